@@ -1,0 +1,2 @@
+// Stylesheets are imported only so that esbuild bundles them.
+declare module "*.css";

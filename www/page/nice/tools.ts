@@ -1,0 +1,53 @@
+// The benchmark and the scan of a range.
+import { bench, type NearMiss, scan } from "lendwatt";
+import { byId, create } from "../dom";
+import { groupDigits, rateParts } from "../format";
+import { readDeviceOptions } from "../settings";
+import { runTool } from "../tool-runner";
+import { Histogram } from "./histogram";
+
+/** Small bases can have near misses by the thousand. */
+const MOST_LISTED = 20;
+
+async function benchmark(): Promise<HTMLElement[]> {
+  const result = await bench({ workload: "nice-detailed", ...readDeviceOptions() });
+  const { value, unit } = rateParts(result.rate);
+  const rate = create("p");
+  rate.append(create("span", "figure", value), " ", create("span", "aside", unit));
+  return [rate, create("p", "caption", `${result.device}, kernel ${result.kernel}`)];
+}
+
+function nearMissList(numbers: NearMiss[], base: number): HTMLElement {
+  const list = create("ul", "near-misses");
+  const bestFirst = [...numbers].sort((a, b) => b.num_uniques - a.num_uniques);
+  for (const { number, num_uniques } of bestFirst.slice(0, MOST_LISTED)) {
+    list.append(create("li", "", `${groupDigits(number)} uses ${num_uniques} of ${base} digits`));
+  }
+  if (numbers.length > MOST_LISTED)
+    list.append(create("li", "aside", `and ${numbers.length - MOST_LISTED} more`));
+  return list;
+}
+
+async function scanRange(): Promise<HTMLElement[]> {
+  const base = byId("scan-base", HTMLInputElement).valueAsNumber;
+  const { bins, numbers } = await scan({
+    workload: "nice",
+    base,
+    start: byId("scan-start", HTMLInputElement).value,
+    size: byId("scan-size", HTMLInputElement).value,
+    ...readDeviceOptions(),
+  });
+  const chart = create("div", "histogram");
+  new Histogram(chart).show({ base, bins });
+  return [chart, nearMissList(numbers, base)];
+}
+
+export function setUpNiceTools(): void {
+  byId("benchmark", HTMLButtonElement).addEventListener("click", () => {
+    void runTool("Measuring, for a few seconds…", benchmark);
+  });
+  byId("scan", HTMLFormElement).addEventListener("submit", (event) => {
+    event.preventDefault();
+    void runTool("Scanning… Reload the page to give up.", scanRange);
+  });
+}

@@ -1,0 +1,26 @@
+import { setActivity } from "./activity";
+import { byId, create } from "./dom";
+import { errorText } from "./format";
+
+const output = byId("tool-output", HTMLElement);
+const error = byId("tool-error", HTMLElement);
+
+/** Gives `tool` the device to itself, and shows what it returns or why it failed. */
+export async function runTool(waitingText: string, tool: () => Promise<HTMLElement[]>): Promise<void> {
+  const focused = document.activeElement;
+  error.textContent = "";
+  output.replaceChildren(create("p", "caption", waitingText));
+  setActivity("tool");
+  try {
+    output.replaceChildren(...(await tool()));
+  } catch (failure) {
+    output.replaceChildren();
+    error.textContent = errorText(failure);
+  } finally {
+    setActivity("none");
+    // Locking the controls took the keyboard's place away.
+    if (focused instanceof HTMLElement && document.activeElement === document.body) {
+      focused.focus({ preventScroll: true });
+    }
+  }
+}
