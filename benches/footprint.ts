@@ -1,0 +1,32 @@
+/** What the page costs a visitor: bytes to download, time to start, and memory. */
+
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import type { Browser, Page } from "playwright-core";
+import { openPage, serve, untilAccepted } from "../tests/browser/harness";
+import { print, printFirstRate } from "./figures";
+
+const KEEP_MEMORY = `WebAssembly.Instance = class extends WebAssembly.Instance {
+  constructor(...parts) { super(...parts); globalThis.wasmMemory = this.exports.memory; }
+}`;
+
+export async function footprint(browser: Browser): Promise<void> {
+  const files = readdirSync("dist", { withFileTypes: true }).filter((entry) => entry.isFile());
+  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file.name}`)).length, 0);
+  print("The whole site, gzipped", `${Math.round(bytes / 1000)} kB`);
+
+  for (const backend of ["cpu", "webgpu"]) {
+    await using server = await serve("--field-size=1e5");
+    await using page = await openPage(browser, `${server.url}/?backend=${backend}&allowSoftware`, KEEP_MEMORY);
+    await printFirstRate(page, backend);
+    for (const fields of [100, 1100]) {
+      await untilAccepted(page, fields);
+      print(`  the largest worker's wasm memory after ${fields} fields`, await largestWasmMemory(page));
+    }
+  }
+}
+
+async function largestWasmMemory(page: Page): Promise<string> {
+  const sizes = page.workers().map((worker) => worker.evaluate<number>("wasmMemory.buffer.byteLength"));
+  return `${(Math.max(...(await Promise.all(sizes))) / 1e6).toFixed(1)} MB`;
+}

@@ -1,0 +1,39 @@
+/** A hardware GPU: the kernel's rate, and how much of it the whole loop keeps. */
+
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Browser } from "playwright-core";
+import { click, openPage, proxy, serve, untilAccepted } from "../tests/browser/harness";
+import { nativeBench, perSecond, print, printFirstRate } from "./figures";
+
+const FIELD_SIZE = 1e10;
+const LATENCY_MS = 100;
+const WARM_UP_FIELDS = 30;
+const TIMED_FIELDS = 100;
+
+export async function gpu(browser: Browser): Promise<void> {
+  await using server = await serve(`--field-size=${FIELD_SIZE}`);
+  await using slow = await proxy(server.url, () => sleep(LATENCY_MS));
+  await using page = await openPage(browser, `${server.url}/?backend=webgpu&server=${slow.url}`);
+
+  await printFirstRate(page, "WebGPU");
+  await untilAccepted(page, WARM_UP_FIELDS);
+  const began = performance.now();
+  await untilAccepted(page, WARM_UP_FIELDS + TIMED_FIELDS);
+  const loopRate = (1000 * TIMED_FIELDS * FIELD_SIZE) / (performance.now() - began);
+  await click(page, "Stop");
+
+  for (const base of [50, 40, 52, 62]) {
+    const { rate, device, kernel } = await page.evaluate(
+      (base) => lendwatt.bench({ workload: "nice-detailed", backend: "webgpu", base }),
+      base,
+    );
+    print(`Base ${base}, WebGPU, ${device}, ${kernel}`, perSecond(rate));
+    if (base === 50) {
+      print(`  claim to accepted, with ${LATENCY_MS} ms of latency`, perSecond(loopRate));
+      print("  share of the kernel's rate", `${((100 * loopRate) / rate).toFixed(1)}%`);
+    }
+  }
+
+  const { rate, backend, device, kernel } = nativeBench("--kernel=u32");
+  print(`Base 50, ${backend}, ${device}, ${kernel}`, perSecond(rate));
+}

@@ -1,0 +1,23 @@
+/** Measures the figures in docs/performance.md. Run it with `./x bench [cpu] [gpu] [footprint]`. */
+
+import { launch } from "../tests/browser/harness";
+import { cpu } from "./cpu";
+import { footprint } from "./footprint";
+import { gpu } from "./gpu";
+
+const GROUPS = { cpu, gpu, footprint };
+
+async function main(wanted: string[]): Promise<void> {
+  const unknown = wanted.find((name) => !(name in GROUPS));
+  if (unknown) throw new Error(`There is no benchmark "${unknown}", only ${Object.keys(GROUPS).join(", ")}.`);
+  await using browser = await launch({ webGpu: true });
+  console.log(`Chromium ${browser.version()}`);
+  for (const [name, measure] of Object.entries(GROUPS)) {
+    if (wanted.length === 0 || wanted.includes(name)) await measure(browser);
+  }
+}
+
+main(process.argv.slice(2)).catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,33 @@
+//! The detailed nice numbers search: how many distinct digits do n² and n³ have, for every n in a span?
+//!
+//! A thread works out both powers once ([`seed`]) and then steps through a run of consecutive numbers
+//! by finite differences on packed digits ([`words`]), with no multiplication or division. Within a run
+//! only the low digits move, so only they are gathered into the set of digits seen ([`digit_set`]).
+
+pub mod buffers;
+mod digit_set;
+mod kernel;
+mod plan;
+mod seed;
+mod words;
+
+pub use plan::{Plan, Shape, VARIANTS, Variant};
+
+use crate::{CompileError, shader};
+
+/// Consecutive numbers that one thread steps through.
+pub const RUN: u32 = 256;
+const THREADS: u32 = 256;
+pub const NUMBERS_PER_WORKGROUP: u32 = THREADS * RUN;
+/// Offsets are 32 bits wide, and WebGPU guarantees no more than 65,535 workgroups.
+pub const MAX_NUMBERS: u32 = 1 << 31;
+
+/// A workgroup's histogram has a copy for each memory bank, so that its atomics never collide.
+const HISTOGRAM_COPIES: u32 = 32;
+/// The threads that share a copy search this many consecutive numbers, which makes any copy a sample
+/// of live work that the host can recompute.
+pub const SAMPLE_SIZE: u32 = NUMBERS_PER_WORKGROUP / HISTOGRAM_COPIES;
+
+pub fn wgsl(plan: Plan) -> Result<String, CompileError> {
+    shader::wgsl(THREADS, |scope, input, output| kernel::search::expand(scope, input, output, plan))
+}

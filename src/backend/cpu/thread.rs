@@ -1,0 +1,36 @@
+//! A worker on a thread of the operating system.
+
+use std::sync::mpsc;
+
+use futures_util::future::LocalBoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+use tokio::sync::oneshot;
+
+use super::Worker;
+use crate::engine::Work;
+
+/// The thread ends when this is dropped.
+pub struct Thread<W: Work>(mpsc::Sender<(W, oneshot::Sender<W::Findings>)>);
+
+impl<W: Work> Thread<W> {
+    pub fn spawn(search: impl Fn(&W) -> W::Findings + Send + 'static) -> Result<Self, String> {
+        let (sender, requests) = mpsc::channel::<(W, oneshot::Sender<_>)>();
+        let serve = move || {
+            for (work, reply) in requests.iter().filter(|(_, reply)| !reply.is_closed()) {
+                // The engine may have stopped listening.
+                let _ = reply.send(search(&work));
+            }
+        };
+        let thread = std::thread::Builder::new().name("search".into()).spawn(serve);
+        thread.map(|_| Self(sender)).map_err(|error| format!("a thread could not be started: {error}"))
+    }
+}
+
+impl<W: Work> Worker<W> for Thread<W> {
+    fn search(&self, work: &W) -> LocalBoxFuture<'static, Result<W::Findings, String>> {
+        let (reply, findings) = oneshot::channel();
+        // If the thread is gone, the reply is dropped here and the future fails.
+        let _ = self.0.send((work.clone(), reply));
+        findings.map_err(|_| "its thread ended".into()).boxed_local()
+    }
+}

@@ -1,0 +1,136 @@
+//! One compiled kernel, and the launching of its batches.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use tokio::sync::oneshot;
+use wgpu::BufferUsages;
+
+use super::{GpuWork, Link};
+use crate::engine::{Batch, Fault, Kernel, Outcome};
+
+/// Natively, nothing is read back until someone asks the device. A blocking wait would hold up submissions.
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
+
+/// A queue runs in order, so all batches share one input and one output buffer.
+pub(super) struct Pipeline {
+    link: Link,
+    pipeline: wgpu::ComputePipeline,
+    bindings: wgpu::BindGroup,
+    input: wgpu::Buffer,
+    output: wgpu::Buffer,
+}
+
+impl Pipeline {
+    pub async fn compile<W: GpuWork>(link: Link, wgsl: String) -> Result<Self, String> {
+        let device = &link.device;
+        let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
+        });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &module,
+            entry_point: Some(kernels_u32::ENTRY_POINT),
+            // The kernels fill their own workgroup memory.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        let writable = BufferUsages::STORAGE | BufferUsages::COPY_DST;
+        let input = link.buffer(W::INPUT_WORDS, writable);
+        let output = link.buffer(W::OUTPUT_WORDS, writable | BufferUsages::COPY_SRC);
+        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[
+                wgpu::BindGroupEntry { binding: 0, resource: input.as_entire_binding() },
+                wgpu::BindGroupEntry { binding: 1, resource: output.as_entire_binding() },
+            ],
+        });
+        match errors.pop().await {
+            Some(error) => Err(error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" ")),
+            None => Ok(Self { link, pipeline, bindings, input, output }),
+        }
+    }
+
+    /// Each batch is a submission of its own: watchdogs time submissions, and a compositor gets its turn
+    /// between them.
+    fn submit<W: GpuWork>(&self, batch: &Batch<W>, readback: &wgpu::Buffer, slot: u64) {
+        let mut input = vec![0; W::INPUT_WORDS];
+        W::encode(batch, &mut input);
+        self.link.queue.write_buffer(&self.input, 0, bytemuck::cast_slice(&input));
+
+        let mut encoder = self.link.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&self.output, 0, None);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings, &[]);
+        pass.dispatch_workgroups(batch.work.size().div_ceil(W::PER_WORKGROUP) as u32, 1, 1);
+        drop(pass);
+        let bytes = self.output.size();
+        encoder.copy_buffer_to_buffer(&self.output, 0, readback, slot * bytes, bytes);
+        self.link.queue.submit([encoder.finish()]);
+    }
+}
+
+impl<W: GpuWork> Kernel<W> for Pipeline {
+    fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
+        let words = batches.len() * W::OUTPUT_WORDS;
+        let readback = self.link.buffer(words, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        for (slot, batch) in (0..).zip(batches) {
+            self.submit(batch, &readback, slot);
+        }
+        let (reading, batches) = (self.link.clone().read(readback), batches.to_vec());
+        async move {
+            let words = reading.await.map_err(Fault::Failed)?;
+            let outputs = words.chunks_exact(W::OUTPUT_WORDS);
+            Ok(batches.iter().zip(outputs).map(|(batch, output)| W::decode(batch, output)).collect())
+        }
+        .boxed_local()
+    }
+}
+
+impl Link {
+    fn buffer(&self, words: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let size = (words * size_of::<u32>()) as u64;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Asks for the buffer at once, and destroys it once read.
+    fn read(self, buffer: wgpu::Buffer) -> impl Future<Output = Result<Vec<u32>, String>> {
+        let (sender, mapped) = oneshot::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        async move {
+            let is_mapped = tokio::select! {
+                biased;
+                result = mapped => matches!(result, Ok(Ok(()))),
+                () = self.keep_polling(), if cfg!(not(target_arch = "wasm32")) => false,
+            };
+            let words = match self.failure.get() {
+                Some(failure) => Err(failure.clone()),
+                None if is_mapped => Ok(bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..))),
+                None => Err("its results could not be read back, so the device may have been lost".into()),
+            };
+            buffer.destroy();
+            words
+        }
+    }
+
+    /// Returns only if the device has failed.
+    async fn keep_polling(&self) {
+        while self.failure.get().is_none() && self.device.poll(wgpu::PollType::Poll).is_ok() {
+            self.clock.sleep(POLL_INTERVAL).await;
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Back ends run a workload's kernels on a device. They know nothing of jobs or servers.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod choice;
+pub mod cpu;
+#[cfg(feature = "wgpu")]
+pub mod gpu;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use choice::{Backend, Choice, NativeWork};
+
+/// The kernels that go by this name: one's own, or that of their family, such as `u32` for `u32-shifts`.
+/// An error lists the names that would do.
+pub fn kernels_named(
+    mut kernels: Vec<&'static str>,
+    wanted: Option<&str>,
+) -> Result<Vec<&'static str>, String> {
+    let Some(wanted) = wanted else { return Ok(kernels) };
+    let known = kernels.join(", ");
+    kernels.retain(|&name| name == wanted || name.split('-').next() == Some(wanted));
+    if kernels.is_empty() {
+        return Err(format!("it has no kernel named {wanted:?} for this work, only {known}"));
+    }
+    Ok(kernels)
+}

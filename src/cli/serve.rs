@@ -1,0 +1,65 @@
+//! `serve`: its options, and what it says on starting.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use lendwatt::input::whole_number;
+use lendwatt::nice::{Base, Span};
+use lendwatt::server::{Server, Settings, Site};
+
+use crate::arguments::{Shared, refuse};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// An address and port, or just a port on loopback. Port 0 picks a free one
+    #[arg(long, value_parser = address, default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// The base to hand out fields of
+    #[arg(long, default_value = "50")]
+    base: Base,
+    /// How many numbers a new field has
+    #[arg(long, value_parser = field_size, default_value = "1e9")]
+    field_size: u64,
+    /// Serve the page from this folder, such as dist/
+    #[arg(long, value_name = "DIR")]
+    site: Option<PathBuf>,
+}
+
+pub async fn run(Options { listen, base, field_size, site }: Options, shared: &Shared) -> Result<()> {
+    let usual_data = || Some(directories::ProjectDirs::from("", "", "lendwatt")?.data_dir().to_owned());
+    let data = shared.data.clone().or_else(usual_data).context("there is no home folder, so give --data")?;
+    let site = Site::new(site).unwrap_or_else(|why| refuse(why));
+    if matches!(site, Site::None) {
+        eprintln!(
+            "This program was built without the page, so it serves only the API. --site DIR adds a page."
+        );
+    }
+    eprintln!("Handing out base {base} in fields of {field_size}. Results are kept in {}.", data.display());
+
+    let server = Server::bind(Settings { listen, base, field_size, data, site }).await?;
+    let url = format!("http://{}", server.address()?);
+    if shared.json {
+        println!("{}", serde_json::json!({ "url": url }));
+    } else {
+        println!("Lendwatt is at {url}");
+    }
+    Ok(server.run().await?)
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let text = text.trim().to_lowercase();
+    let text = text.trim_start_matches("http://").trim_end_matches('/');
+    if let Ok(port) = text.trim_start_matches(':').parse() {
+        return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
+    }
+    let found = text.to_socket_addrs().map_err(|error| format!("{error}; write it like 127.0.0.1:8080"))?;
+    found.min().ok_or_else(|| "that name has no address".into())
+}
+
+fn field_size(text: &str) -> Result<u64, String> {
+    match whole_number(text)? {
+        size @ 1..=Span::MAX_SIZE => Ok(size),
+        _ => Err("a field has from 1 to 1e15 numbers".into()),
+    }
+}

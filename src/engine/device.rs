@@ -1,0 +1,88 @@
+//! What a back end tells the engine.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use futures_util::future::LocalBoxFuture;
+use serde::Serialize;
+
+use super::Work;
+
+#[async_trait(?Send)]
+pub trait Device<W: Work> {
+    fn identity(&self) -> Identity;
+    fn batching(&self) -> Batching;
+    /// The kernels that this device can run for this kind of work, the likeliest winner first.
+    fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault>;
+    async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault>;
+}
+
+pub trait Kernel<W: Work> {
+    /// Starts the batches at once. The future gives an outcome for each, in order, from one readback.
+    fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>>;
+}
+
+/// How a device likes to be fed. A flight is the batches of one readback.
+#[derive(Clone, Copy)]
+pub struct Batching {
+    /// The smallest batch that is worth launching.
+    pub unit: u64,
+    pub max_size: u64,
+    pub batches_per_flight: usize,
+    pub flights: usize,
+}
+
+#[derive(Clone)]
+pub struct Batch<W> {
+    pub work: W,
+    /// A random offset. A device that takes samples reports the one that holds it.
+    pub sample_at: u64,
+}
+
+pub struct Outcome<W: Work> {
+    pub findings: W::Findings,
+    /// There was no room for all the candidates, so the batch must be done again in smaller pieces.
+    pub truncated: bool,
+    /// A small part of the batch with its own findings, for the CPU to recompute.
+    pub sample: Option<(W, W::Findings)>,
+}
+
+impl<W: Work> Outcome<W> {
+    pub fn complete(findings: W::Findings) -> Self {
+        Self { findings, truncated: false, sample: None }
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    /// The device stopped working. What it finished before that stands.
+    #[error("{0}")]
+    Failed(String),
+    /// The device gave a wrong answer, so none of its unsent work is trusted.
+    #[error("{0}")]
+    Disagreed(String),
+}
+
+/// Devices that work side by side, opened only once every earlier tier has failed.
+pub struct Tier<W> {
+    /// Such as `WebGPU` or `The CPU`. It begins a sentence.
+    pub label: &'static str,
+    pub open: LocalBoxFuture<'static, Result<Devices<W>, String>>,
+}
+
+pub type Devices<W> = Vec<Box<dyn Device<W>>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Identity {
+    /// Such as `cpu`, `webgpu` or `vulkan`.
+    pub backend: &'static str,
+    #[serde(rename = "device")]
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DeviceInUse {
+    #[serde(flatten)]
+    pub identity: Identity,
+    pub kernel: &'static str,
+}

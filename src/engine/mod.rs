@@ -1,0 +1,177 @@
+//! Cuts jobs into batches, keeps devices busy with them, and checks all that comes back.
+//!
+//! The engine knows nothing of any workload, device or platform: see [`Work`], [`Device`] and [`Clock`].
+//! It runs as plain futures on one thread, so a web worker and a test with a fake clock can both drive it.
+
+mod board;
+mod checks;
+mod control;
+mod device;
+mod meter;
+mod notices;
+mod platform;
+mod retry;
+mod runner;
+mod sizer;
+mod state;
+mod tasks;
+mod tuner;
+mod work;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tokio::sync::watch;
+
+pub use control::{Command, Phase};
+pub use device::{Batch, Batching, Device, DeviceInUse, Devices, Fault, Identity, Kernel, Outcome, Tier};
+pub use platform::{Clock, Http, Memory, Request, Response};
+pub use retry::{RequestError, Retries};
+pub use state::State;
+pub use tasks::BenchReport;
+pub use work::Work;
+
+use board::JobId;
+use checks::KnownAnswers;
+use notices::Notices;
+use runner::Runner;
+
+pub struct Engine<W: Work> {
+    pub clock: Rc<dyn Clock>,
+    state: watch::Sender<State<W>>,
+    notices: RefCell<Notices>,
+    known_answers: RefCell<KnownAnswers<W>>,
+    random: RefCell<fastrand::Rng>,
+}
+
+impl<W: Work> Engine<W> {
+    /// The seed decides which samples are checked and how retries are spread.
+    pub fn new(clock: Rc<dyn Clock>, seed: u64) -> Self {
+        Self {
+            clock,
+            state: watch::Sender::default(),
+            notices: RefCell::default(),
+            known_answers: RefCell::default(),
+            random: RefCell::new(fastrand::Rng::with_seed(seed)),
+        }
+    }
+
+    /// Runs `task` while the devices work, tier after tier. It fails when the last device has failed.
+    /// Afterwards the devices are closed, and only jobs that were finished give findings.
+    pub async fn drive<T>(&self, tiers: Vec<Tier<W>>, task: impl Future<Output = T>) -> Result<T, String> {
+        let result = tokio::select! {
+            biased;
+            value = task => Ok(value),
+            why = self.run_tiers(tiers) => Err(why),
+        };
+        self.change(|state| state.board.closed = true);
+        result
+    }
+
+    async fn run_tiers(&self, tiers: Vec<Tier<W>>) -> String {
+        let mut reasons = Vec::new();
+        let mut ids = 0..;
+        let mut tiers = tiers.into_iter().peekable();
+        while let Some(Tier { label, open }) = tiers.next() {
+            let reason = match open.await {
+                Ok(devices) => self.run_devices(&devices, &mut ids).await,
+                Err(why) => format!("{label} is not used: {why}."),
+            };
+            if tiers.peek().is_some() {
+                self.notify(reason.clone());
+            }
+            reasons.push(reason);
+        }
+        reasons.join(" ")
+    }
+
+    /// Returns why the last of them was dropped.
+    async fn run_devices(&self, devices: &Devices<W>, ids: impl Iterator<Item = usize>) -> String {
+        self.change(|state| state.opened = devices.first().map(|device| device.identity()));
+        let run = async |(device, id): (&Box<dyn Device<W>>, usize)| {
+            let fault = Runner::new(self, id, &**device).run().await;
+            format!("{} was dropped: {fault}.", device.identity().name)
+        };
+        let mut runners: FuturesUnordered<_> = devices.iter().zip(ids).map(run).collect();
+        while let Some(reason) = runners.next().await {
+            if runners.is_empty() {
+                return reason;
+            }
+            self.notify(reason);
+        }
+        "There is no device.".into()
+    }
+
+    pub fn add(&self, work: W) -> Job<'_, W> {
+        Job { engine: self, id: self.change(|state| state.board.add(work)) }
+    }
+
+    /// Waits until a device has been opened.
+    pub async fn opened_device(&self) -> Identity {
+        self.until(|state| state.opened.is_some()).await;
+        self.read(|state| state.opened.clone().unwrap_or_default())
+    }
+
+    /// Batches already launched still land.
+    pub fn set_paused(&self, paused: bool) {
+        self.change(|state| state.paused = paused);
+    }
+
+    /// Tells the user something that does not stop the work.
+    pub fn notify(&self, notice: String) {
+        self.notices.borrow_mut().add(notice);
+    }
+
+    pub fn on_notice(&self, listener: fn(&str)) {
+        self.notices.borrow_mut().listener = Some(listener);
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.borrow().list()
+    }
+
+    pub fn retries(&self) -> Retries {
+        Retries::new(self.random.borrow_mut().u64(..))
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&State<W>) -> T) -> T {
+        look(&self.state.borrow())
+    }
+
+    pub async fn until(&self, condition: impl FnMut(&State<W>) -> bool) {
+        // This fails only when the sender is gone, and `self` holds the sender.
+        let _ = self.state.subscribe().wait_for(condition).await;
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut State<W>) -> T) -> T {
+        let mut result = None;
+        self.state.send_modify(|state| result = Some(change(state)));
+        result.expect("send_modify calls its closure")
+    }
+}
+
+/// A job stays on the board while its handle lives. Should a device turn out to be faulty before then,
+/// the job is done again, so ask for the findings afresh before each attempt to send them.
+pub struct Job<'a, W: Work> {
+    engine: &'a Engine<W>,
+    id: JobId,
+}
+
+impl<W: Work> Job<'_, W> {
+    /// `None` if the devices were closed before the job was finished.
+    pub async fn findings(&self) -> Option<W::Findings> {
+        let is_finished = |state: &State<W>| state.board.job(self.id).is_some_and(|job| job.is_finished());
+        self.engine.until(|state| state.board.closed || is_finished(state)).await;
+        self.engine.read(|state| {
+            state.board.job(self.id).filter(|job| job.is_finished()).map(|job| job.findings.clone())
+        })
+    }
+}
+
+impl<W: Work> Drop for Job<'_, W> {
+    fn drop(&mut self) {
+        self.engine.change(|state| state.board.remove(self.id));
+    }
+}

@@ -1,0 +1,194 @@
+//! Keeps one device busy, and lets nothing of its output through unchecked.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
+
+use futures_util::future::LocalBoxFuture;
+use futures_util::stream::FuturesOrdered;
+use futures_util::{FutureExt, StreamExt};
+
+use super::board::{DeviceId, Ticket};
+use super::checks::{check_flight, self_test};
+use super::sizer::{Sizer, Timing};
+use super::tuner::{Loaded, Tuner};
+use super::{Batch, Device, DeviceInUse, Engine, Fault, Outcome, Work};
+
+type Landing<W> = (Result<Vec<Outcome<W>>, Fault>, Duration);
+
+struct Flight<W: Work> {
+    kind: W::Kind,
+    tickets: Vec<Ticket<W>>,
+    launched: Duration,
+}
+
+/// What the device has learned about one kind of work.
+struct Practice<W> {
+    tuner: Tuner<W>,
+    sizer: Sizer,
+}
+
+pub(super) struct Runner<'a, W: Work> {
+    engine: &'a Engine<W>,
+    id: DeviceId,
+    device: &'a dyn Device<W>,
+    practice: HashMap<W::Kind, Practice<W>>,
+    flights: VecDeque<Flight<W>>,
+    landings: FuturesOrdered<LocalBoxFuture<'static, Landing<W>>>,
+    last_landing: Duration,
+}
+
+impl<'a, W: Work> Runner<'a, W> {
+    pub fn new(engine: &'a Engine<W>, id: DeviceId, device: &'a dyn Device<W>) -> Self {
+        Self {
+            engine,
+            id,
+            device,
+            practice: HashMap::new(),
+            flights: VecDeque::new(),
+            landings: FuturesOrdered::new(),
+            last_landing: Duration::ZERO,
+        }
+    }
+
+    /// Works until the device fails, and then returns its work to the board.
+    pub async fn run(mut self) -> Fault {
+        let fault = loop {
+            if let Err(fault) = self.step().await {
+                break fault;
+            }
+        };
+        self.engine.change(|state| {
+            state.devices.remove(&self.id);
+            for ticket in self.flights.iter().flat_map(|flight| &flight.tickets).rev() {
+                state.board.give_back(ticket);
+            }
+            if matches!(fault, Fault::Disagreed(_)) {
+                state.board.distrust(self.id);
+            }
+        });
+        fault
+    }
+
+    async fn step(&mut self) -> Result<(), Fault> {
+        let has_room = self.flights.len() < self.device.batching().flights;
+        let next_kind = self.engine.read(|state| state.next_kind());
+        if let Some(kind) = next_kind.filter(|_| has_room) {
+            if self.practice(kind)?.tuner.current().is_some() {
+                self.launch(kind);
+                return Ok(());
+            }
+            // A compiler would spoil the timing of any flight still out.
+            if self.flights.is_empty() {
+                return self.load_next_kernel(kind).await;
+            }
+        }
+        tokio::select! {
+            biased;
+            Some(landing) = self.landings.next() => self.land(landing),
+            () = self.engine.until(|state| state.next_kind() != next_kind), if has_room => Ok(()),
+        }
+    }
+
+    fn practice(&mut self, kind: W::Kind) -> Result<&mut Practice<W>, Fault> {
+        Ok(match self.practice.entry(kind) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Practice {
+                tuner: Tuner::new(self.device.kernels(kind)?),
+                sizer: Sizer::new(self.device.batching()),
+            }),
+        })
+    }
+
+    /// A kernel that does not compile, or gives wrong answers, is passed over while another might do.
+    async fn load_next_kernel(&mut self, kind: W::Kind) -> Result<(), Fault> {
+        let mut passed_over: Vec<(&str, Fault)> = Vec::new();
+        while let Some(name) = self.practice(kind)?.tuner.next_to_try() {
+            match self.load_and_test(kind, name).await {
+                Ok(loaded) => {
+                    self.practice(kind)?.tuner.begin_turn(loaded);
+                    break;
+                }
+                Err(fault) => passed_over.push((name, fault)),
+            }
+        }
+        if self.practice(kind)?.tuner.current().is_none() {
+            // A wrong answer outranks other faults, as it decides whether earlier work stands.
+            let faults = passed_over.into_iter().map(|(_, fault)| fault);
+            let worst = faults.min_by_key(|fault| matches!(fault, Fault::Failed(_)));
+            return Err(worst.unwrap_or_else(|| Fault::Failed("it has no kernel for this work".into())));
+        }
+        for (name, fault) in passed_over {
+            self.engine.notify(format!(
+                "The kernel {name} is not used on {}: {fault}.",
+                self.device.identity().name
+            ));
+        }
+        Ok(())
+    }
+
+    async fn load_and_test(&self, kind: W::Kind, name: &'static str) -> Result<Loaded<W>, Fault> {
+        let kernel = self.device.load(kind, name).await?;
+        let answers = self.engine.known_answers.borrow_mut().of(kind);
+        self_test(&*kernel, answers).await?;
+        Ok(Loaded { name, kernel })
+    }
+
+    fn launch(&mut self, kind: W::Kind) {
+        let Practice { tuner, sizer } = &self.practice[&kind];
+        let Some(Loaded { name, kernel }) = tuner.current() else { return };
+        let launched = self.engine.clock.now();
+        let tickets: Vec<_> = self.engine.change(|state| {
+            let in_use = DeviceInUse { identity: self.device.identity(), kernel: name };
+            state.devices.insert(self.id, (in_use, tuner.is_settled()));
+            if self.flights.is_empty() {
+                state.meter.record(launched, 0);
+            }
+            let take = || state.board.take(kind, sizer.size());
+            std::iter::from_fn(take).take(self.device.batching().batches_per_flight).collect()
+        });
+
+        let mut random = self.engine.random.borrow_mut();
+        let batch = |work: &W| Batch { work: work.clone(), sample_at: random.u64(..work.size()) };
+        let batches: Vec<_> = tickets.iter().map(|ticket| &ticket.work).map(batch).collect();
+        let clock = self.engine.clock.clone();
+        self.landings
+            .push_back(kernel.launch(&batches).map(move |result| (result, clock.now())).boxed_local());
+        self.flights.push_back(Flight { kind, tickets, launched });
+    }
+
+    fn land(&mut self, (outcomes, landed): Landing<W>) -> Result<(), Fault> {
+        let outcomes = outcomes?;
+        // The flight stays listed until it has passed, so that a failure gives its tickets back.
+        check_flight(self.flights[0].tickets.iter().map(|ticket| &ticket.work), &outcomes)
+            .map_err(|why| Fault::Disagreed(format!("it gave a wrong answer: {why}")))?;
+        let Some(Flight { kind, tickets, launched }) = self.flights.pop_front() else { return Ok(()) };
+
+        self.engine.change(|state| {
+            let mut searched = 0;
+            for (ticket, outcome) in tickets.iter().zip(&outcomes).rev() {
+                if outcome.truncated {
+                    state.board.give_back_in_halves(ticket);
+                } else {
+                    state.board.complete(ticket, &outcome.findings, self.id);
+                    searched += ticket.work.size();
+                }
+            }
+            state.meter.record(landed, searched);
+        });
+
+        let sizes = tickets.iter().map(|ticket| ticket.work.size());
+        let timing = Timing {
+            searched: sizes.clone().sum(),
+            largest_batch: sizes.max().unwrap_or(0),
+            busy: landed.saturating_sub(launched.max(self.last_landing)),
+        };
+        self.last_landing = self.last_landing.max(landed);
+        let Practice { tuner, sizer } = self.practice(kind)?;
+        sizer.record(timing);
+        if sizer.is_warm() {
+            tuner.record(timing);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,33 @@
+//! What a workload tells the engine.
+
+use std::fmt::Display;
+use std::hash::Hash;
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// A stretch of consecutive candidates: a whole job, or any slice of one.
+pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static {
+    /// Names the workload to a CPU worker.
+    const NAME: &'static str;
+    /// What kernels are specialised to. Each kind is compiled, tested and timed separately.
+    type Kind: Copy + Eq + Hash;
+    type Findings: Clone + Default + Serialize + DeserializeOwned + Send;
+
+    fn kind(&self) -> Self::Kind;
+    fn size(&self) -> u64;
+    fn slice(&self, offsets: Range<u64>) -> Self;
+    fn merge(total: &mut Self::Findings, part: &Self::Findings);
+
+    fn search_plainly(&self) -> Self::Findings;
+    fn search_with_simd(&self, level: fearless_simd::Level) -> Self::Findings;
+
+    /// Small pieces of work that between them take every path through a kernel.
+    fn known_answer_cases(kind: Self::Kind) -> Vec<Self>;
+    /// Recomputes every candidate with the reference, and checks all else that can be checked cheaply.
+    /// `truncated` findings had no room for all their candidates.
+    fn verify(&self, findings: &Self::Findings, truncated: bool) -> Result<(), String>;
+    /// Whether two searches of the same work came to the same answer.
+    fn agree(left: &Self::Findings, right: &Self::Findings) -> bool;
+}

@@ -1,0 +1,96 @@
+//! Values as people type them.
+
+use std::time::Duration;
+
+pub const MAX_NAME_CHARS: usize = 64;
+pub const MAX_THREADS: usize = 256;
+const MAX_NUMBER_CHARS: usize = 200;
+const MAX_BENCH_SECONDS: f64 = 3600.0;
+
+/// Reads `1000`, `1 000`, `1_000`, `1,000`, `1e3`, `0.1e4` or `0x3e8`, exactly.
+pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, String> {
+    if text.len() > MAX_NUMBER_CHARS {
+        return Err(format!("a number may have at most {MAX_NUMBER_CHARS} characters"));
+    }
+    let problem = |what: &str| format!("{:?} is {what}", text.trim());
+    let tidy = text.to_ascii_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
+    let tidy = tidy.strip_prefix('+').unwrap_or(&tidy);
+    let (digits, radix) = match tidy.strip_prefix("0x") {
+        Some(hex) => (Some(hex.to_owned()), 16),
+        None => (decimal_digits(tidy), 10),
+    };
+    let digits = digits
+        .filter(|digits| !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix)))
+        .ok_or_else(|| problem("not a whole number of zero or more"))?;
+    let value = u128::from_str_radix(&digits, radix).ok().and_then(|value| T::try_from(value).ok());
+    value.ok_or_else(|| problem("too large"))
+}
+
+/// Writes a decimal number out in full. `None` if it is not whole, or if its commas might be a decimal mark.
+fn decimal_digits(text: &str) -> Option<String> {
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
+    if whole.is_empty() || whole.split(',').skip(1).any(|group| group.len() != 3) {
+        return None;
+    }
+    // Without an exponent, `1.000` is one to some people and a thousand to others.
+    if mantissa == text && mantissa.split_once('.').is_some_and(|(_, after)| after.len() == 3) {
+        return None;
+    }
+    let zeros = usize::from(exponent.parse::<u8>().ok()?).checked_sub(fraction.len())?;
+    Some(whole.replace(',', "") + fraction + &"0".repeat(zeros))
+}
+
+pub fn thread_count(text: &str) -> Result<usize, String> {
+    match whole_number(text)? {
+        threads @ 1..=MAX_THREADS => Ok(threads),
+        threads => Err(format!("the thread count must be from 1 to {MAX_THREADS}, not {threads}")),
+    }
+}
+
+pub fn bench_duration(text: &str) -> Result<Duration, String> {
+    match text.trim().parse() {
+        Ok(seconds) if seconds > 0.0 && seconds <= MAX_BENCH_SECONDS => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err(format!("seconds must be above 0 and at most {MAX_BENCH_SECONDS}, not {:?}", text.trim())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_number_agree() {
+        for text in [
+            "1500000000",
+            " 1500000000\r\n",
+            "+1_500_000_000",
+            "1,500,000,000",
+            "1 500\u{a0}000 000",
+            "1.5e9",
+            "15E+8",
+            "1500000000.0",
+            "0X59682F00",
+        ] {
+            assert_eq!(whole_number(text), Ok(1_500_000_000u64), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn large_numbers_stay_exact() {
+        assert_eq!(whole_number("2.6507984537059635e16"), Ok(26_507_984_537_059_635u128));
+        assert_eq!(whole_number(&u128::MAX.to_string()), Ok(u128::MAX));
+    }
+
+    #[test]
+    fn what_is_not_a_whole_number_is_refused() {
+        for text in
+            ["", "-1", "1.5", "1,5", "1.000", "1e-3", "e9", "0x", "0x+1", "++1", "ten", "1e", "1e999", "٣"]
+        {
+            assert!(whole_number::<u128>(text).unwrap_err().contains("not a whole number"), "{text:?}");
+        }
+        assert_eq!(whole_number::<u8>("256"), Err("\"256\" is too large".into()));
+        assert_eq!(whole_number::<u128>("1e39"), Err("\"1e39\" is too large".into()));
+    }
+}

@@ -1,0 +1,79 @@
+//! The host's half of the GPU kernel, whose buffers are laid out in `kernels-u32/src/nice/buffers.rs`.
+
+use kernels_u32::nice::buffers::{input, output};
+use kernels_u32::nice::{self as kernel, Plan, SAMPLE_SIZE, Shape, VARIANTS};
+
+use super::{Base, Find, Span, Tally};
+use crate::backend::gpu::GpuWork;
+use crate::engine::{Batch, Outcome, Work};
+
+fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
+    let shape = Shape {
+        base: base.get(),
+        range_end: base.range().end,
+        square_digits: base.square_digits(),
+        cube_digits: base.cube_digits(),
+    };
+    VARIANTS.into_iter().filter_map(move |variant| Some((variant.name, Plan::new(shape, variant)?)))
+}
+
+impl GpuWork for Span {
+    const PER_WORKGROUP: u64 = kernel::NUMBERS_PER_WORKGROUP as u64;
+    const MAX_BATCH: u64 = kernel::MAX_NUMBERS as u64;
+    const INPUT_WORDS: usize = input::WORDS;
+    const OUTPUT_WORDS: usize = output::WORDS;
+
+    fn gpu_kernels(base: Base, workgroup_bytes: u32) -> Vec<&'static str> {
+        plans(base)
+            .filter(|(_, plan)| plan.workgroup_bytes() <= workgroup_bytes)
+            .map(|(name, _)| name)
+            .collect()
+    }
+
+    fn wgsl(base: Base, name: &str) -> Result<String, String> {
+        let (_, plan) = plans(base).find(|&(known, _)| known == name).ok_or("there is no such kernel")?;
+        kernel::wgsl(plan).map_err(|error| error.to_string())
+    }
+
+    fn encode(Batch { work: span, sample_at }: &Batch<Self>, words: &mut [u32]) {
+        words[input::SIZE] = span.size() as u32;
+        words[input::CUTOFF] = span.cutoff();
+        words[input::SAMPLE] = *sample_at as u32 / SAMPLE_SIZE;
+        let radix = u128::from(span.base().get().pow(2));
+        let mut rest = span.numbers().start;
+        for limb in &mut words[input::START..] {
+            *limb = (rest % radix) as u32;
+            rest /= radix;
+        }
+    }
+
+    fn decode(Batch { work: span, sample_at }: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
+        let find = |offset: u32, num_uniques| Find {
+            number: span.numbers().start + u128::from(offset),
+            num_uniques,
+        };
+        let bins = |at: usize| words[at..][..span.base().get() as usize].iter().map(|&n| u64::from(n));
+
+        let passed = words[output::LISTED] as usize;
+        let list = words[output::LIST..].chunks_exact(2).take(passed);
+        let mut listed: Vec<_> = list.map(|pair| find(pair[0], pair[1])).collect();
+        listed.sort();
+        let highest_bin = bins(output::BINS).rposition(|count| count > 0);
+        let best = highest_bin.map(|bin| find(words[output::WITNESSES + bin], bin as u32 + 1));
+
+        let sample_start = sample_at - sample_at % u64::from(SAMPLE_SIZE);
+        let sample = span.slice(sample_start..span.size().min(sample_start + u64::from(SAMPLE_SIZE)));
+        let sample_tally = Tally {
+            bins: bins(output::SAMPLE_BINS).collect(),
+            listed: listed.iter().filter(|find| sample.numbers().contains(&find.number)).copied().collect(),
+            best: None,
+        };
+
+        let truncated = passed > output::LIST_CAPACITY;
+        Outcome {
+            findings: Tally { bins: bins(output::BINS).collect(), listed, best },
+            truncated,
+            sample: (!truncated).then_some((sample, sample_tally)),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The nice numbers search. A number is nice in base b when its square and its cube together use every
+//! digit exactly once. The detailed search counts the distinct digits for every number in a field.
+
+mod api;
+mod base;
+#[cfg(feature = "wgpu")]
+mod gpu;
+pub mod reference;
+mod report;
+mod session;
+mod simd;
+mod span;
+mod tally;
+pub mod wire;
+
+pub use api::Api;
+pub use base::Base;
+pub use report::{AcceptedField, NearMiss, ScanReport, Status};
+pub use session::{Event, Session};
+pub use span::Span;
+pub use tally::{Find, Tally};

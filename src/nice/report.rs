@@ -1,0 +1,112 @@
+//! What the search tells people, shaped as in `www/package/types.ts`. Big numbers become decimal text
+//! here, so that no reader rounds them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Base, Find, Span, Tally, reference};
+use crate::engine::{DeviceInUse, Phase, Work};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NearMiss {
+    pub number: String,
+    pub num_uniques: u32,
+}
+
+impl NearMiss {
+    pub fn list(tally: &Tally) -> Vec<Self> {
+        tally.listed.iter().map(Self::from).collect()
+    }
+}
+
+impl From<&Find> for NearMiss {
+    fn from(find: &Find) -> Self {
+        Self { number: find.number.to_string(), num_uniques: find.num_uniques }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct ScanReport {
+    pub backend: &'static str,
+    pub bins: Vec<u64>,
+    pub numbers: Vec<NearMiss>,
+}
+
+impl ScanReport {
+    pub fn new(backend: &'static str, base: Base, found: &Tally) -> Self {
+        let mut tally = Tally::empty(base);
+        tally.merge(found);
+        Self { backend, numbers: NearMiss::list(&tally), bins: tally.bins }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Field {
+    pub base: Base,
+    pub start: String,
+    pub size: String,
+}
+
+impl From<&Span> for Field {
+    fn from(span: &Span) -> Self {
+        Self { base: span.base(), start: span.numbers().start.to_string(), size: span.size().to_string() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AcceptedField {
+    #[serde(flatten)]
+    pub field: Field,
+    pub bins: Vec<u64>,
+    pub numbers: Vec<NearMiss>,
+}
+
+impl AcceptedField {
+    pub fn new(field: &Span, tally: &Tally) -> Self {
+        Self { field: field.into(), bins: tally.bins.clone(), numbers: NearMiss::list(tally) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FieldInHand {
+    #[serde(flatten)]
+    pub field: Field,
+    pub progress: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Histogram {
+    pub base: Base,
+    pub bins: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BestFind {
+    #[serde(flatten)]
+    pub find: NearMiss,
+    pub base: Base,
+    /// Most significant digit first.
+    pub square: Vec<u8>,
+    pub cube: Vec<u8>,
+}
+
+impl BestFind {
+    pub fn new(base: Base, find: &Find) -> Self {
+        let [square, cube] =
+            reference::powers(base, find.number).map(|digits| digits.into_iter().rev().collect());
+        Self { find: find.into(), base, square, cube }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Status {
+    pub state: Phase,
+    pub message: String,
+    pub notices: Vec<String>,
+    pub device: Option<DeviceInUse>,
+    pub rate: f64,
+    pub field: Option<FieldInHand>,
+    pub histogram: Option<Histogram>,
+    pub best: Option<BestFind>,
+    pub accepted: u64,
+    pub unsent: usize,
+}

@@ -1,0 +1,127 @@
+//! Consecutive numbers within one base's range: a field, or any part of one.
+
+use std::fmt;
+use std::ops::Range;
+
+use fearless_simd::Level;
+use serde::{Deserialize, Serialize};
+
+use super::{Base, Tally, reference, simd};
+use crate::engine::Work;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    base: Base,
+    start: u128,
+    size: u64,
+    /// Numbers with more distinct digits than this are listed.
+    cutoff: u32,
+}
+
+impl Span {
+    /// Hours of work on the fastest GPU, and small enough that JavaScript holds any count exactly.
+    pub const MAX_SIZE: u64 = 10u64.pow(15);
+    const BENCH_BASE: u32 = 50;
+    const BENCH_START: u128 = 62_000_000_000_000_000;
+
+    pub fn new(base: Base, start: u128, size: u128) -> Result<Self, String> {
+        if size > Self::MAX_SIZE.into() {
+            return Err(format!("the size may be at most 1e15, not {size}"));
+        }
+        let range = base.range();
+        if !range.contains(&start) || size > range.end - start {
+            return Err(format!(
+                "{size} numbers from {start} do not lie in base {base}'s range, which runs from {} to {}",
+                range.start,
+                range.end - 1
+            ));
+        }
+        Ok(Self { base, start, size: size as u64, cutoff: base.near_miss_cutoff() })
+    }
+
+    /// Up to `size` numbers: fewer where the range ends first.
+    pub fn up_to(base: Base, start: u128, size: u64) -> Result<Self, String> {
+        Self::new(base, start, base.range().end.saturating_sub(start).clamp(1, size.into()))
+    }
+
+    /// By default, a stretch from the middle of the base that the public search is working on.
+    pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, String> {
+        let base = base.map_or_else(|| Self::BENCH_BASE.try_into(), Ok)?;
+        let usual = if base.get() == Self::BENCH_BASE { Self::BENCH_START } else { base.range().start };
+        Self::up_to(base, start.unwrap_or(usual), Self::MAX_SIZE)
+    }
+
+    /// Near misses are too rare to test a kernel's listing with, so tests lower the bar.
+    pub fn with_cutoff(self, cutoff: u32) -> Self {
+        Self { cutoff, ..self }
+    }
+
+    pub fn base(&self) -> Base {
+        self.base
+    }
+
+    pub fn cutoff(&self) -> u32 {
+        self.cutoff
+    }
+
+    pub fn numbers(&self) -> Range<u128> {
+        self.start..self.start + u128::from(self.size)
+    }
+}
+
+impl Work for Span {
+    const NAME: &'static str = "nice-detailed";
+    type Kind = Base;
+    type Findings = Tally;
+
+    fn kind(&self) -> Base {
+        self.base
+    }
+
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn slice(&self, offsets: Range<u64>) -> Self {
+        Self { start: self.start + u128::from(offsets.start), size: offsets.end - offsets.start, ..*self }
+    }
+
+    fn merge(total: &mut Tally, part: &Tally) {
+        total.merge(part);
+    }
+
+    fn search_plainly(&self) -> Tally {
+        reference::search(self)
+    }
+
+    fn search_with_simd(&self, level: Level) -> Tally {
+        simd::search(level, self)
+    }
+
+    /// Both ends of the range, and a round number, where every value that a kernel steps carries at once.
+    fn known_answer_cases(base: Base) -> Vec<Self> {
+        let (b, range) = (base.get(), base.range());
+        let size = (range.end - range.start).min(1031);
+        let unit = u128::from(b).pow((range.end - range.start).ilog(b.into()));
+        let round = (range.start + size / 2).next_multiple_of(unit);
+        // About two standard deviations above the mean, so that each case lists a few dozen numbers.
+        let cutoff = (632 * b + 600 * b.isqrt()) / 1000;
+        [range.start, (round - size / 2).min(range.end - size), range.end - size]
+            .map(|start| Self { base, start, size: size as u64, cutoff })
+            .into()
+    }
+
+    fn verify(&self, tally: &Tally, truncated: bool) -> Result<(), String> {
+        tally.verify(self, truncated)
+    }
+
+    fn agree(left: &Tally, right: &Tally) -> bool {
+        (&left.bins, &left.listed) == (&right.bins, &right.listed)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} numbers from {} in base {}", self.size, self.start, self.base)
+    }
+}

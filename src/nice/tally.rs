@@ -1,0 +1,94 @@
+//! What a search of some numbers found.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Base, Span, reference};
+use crate::engine::Work;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Find {
+    pub number: u128,
+    pub num_uniques: u32,
+}
+
+/// The default has no bins at all, and merges with a tally of any base.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    /// `bins[i]` counts the numbers with `i + 1` distinct digits.
+    pub bins: Vec<u64>,
+    /// Every number above the span's cutoff, ascending.
+    pub listed: Vec<Find>,
+    /// Any one number from the highest bin.
+    pub best: Option<Find>,
+}
+
+impl Tally {
+    pub fn empty(base: Base) -> Self {
+        Self { bins: vec![0; base.get() as usize], ..Self::default() }
+    }
+
+    /// Notes a number that has been counted in the bins.
+    pub(super) fn consider(&mut self, find: Find, cutoff: u32) {
+        if find.num_uniques > cutoff {
+            self.listed.push(find);
+        }
+        self.consider_as_best(find);
+    }
+
+    fn consider_as_best(&mut self, find: Find) {
+        if self.best.is_none_or(|best| find.num_uniques > best.num_uniques) {
+            self.best = Some(find);
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.bins.resize(self.bins.len().max(other.bins.len()), 0);
+        for (bin, count) in self.bins.iter_mut().zip(&other.bins) {
+            *bin += count;
+        }
+        self.listed.extend(&other.listed);
+        self.listed.sort();
+        if let Some(best) = other.best {
+            self.consider_as_best(best);
+        }
+    }
+
+    /// Checks all that can be checked without searching the span again. The client does this to every
+    /// batch, and the server to every submission.
+    pub fn verify(&self, span: &Span, truncated: bool) -> Result<(), String> {
+        let base = span.base();
+        if self.bins.len() != base.get() as usize {
+            return Err(format!("there are {} bins, not {base}", self.bins.len()));
+        }
+        let total: u128 = self.bins.iter().copied().map(u128::from).sum();
+        if total != span.size().into() {
+            return Err(format!("the bins count {total} numbers, not {}", span.size()));
+        }
+        if !self.listed.is_sorted_by(|left, right| left.number < right.number) {
+            return Err("a number is listed twice".into());
+        }
+        for (num_uniques, &count) in (1..).zip(&self.bins) {
+            let expected = if num_uniques > span.cutoff() { count } else { 0 };
+            let listed = self.listed.iter().filter(|find| find.num_uniques == num_uniques).count() as u64;
+            if listed > expected || listed < expected && !truncated {
+                return Err(format!(
+                    "{listed} numbers with {num_uniques} uniques are listed, not {expected}"
+                ));
+            }
+        }
+        self.listed.iter().chain(&self.best).try_for_each(|find| find.verify(span))
+    }
+}
+
+impl Find {
+    fn verify(&self, span: &Span) -> Result<(), String> {
+        let Self { number, num_uniques } = *self;
+        if !span.numbers().contains(&number) {
+            return Err(format!("{number} is outside the range"));
+        }
+        match reference::num_uniques(span.base(), number) {
+            actual if actual == num_uniques => Ok(()),
+            actual => Err(format!("{number} has {actual} uniques, not {num_uniques}")),
+        }
+    }
+}

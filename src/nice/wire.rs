@@ -1,0 +1,143 @@
+//! The JSON of the search's HTTP API. Every integer is a bare number, 128-bit ones too, so these are
+//! only ever read and written as their own types: a generic JSON value would round them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Base, Find, Span, Tally};
+use crate::engine::Work;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Claim {
+    pub claim_id: u128,
+    pub base: u32,
+    pub range_start: u128,
+    pub range_end: u128,
+    pub range_size: u128,
+    /// Marks a proposed mode whose range is not a range of n.
+    #[serde(default, skip_serializing, deserialize_with = "is_present")]
+    pub coordinate: bool,
+}
+
+impl Claim {
+    pub fn new(claim_id: u128, field: &Span) -> Self {
+        let numbers = field.numbers();
+        Self {
+            claim_id,
+            base: field.base().get(),
+            range_start: numbers.start,
+            range_end: numbers.end,
+            range_size: field.size().into(),
+            coordinate: false,
+        }
+    }
+
+    pub fn field(&self) -> Result<Span, String> {
+        if self.coordinate {
+            return Err("it has a coordinate, which belongs to another kind of search".into());
+        }
+        field(self.base, self.range_start, self.range_end, self.range_size)
+    }
+}
+
+fn is_present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<bool, D::Error> {
+    serde::de::IgnoredAny::deserialize(value).map(|_| true)
+}
+
+/// A finished field with its accepted answer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Validation {
+    pub base: u32,
+    pub field_id: u128,
+    pub range_start: u128,
+    pub range_end: u128,
+    pub range_size: u128,
+    pub unique_distribution: Vec<Bin>,
+    pub nice_numbers: Vec<Find>,
+}
+
+impl Validation {
+    pub fn new(field: &Span, tally: &Tally) -> Self {
+        let Claim { base, range_start, range_end, range_size, .. } = Claim::new(0, field);
+        Self {
+            base,
+            field_id: 0,
+            range_start,
+            range_end,
+            range_size,
+            unique_distribution: distribution(tally),
+            nice_numbers: tally.listed.clone(),
+        }
+    }
+
+    pub fn field(&self) -> Result<Span, String> {
+        field(self.base, self.range_start, self.range_end, self.range_size)
+    }
+
+    /// Order and empty bins make no difference.
+    pub fn matches(&self, tally: &Tally) -> bool {
+        let filled = |bins: &[Bin]| sorted(bins.iter().filter(|bin| bin.count > 0).copied().collect());
+        filled(&self.unique_distribution) == filled(&distribution(tally))
+            && sorted(self.nice_numbers.clone()) == tally.listed
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Submission {
+    pub claim_id: u128,
+    pub username: String,
+    pub client_version: String,
+    pub unique_distribution: Option<Vec<Bin>>,
+    pub nice_numbers: Vec<Find>,
+}
+
+impl Submission {
+    pub fn tally(&self, base: Base) -> Result<Tally, String> {
+        let bins = sorted(self.unique_distribution.clone().ok_or("there is no unique_distribution")?);
+        if !bins.iter().map(|bin| bin.num_uniques).eq(1..=base.get()) {
+            return Err(format!(
+                "unique_distribution must have one bin for each num_uniques from 1 to {base}"
+            ));
+        }
+        let counts = bins.iter().map(|bin| bin.count.try_into().map_err(|_| "a count is too large"));
+        Ok(Tally {
+            bins: counts.collect::<Result<_, _>>()?,
+            listed: sorted(self.nice_numbers.clone()),
+            best: None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Bin {
+    pub num_uniques: u32,
+    pub count: u128,
+}
+
+/// Empty bins are included: the public server's consensus compares whole lists.
+pub fn distribution(tally: &Tally) -> Vec<Bin> {
+    (1..).zip(&tally.bins).map(|(num_uniques, &count)| Bin { num_uniques, count: count.into() }).collect()
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ErrorBody {
+    Handler { error: String, message: String },
+    Framework { error: FrameworkError },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FrameworkError {
+    pub description: String,
+}
+
+fn field(base: u32, start: u128, end: u128, size: u128) -> Result<Span, String> {
+    if size == 0 || end.checked_sub(start) != Some(size) {
+        return Err(format!("{size} is not the size of a field from {start} to {end}"));
+    }
+    Span::new(base.try_into()?, start, size)
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items
+}

@@ -1,0 +1,116 @@
+/** Real Chromium against the real program, all on loopback. The benchmarks use this too. */
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { AcceptedField } from "lendwatt";
+import { type Browser, chromium, type Page } from "playwright-core";
+
+export const PROGRAM = "target/release/lendwatt";
+
+declare global {
+  /** The package, on a page that `openPage` has opened. */
+  var lendwatt: typeof import("lendwatt");
+}
+
+export interface Served extends AsyncDisposable {
+  url: string;
+}
+
+export interface Coordinator extends Served {
+  results(): Promise<(AcceptedField & { username: string })[]>;
+}
+
+export async function serve(...options: string[]): Promise<Coordinator> {
+  const data = mkdtempSync(join(tmpdir(), "lendwatt-"));
+  const server = spawn(PROGRAM, ["serve", "--json", "--listen", "0", "--data", data, ...options], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const exited = once(server, "exit");
+  const [line] = await Promise.race([once(createInterface(server.stdout), "line"), exited]);
+  if (typeof line !== "string") throw new Error(`lendwatt serve exited with ${line}`);
+  const { url } = JSON.parse(line);
+  return {
+    url,
+    results: async () => (await fetch(`${url}/results`)).json(),
+    async [Symbol.asyncDispose](): Promise<void> {
+      server.kill();
+      await exited;
+      rmSync(data, { recursive: true });
+    },
+  };
+}
+
+export async function listen(handle: (request: IncomingMessage, response: ServerResponse) => void): Promise<Served> {
+  const server = createServer(handle).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async [Symbol.asyncDispose](): Promise<void> {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+/** Passes requests on to `target`, each after `before` has settled. */
+export function proxy(target: string, before: (path: string) => Promise<unknown>): Promise<Served> {
+  return listen(async (request, response) => {
+    const { method, url: path = "/" } = request;
+    const chunks = await request.toArray();
+    await before(path);
+    try {
+      const reply = await fetch(target + path, { method, body: chunks.length ? Buffer.concat(chunks) : null });
+      response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+    } catch {
+      response.destroy();
+    }
+  });
+}
+
+/** With `webGpu`, a machine without a GPU gets a software adapter. */
+export function launch({ webGpu }: { webGpu: boolean }): Promise<Browser> {
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: [
+      "--disable-quic",
+      "--no-first-run",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      ...(webGpu ? ["--enable-unsafe-webgpu"] : []),
+    ],
+  });
+}
+
+/** `workerPrelude` is script that runs first in every worker, to watch it or to break it. */
+export async function openPage(browser: Browser, url: string, workerPrelude: string = ""): Promise<Page> {
+  const page = await browser.newPage();
+  page.setDefaultTimeout(120_000);
+  // tsx names functions through this helper, in code that is sent to the page too.
+  await page.addInitScript(`globalThis.__name = (named) => named;
+    globalThis.Blob = class extends Blob {
+      constructor(parts, options) { super([${JSON.stringify(`{${workerPrelude}};`)}, ...parts], options); }
+    };`);
+  await page.goto(url);
+  await page.evaluate(`import("/lendwatt.js").then((module) => { globalThis.lendwatt = module; })`);
+  return page;
+}
+
+export async function click(page: Page, button: string): Promise<void> {
+  await page.getByRole("button", { name: button, exact: true }).click();
+}
+
+export async function untilAccepted(page: Page, fields: number): Promise<void> {
+  const outcome = await page.waitForFunction((fields) => {
+    const text = (id: string): string => document.getElementById(id)?.textContent ?? "";
+    return text("error") || Number(text("accepted")) >= fields;
+  }, fields, { polling: 50 });
+  const error = await outcome.jsonValue();
+  if (typeof error === "string") throw new Error(`the page failed: ${error}`);
+}

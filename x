@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# The project's one command. It sets up whatever each task needs.
+set -euo pipefail
+cd "$(dirname "$0")"
+source scripts/setup.sh
+
+usage() {
+  cat <<'TEXT'
+usage: ./x start [options]   build, and serve the page (options go to `lendwatt serve`)
+       ./x build             target/release/lendwatt, the static site in dist/, and the npm package
+       ./x test              every check
+       ./x bench [options]   the figures in docs/performance.md
+TEXT
+}
+
+build() {
+  need_rust
+  need_node
+  need_bundlers
+  step "Building the worker, the package and the page"
+  cargo fetch --locked --quiet
+  # Offline, trunk takes wasm-bindgen and wasm-opt from PATH.
+  trunk build --offline --locked
+  step "Building the program"
+  cargo build --locked --release --features page
+}
+
+check() {
+  need_rust
+  need_node
+  need_test_devices
+  step "Checking the style and types"
+  cargo fmt --all --check
+  npx biome ci --error-on-warnings
+  npx tsc
+  build
+  step "Running clippy"
+  cargo clippy --locked --all-targets --features page -- -D warnings
+  cargo clippy --locked --package lendwatt --no-default-features -- -D warnings
+  cargo clippy --locked --target wasm32-unknown-unknown --no-default-features --features web \
+    --bin lendwatt-worker -- -D warnings
+  step "Running the Rust tests"
+  cargo test --locked --release --features page
+  step "Running the browser tests"
+  node --import tsx --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.ts
+}
+
+case ${1:-} in
+  start)
+    build
+    exec target/release/lendwatt serve "${@:2}"
+    ;;
+  build) build ;;
+  test) check ;;
+  bench)
+    build
+    need_test_devices
+    mkdir -p target/yardstick
+    rustc --edition 2024 -O benches/nice_scalar.rs --out-dir target/yardstick
+    rustc --edition 2024 -O benches/nice_scalar.rs --out-dir target/yardstick \
+      --crate-type cdylib --target wasm32-unknown-unknown
+    exec node --import tsx benches/main.ts "${@:2}"
+    ;;
+  help | -h | --help) usage ;;
+  *) usage >&2 && exit 2 ;;
+esac
