@@ -29,14 +29,9 @@ pub struct Variant {
 }
 
 /// The likeliest winner comes first.
-pub const VARIANTS: [Variant; 8] = [
+pub const VARIANTS: [Variant; 3] = [
     Variant { name: "u32-digits", pair_words: 0, digit_table: true },
-    Variant { name: "u32-p1", pair_words: 1, digit_table: true },
-    Variant { name: "u32-p2", pair_words: 2, digit_table: true },
-    Variant { name: "u32-p3", pair_words: 3, digit_table: true },
-    Variant { name: "u32-s2", pair_words: 2, digit_table: false },
-    Variant { name: "u32-s3", pair_words: 3, digit_table: false },
-    Variant { name: "u32-s4", pair_words: 4, digit_table: false },
+    Variant { name: "u32-pairs", pair_words: 3, digit_table: false },
     Variant { name: "u32-shifts", pair_words: 0, digit_table: false },
 ];
 

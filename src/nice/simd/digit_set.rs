@@ -31,12 +31,15 @@ impl<S: Simd, const PLANES: usize> DigitSet<S, PLANES> {
         }
     }
 
-    /// A 64-entry shuffle looks up a whole plane's bit at once.
+    /// A 64-entry shuffle looks up a whole plane's bit at once. Two digits at a time, since AVX-512 can
+    /// merge three values in one instruction.
     #[inline(always)]
     fn insert_by_wide_shuffles(&mut self, simd: S, digits: &[S::u8s]) {
-        for &digit in digits {
+        for pair in digits.chunks(2) {
+            let (first, last) = (pair[0].to_bytes(), pair[pair.len() - 1].to_bytes());
             for (plane, bits) in self.0.iter_mut().zip(&BITS) {
-                *plane |= S::u8s::from_slice(simd, bits).swizzle_dyn(digit.to_bytes());
+                let bits = S::u8s::from_slice(simd, bits);
+                *plane |= bits.swizzle_dyn(first) | bits.swizzle_dyn(last);
             }
         }
     }

@@ -11,23 +11,27 @@ const MAX_DIGITS: usize = 58;
 pub struct Radix<S: Simd> {
     base: S::u8s,
     zero: S::u8s,
+    no_carry: S::mask8s,
 }
 
 impl<S: Simd> Radix<S> {
     #[inline(always)]
     pub fn new(simd: S, base: u8) -> Self {
-        Self { base: S::u8s::splat(simd, base), zero: S::u8s::splat(simd, 0) }
+        Self {
+            base: S::u8s::splat(simd, base),
+            zero: S::u8s::splat(simd, 0),
+            no_carry: S::mask8s::splat(simd, false),
+        }
     }
 
-    /// `carry` is all ones in the lanes that carry, both in and out.
     #[inline(always)]
-    fn add(self, digit: &mut S::u8s, addend: S::u8s, carry: &mut S::u8s) {
-        let sum = *digit + addend - *carry;
+    fn add(self, digit: &mut S::u8s, addend: S::u8s, carry: &mut S::mask8s) {
+        let sum = super::count_where::<S>(*digit + addend, *carry);
         // A sum below b wraps round to 159 or more, so it is negative as a signed byte and larger as an
         // unsigned one.
         let reduced = sum - self.base;
         *digit = sum.min(reduced);
-        *carry = reduced.cast_signed().simd_gt(-1).to_vector().bitcast();
+        *carry = reduced.cast_signed().simd_gt(-1);
     }
 }
 
@@ -64,7 +68,7 @@ impl<S: Simd> Digits<S> {
     /// Returns whether any lane's high digits changed.
     #[inline(always)]
     pub fn add(&mut self, addend: &Self, radix: Radix<S>) -> bool {
-        let mut carry = radix.zero;
+        let mut carry = radix.no_carry;
         for (digit, &addend) in self.digits[..self.moving].iter_mut().zip(&addend.digits) {
             radix.add(digit, addend, &mut carry);
         }
@@ -73,7 +77,7 @@ impl<S: Simd> Digits<S> {
 
     #[inline(always)]
     pub fn add_digit(&mut self, mut addend: S::u8s, radix: Radix<S>) {
-        let mut carry = radix.zero;
+        let mut carry = radix.no_carry;
         for digit in &mut self.digits[..self.moving] {
             radix.add(digit, addend, &mut carry);
             addend = radix.zero;
@@ -82,10 +86,10 @@ impl<S: Simd> Digits<S> {
     }
 
     #[inline(always)]
-    fn carry_into_high_digits(&mut self, mut carry: S::u8s, radix: Radix<S>) -> bool {
+    fn carry_into_high_digits(&mut self, mut carry: S::mask8s, radix: Radix<S>) -> bool {
         let mut changed = false;
         for digit in &mut self.digits[self.moving..] {
-            if carry.simd_eq(radix.zero).all_true() {
+            if carry.all_false() {
                 break;
             }
             radix.add(digit, radix.zero, &mut carry);

@@ -40,7 +40,7 @@ impl Lanes<'_> {
         for value in lowest.reduce_min()..=highest {
             let mut matches = S::u8s::splat(simd, 0);
             for uniques in block.iter() {
-                matches -= uniques.simd_eq(value).to_vector().bitcast::<S::u8s>();
+                matches = super::count_where::<S>(matches, uniques.simd_eq(value));
             }
             let count: u32 = matches.as_slice().iter().map(|&count| u32::from(count)).sum();
             tally.bins[usize::from(value) - 1] += u64::from(count);
@@ -49,7 +49,9 @@ impl Lanes<'_> {
         let bar = tally.best.map_or(0, |best| best.num_uniques).min(self.span.cutoff());
         if u32::from(highest) > bar {
             for (step, uniques) in (first_step..).zip(block.iter()) {
-                self.note_finds(uniques.as_slice(), step, bar, tally);
+                if uniques.simd_gt(bar as u8).any_true() {
+                    self.note_finds(uniques.as_slice(), step, bar, tally);
+                }
             }
         }
     }

@@ -50,6 +50,17 @@ fn search_in_planes<S: Simd, const PLANES: usize>(simd: S, span: &Span) -> Tally
     tally
 }
 
+/// Adds one in the lanes of the mask.
+#[inline(always)]
+fn count_where<S: Simd>(counts: S::u8s, mask: S::mask8s) -> S::u8s {
+    // AVX-512 has masked additions. Elsewhere a mask is a vector of minus ones.
+    if S::u8s::LEN == 64 {
+        mask.select(counts + 1, counts)
+    } else {
+        counts - mask.to_vector().bitcast::<S::u8s>()
+    }
+}
+
 struct Stepper<S: Simd, const PLANES: usize> {
     simd: S,
     radix: Radix<S>,
