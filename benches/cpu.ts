@@ -35,20 +35,24 @@ export async function cpu(browser: Browser): Promise<void> {
 
 async function compare(kernel: string, ours: Measure, yardstick: Measure): Promise<void> {
   const rounds = [];
-  for (let round = 0; round < ROUNDS; round++) rounds.push({ ours: await ours(), yardstick: await yardstick() });
+  for (let round = 0; round < ROUNDS; round++)
+    rounds.push({ ours: await ours(), yardstick: await yardstick() });
   print(`One thread, ${kernel}`, perSecond(median(rounds.map((round) => round.ours))));
   print("  the yardstick", perSecond(median(rounds.map((round) => round.yardstick))));
   print("  times the yardstick", median(rounds.map((round) => round.ours / round.yardstick)).toFixed(1));
 }
 
 function wasmYardstick(page: Page): Promise<number> {
-  return page.evaluate(async (bytes) => {
-    const { instance } = await WebAssembly.instantiate(new Uint8Array(bytes));
-    const scan = instance.exports.scan as (count: number) => number;
-    // Short calls first, so that the browser's optimising compiler has taken over.
-    for (let call = 0; call < 50; call++) scan(131_072);
-    const [count, began] = [20_000_000, performance.now()];
-    scan(count);
-    return (1000 * count) / (performance.now() - began);
-  }, [...readFileSync(`${YARDSTICK}.wasm`)]);
+  return page.evaluate(
+    async (bytes) => {
+      const { instance } = await WebAssembly.instantiate(new Uint8Array(bytes));
+      const scan = instance.exports.scan as (count: number) => number;
+      // Short calls first, so that the browser's optimising compiler has taken over.
+      for (let call = 0; call < 50; call++) scan(131_072);
+      const [count, began] = [20_000_000, performance.now()];
+      scan(count);
+      return (1000 * count) / (performance.now() - began);
+    },
+    [...readFileSync(`${YARDSTICK}.wasm`)],
+  );
 }

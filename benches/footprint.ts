@@ -17,7 +17,11 @@ export async function footprint(browser: Browser): Promise<void> {
 
   for (const backend of ["cpu", "webgpu"]) {
     await using server = await serve("--field-size=1e5");
-    await using page = await openPage(browser, `${server.url}/?backend=${backend}&allowSoftware`, KEEP_MEMORY);
+    await using page = await openPage(
+      browser,
+      `${server.url}/?backend=${backend}&allowSoftware`,
+      KEEP_MEMORY,
+    );
     await printFirstRate(page, backend);
     for (const fields of [100, 1100]) {
       await untilAccepted(page, fields);

@@ -11,7 +11,7 @@ use crate::engine::{Clock, Devices, Tier, Work};
 #[cfg(feature = "wgpu")]
 pub use super::gpu::GpuWork as NativeWork;
 #[cfg(not(feature = "wgpu"))]
-pub use Work as NativeWork;
+pub use crate::engine::Work as NativeWork;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Backend {

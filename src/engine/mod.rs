@@ -90,11 +90,11 @@ impl<W: Work> Engine<W> {
     /// Returns why the last of them was dropped.
     async fn run_devices(&self, devices: &Devices<W>, ids: impl Iterator<Item = usize>) -> String {
         self.change(|state| state.opened = devices.first().map(|device| device.identity()));
-        let run = async |(device, id): (&Box<dyn Device<W>>, usize)| {
-            let fault = Runner::new(self, id, &**device).run().await;
+        let run = async |(device, id): (&dyn Device<W>, usize)| {
+            let fault = Runner::new(self, id, device).run().await;
             format!("{} was dropped: {fault}.", device.identity().name)
         };
-        let mut runners: FuturesUnordered<_> = devices.iter().zip(ids).map(run).collect();
+        let mut runners: FuturesUnordered<_> = devices.iter().map(Box::as_ref).zip(ids).map(run).collect();
         while let Some(reason) = runners.next().await {
             if runners.is_empty() {
                 return reason;
@@ -167,6 +167,10 @@ impl<W: Work> Job<'_, W> {
         self.engine.read(|state| {
             state.board.job(self.id).filter(|job| job.is_finished()).map(|job| job.findings.clone())
         })
+    }
+
+    pub fn findings_so_far(&self) -> W::Findings {
+        self.engine.read(|state| state.board.job(self.id).map(|job| job.findings.clone())).unwrap_or_default()
     }
 }
 

@@ -55,9 +55,11 @@ impl Sizer {
         }
         self.recent.push_back(timing);
         let total = self.recent.iter().copied().fold(Timing::default(), Timing::plus);
-        let ideal = (total.rate() * BATCH_TIME.as_secs_f64()) as u64;
-        self.size =
-            ideal.min(total.largest_batch * MAX_GROWTH).clamp(self.batching.unit, self.batching.max_size);
+        let ideal = ((total.rate() * BATCH_TIME.as_secs_f64()) as u64).min(total.largest_batch * MAX_GROWTH);
+        // A small difference is mostly noise, so it is followed slowly.
+        let is_close = ideal.abs_diff(self.size) < self.size / 2;
+        let size = if is_close { (2 * self.size + ideal) / 3 } else { ideal };
+        self.size = size.clamp(self.batching.unit, self.batching.max_size);
     }
 
     /// Whether batches have stopped growing, so that timings now show the device's full rate.

@@ -10,6 +10,8 @@ use super::{DeviceInUse, Engine, State, Tier, Work};
 
 /// Trying a device's kernels normally takes a second or two.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
+/// The last kernel to be tried may still have flights out for this long.
+const LANDING_TIME: Duration = Duration::from_millis(250);
 /// Enough copies of a small range to fill every flight.
 const BENCH_JOBS: usize = 32;
 
@@ -59,6 +61,7 @@ impl<W: Work> Engine<W> {
                 () = self.until(State::is_tuned) => {}
                 () = self.clock.sleep(LONGEST_WARM_UP) => {}
             }
+            self.clock.sleep(LANDING_TIME).await;
             // From one landing to another, so that no work is counted without its time.
             let (began, device) = self.next_landing().await;
             self.clock.sleep(time).await;

@@ -55,7 +55,7 @@ impl Base {
 
     /// The same for every n in the range.
     pub fn square_digits(self) -> usize {
-        (2 * self.0 as usize + 1) / 5
+        (2 * self.0 as usize + 2) / 5
     }
 
     pub fn cube_digits(self) -> usize {

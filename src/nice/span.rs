@@ -98,17 +98,19 @@ impl Work for Span {
         simd::search(level, self)
     }
 
-    /// Both ends of the range, and a round number, where every value that a kernel steps carries at once.
+    /// Both ends of the range, an ordinary stretch, and a round number, where every value that a kernel
+    /// steps carries at once.
     fn known_answer_cases(base: Base) -> Vec<Self> {
-        let (b, range) = (base.get(), base.range());
-        let size = (range.end - range.start).min(1031);
-        let unit = u128::from(b).pow((range.end - range.start).ilog(b.into()));
-        let round = (range.start + size / 2).next_multiple_of(unit);
-        // About two standard deviations above the mean, so that each case lists a few dozen numbers.
-        let cutoff = (632 * b + 600 * b.isqrt()) / 1000;
-        [range.start, (round - size / 2).min(range.end - size), range.end - size]
-            .map(|start| Self { base, start, size: size as u64, cutoff })
-            .into()
+        let (b, Range { start, end }) = (u128::from(base.get()), base.range());
+        let size = (end - start).min(600);
+        let round = (start + size / 2).next_multiple_of(b.pow((end - start).ilog(b) - 1));
+        let case = |start: u128| {
+            let start = start.min(end - size);
+            // Just under the best of a few, so that the case lists some numbers and not too many.
+            let few = (start..start + size).step_by(13).map(|n| reference::num_uniques(base, n));
+            Self { base, start, size: size as u64, cutoff: few.max().unwrap_or(1) - 1 }
+        };
+        [start, start + (end - start) / 101 * 62, round - size / 2, end].map(case).into()
     }
 
     fn verify(&self, tally: &Tally, truncated: bool) -> Result<(), String> {

@@ -46,7 +46,9 @@ export async function serve(...options: string[]): Promise<Coordinator> {
   };
 }
 
-export async function listen(handle: (request: IncomingMessage, response: ServerResponse) => void): Promise<Served> {
+export async function listen(
+  handle: (request: IncomingMessage, response: ServerResponse) => void,
+): Promise<Served> {
   const server = createServer(handle).listen(0, "127.0.0.1");
   await once(server, "listening");
   return {
@@ -65,7 +67,10 @@ export function proxy(target: string, before: (path: string) => Promise<unknown>
     const chunks = await request.toArray();
     await before(path);
     try {
-      const reply = await fetch(target + path, { method, body: chunks.length ? Buffer.concat(chunks) : null });
+      const reply = await fetch(target + path, {
+        method,
+        body: chunks.length ? Buffer.concat(chunks) : null,
+      });
       response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
     } catch {
       response.destroy();
@@ -107,10 +112,14 @@ export async function click(page: Page, button: string): Promise<void> {
 }
 
 export async function untilAccepted(page: Page, fields: number): Promise<void> {
-  const outcome = await page.waitForFunction((fields) => {
-    const text = (id: string): string => document.getElementById(id)?.textContent ?? "";
-    return text("error") || Number(text("accepted")) >= fields;
-  }, fields, { polling: 50 });
+  const outcome = await page.waitForFunction(
+    (fields) => {
+      const text = (id: string): string => document.getElementById(id)?.textContent ?? "";
+      return text("error") || Number(text("accepted")) >= fields;
+    },
+    fields,
+    { polling: 50 },
+  );
   const error = await outcome.jsonValue();
   if (typeof error === "string") throw new Error(`the page failed: ${error}`);
 }

@@ -8,12 +8,12 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 let workerUrl: string | undefined;
 
 function compileOnce(): Promise<WebAssembly.Module> {
-  compiled ??= WebAssembly.compileStreaming(fetch(new URL("./lendwatt-worker_bg.wasm", import.meta.url))).catch(
-    (cause: Error) => {
-      compiled = undefined;
-      throw new Error(`Lendwatt's WebAssembly could not be loaded: ${cause.message}`, { cause });
-    },
-  );
+  compiled ??= WebAssembly.compileStreaming(
+    fetch(new URL("./lendwatt-worker_bg.wasm", import.meta.url)),
+  ).catch((cause: Error) => {
+    compiled = undefined;
+    throw new Error(`Lendwatt's WebAssembly could not be loaded: ${cause.message}`, { cause });
+  });
   return compiled;
 }
 

@@ -44,7 +44,9 @@ function device({ backend = "auto", threads, allowSoftware = false }: DeviceOpti
 function oneOf(option: string, value: string, allowed: string[]): string {
   const tidy = String(value).trim().toLowerCase();
   if (allowed.includes(tidy)) return tidy;
-  throw new RangeError(`${option} must be ${allowed.map((name) => `"${name}"`).join(" or ")}, not "${value}".`);
+  throw new RangeError(
+    `${option} must be ${allowed.map((name) => `"${name}"`).join(" or ")}, not "${value}".`,
+  );
 }
 
 function exactText(option: string, value: BigNumber | undefined): string {
@@ -69,7 +71,9 @@ function server(address: string = "/"): string {
   const [text, page] = [withScheme(typed), globalThis.location?.href];
   const url = URL.canParse(text, page) ? new URL(text, page) : null;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search) {
-    throw new TypeError(`The server must be an address like https://example.org, or "public", not "${typed}".`);
+    throw new TypeError(
+      `The server must be an address like https://example.org, or "public", not "${typed}".`,
+    );
   }
   return url.origin + url.pathname.replace(/\/+$/, "");
 }

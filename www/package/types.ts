@@ -79,14 +79,7 @@ export interface BestFind extends NearMiss {
 }
 
 export type State =
-  | "idle"
-  | "starting"
-  | "checking"
-  | "searching"
-  | "waiting"
-  | "paused"
-  | "finishing"
-  | "stopped";
+  "idle" | "starting" | "checking" | "searching" | "waiting" | "paused" | "finishing" | "stopped";
 
 /** Counts run from the last `start()` that followed a stop. */
 export interface Status {

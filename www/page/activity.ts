@@ -12,7 +12,7 @@ export function setActivity(activity: Activity): void {
   const busy = activity !== "none";
   for (const fieldset of lockable) fieldset.disabled = busy;
   start.disabled = busy;
-  stop.disabled = activity !== "contributing";
+  stop.disabled = !busy;
 
   // A disabled control drops the keyboard's place, so hand it to the button that now applies.
   if (activity === "contributing") stop.focus({ preventScroll: true });

@@ -5,8 +5,7 @@ export type Command = "run" | "pause" | "finish" | "stop";
 
 /** A worker's first message. Every worker shares the one compiled module. */
 export type Assignment =
-  | { task: Task; module: WebAssembly.Module; options: string }
-  | { task: "cpu"; module: WebAssembly.Module };
+  { task: Task; module: WebAssembly.Module; options: string } | { task: "cpu"; module: WebAssembly.Module };
 
 export interface CpuRequest {
   workload: string;

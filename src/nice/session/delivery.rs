@@ -19,7 +19,7 @@ impl Session<'_> {
             self.api.submit(claim_id, &tally).await.map(|()| Some(tally))
         };
         match self.retry("submit a result", submit).await {
-            Ok(None) => {}
+            Ok(None) => self.progress.borrow_mut().keep(field.base(), &job.findings_so_far()),
             Ok(Some(tally)) => {
                 self.progress.borrow_mut().accept(field.base(), &tally);
                 drop(job);

@@ -24,19 +24,24 @@ pub struct Progress {
     pub wait: Option<(String, Duration)>,
     pub refusals_in_a_row: u32,
     accepted: u64,
-    /// Accepted fields by base, without their lists.
+    /// Fields that have left the board, by base, without their lists.
     totals: HashMap<Base, Tally>,
     last_base: Option<Base>,
 }
 
 impl Progress {
     pub fn accept(&mut self, base: Base, tally: &Tally) {
+        self.keep(base, tally);
+        self.accepted += 1;
+        self.refusals_in_a_row = 0;
+    }
+
+    /// Keeps a field on show after it has left the board.
+    pub fn keep(&mut self, base: Base, tally: &Tally) {
         let total = self.totals.entry(base).or_default();
         total.merge(tally);
         total.listed.clear();
         self.last_base = Some(base);
-        self.accepted += 1;
-        self.refusals_in_a_row = 0;
     }
 
     pub fn status(&self, engine: &Engine<Span>, command: Command) -> Status {

@@ -9,8 +9,8 @@ import { Histogram } from "./histogram";
 /** Small bases can have near misses by the thousand. */
 const MOST_LISTED = 20;
 
-async function benchmark(): Promise<HTMLElement[]> {
-  const result = await bench({ workload: "nice-detailed", ...readDeviceOptions() });
+async function benchmark(signal: AbortSignal): Promise<HTMLElement[]> {
+  const result = await bench({ workload: "nice-detailed", signal, ...readDeviceOptions() });
   const { value, unit } = rateParts(result.rate);
   const rate = create("p");
   rate.append(create("span", "figure", value), " ", create("span", "aside", unit));
@@ -28,13 +28,14 @@ function nearMissList(numbers: NearMiss[], base: number): HTMLElement {
   return list;
 }
 
-async function scanRange(): Promise<HTMLElement[]> {
+async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
   const base = byId("scan-base", HTMLInputElement).valueAsNumber;
   const { bins, numbers } = await scan({
     workload: "nice",
     base,
     start: byId("scan-start", HTMLInputElement).value,
     size: byId("scan-size", HTMLInputElement).value,
+    signal,
     ...readDeviceOptions(),
   });
   const chart = create("div", "histogram");
@@ -48,6 +49,6 @@ export function setUpNiceTools(): void {
   });
   byId("scan", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
-    void runTool("Scanning… Reload the page to give up.", scanRange);
+    void runTool("Scanning… Stop gives up.", scanRange);
   });
 }

@@ -1,0 +1,67 @@
+/** The vectors of tests/native/conformance.rs, through the package in real Chromium. */
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { launch, openPage, serve } from "./harness";
+
+const { cases } = JSON.parse(readFileSync("tests/vectors/nice-detailed.json", "utf8"));
+
+/** Each scan starts a worker and compiles a shader, which on a software GPU takes seconds. */
+const SOFTWARE_SPREAD = [10, 40, 49, 50, 64, 97];
+
+function plainScan(base, start, size) {
+  const bins = Array(base).fill(0);
+  const numbers = [];
+  for (let n = start; n < start + size; n++) {
+    const seen = new Set();
+    for (const power of [n ** 2n, n ** 3n]) {
+      for (let rest = power; rest > 0n; rest /= BigInt(base)) seen.add(rest % BigInt(base));
+    }
+    bins[seen.size - 1]++;
+    if (10 * seen.size > 9 * base) numbers.push([String(n), seen.size]);
+  }
+  return { base, start: String(start), size: String(size), bins, near_misses: numbers };
+}
+
+/** Seeded random ranges, between the vectors at the two ends of each base's range. */
+function randomCases() {
+  let seed = 2026n;
+  const below = (bound) => {
+    seed = (seed * 0x2360ed051fc65da44385df649fccf645n + 1n) % 2n ** 192n;
+    return (seed >> 64n) % bound;
+  };
+  return [40, 49, 50, 52, 57, 62, 64, 97].map((base) => {
+    const at = (what) => BigInt(cases.find((it) => it.base === base && it.what === what).start);
+    return plainScan(
+      base,
+      at("range start") + below(at("range end") - at("range start")),
+      1n + below(70_000n),
+    );
+  });
+}
+
+for (const backend of ["cpu", "webgpu"]) {
+  test(`${backend} gives the known answers`, async (t) => {
+    await using server = await serve();
+    await using browser = await launch({ webGpu: true });
+    const page = await openPage(browser, server.url);
+    const isSoftware = await page.evaluate(
+      async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter,
+    );
+    const all = [...cases, ...randomCases()];
+    const isInSpread = ({ base, what = "random" }) =>
+      SOFTWARE_SPREAD.includes(base) && /whole|near miss|cube|random/.test(what);
+    const chosen = backend === "webgpu" && isSoftware ? all.filter(isInSpread) : all;
+    t.diagnostic(`${chosen.length} of ${all.length} cases`);
+
+    for (const { base, start, size, bins, near_misses } of chosen) {
+      const options = { workload: "nice", base, start, size, backend, threads: 2, allowSoftware: true };
+      assert.deepEqual(
+        await page.evaluate((options) => lendwatt.scan(options), options),
+        { backend, bins, numbers: near_misses.map(([number, num_uniques]) => ({ number, num_uniques })) },
+        `${size} numbers from ${start} in base ${base}`,
+      );
+    }
+  });
+}

@@ -1,0 +1,86 @@
+/** The package's interface, as an embedder meets it. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { launch, listen, openPage, serve } from "./harness";
+
+const BASE_TEN = { workload: "nice", base: 10, start: 47, size: 53, backend: "cpu" };
+
+test("the package", async (t) => {
+  await using server = await serve("--field-size=1e6");
+  await using browser = await launch({ webGpu: false });
+  const page = await openPage(browser, server.url);
+  const call = (name, options) =>
+    page.evaluate(([name, options]) => lendwatt[name](options), [name, options]);
+
+  await t.test("reads numbers however they are written", async () => {
+    const plain = await call("scan", BASE_TEN);
+    assert.deepEqual(plain.numbers, [{ number: "69", num_uniques: 10 }]);
+    assert.deepEqual(
+      await call("scan", { ...BASE_TEN, start: 47n, size: " 5.3e1\n", mode: "Detailed" }),
+      plain,
+    );
+    assert.deepEqual(await call("scan", { ...BASE_TEN, start: "0x2F", backend: "auto" }), plain);
+  });
+
+  await t.test("names the cause of every refusal", async () => {
+    for (const [name, options, cause] of [
+      ["scan", { ...BASE_TEN, base: 11 }, /base 11 has no range/],
+      ["scan", { ...BASE_TEN, size: 54 }, /runs from 47 to 99/],
+      ["scan", { ...BASE_TEN, size: -1 }, /not a whole number/],
+      ["scan", { ...BASE_TEN, start: 2 ** 55 }, /above 2\^53/],
+      ["scan", { ...BASE_TEN, size: undefined }, /size is missing/],
+      ["scan", { ...BASE_TEN, backend: "webgpu" }, /WebGPU is not used: the browser offers no adapter/],
+      ["scan", { ...BASE_TEN, threads: 0 }, /threads must be/],
+      ["bench", { workload: "nice-detailed", seconds: 0 }, /seconds must be above 0/],
+      ["createContributor", { workload: "primes" }, /workload must be/],
+      ["createContributor", { workload: "nice", server: "ftp://127.0.0.1" }, /server must be an address/],
+      ["createContributor", { workload: "nice", username: "x".repeat(65) }, /at most 64/],
+    ]) {
+      await assert.rejects(call(name, options), cause);
+    }
+  });
+
+  await t.test("measures a rate", async () => {
+    const { rate, ...device } = await call("bench", { workload: "nice-detailed", seconds: 0.2, threads: 2 });
+    assert.deepEqual(device, { backend: "cpu", device: "CPU (2 threads)", kernel: "simd-wasm128" });
+    assert.ok(rate > 0);
+  });
+
+  await t.test("abandons a scan on a signal", async () => {
+    const endless = { workload: "nice", base: 50, start: "62e15", size: "1e15" };
+    const scan = page.evaluate((it) => lendwatt.scan({ ...it, signal: AbortSignal.timeout(300) }), endless);
+    await assert.rejects(scan, /timed out/);
+  });
+
+  await t.test("runs from another origin, through start, pause, finish and a second start", async () => {
+    await using embedder = await listen((_, response) => response.end("<!doctype html>"));
+    await page.goto(embedder.url);
+    const { states, results } = await page.evaluate(async (url) => {
+      const { createContributor } = await import(`${url}/lendwatt.js`);
+      const contributor = await createContributor({ workload: "nice", server: ` ${url.slice(7)}/ ` });
+      const [states, results] = [[contributor.status.state], []];
+      const next = (type, isWanted) =>
+        new Promise((resolve) =>
+          contributor.addEventListener(type, (it) => isWanted(it.detail) && resolve()),
+        );
+      const after = async (command, state) => {
+        const reached = next("status", (status) => status.state === state);
+        contributor[command]();
+        await reached;
+        states.push(state);
+      };
+      contributor.addEventListener("result", ({ detail }) => results.push(detail.start));
+      await after("start", "searching");
+      await after("pause", "paused");
+      await after("start", "searching");
+      await after("finish", "stopped");
+      await after("start", "starting");
+      await after("stop", "stopped");
+      return { states, results };
+    }, server.url);
+    assert.deepEqual(states, ["idle", "searching", "paused", "searching", "stopped", "starting", "stopped"]);
+    assert.ok(results.includes("26507984537059635"));
+    assert.deepEqual(results.toSorted(), (await server.results()).map(({ start }) => start).toSorted());
+  });
+});

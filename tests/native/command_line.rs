@@ -1,0 +1,89 @@
+//! The real program's `scan` and `bench`, and how it refuses.
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+const BASE_TEN: &str = "scan nice --base 10 --start 47 --size 53";
+
+pub fn program(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lendwatt"));
+    command.args(arguments.split_whitespace());
+    command
+}
+
+fn json_of(output: Output) -> Value {
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn without_gpu(arguments: &str) -> Output {
+    program(arguments).env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none").output().unwrap()
+}
+
+#[test]
+fn scan_prints_the_contracted_json_however_it_is_typed() {
+    let expected = json!({
+        "backend": "cpu",
+        "bins": [0, 0, 0, 4, 5, 15, 20, 7, 1, 1],
+        "numbers": [{ "number": "69", "num_uniques": 10 }],
+    });
+    for arguments in [
+        &format!("{BASE_TEN} --json --backend cpu"),
+        "--json --backend CPU scan nice Detailed --base 1e1 --start 0x2F --size 5.3e1 --kernel SIMD --threads 3",
+    ] {
+        assert_eq!(json_of(program(arguments).output().unwrap()), expected);
+    }
+    let empty =
+        json_of(program("scan nice --base 10 --start 47 --size 0 --json --backend cpu").output().unwrap());
+    assert_eq!(empty["bins"], json!(vec![0; 10]));
+}
+
+#[test]
+fn bench_names_what_it_measured() {
+    let report = json_of(
+        program("bench nice-detailed --json --backend cpu --threads 1 --seconds 0.1").output().unwrap(),
+    );
+    assert_eq!((&report["backend"], &report["device"]), (&json!("cpu"), &json!("CPU (1 thread)")));
+    assert!(
+        report["kernel"].as_str().unwrap().starts_with("simd-") && report["rate"].as_f64().unwrap() > 0.0
+    );
+}
+
+#[test]
+fn bad_arguments_exit_with_2_and_name_the_cause() {
+    for (arguments, cause) in [
+        ("scan nice --base 11 --start 47 --size 1", "base 11 has no range"),
+        ("scan nice --base 98 --start 47 --size 1", "from 10 to 97"),
+        ("scan nice --base 10 --start 47 --size 54", "runs from 47 to 99"),
+        ("scan nice --base 10 --start 4.75 --size 1", "not a whole number"),
+        ("scan nice --base 50 --start 62e15 --size 1e16", "at most 1e15"),
+        ("scan nice --base 50 --start 1e39 --size 1", "too large"),
+        ("bench nice-detailed --seconds NaN", "seconds must be above 0"),
+        ("bench nice-detailed --start 1", "base 50's range"),
+        ("bench nice-detailed --threads 0", "from 1 to 256"),
+    ] {
+        let output = program(arguments).output().unwrap();
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arguments}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}
+
+#[cfg(all(target_os = "linux", feature = "wgpu"))]
+#[test]
+fn without_a_gpu_auto_says_why_and_a_named_choice_fails() {
+    let output = without_gpu(&format!("{BASE_TEN} --json"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("The GPU is not used: no adapter was found."));
+    assert_eq!(json_of(output)["backend"], "cpu");
+
+    for (choice, cause) in [
+        ("--backend vulkan", "no adapter"),
+        ("--kernel u32", "no adapter"),
+        ("--device 0", "no adapter"),
+        ("--backend cpu --kernel fast", "no kernel named \"fast\""),
+    ] {
+        let output = without_gpu(&format!("{BASE_TEN} {choice}"));
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}

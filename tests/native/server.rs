@@ -1,0 +1,159 @@
+//! The real program's server, over HTTP on loopback.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Stdio};
+
+use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
+use lendwatt::nice::{Find, reference};
+use serde_json::Value;
+use tempfile::tempdir;
+use ureq::http::{Request, Response};
+
+use crate::command_line::program;
+
+struct Served(Child, String);
+
+impl Served {
+    fn start(data: &Path, options: &str) -> Self {
+        let mut command = program(&format!("serve --json --listen 0 {options}"));
+        let mut child =
+            command.arg("--data").arg(data).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self(child, serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().into())
+    }
+
+    fn request(&self, method: &str, path: &str, body: &str) -> Response<String> {
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.1));
+        let response = match body {
+            "" => agent.run(request.body(()).unwrap()),
+            _ => agent.run(request.body(body).unwrap()),
+        };
+        response.unwrap().map(|mut body| body.read_to_string().unwrap())
+    }
+
+    fn get<T: serde::de::DeserializeOwned>(&self, path: &str) -> T {
+        serde_json::from_str(self.request("GET", path, "").body()).unwrap()
+    }
+
+    fn submit(&self, submission: &Submission) -> (u16, String) {
+        let response = self.request("POST", "/submit", &serde_json::to_string(submission).unwrap());
+        (response.status().as_u16(), response.into_body())
+    }
+}
+
+/// As `kill -9` would.
+impl Drop for Served {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+fn answer(claim: &Claim) -> Submission {
+    let tally = reference::search(&claim.field().unwrap());
+    Submission {
+        claim_id: claim.claim_id,
+        username: "'); DROP TABLE fields; <b>".into(),
+        client_version: "test".into(),
+        unique_distribution: Some(distribution(&tally)),
+        nice_numbers: tally.listed,
+    }
+}
+
+#[test]
+fn wrong_submissions_are_refused_and_a_repeated_one_counts_once() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--base 10");
+    let claim: Claim = server.get("/claim/detailed");
+
+    fn bins(submission: &mut Submission) -> &mut Vec<lendwatt::nice::wire::Bin> {
+        submission.unique_distribution.as_mut().unwrap()
+    }
+    type Spoil = fn(&mut Submission);
+    let cases: [(Spoil, u16, &str); 12] = [
+        (|it| it.claim_id = 999, 400, "no claim 999"),
+        (|it| it.claim_id = u128::MAX, 400, "no claim"),
+        (|it| it.unique_distribution = None, 422, "no unique_distribution"),
+        (|it| bins(it).clear(), 422, "one bin for each"),
+        (|it| bins(it).retain(|bin| bin.count > 0), 422, "one bin for each"),
+        (|it| bins(it)[0].count = 1, 422, "count 54 numbers, not 53"),
+        (|it| bins(it)[0].count = u128::MAX, 422, "too large"),
+        (|it| it.nice_numbers.clear(), 422, "0 numbers with 10 uniques"),
+        (|it| it.nice_numbers.push(Find { number: 70, num_uniques: 4 }), 422, "1 numbers with 4 uniques"),
+        (|it| it.nice_numbers[0].number = 70, 422, "70 has 4 uniques, not 10"),
+        (|it| it.nice_numbers[0].number = u128::MAX, 422, "outside the range"),
+        (|it| it.username = "x".repeat(65), 422, "at most 64"),
+    ];
+    for (spoil, status, reason) in cases {
+        let mut submission = answer(&claim);
+        spoil(&mut submission);
+        let refusal = server.submit(&submission);
+        assert!(refusal.0 == status && refusal.1.contains(reason), "{reason}: {refusal:?}");
+    }
+    let good = serde_json::to_string(&answer(&claim)).unwrap();
+    for (body, status) in [
+        (good.replace(r#""claim_id":1"#, r#""claim_id":"1""#), 400),
+        (good.replace("username", "name"), 422),
+        (good[..50].into(), 400),
+        (good.clone() + &" ".repeat((1 << 20) + 1 - good.len()), 413),
+    ] {
+        assert_eq!(server.request("POST", "/submit", &body).status(), status);
+    }
+    assert_eq!(server.get::<Vec<Value>>("/results").len(), 0);
+
+    let mut submission = answer(&claim);
+    assert_eq!(server.submit(&submission), (200, "\"OK\"".into()));
+    bins(&mut submission).reverse();
+    assert_eq!(server.submit(&submission), (200, "\"OK\"".into()));
+    (bins(&mut submission)[5].count, bins(&mut submission)[6].count) = (4, 5);
+    assert!(server.submit(&submission).1.contains("already has a different one"));
+
+    let results: Vec<Value> = server.get("/results");
+    assert_eq!((results.len(), &results[0]["username"]), (1, &submission.username.into()));
+    assert_eq!(results[0]["numbers"], serde_json::json!([{ "number": "69", "num_uniques": 10 }]));
+    assert_eq!(server.get::<Vec<Value>>("/results?after=1").len(), 0);
+    assert_eq!(server.request("GET", "/claim/detailed", "").status(), 503);
+}
+
+#[test]
+fn claims_and_results_survive_being_killed() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--base 57 --field-size 1e3");
+    assert_eq!(
+        server.request("GET", "/claim/detailed", "").body(),
+        r#"{"claim_id":1,"base":57,"range_start":20635899893042801193,"range_end":20635899893042802193,"range_size":1000}"#
+    );
+    let [sent, held]: [Claim; 2] = [server.get("/claim/detailed"), server.get("/claim/detailed")];
+    assert_eq!(server.submit(&answer(&sent)).0, 200);
+    drop(server);
+
+    let server = Served::start(data.path(), "--base 57 --field-size 7");
+    assert_eq!(server.submit(&answer(&held)).0, 200);
+    let next: Claim = server.get("/claim/detailed");
+    assert_eq!((next.claim_id, next.range_start, next.range_size), (4, held.range_end, 7));
+    let starts =
+        Vec::from_iter(server.get::<Vec<Value>>("/results").iter().map(|result| result["start"].clone()));
+    assert_eq!(starts, ["20635899893042802193", "20635899893042803193"]);
+}
+
+#[test]
+fn every_reply_allows_any_origin() {
+    let (data, site) = (tempdir().unwrap(), tempdir().unwrap());
+    std::fs::write(site.path().join("index.html"), "a page").unwrap();
+    let server = Served::start(data.path(), &format!("--site {}", site.path().display()));
+    for (method, path, status, body) in [
+        ("OPTIONS", "/submit", 204, ""),
+        ("GET", "/", 200, "a page"),
+        ("GET", "/ping", 200, "pong"),
+        ("GET", "/status", 200, r#""status":"ok""#),
+        ("GET", "/claim/midout", 404, r#"{"error":"not_found","message":"#),
+    ] {
+        let response = server.request(method, path, "");
+        assert!(response.status() == status && response.body().contains(body), "{response:?}");
+        assert_eq!(response.headers()["access-control-allow-origin"], "*");
+    }
+    let validation: Validation = server.get("/claim/validate");
+    assert!(validation.matches(&crate::fakes::truth(&validation.field().unwrap())));
+}
