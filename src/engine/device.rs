@@ -28,6 +28,7 @@ pub struct Batching {
     /// The smallest batch that is worth launching.
     pub unit: u64,
     pub max_size: u64,
+    /// More are used while readbacks are slow.
     pub batches_per_flight: usize,
     pub flights: usize,
 }

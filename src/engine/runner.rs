@@ -145,7 +145,7 @@ impl<'a, W: Work> Runner<'a, W> {
                 state.meter.record(launched, 0);
             }
             let take = || state.board.take(kind, sizer.size());
-            std::iter::from_fn(take).take(self.device.batching().batches_per_flight).collect()
+            std::iter::from_fn(take).take(sizer.batches_per_flight()).collect()
         });
 
         let mut random = self.engine.random.borrow_mut();

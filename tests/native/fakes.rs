@@ -77,7 +77,7 @@ impl Device<Span> for FakeGpu {
     }
 
     fn batching(&self) -> Batching {
-        Batching { unit: 16, max_size: 1 << 31, batches_per_flight: 4, flights: 3 }
+        Batching { unit: 16, max_size: 1 << 31, batches_per_flight: 1, flights: 3 }
     }
 
     fn kernels(&self, _: Base) -> Result<Vec<&'static str>, Fault> {

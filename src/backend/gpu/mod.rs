@@ -95,7 +95,6 @@ impl<W: GpuWork> Device<W> for Gpu {
     }
 
     fn batching(&self) -> Batching {
-        // Twelve batches of 12 ms outlast the 100 ms that Firefox takes over a readback.
         Batching { unit: W::PER_WORKGROUP, max_size: W::MAX_BATCH, batches_per_flight: 4, flights: 3 }
     }
 
