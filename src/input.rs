@@ -2,18 +2,16 @@
 
 use std::time::Duration;
 
+use ruint::aliases::U512;
+
 pub const MAX_NAME_CHARS: usize = 64;
 pub const MAX_THREADS: usize = 256;
-const MAX_NUMBER_CHARS: usize = 200;
+const MAX_NUMBER_CHARS: usize = 400;
 const MAX_BENCH_SECONDS: f64 = 3600.0;
 
 /// Reads `1000`, `1 000`, `1_000`, `1,000`, `1e3`, `0.1e4` or `0x3e8`, exactly.
-pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, String> {
-    if text.len() > MAX_NUMBER_CHARS {
-        return Err(format!("a number may have at most {MAX_NUMBER_CHARS} characters"));
-    }
-    let problem = |what: &str| format!("{:?} is {what}", text.trim());
-    let tidy = text.to_ascii_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "");
+pub fn wide_number(text: &str) -> Result<U512, String> {
+    let tidy = tidied(text)?;
     let tidy = tidy.strip_prefix('+').unwrap_or(&tidy);
     let (digits, radix) = match tidy.strip_prefix("0x") {
         Some(hex) => (Some(hex.to_owned()), 16),
@@ -21,9 +19,35 @@ pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, String> {
     };
     let digits = digits
         .filter(|digits| !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix)))
-        .ok_or_else(|| problem("not a whole number of zero or more"))?;
-    let value = u128::from_str_radix(&digits, radix).ok().and_then(|value| T::try_from(value).ok());
-    value.ok_or_else(|| problem("too large"))
+        .ok_or_else(|| format!("{:?} is not a whole number of zero or more", text.trim()))?;
+    U512::from_str_radix(&digits, radix.into()).map_err(|_| too_large(text))
+}
+
+pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, String> {
+    let value = u128::try_from(wide_number(text)?).ok().and_then(|value| T::try_from(value).ok());
+    value.ok_or_else(|| too_large(text))
+}
+
+/// Bare lower-case hex digits, from text that may have `0x`, capitals, spaces or colons.
+pub fn hex_digits(text: &str) -> Result<String, String> {
+    let tidy = tidied(text)?.replace(':', "");
+    let digits = tidy.strip_prefix("0x").unwrap_or(&tidy);
+    match digits.chars().find(|c| !c.is_ascii_hexdigit()) {
+        Some(stray) => Err(format!("{stray:?} is not a hex digit")),
+        None if digits.is_empty() => Err("there are no hex digits".into()),
+        None => Ok(digits.into()),
+    }
+}
+
+fn tidied(text: &str) -> Result<String, String> {
+    if text.len() > MAX_NUMBER_CHARS {
+        return Err(format!("a number may have at most {MAX_NUMBER_CHARS} characters"));
+    }
+    Ok(text.to_ascii_lowercase().replace(|c: char| c.is_whitespace() || c == '_', ""))
+}
+
+fn too_large(text: &str) -> String {
+    format!("{:?} is too large", text.trim())
 }
 
 /// Writes a decimal number out in full. `None` if it is not whole, or if its commas might be a decimal mark.

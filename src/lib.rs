@@ -9,5 +9,6 @@ pub mod input;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod native;
 pub mod nice;
+pub mod quantus;
 #[cfg(feature = "server")]
 pub mod server;
