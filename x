@@ -45,6 +45,19 @@ check() {
   node --import tsx --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.ts
 }
 
+build_yardsticks() {
+  local host target kind
+  host=$(rustc --print host-tuple)
+  for target in "$host" $WASM; do
+    [ "$target" = "$host" ] && kind=bin || kind=cdylib
+    cargo build --locked --release --package qp-poseidon-core --target "$target"
+    for source in benches/*.rs; do
+      rustc --edition 2024 -O "$source" --target "$target" --crate-type $kind --out-dir target/yardstick \
+        --extern "qp_poseidon_core=target/$target/release/libqp_poseidon_core.rlib"
+    done
+  done
+}
+
 case ${1:-} in
   start)
     build
@@ -55,10 +68,7 @@ case ${1:-} in
   bench)
     build
     need_test_devices
-    mkdir -p target/yardstick
-    rustc --edition 2024 -O benches/nice_scalar.rs --out-dir target/yardstick
-    rustc --edition 2024 -O benches/nice_scalar.rs --out-dir target/yardstick \
-      --crate-type cdylib --target wasm32-unknown-unknown
+    build_yardsticks
     exec node --import tsx benches/main.ts "${@:2}"
     ;;
   help | -h | --help) usage ;;

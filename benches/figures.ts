@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import type { BenchResult } from "lendwatt";
+import type { BenchOptions, BenchResult } from "lendwatt";
 import type { Page } from "playwright-core";
 import { click, PROGRAM } from "../tests/browser/harness";
 
@@ -15,8 +15,8 @@ export function perSecond(rate: number): string {
   return `${rate.toExponential(2)}/s`;
 }
 
-export function nativeBench(...options: string[]): BenchResult {
-  return JSON.parse(execFileSync(PROGRAM, ["bench", "nice-detailed", "--json", ...options]).toString());
+export function nativeBench(workload: BenchOptions["workload"], ...options: string[]): BenchResult {
+  return JSON.parse(execFileSync(PROGRAM, ["bench", workload, "--json", ...options]).toString());
 }
 
 /** Clicks Start on a page that has run nothing yet, and times the first rate above zero. */

@@ -11,6 +11,26 @@ const WARM_UP_FIELDS = 30;
 const TIMED_FIELDS = 100;
 
 export async function gpu(browser: Browser): Promise<void> {
+  await nice(browser);
+  await quantus(browser);
+  for (const workload of ["nice-detailed", "quantus"] as const) {
+    const { rate, backend, device, kernel } = nativeBench(workload, "--kernel=u32");
+    print(`${workload}, ${backend}, ${device}, ${kernel}`, perSecond(rate));
+  }
+}
+
+async function quantus(browser: Browser): Promise<void> {
+  await using server = await serve();
+  await using page = await openPage(browser, `${server.url}/?workload=quantus&backend=webgpu`);
+  await printFirstRate(page, "Quantus on WebGPU");
+  await click(page, "Stop");
+  const { rate, device, kernel } = await page.evaluate(() =>
+    lendwatt.bench({ workload: "quantus", backend: "webgpu" }),
+  );
+  print(`Quantus, WebGPU, ${device}, ${kernel}`, perSecond(rate));
+}
+
+async function nice(browser: Browser): Promise<void> {
   await using server = await serve(`--field-size=${FIELD_SIZE}`);
   await using slow = await proxy(server.url, () => sleep(LATENCY_MS));
   await using page = await openPage(browser, `${server.url}/?backend=webgpu&server=${slow.url}`);
@@ -33,7 +53,4 @@ export async function gpu(browser: Browser): Promise<void> {
       print("  share of the kernel's rate", `${((100 * loopRate) / rate).toFixed(1)}%`);
     }
   }
-
-  const { rate, backend, device, kernel } = nativeBench("--kernel=u32");
-  print(`Base 50, ${backend}, ${device}, ${kernel}`, perSecond(rate));
 }

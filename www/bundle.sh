@@ -17,7 +17,7 @@ bundle www/package/index.ts --format=esm --outfile="$out/lendwatt.js" \
   --alias:lendwatt-worker-source=./$work/worker.txt
 tsc --project www/package --outDir $work/types
 cp -R $work/types/package "$out/types"
-find "$out/types" -type f ! -name index.d.ts ! -name types.d.ts -delete
+find "$out/types" -type f ! -name index.d.ts ! -name terms.d.ts ! -name types.d.ts -delete
 
 bundle www/page/main.ts --format=esm --outfile="$out/page.js" \
   --alias:lendwatt=./lendwatt.js --external:./lendwatt.js

@@ -8,6 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use lendwatt::backend::{Backend, Choice};
 use lendwatt::input::{bench_duration, thread_count, whole_number};
 use lendwatt::nice::Base;
+use lendwatt::quantus::{Difficulty, Header, Nonce};
 
 /// Lends spare compute to a search that you choose.
 #[derive(Parser)]
@@ -47,6 +48,21 @@ pub enum Search {
         #[arg(long, value_parser = whole_number::<u128>)]
         size: u128,
     },
+    /// List the nonces whose hash meets a difficulty
+    Quantus {
+        /// 64 hex digits
+        #[arg(long)]
+        header: Header,
+        /// The first nonce, as up to 128 hex digits
+        #[arg(long, value_parser = Nonce::from_number)]
+        nonce: Nonce,
+        /// How many consecutive nonces, such as 1e8
+        #[arg(long, value_parser = whole_number::<u64>)]
+        count: u64,
+        /// A hit takes this many hashes on average
+        #[arg(long)]
+        difficulty: Difficulty,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,10 +77,10 @@ pub struct BenchOptions {
     /// How long to measure, after warming up
     #[arg(long, value_parser = bench_duration, default_value = "3")]
     pub seconds: Duration,
-    /// [default: 50]
+    /// For nice-detailed [default: 50]
     #[arg(long)]
     pub base: Option<Base>,
-    /// [default: 62e15 in base 50, and the start of any other base's range]
+    /// For nice-detailed [default: 62e15 in base 50, and the start of any other base's range]
     #[arg(long, value_parser = whole_number::<u128>)]
     pub start: Option<u128>,
 }
@@ -72,6 +88,7 @@ pub struct BenchOptions {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum BenchWorkload {
     NiceDetailed,
+    Quantus,
 }
 
 #[derive(Args)]

@@ -16,10 +16,12 @@ pub struct Entry<W: Work> {
     contributors: BTreeSet<DeviceId>,
     /// Goes up when the job is begun again, which voids the tickets still out.
     attempt: u32,
+    /// Its findings are taken as they come, and each stands on its own, so it is never begun again.
+    is_stream: bool,
 }
 
 impl<W: Work> Entry<W> {
-    fn new(work: W, attempt: u32) -> Self {
+    fn new(work: W, attempt: u32, is_stream: bool) -> Self {
         let to_do = Some(0..work.size()).filter(|all| !all.is_empty()).into_iter().collect();
         Self {
             work,
@@ -28,6 +30,7 @@ impl<W: Work> Entry<W> {
             to_do,
             contributors: BTreeSet::new(),
             attempt,
+            is_stream,
         }
     }
 
@@ -67,10 +70,14 @@ impl<W: Work> Board<W> {
         self.jobs.get(&id)
     }
 
-    pub(super) fn add(&mut self, work: W) -> JobId {
+    pub(super) fn add(&mut self, work: W, is_stream: bool) -> JobId {
         self.next_id += 1;
-        self.jobs.insert(self.next_id, Entry::new(work, 0));
+        self.jobs.insert(self.next_id, Entry::new(work, 0, is_stream));
         self.next_id
+    }
+
+    pub(super) fn take_findings(&mut self, id: JobId) -> W::Findings {
+        self.jobs.get_mut(&id).map(|job| std::mem::take(&mut job.findings)).unwrap_or_default()
     }
 
     pub(super) fn remove(&mut self, id: JobId) {
@@ -89,7 +96,8 @@ impl<W: Work> Board<W> {
         }
         let Range { start, end } = job.to_do.pop_front()?;
         // Equal shares leave no sliver at the end of a job.
-        let cut = start + (end - start).div_ceil((end - start).div_ceil(size));
+        let left = job.work.longest_batch(start).min(end - start);
+        let cut = start + left.div_ceil(left.div_ceil(size));
         if cut < end {
             job.to_do.push_front(cut..end);
         }
@@ -121,8 +129,8 @@ impl<W: Work> Board<W> {
 
     /// Begins again every job that this device had a hand in, finished or not.
     pub(super) fn distrust(&mut self, device: DeviceId) {
-        for job in self.jobs.values_mut().filter(|job| job.contributors.contains(&device)) {
-            *job = Entry::new(job.work.clone(), job.attempt + 1);
+        for job in self.jobs.values_mut().filter(|job| !job.is_stream && job.contributors.contains(&device)) {
+            *job = Entry::new(job.work.clone(), job.attempt + 1, false);
         }
     }
 

@@ -1,5 +1,6 @@
 //! What a back end tells the engine.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -38,6 +39,14 @@ pub struct Batch<W> {
     pub work: W,
     /// A random offset. A device that takes samples reports the one that holds it.
     pub sample_at: u64,
+}
+
+impl<W: Work> Batch<W> {
+    /// The offsets of the sample, for a device that cuts batches into samples of this size.
+    pub fn sample(&self, size: u64) -> Range<u64> {
+        let start = self.sample_at - self.sample_at % size;
+        start..self.work.size().min(start + size)
+    }
 }
 
 pub struct Outcome<W: Work> {

@@ -5,12 +5,12 @@
 
 mod board;
 mod checks;
-mod control;
+mod client;
 mod device;
 mod meter;
 mod notices;
 mod platform;
-mod retry;
+mod run;
 mod runner;
 mod sizer;
 mod state;
@@ -25,10 +25,10 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::watch;
 
-pub use control::{Command, Phase};
+pub use client::{Client, RequestError, for_display};
 pub use device::{Batch, Batching, Device, DeviceInUse, Devices, Fault, Identity, Kernel, Outcome, Tier};
 pub use platform::{Clock, Http, Memory, Request, Response};
-pub use retry::{RequestError, Retries};
+pub use run::{Command, Event, Overview, Phase, Run, Stage};
 pub use state::State;
 pub use tasks::BenchReport;
 pub use work::Work;
@@ -105,7 +105,12 @@ impl<W: Work> Engine<W> {
     }
 
     pub fn add(&self, work: W) -> Job<'_, W> {
-        Job { engine: self, id: self.change(|state| state.board.add(work)) }
+        Job { engine: self, id: self.change(|state| state.board.add(work, false)) }
+    }
+
+    /// For a job whose findings are each verified in full, and wanted as they come.
+    pub fn stream(&self, work: W) -> Job<'_, W> {
+        Job { engine: self, id: self.change(|state| state.board.add(work, true)) }
     }
 
     /// Waits until a device has been opened.
@@ -115,7 +120,7 @@ impl<W: Work> Engine<W> {
     }
 
     /// Batches already launched still land.
-    pub fn set_paused(&self, paused: bool) {
+    fn set_paused(&self, paused: bool) {
         self.change(|state| state.paused = paused);
     }
 
@@ -130,10 +135,6 @@ impl<W: Work> Engine<W> {
 
     pub fn notices(&self) -> Vec<String> {
         self.notices.borrow().list()
-    }
-
-    pub fn retries(&self) -> Retries {
-        Retries::new(self.random.borrow_mut().u64(..))
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&State<W>) -> T) -> T {
@@ -167,6 +168,12 @@ impl<W: Work> Job<'_, W> {
         self.engine.read(|state| {
             state.board.job(self.id).filter(|job| job.is_finished()).map(|job| job.findings.clone())
         })
+    }
+
+    /// Waits until a stream's findings are worth taking, and leaves it with none.
+    pub async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
+        self.engine.until(|state| state.board.job(self.id).is_some_and(|job| are_ready(&job.findings))).await;
+        self.engine.change(|state| state.board.take_findings(self.id))
     }
 
     pub fn findings_so_far(&self) -> W::Findings {

@@ -40,6 +40,11 @@ impl<W: Work> State<W> {
         self.meter.rate(now)
     }
 
+    /// Candidates searched and verified so far.
+    pub fn searched(&self) -> u64 {
+        self.meter.latest().searched
+    }
+
     pub(super) fn is_tuned(&self) -> bool {
         !self.devices.is_empty() && self.devices.values().all(|&(_, settled)| settled)
     }

@@ -55,7 +55,7 @@ impl<W: Work> Engine<W> {
 
     async fn measure(&self, time: Duration) -> BenchReport {
         loop {
-            self.until(|state| state.meter.latest().searched > 0).await;
+            self.until(|state| state.searched() > 0).await;
             tokio::select! {
                 biased;
                 () = self.until(State::is_tuned) => {}
@@ -74,8 +74,8 @@ impl<W: Work> Engine<W> {
     }
 
     async fn next_landing(&self) -> (Reading, Option<DeviceInUse>) {
-        let before = self.read(|state| state.meter.latest().searched);
-        self.until(|state| state.meter.latest().searched > before).await;
+        let before = self.read(|state| state.searched());
+        self.until(|state| state.searched() > before).await;
         self.read(|state| (state.meter.latest(), state.device()))
     }
 }

@@ -18,6 +18,10 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     fn kind(&self) -> Self::Kind;
     fn size(&self) -> u64;
     fn slice(&self, offsets: Range<u64>) -> Self;
+    /// Where a kernel's counter would wrap, a batch from this offset must end.
+    fn longest_batch(&self, _offset: u64) -> u64 {
+        u64::MAX
+    }
     fn merge(total: &mut Self::Findings, part: &Self::Findings);
 
     fn search_plainly(&self) -> Self::Findings;

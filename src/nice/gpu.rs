@@ -20,6 +20,7 @@ fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
 impl GpuWork for Span {
     const PER_WORKGROUP: u64 = kernel::NUMBERS_PER_WORKGROUP as u64;
     const MAX_BATCH: u64 = kernel::MAX_NUMBERS as u64;
+    const BATCHES_PER_READBACK: usize = 4;
     const INPUT_WORDS: usize = input::WORDS;
     const OUTPUT_WORDS: usize = output::WORDS;
 
@@ -47,7 +48,8 @@ impl GpuWork for Span {
         }
     }
 
-    fn decode(Batch { work: span, sample_at }: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
+    fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
+        let span = &batch.work;
         let find = |offset: u32, num_uniques| Find {
             number: span.numbers().start + u128::from(offset),
             num_uniques,
@@ -61,8 +63,7 @@ impl GpuWork for Span {
         let highest_bin = bins(output::BINS).rposition(|count| count > 0);
         let best = highest_bin.map(|bin| find(words[output::WITNESSES + bin], bin as u32 + 1));
 
-        let sample_start = sample_at - sample_at % u64::from(SAMPLE_SIZE);
-        let sample = span.slice(sample_start..span.size().min(sample_start + u64::from(SAMPLE_SIZE)));
+        let sample = span.slice(batch.sample(SAMPLE_SIZE.into()));
         let sample_tally = Tally {
             bins: bins(output::SAMPLE_BINS).collect(),
             listed: listed.iter().filter(|find| sample.numbers().contains(&find.number)).copied().collect(),

@@ -16,6 +16,6 @@ pub mod wire;
 pub use api::Api;
 pub use base::Base;
 pub use report::{AcceptedField, NearMiss, ScanReport, Status};
-pub use session::{Event, Session};
+pub use session::Session;
 pub use span::Span;
 pub use tally::{Find, Tally};

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find, Span, Tally, reference};
-use crate::engine::{DeviceInUse, Phase, Work};
+use crate::engine::{Overview, Work};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NearMiss {
@@ -99,11 +99,8 @@ impl BestFind {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
-    pub state: Phase,
-    pub message: String,
-    pub notices: Vec<String>,
-    pub device: Option<DeviceInUse>,
-    pub rate: f64,
+    #[serde(flatten)]
+    pub overview: Overview,
     pub field: Option<FieldInHand>,
     pub histogram: Option<Histogram>,
     pub best: Option<BestFind>,

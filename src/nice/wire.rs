@@ -118,18 +118,6 @@ pub fn distribution(tally: &Tally) -> Vec<Bin> {
     (1..).zip(&tally.bins).map(|(num_uniques, &count)| Bin { num_uniques, count: count.into() }).collect()
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum ErrorBody {
-    Handler { error: String, message: String },
-    Framework { error: FrameworkError },
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct FrameworkError {
-    pub description: String,
-}
-
 fn field(base: u32, start: u128, end: u128, size: u128) -> Result<Span, String> {
     if size == 0 || end.checked_sub(start) != Some(size) {
         return Err(format!("{size} is not the size of a field from {start} to {end}"));

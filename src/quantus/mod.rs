@@ -1,6 +1,18 @@
 //! Quantus proof of work: find a nonce whose Poseidon2 hash, with a block's header, is below a target.
 
+mod constants;
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod puzzle;
+mod report;
+mod session;
+mod simd;
+mod span;
+mod walk;
 pub mod wire;
 
 pub use puzzle::{Bytes, Difficulty, Header, Nonce, Target, hash};
+pub use report::{AcceptedShare, ScanReport, Status};
+pub use session::{Destination, Session};
+pub use span::{Haul, Span};
+pub use walk::Walk;

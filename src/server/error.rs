@@ -4,8 +4,6 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
-use crate::nice::wire::ErrorBody;
-
 #[derive(Debug)]
 pub struct Refusal(pub StatusCode, pub String);
 
@@ -20,7 +18,7 @@ impl IntoResponse for Refusal {
             StatusCode::SERVICE_UNAVAILABLE => "service_unavailable",
             _ => "internal",
         };
-        (status, Json(ErrorBody::Handler { error: kind.into(), message })).into_response()
+        (status, Json(serde_json::json!({ "error": kind, "message": message }))).into_response()
     }
 }
 

@@ -8,7 +8,7 @@ use futures_util::future::LocalBoxFuture;
 use lendwatt::engine::{Clock, Http, Request, Response};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortSignal, Headers, RequestCredentials, RequestInit, WorkerGlobalScope};
+use web_sys::{AbortController, Headers, RequestCredentials, RequestInit, WorkerGlobalScope};
 
 use crate::host::message_of;
 
@@ -35,13 +35,27 @@ pub struct Fetch;
 #[async_trait(?Send)]
 impl Http for Fetch {
     async fn send(&self, request: Request<'_>) -> Result<Response, String> {
-        fetch(request)
-            .await
-            .map_err(|error| format!("the server could not be reached ({})", message_of(error)))
+        let timeout = request.timeout;
+        tokio::select! {
+            biased;
+            response = fetch(request) => {
+                response.map_err(|error| format!("the server could not be reached ({})", message_of(error)))
+            }
+            () = BrowserClock.sleep(timeout) => Err(format!("the server did not answer in {} s", timeout.as_secs())),
+        }
     }
 }
 
-async fn fetch(Request { url, json, timeout }: Request<'_>) -> Result<Response, JsValue> {
+/// A request that no one waits for must not keep one of the browser's few connections to its server.
+struct AbortOnDrop(AbortController);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+async fn fetch(Request { url, json, .. }: Request<'_>) -> Result<Response, JsValue> {
     let (init, headers) = (RequestInit::new(), Headers::new()?);
     // This asks the public server for its errors as JSON, not HTML.
     headers.set("accept", "application/json")?;
@@ -54,7 +68,8 @@ async fn fetch(Request { url, json, timeout }: Request<'_>) -> Result<Response, 
     init.set_credentials(RequestCredentials::Omit);
     // Claims share one URL, and a browser's cache would make them queue behind each other.
     init.set_cache(web_sys::RequestCache::NoStore);
-    init.set_signal(Some(&AbortSignal::timeout_with_u32(timeout.as_millis() as u32)));
+    let abort = AbortOnDrop(AbortController::new()?);
+    init.set_signal(Some(&abort.0.signal()));
 
     let scope: WorkerGlobalScope = js_sys::global().unchecked_into();
     let response: web_sys::Response =

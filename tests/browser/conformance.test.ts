@@ -1,4 +1,4 @@
-/** The vectors of tests/native/conformance.rs, through the package in real Chromium. */
+/** The vectors of the native conformance tests, through the package in real Chromium. */
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -9,6 +9,10 @@ const { cases } = JSON.parse(readFileSync("tests/vectors/nice-detailed.json", "u
 
 /** Each scan starts a worker and compiles a shader, which on a software GPU takes seconds. */
 const SOFTWARE_SPREAD = [10, 40, 49, 50, 64, 97];
+
+function hasSoftwareGpu(page) {
+  return page.evaluate(async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter);
+}
 
 function plainScan(base, start, size) {
   const bins = Array(base).fill(0);
@@ -42,13 +46,11 @@ function randomCases() {
 }
 
 for (const backend of ["cpu", "webgpu"]) {
-  test(`${backend} gives the known answers`, async (t) => {
+  test(`${backend} gives the known answers for nice numbers`, async (t) => {
     await using server = await serve();
     await using browser = await launch({ webGpu: true });
     const page = await openPage(browser, server.url);
-    const isSoftware = await page.evaluate(
-      async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter,
-    );
+    const isSoftware = await hasSoftwareGpu(page);
     const all = [...cases, ...randomCases()];
     const isInSpread = ({ base, what = "random" }) =>
       SOFTWARE_SPREAD.includes(base) && /whole|near miss|cube|random/.test(what);
@@ -62,6 +64,26 @@ for (const backend of ["cpu", "webgpu"]) {
         { backend, bins, numbers: near_misses.map(([number, num_uniques]) => ({ number, num_uniques })) },
         `${size} numbers from ${start} in base ${base}`,
       );
+    }
+  });
+}
+
+const quantus = JSON.parse(readFileSync("tests/vectors/quantus.json", "utf8")).cases;
+
+for (const backend of ["cpu", "webgpu"]) {
+  test(`${backend} gives the known answers for Quantus`, async (t) => {
+    await using server = await serve();
+    await using browser = await launch({ webGpu: true });
+    const page = await openPage(browser, server.url);
+    const isSlow = backend === "webgpu" && (await hasSoftwareGpu(page));
+    const chosen = isSlow ? quantus.filter(({ what }) => what === "crosses 2^256").slice(0, 1) : quantus;
+    t.diagnostic(`${chosen.length} of ${quantus.length} cases`);
+
+    for (const { what, header, nonce, count, difficulty, hit_offsets } of chosen) {
+      const options = { workload: "quantus", header, nonce, count, difficulty, backend, allowSoftware: true };
+      const hit = (offset) => (BigInt(`0x${nonce}`) + BigInt(offset)).toString(16).padStart(128, "0");
+      const found = await page.evaluate((options) => lendwatt.scan(options), options);
+      assert.deepEqual(found, { backend, hits: hit_offsets.map(hit) }, what);
     }
   });
 }

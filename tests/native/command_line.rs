@@ -40,6 +40,20 @@ fn scan_prints_the_contracted_json_however_it_is_typed() {
 }
 
 #[test]
+fn scan_quantus_reads_hex_however_it_is_typed() {
+    let header = "975eea1cee3ad27bcc89f873856f034ecdb8a36ed648b28769ede14a3c5545fa";
+    let expected = json!({ "backend": "cpu", "hits": [format!("{:0128x}", 35), format!("{:0128x}", 41)] });
+    for (header, nonce) in
+        [(header.into(), format!("{:0128x}", 11)), (format!("0X{}", header.to_uppercase()), "0xB".into())]
+    {
+        let scan = format!(
+            "scan quantus --json --backend cpu --header {header} --nonce {nonce} --count 32 --difficulty 1.2e1"
+        );
+        assert_eq!(json_of(program(&scan).output().unwrap()), expected);
+    }
+}
+
+#[test]
 fn bench_names_what_it_measured() {
     let report = json_of(
         program("bench nice-detailed --json --backend cpu --threads 1 --seconds 0.1").output().unwrap(),
@@ -52,7 +66,13 @@ fn bench_names_what_it_measured() {
 
 #[test]
 fn bad_arguments_exit_with_2_and_name_the_cause() {
+    let quantus = |rest: &str| format!("scan quantus --header {} {rest}", "0".repeat(64));
     for (arguments, cause) in [
+        (&*quantus("--nonce 0 --count 1 --difficulty 0"), "at least 1"),
+        (&quantus("--nonce 0 --count 1e9 --difficulty 10"), "the limit is a million"),
+        (&quantus("--nonce 0x1g --count 1 --difficulty 1"), "'g' is not a hex digit"),
+        (&quantus(&format!("--nonce {} --count 2 --difficulty 1", "f".repeat(128))), "pass the last nonce"),
+        ("scan quantus --header 00ff --nonce 0 --count 1 --difficulty 1", "4 hex digits, not 64"),
         ("scan nice --base 11 --start 47 --size 1", "base 11 has no range"),
         ("scan nice --base 98 --start 47 --size 1", "from 10 to 97"),
         ("scan nice --base 10 --start 47 --size 54", "runs from 47 to 99"),

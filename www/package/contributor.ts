@@ -1,28 +1,36 @@
 import type { Command, Report } from "../worker/protocol";
 import { Engine } from "./engine";
-import type { ContributorEvents, Status } from "./types";
+import type { CheckedOptions } from "./options";
+import type { ContributorEvents, Overview, Status, Workload } from "./types";
 
-const IDLE: Status = {
+const OVERVIEW: Overview = {
   state: "idle",
   message: "Nothing is running.",
   notices: [],
   device: null,
   rate: 0,
-  field: null,
-  histogram: null,
-  best: null,
-  accepted: 0,
-  unsent: 0,
+};
+
+const IDLE: { [W in Workload]: Status<W> } = {
+  nice: { ...OVERVIEW, field: null, histogram: null, best: null, accepted: 0, unsent: 0 },
+  quantus: {
+    ...OVERVIEW,
+    terms: null,
+    hashes: 0,
+    shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
+    secondsPerShare: null,
+  },
 };
 
 export class WorkerContributor extends EventTarget {
-  #status: Status = IDLE;
-  readonly #options: object;
+  #status: Status;
+  readonly #options: CheckedOptions<Workload>;
   /** The latest run. An earlier one may still be delivering its results. */
   #engine: Engine | null = null;
 
-  constructor(options: object) {
+  constructor(options: CheckedOptions<Workload>) {
     super();
+    this.#status = IDLE[options.workload];
     this.#options = options;
   }
 
@@ -39,7 +47,7 @@ export class WorkerContributor extends EventTarget {
       this.#receive(engine === this.#engine, kind, detail),
     );
     this.#engine = engine;
-    this.#show({ ...IDLE, state: "starting", message: "Loading." });
+    this.#show({ ...IDLE[this.#options.workload], state: "starting", message: "Loading." });
   }
 
   pause(): void {
@@ -76,7 +84,7 @@ export class WorkerContributor extends EventTarget {
 
   #showStopped(): void {
     if (!this.#isRunning()) return;
-    this.#show({ ...this.#status, state: "stopped", message: "Stopped.", rate: 0, field: null });
+    this.#show({ ...this.#status, state: "stopped", message: "Stopped.", rate: 0 });
   }
 
   #show(status: Status): void {

@@ -6,19 +6,27 @@ import type {
   BenchResult,
   Contributor,
   ContributorOptions,
-  ScanOptions,
-  ScanResult,
+  NiceScanOptions,
+  NiceScanResult,
+  QuantusScanOptions,
+  QuantusScanResult,
+  Workload,
 } from "./types.js";
 
+export { miningTerms } from "./terms.js";
 export type * from "./types.js";
 
 /** Checks the options and does nothing more: no worker, GPU or network is touched until `start()`. */
-export async function createContributor(options: ContributorOptions): Promise<Contributor> {
-  return new WorkerContributor(contributorOptions(options)) as Contributor;
+export async function createContributor<W extends Workload>(
+  options: ContributorOptions<W>,
+): Promise<Contributor<W>> {
+  return new WorkerContributor(contributorOptions(options)) as EventTarget as Contributor<W>;
 }
 
 /** Searches a range of your own. Nothing is sent anywhere. */
-export async function scan(options: ScanOptions): Promise<ScanResult> {
+export function scan(options: NiceScanOptions): Promise<NiceScanResult>;
+export function scan(options: QuantusScanOptions): Promise<QuantusScanResult>;
+export async function scan(options: NiceScanOptions | QuantusScanOptions): Promise<unknown> {
   return runOnce("scan", scanOptions(options), options.signal);
 }
 

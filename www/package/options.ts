@@ -1,35 +1,66 @@
 /** Checks options and fills in their defaults. The results are read by `src/web/options.rs`. */
 
-import type { BenchOptions, BigNumber, ContributorOptions, DeviceOptions, ScanOptions } from "./types";
+import type {
+  BenchOptions,
+  BigNumber,
+  ContributorOptions,
+  DeviceOptions,
+  NiceScanOptions,
+  QuantusScanOptions,
+  Workload,
+} from "./types";
 
 const PUBLIC_SERVER = "https://api.nicenumbers.net";
 const MAX_NAME_CHARS = 64;
 const MAX_THREADS = 256;
 
-export function contributorOptions(options: ContributorOptions): object {
-  oneOf("workload", options.workload, ["nice"]);
-  return { server: server(options.server), username: username(options.username), device: device(options) };
+export interface CheckedOptions<Name extends string = string> {
+  workload: Name;
+  device: object;
+  [option: string]: unknown;
 }
 
-export function scanOptions(options: ScanOptions): object {
-  oneOf("workload", options.workload, ["nice"]);
-  oneOf("mode", options.mode ?? "detailed", ["detailed"]);
+export function contributorOptions(options: ContributorOptions): CheckedOptions<Workload> {
+  const workload = oneOf("workload", options.workload, ["nice", "quantus"]);
+  const { server, pool, terms } = options;
+  if (pool !== undefined && (workload !== "quantus" || server !== undefined)) {
+    throw new TypeError("pool is for the quantus workload, in place of server.");
+  }
+  const isPublic = workload === "nice" && String(server).trim().toLowerCase() === "public";
   return {
-    base: exactText("base", options.base),
-    start: exactText("start", options.start),
-    size: exactText("size", options.size),
+    workload,
     device: device(options),
+    root: isPublic ? PUBLIC_SERVER : rootUrl(pool === undefined ? "server" : "pool", pool ?? server ?? "/"),
+    username: username(options.username),
+    isPool: pool !== undefined,
+    terms,
   };
 }
 
-export function benchOptions(options: BenchOptions): object {
-  oneOf("workload", options.workload, ["nice-detailed"]);
+export function scanOptions(options: NiceScanOptions | QuantusScanOptions): CheckedOptions {
+  const workload = oneOf("workload", options.workload, ["nice", "quantus"]);
+  if (workload === "quantus") {
+    const { header, nonce, count, difficulty } = options as QuantusScanOptions;
+    const nonceHex = typeof nonce === "string" ? nonce : BigInt(exactText("nonce", nonce)).toString(16);
+    return {
+      workload,
+      device: device(options),
+      ...exactTexts({ header, nonce: nonceHex, count, difficulty }),
+    };
+  }
+  const { mode = "detailed", base, start, size } = options as NiceScanOptions;
+  oneOf("mode", mode, ["detailed"]);
+  return { workload, device: device(options), ...exactTexts({ base, start, size }) };
+}
+
+export function benchOptions(options: BenchOptions): CheckedOptions {
   const { seconds = 3, base, start } = options;
   return {
+    workload: oneOf("workload", options.workload, ["nice-detailed", "quantus"]),
+    device: device(options),
     seconds: String(seconds),
     base: base === undefined ? null : exactText("base", base),
     start: start === undefined ? null : exactText("start", start),
-    device: device(options),
   };
 }
 
@@ -41,11 +72,17 @@ function device({ backend = "auto", threads, allowSoftware = false }: DeviceOpti
   return { backend: oneOf("backend", backend, ["auto", "webgpu", "cpu"]), threads, allowSoftware };
 }
 
-function oneOf(option: string, value: string, allowed: string[]): string {
-  const tidy = String(value).trim().toLowerCase();
+function oneOf<Name extends string>(option: string, value: string, allowed: Name[]): Name {
+  const tidy = String(value).trim().toLowerCase() as Name;
   if (allowed.includes(tidy)) return tidy;
   throw new RangeError(
     `${option} must be ${allowed.map((name) => `"${name}"`).join(" or ")}, not "${value}".`,
+  );
+}
+
+function exactTexts(values: Record<string, BigNumber>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values).map(([option, value]) => [option, exactText(option, value)]),
   );
 }
 
@@ -65,15 +102,14 @@ function username(name: string = ""): string {
   return tidy || "anonymous";
 }
 
-function server(address: string = "/"): string {
+export function rootUrl(option: string, address: string): string {
   const typed = String(address).trim();
-  if (typed.toLowerCase() === "public") return PUBLIC_SERVER;
+  if (typed.toLowerCase() === "public")
+    throw new TypeError("Only the nice numbers search has a public server.");
   const [text, page] = [withScheme(typed), globalThis.location?.href];
   const url = URL.canParse(text, page) ? new URL(text, page) : null;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search) {
-    throw new TypeError(
-      `The server must be an address like https://example.org, or "public", not "${typed}".`,
-    );
+    throw new TypeError(`The ${option} must be an address like https://example.org, not "${typed}".`);
   }
   return url.origin + url.pathname.replace(/\/+$/, "");
 }

@@ -10,32 +10,61 @@ export interface DeviceOptions {
   allowSoftware?: boolean;
 }
 
-export interface ContributorOptions extends DeviceOptions {
-  workload: "nice";
-  /** The root URL of a server's API, or `public` for the public search. The default is the page's own origin. */
+export type Workload = "nice" | "quantus";
+
+export interface ContributorOptions<W extends Workload = Workload> extends DeviceOptions {
+  workload: W;
+  /**
+   * The root URL of a nice numbers server or a Quantus relay. The default is the page's own origin.
+   * For `nice`, `public` names the public search.
+   */
   server?: string;
-  /** The name that results are credited to, at most 64 characters. The default is `anonymous`. */
+  /** For `nice`: the name that results are credited to, at most 64 characters. The default is `anonymous`. */
   username?: string;
+  /** For `quantus`, in place of `server`: the root URL of an HTTP pool service, which gives tokens for shares. */
+  pool?: string;
+  /** For `quantus`: the terms that the visitor was shown. Should the relay's differ, nothing is mined. */
+  terms?: MiningTerms;
 }
 
-export interface ScanOptions extends DeviceOptions {
+/** What a visitor must be told before mining for a relay. */
+export interface MiningTerms {
+  /** `practice` jobs are made up, and pay no one. */
+  source: "practice" | "node" | "stratum";
+  /** Who is paid, in the words of the relay's operator. */
+  payee: string | null;
+}
+
+export interface TaskOptions extends DeviceOptions {
+  /** Abandons the work, and rejects the promise with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface NiceScanOptions extends TaskOptions {
   workload: "nice";
   mode?: "detailed";
   base: number;
   start: BigNumber;
   size: BigNumber;
-  /** Abandons the work, and rejects the promise with the signal's reason. */
-  signal?: AbortSignal;
 }
 
-export interface BenchOptions extends DeviceOptions {
-  workload: "nice-detailed";
+export interface QuantusScanOptions extends TaskOptions {
+  workload: "quantus";
+  /** 64 hex digits. */
+  header: string;
+  /** The first of `count` consecutive nonces. Text is hex, of up to 128 digits. */
+  nonce: bigint | string;
+  count: BigNumber;
+  difficulty: BigNumber;
+}
+
+export interface BenchOptions extends TaskOptions {
+  workload: "nice-detailed" | "quantus";
   /** How long to measure, after warming up. The default is 3. */
   seconds?: number;
+  /** For `nice-detailed`. */
   base?: number;
   start?: BigNumber;
-  /** Abandons the work, and rejects the promise with the signal's reason. */
-  signal?: AbortSignal;
 }
 
 export interface NearMiss {
@@ -44,15 +73,21 @@ export interface NearMiss {
   num_uniques: number;
 }
 
-export interface ScanResult {
+export interface NiceScanResult {
   backend: Device["backend"];
   /** `bins[i]` counts the numbers whose square and cube have `i + 1` distinct digits. */
   bins: number[];
   numbers: NearMiss[];
 }
 
+export interface QuantusScanResult {
+  backend: Device["backend"];
+  /** Every nonce whose hash is below the target, ascending, as 128 hex digits. */
+  hits: string[];
+}
+
 export interface BenchResult extends Device {
-  /** Numbers per second of wall-clock time, readback included. */
+  /** Numbers or hashes per second of wall-clock time, readback included. */
   rate: number;
 }
 
@@ -82,18 +117,21 @@ export type State =
   "idle" | "starting" | "checking" | "searching" | "waiting" | "paused" | "finishing" | "stopped";
 
 /** Counts run from the last `start()` that followed a stop. */
-export interface Status {
+export interface Overview {
   state: State;
   /** One sentence for the visitor: what is happening, or what is being waited for and why. */
   message: string;
   /** Things that the visitor should know, such as why the GPU is not used. Oldest first. */
   notices: string[];
   device: Device | null;
-  /** Numbers per second, over the last two seconds. */
+  /** Numbers or hashes per second, over the last two seconds. */
   rate: number;
+}
+
+export interface NiceStatus extends Overview {
   /** The oldest field still being searched. `progress` runs from 0 to 1. */
   field: (Field & { progress: number }) | null;
-  /** All that was searched in the current base, unfinished fields included. `bins` is as in `ScanResult`. */
+  /** All that was searched in the current base, unfinished fields included. `bins` is as in `NiceScanResult`. */
   histogram: { base: number; bins: number[] } | null;
   best: BestFind | null;
   /** Fields that the server has accepted. */
@@ -108,33 +146,54 @@ export interface AcceptedField extends Field {
   numbers: NearMiss[];
 }
 
-export interface ContributorEvents {
+export interface QuantusStatus extends Overview {
+  /** The relay's, once joined. A pool service has none: it pays its own operator. */
+  terms: MiningTerms | null;
+  hashes: number;
+  /** `forwarded` counts the accepted shares that were good enough for the relay's node or pool. */
+  shares: { accepted: number; stale: number; rejected: number; forwarded: number };
+  /** The expected time to the next share, at this rate. */
+  secondsPerShare: number | null;
+}
+
+export interface AcceptedShare {
+  header: string;
+  nonce: string;
+  /** A relay sent it on to its node or pool, or it solved a block for a pool service. */
+  forwarded: boolean;
+  /** From a pool service: the token that the share earned. */
+  token?: string;
+}
+
+export type Status<W extends Workload = Workload> = { nice: NiceStatus; quantus: QuantusStatus }[W];
+
+export interface ContributorEvents<W extends Workload = Workload> {
   /** A few times a second while running, and on every change of state. */
-  status: CustomEvent<Status>;
-  result: CustomEvent<AcceptedField>;
+  status: CustomEvent<Status<W>>;
+  result: CustomEvent<{ nice: AcceptedField; quantus: AcceptedShare }[W]>;
   /** The run has failed. A status with the state `stopped` follows. */
   error: CustomEvent<Error>;
 }
 
-export interface Contributor extends EventTarget {
-  readonly status: Status;
+export interface Contributor<W extends Workload = Workload> extends EventTarget {
+  readonly status: Status<W>;
   /** Begins a run, or resumes a paused one. Call it when the visitor clicks. */
   start(): void;
-  /** Keeps the fields in hand, and computes nothing until `start()`. */
+  /** Keeps the work in hand, and computes nothing until `start()`. */
   pause(): void;
-  /** Claims no more, and stops once the fields in hand have been accepted. */
+  /** Takes no more work, and stops once the work in hand has been delivered. */
   finish(): void;
-  /** Stops computing. Finished fields are still sent; unfinished ones return to the server after an hour. */
+  /** Stops computing. Finished results are still sent. Unfinished fields return to the server after an hour. */
   stop(): void;
   addEventListener<Type extends keyof ContributorEvents>(
     type: Type,
-    listener: (event: ContributorEvents[Type]) => void,
+    listener: (event: ContributorEvents<W>[Type]) => void,
     options?: boolean | AddEventListenerOptions,
   ): void;
   addEventListener(...parameters: Parameters<EventTarget["addEventListener"]>): void;
   removeEventListener<Type extends keyof ContributorEvents>(
     type: Type,
-    listener: (event: ContributorEvents[Type]) => void,
+    listener: (event: ContributorEvents<W>[Type]) => void,
     options?: boolean | EventListenerOptions,
   ): void;
   removeEventListener(...parameters: Parameters<EventTarget["removeEventListener"]>): void;

@@ -5,14 +5,25 @@ export type Activity = "none" | "contributing" | "tool";
 
 const start = byId("start", HTMLButtonElement);
 const stop = byId("stop", HTMLButtonElement);
-const lockable = ["settings", "device-settings", "tool-controls"].map((id) => byId(id, HTMLFieldSetElement));
+const lockable = ["workloads", "settings", "device-settings", "tool-controls"].map((id) =>
+  byId(id, HTMLFieldSetElement),
+);
+
+let isBusy = true;
+let isStartHeld = false;
+
+/** Keeps Start disabled even while the device is free. */
+export function holdStart(isHeld: boolean): void {
+  isStartHeld = isHeld;
+  start.disabled = isBusy || isStartHeld;
+}
 
 export function setActivity(activity: Activity): void {
   const focused = document.activeElement;
-  const busy = activity !== "none";
-  for (const fieldset of lockable) fieldset.disabled = busy;
-  start.disabled = busy;
-  stop.disabled = !busy;
+  isBusy = activity !== "none";
+  for (const fieldset of lockable) fieldset.disabled = isBusy;
+  start.disabled = isBusy || isStartHeld;
+  stop.disabled = !isBusy;
 
   // A disabled control drops the keyboard's place, so hand it to the button that now applies.
   if (activity === "contributing") stop.focus({ preventScroll: true });

@@ -1,14 +1,15 @@
 // Turns the buttons into commands for a contributor, and its events into calls on a view.
-import { type Contributor, createContributor, type Status } from "lendwatt";
+import { type Contributor, createContributor, type Overview } from "lendwatt";
 import { setActivity } from "./activity";
 import { byId, setText } from "./dom";
 import { errorText } from "./format";
 import { readContributorOptions } from "./settings";
+import type { PageWorkload } from "./workload";
+import type { WorkloadChoice } from "./workload-choice";
 
 export interface ContributionView {
   reset(): void;
-  showStatus(status: Status): void;
-  showAccepted(count: number): void;
+  showOverview(overview: Overview): void;
   showError(text: string): void;
 }
 
@@ -17,43 +18,44 @@ const stop = byId("stop", HTMLButtonElement);
 const pause = byId("pause", HTMLButtonElement);
 const finish = byId("finish", HTMLButtonElement);
 
-export function setUpContribution(view: ContributionView): void {
+export function setUpContribution(choice: WorkloadChoice, view: ContributionView): void {
   let current: Contributor | null = null;
   let running = false;
-  // Over the page's life: a stopped contributor may still be delivering fields.
-  let accepted = 0;
 
-  function follow(status: Status): void {
+  function follow(status: Overview): void {
     const active = status.state !== "idle" && status.state !== "stopped";
     // Only on a change, since a late status must not unlock the controls under a running tool.
     if (active !== running) setActivity(active ? "contributing" : "none");
     running = active;
     gentleActions.hidden = !active || status.state === "finishing";
     setText(pause, status.state === "paused" ? "Resume" : "Pause");
-    view.showStatus(status);
+    view.showOverview(status);
   }
 
-  function listenTo(contributor: Contributor): void {
-    contributor.addEventListener("result", () => {
-      accepted += 1;
-      view.showAccepted(accepted);
-    });
+  function listenTo(contributor: Contributor, workload: PageWorkload): void {
+    // A stopped contributor may still be delivering, after the visitor has chosen another workload.
+    const isOnScreen = (): boolean => contributor === current && workload === choice.chosen;
+    contributor.addEventListener("result", () => workload.onResult?.());
     contributor.addEventListener("status", ({ detail }) => {
-      if (contributor === current) follow(detail);
+      if (contributor === current) workload.showStatus(detail);
+      if (isOnScreen()) follow(detail);
     });
     contributor.addEventListener("error", ({ detail }) => {
-      if (contributor === current) view.showError(errorText(detail));
+      if (!isOnScreen()) return;
+      view.showError(errorText(detail));
+      workload.onFailure?.();
     });
   }
 
   async function begin(): Promise<void> {
     view.showError("");
-    const contributor = await createContributor(readContributorOptions());
+    const workload = choice.chosen;
+    const contributor = await createContributor(readContributorOptions(workload));
     // Two quick submits must not leave a contributor running that Stop cannot reach.
     if (running) return;
     current = contributor;
     view.reset();
-    listenTo(contributor);
+    listenTo(contributor, workload);
     running = true;
     setActivity("contributing");
     contributor.start();

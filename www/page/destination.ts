@@ -1,6 +1,9 @@
 // The choice of where results go.
 import { byId } from "./dom";
 
+/** `isSettled` is false while a URL is still being typed. The destination may be the same as before. */
+type Watcher = (isSettled: boolean) => void;
+
 const PUBLIC_SEARCH = "public";
 const thisServer = new URL(".", location.href);
 
@@ -9,6 +12,7 @@ const toPublic = byId("to-public", HTMLInputElement);
 const toOther = byId("to-other", HTMLInputElement);
 const serverUrl = byId("server-url", HTMLInputElement);
 const localNote = byId("local-note", HTMLElement);
+const watchers = new Set<Watcher>();
 
 /** Loose about the scheme and the last slash, as the package is. */
 function isThisServer(url: string): boolean {
@@ -16,17 +20,30 @@ function isThisServer(url: string): boolean {
   return bare(url) === bare(thisServer.href);
 }
 
-function showLocalNote(): void {
-  localNote.hidden = !(toLocal.checked || (toOther.checked && isThisServer(serverUrl.value)));
+/** The markup says which workloads have a public server. */
+function isPublicOffered(): boolean {
+  return toPublic.closest("[hidden]") === null;
 }
 
-function choose(choice: HTMLInputElement): void {
+/** Brings the note and the watchers up to date with the form. */
+export function refreshDestination(isSettled: boolean = true): void {
+  if (toPublic.checked && !isPublicOffered()) toLocal.checked = true;
+  localNote.hidden = !(toLocal.checked || (toOther.checked && isThisServer(serverUrl.value)));
+  for (const watcher of watchers) watcher(isSettled);
+}
+
+function choose(choice: HTMLInputElement, isSettled: boolean = true): void {
   choice.checked = true;
-  showLocalNote();
+  refreshDestination(isSettled);
+}
+
+export function watchDestination(watcher: Watcher, until: AbortSignal): void {
+  watchers.add(watcher);
+  until.addEventListener("abort", () => watchers.delete(watcher));
 }
 
 export function setDestination(server: string): void {
-  if (server.trim() === PUBLIC_SEARCH) {
+  if (server === PUBLIC_SEARCH && isPublicOffered()) {
     choose(toPublic);
   } else {
     serverUrl.value = server;
@@ -34,25 +51,36 @@ export function setDestination(server: string): void {
   }
 }
 
-/** The `server` option for the package. */
-export function readDestination(): string {
+/** The `server` option for the package, or null while the URL is blank. */
+export function peekDestination(): string | null {
   if (toLocal.checked) return thisServer.href;
   if (toPublic.checked) return PUBLIC_SEARCH;
-  if (serverUrl.value.trim() === "")
-    throw new Error("Enter the server’s URL, or choose another destination.");
-  return serverUrl.value;
+  return serverUrl.value.trim() || null;
+}
+
+export function readDestination(): string {
+  const server = peekDestination();
+  if (server === null) throw new Error("Enter the server’s URL, or choose another destination.");
+  return server;
 }
 
 export function setUpDestination(): void {
+  const settle = (): void => refreshDestination();
   byId("local-host", HTMLElement).textContent = thisServer.host;
-  for (const choice of [toLocal, toPublic, toOther]) choice.addEventListener("change", showLocalNote);
+  for (const choice of [toLocal, toPublic, toOther]) choice.addEventListener("change", settle);
   // Not on focus: tabbing past the field must not change the destination.
-  for (const type of ["click", "input"]) serverUrl.addEventListener(type, () => choose(toOther));
+  serverUrl.addEventListener("click", () => choose(toOther, !toOther.checked));
+  serverUrl.addEventListener("input", () => choose(toOther, false));
+  // Not on change, which is silent when an edit has been undone.
+  serverUrl.addEventListener("blur", settle);
+  serverUrl.addEventListener("keydown", ({ key }) => {
+    if (key === "Enter") settle();
+  });
   byId("use-public", HTMLButtonElement).addEventListener("click", () => {
     choose(toPublic);
     // The pressed button has just disappeared with its note.
     toPublic.focus();
   });
   // A browser may restore the form's choices after the script has run.
-  addEventListener("pageshow", showLocalNote);
+  addEventListener("pageshow", settle);
 }

@@ -1,19 +1,31 @@
+export interface RateParts {
+  value: string;
+  unit: string;
+}
+
+/** How a workload writes its speed. */
+export interface RateFormat {
+  parts(rate: number): RateParts;
+  axisLabel(rate: number): string;
+}
+
 interface Magnitude {
   size: number;
   word: string;
   symbol: string;
+  siPrefix: string;
 }
 
-const ONES: Magnitude = { size: 1, word: "", symbol: "" };
+const ONES: Magnitude = { size: 1, word: "", symbol: "", siPrefix: "" };
 const MAGNITUDES: Magnitude[] = [
-  { size: 1e15, word: "quadrillion", symbol: "Q" },
-  { size: 1e12, word: "trillion", symbol: "T" },
-  { size: 1e9, word: "billion", symbol: "B" },
-  { size: 1e6, word: "million", symbol: "M" },
-  { size: 1e3, word: "thousand", symbol: "k" },
+  { size: 1e15, word: "quadrillion", symbol: "Q", siPrefix: "P" },
+  { size: 1e12, word: "trillion", symbol: "T", siPrefix: "T" },
+  { size: 1e9, word: "billion", symbol: "B", siPrefix: "G" },
+  { size: 1e6, word: "million", symbol: "M", siPrefix: "M" },
+  { size: 1e3, word: "thousand", symbol: "k", siPrefix: "k" },
 ];
 
-function scale(count: number): { value: number; magnitude: Magnitude } {
+export function scale(count: number): { value: number; magnitude: Magnitude } {
   // Rounding comes first, so that 999.9 million reads as 1 billion.
   const rounded = Number(count.toPrecision(3));
   const magnitude = MAGNITUDES.find(({ size }) => rounded >= size) ?? ONES;
@@ -33,12 +45,8 @@ export function spokenCount(count: number): string {
 }
 
 /** Keeps trailing zeros, so that a changing rate holds its width. */
-export function rateParts(rate: number): { value: string; unit: string } {
-  const { value, magnitude } = scale(rate);
-  return {
-    value: rate === 0 ? "0" : value.toPrecision(3),
-    unit: `${magnitude.word} numbers a second`.trim(),
-  };
+export function steadyDigits(value: number): string {
+  return value === 0 ? "0" : value.toPrecision(3);
 }
 
 /** Works on the text, because these numbers do not fit in a double. */

@@ -1,6 +1,5 @@
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
-import { shortCount } from "./format";
 
 const WINDOW_SECONDS = 60;
 /** The rate is a two-second average, so closer samples would cost redraws and show nothing new. */
@@ -16,7 +15,7 @@ function themeColor(name: string): () => string {
   return () => getComputedStyle(document.documentElement).getPropertyValue(name);
 }
 
-function plotOptions(host: HTMLElement): uPlot.Options {
+function plotOptions(host: HTMLElement, axisLabel: (rate: number) => string): uPlot.Options {
   const axis: uPlot.Axis = {
     stroke: themeColor("--muted"),
     font: `11px ${getComputedStyle(host).fontFamily}`,
@@ -47,7 +46,7 @@ function plotOptions(host: HTMLElement): uPlot.Options {
         size: 42,
         space: 24,
         grid: { stroke: themeColor("--line"), width: 1 },
-        values: (_plot, rates) => rates.map((rate) => (rate === 0 || rate > 1 ? shortCount(rate) : "")),
+        values: (_plot, rates) => rates.map((rate) => (rate === 0 || rate > 1 ? axisLabel(rate) : "")),
       },
     ],
     series: [
@@ -59,11 +58,13 @@ function plotOptions(host: HTMLElement): uPlot.Options {
 
 /** The last minute of rates. */
 export class RateChart {
+  axisLabel: (rate: number) => string = String;
   readonly #plot: uPlot;
   #samples: Sample[] = [];
 
   constructor(host: HTMLElement) {
-    this.#plot = new uPlot(plotOptions(host), [[0], [0]], host);
+    const options = plotOptions(host, (rate) => this.axisLabel(rate));
+    this.#plot = new uPlot(options, [[0], [0]], host);
     new ResizeObserver(() => {
       this.#plot.setSize({ width: host.clientWidth, height: host.clientHeight });
     }).observe(host);

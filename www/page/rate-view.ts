@@ -1,5 +1,5 @@
 import { byId, setText } from "./dom";
-import { rateParts } from "./format";
+import type { RateFormat } from "./format";
 import { RateChart } from "./rate-chart";
 
 const readout = byId("rate", HTMLElement);
@@ -7,12 +7,18 @@ const value = byId("rate-value", HTMLElement);
 const unit = byId("rate-unit", HTMLElement);
 const chart = new RateChart(byId("rate-chart", HTMLElement));
 
-export function showRate(rate: number): void {
-  const parts = rateParts(rate);
+export function showRate(rate: number, format: RateFormat): void {
+  const parts = format.parts(rate);
   readout.dataset.rate = String(rate);
   setText(value, parts.value);
   setText(unit, parts.unit);
   chart.add(rate);
+}
+
+export function resetRate(format: RateFormat): void {
+  chart.axisLabel = format.axisLabel;
+  showRate(0, format);
+  chart.clear();
 }
 
 export function clearRateHistory(): void {

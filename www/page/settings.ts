@@ -2,10 +2,11 @@
 import type { ContributorOptions, DeviceOptions } from "lendwatt";
 import { readDestination, setDestination } from "./destination";
 import { byId } from "./dom";
+import type { Link } from "./link";
+import type { PageWorkload } from "./workload";
 
 const BACKENDS = ["auto", "webgpu", "cpu"] as const;
 
-const username = byId("username", HTMLInputElement);
 const backend = byId("backend", HTMLSelectElement);
 const threads = byId("threads", HTMLInputElement);
 const allowSoftware = byId("allow-software", HTMLInputElement);
@@ -21,39 +22,20 @@ export function readDeviceOptions(): DeviceOptions {
   return { ...options, threads: Number(count) };
 }
 
-export function readContributorOptions(): ContributorOptions {
-  return {
-    workload: "nice",
-    server: readDestination(),
-    username: username.value.trim() || "anonymous",
-    ...readDeviceOptions(),
-  };
+export function readContributorOptions(workload: PageWorkload): ContributorOptions {
+  const server = readDestination();
+  return { workload: workload.name, server, ...workload.readOptions(server), ...readDeviceOptions() };
 }
 
-/** Returns a sentence for each parameter that could not be used. */
-export function fillFromQuery(query: URLSearchParams): string[] {
-  const complaints: string[] = [];
+export function fillFromLink(link: Link): void {
+  const server = link.text("server");
+  if (server) setDestination(server);
 
-  function choice(name: string, allowed: readonly string[]): string | null {
-    const value = query.get(name)?.trim().toLowerCase();
-    if (value === undefined) return null;
-    if (allowed.includes(value)) return value;
-    const choices = allowed.filter(Boolean).join(", ");
-    if (value !== "") complaints.push(`The link’s ${name} “${value}” was ignored. Choices: ${choices}.`);
-    return null;
-  }
+  backend.value = link.choice("backend", BACKENDS) ?? backend.value;
 
-  choice("workload", ["nice"]);
-
-  const server = query.get("server");
-  if (server?.trim()) setDestination(server);
-
-  backend.value = choice("backend", BACKENDS) ?? backend.value;
-
-  const software = choice("allowSoftware", ["", "1", "true", "0", "false"]);
+  const software = link.choice("allowSoftware", ["", "1", "true", "0", "false"]);
   if (software !== null) allowSoftware.checked = software !== "0" && software !== "false";
 
   // A link must not change a setting out of sight.
   if (backend.value !== "auto" || allowSoftware.checked) byId("options", HTMLDetailsElement).open = true;
-  return complaints;
 }

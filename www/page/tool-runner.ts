@@ -6,6 +6,11 @@ const output = byId("tool-output", HTMLElement);
 const stop = byId("stop", HTMLButtonElement);
 const error = byId("tool-error", HTMLElement);
 
+export function clearToolOutput(): void {
+  error.textContent = "";
+  output.replaceChildren();
+}
+
 /** Gives `tool` the device to itself, and shows what it returns or why it failed. */
 export async function runTool(
   waitingText: string,

@@ -16,6 +16,7 @@ use pipeline::Pipeline;
 pub trait GpuWork: Work {
     const PER_WORKGROUP: u64;
     const MAX_BATCH: u64;
+    const BATCHES_PER_READBACK: usize;
     const INPUT_WORDS: usize;
     const OUTPUT_WORDS: usize;
 
@@ -95,7 +96,12 @@ impl<W: GpuWork> Device<W> for Gpu {
     }
 
     fn batching(&self) -> Batching {
-        Batching { unit: W::PER_WORKGROUP, max_size: W::MAX_BATCH, batches_per_flight: 4, flights: 3 }
+        Batching {
+            unit: W::PER_WORKGROUP,
+            max_size: W::MAX_BATCH,
+            batches_per_flight: W::BATCHES_PER_READBACK,
+            flights: 3,
+        }
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {

@@ -33,13 +33,13 @@ impl<'a> Session<'a> {
                     let (claim_id, field): (u128, Span) = claim?;
                     usual_size = Some(field.size());
                     // The receiver lives as long as the session.
-                    let _ = claimed.send(Claimed { claim_id, field, job: self.engine.add(field) });
+                    let _ = claimed.send(Claimed { claim_id, field, job: self.run.engine.add(field) });
                 }
-                () = self.engine.until(wanted) => {
+                () = self.run.engine.until(wanted) => {
                     if self.progress.borrow().refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW {
                         return Err("The server keeps refusing the results.".into());
                     }
-                    requests.push(self.retry("claim a field", async || self.api.claim().await));
+                    requests.push(self.run.retry("claim a field", async || self.api.claim().await));
                 }
             }
         }
@@ -49,7 +49,7 @@ impl<'a> Session<'a> {
         let unfinished = || state.board.jobs().filter(|job| !job.is_finished());
         let ahead = unfinished().count() + requested;
         let unsent = state.board.jobs().filter(|job| job.is_finished()).count();
-        if *self.commands.borrow() != Command::Run || unsent >= MAX_UNSENT {
+        if self.run.command() != Command::Run || unsent >= MAX_UNSENT {
             return false;
         }
         let Some(usual_size) = usual_size.filter(|_| ahead > 0) else { return ahead == 0 };
@@ -57,6 +57,6 @@ impl<'a> Session<'a> {
         let coming = left + requested as u64 * usual_size;
         ahead < MAX_FIELDS_AHEAD
             && requested < MAX_OPEN_REQUESTS
-            && (coming as f64) < state.rate(self.engine.clock.now()) * SECONDS_AHEAD
+            && (coming as f64) < state.rate(self.run.engine.clock.now()) * SECONDS_AHEAD
     }
 }

@@ -1,7 +1,7 @@
 //! Takes a claimed field's result to the server.
 
-use super::{Event, Session};
-use crate::engine::{Job, RequestError};
+use super::Session;
+use crate::engine::{Event, Job, RequestError};
 use crate::nice::{AcceptedField, Span};
 
 pub struct Claimed<'a> {
@@ -15,10 +15,10 @@ impl Session<'_> {
         let submit = async || {
             let Some(tally) = job.findings().await else { return Ok(None) };
             // Every batch has been verified. This guards how they were put together.
-            tally.verify(&field, false).map_err(RequestError::Final)?;
+            tally.verify(&field, false).map_err(RequestError::lasting)?;
             self.api.submit(claim_id, &tally).await.map(|()| Some(tally))
         };
-        match self.retry("submit a result", submit).await {
+        match self.run.retry("submit a result", submit).await {
             Ok(None) => self.progress.borrow_mut().keep(field.base(), &job.findings_so_far()),
             Ok(Some(tally)) => {
                 self.progress.borrow_mut().accept(field.base(), &tally);
@@ -27,7 +27,7 @@ impl Session<'_> {
             }
             Err(why) => {
                 self.progress.borrow_mut().refusals_in_a_row += 1;
-                self.engine.notify(format!("{why} It was for {field}."));
+                self.run.engine.notify(format!("{why} It was for {field}."));
             }
         }
     }

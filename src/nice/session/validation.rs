@@ -1,26 +1,27 @@
 //! Before the first claim, a field that the server already knows is searched and compared.
 
-use super::{Session, Stage};
+use super::Session;
+use crate::engine::Stage;
 
 impl Session<'_> {
     pub(super) async fn validate(&self) -> Result<(), String> {
-        let key = format!("validated {}", self.api.root);
-        let device = self.engine.opened_device().await;
+        let key = format!("validated {}", self.api.client.root);
+        let device = self.run.engine.opened_device().await;
         if self.memory.recall(&key).await == Some(self.pass_for(&device.name)) {
             return Ok(());
         }
 
-        self.enter(Stage::Checking);
+        self.run.enter(Stage::Checking);
         let (expected, field) = match self.api.validation().await {
             Ok(validation) => validation,
             Err(why) => {
-                self.engine.notify(format!("This device was not checked against the server: {why}."));
+                self.run.engine.notify(format!("This device was not checked against the server: {why}."));
                 return Ok(());
             }
         };
-        let tally = self.engine.add(field).findings().await.unwrap_or_default();
+        let tally = self.run.engine.add(field).findings().await.unwrap_or_default();
         // This is another device if the first was dropped meanwhile.
-        let device = self.engine.opened_device().await.name;
+        let device = self.run.engine.opened_device().await.name;
         if !expected.matches(&tally) {
             return Err(format!(
                 "{device} and the server disagree about {field}. Nothing was claimed or sent."

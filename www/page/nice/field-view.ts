@@ -1,4 +1,4 @@
-import type { Status } from "lendwatt";
+import type { NiceStatus } from "lendwatt";
 import { byId, setText } from "../dom";
 import { groupDigits } from "../format";
 
@@ -6,7 +6,7 @@ const percent = byId("field-percent", HTMLElement);
 const progress = byId("field-progress", HTMLProgressElement);
 const range = byId("field-range", HTMLElement);
 
-export function showField(field: Status["field"]): void {
+export function showField(field: NiceStatus["field"]): void {
   progress.value = field?.progress ?? 0;
   setText(percent, field ? `${Math.floor(field.progress * 100)}%` : "");
   setText(

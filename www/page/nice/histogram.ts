@@ -1,6 +1,6 @@
 // How many numbers had each count of distinct digits. The scale is logarithmic, because the tail that
 // matters lies ten orders of magnitude below the peak.
-import type { Status } from "lendwatt";
+import type { NiceStatus } from "lendwatt";
 import { create, setText } from "../dom";
 import { groupDigits, shortCount, spokenCount } from "../format";
 import { nearMissCutoff } from "./near-miss";
@@ -35,7 +35,7 @@ export class Histogram {
     host.append(this.#plot, this.#caption);
   }
 
-  show(histogram: Status["histogram"]): void {
+  show(histogram: NiceStatus["histogram"]): void {
     const { base, bins } = histogram ?? { base: FRONTIER_BASE, bins: [] };
     const peak = Math.max(0, ...bins);
     const decades = peak > 0 ? Math.max(1, Math.ceil(Math.log10(peak))) : 9;

@@ -1,5 +1,5 @@
 // The readouts that belong to the nice numbers search.
-import type { Status } from "lendwatt";
+import type { NiceStatus } from "lendwatt";
 import { byId, setText } from "../dom";
 import { showBest } from "./best-view";
 import { showField } from "./field-view";
@@ -9,19 +9,22 @@ const histogram = new Histogram(byId("histogram", HTMLElement));
 const accepted = byId("accepted", HTMLElement);
 const unsent = byId("unsent", HTMLElement);
 
-export function showNiceIntroduction(): void {
-  showBest(null);
-  showField(null);
-  histogram.show(null);
-}
+/** Over the page's life: a stopped contributor may still be delivering fields. */
+let acceptedFields = 0;
 
-export function showNiceStatus(status: Status): void {
+// Until the first run, the panels explain themselves.
+showBest(null);
+showField(null);
+histogram.show(null);
+
+export function showNiceStatus(status: NiceStatus): void {
   showBest(status.best);
   showField(status.field);
   histogram.show(status.histogram);
   setText(unsent, status.unsent > 0 ? `+${status.unsent} on the way` : "");
 }
 
-export function showAccepted(count: number): void {
-  setText(accepted, String(count));
+export function countAcceptedField(): void {
+  acceptedFields += 1;
+  setText(accepted, String(acceptedFields));
 }

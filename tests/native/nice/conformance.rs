@@ -1,17 +1,14 @@
 //! One suite that every back end must pass. `tests/browser/conformance.test.ts` runs the same vectors.
 
-use std::rc::Rc;
-
 use lendwatt::backend::{Backend, Choice, cpu};
-use lendwatt::engine::{Engine, Work};
-use lendwatt::native::TokioClock;
+use lendwatt::engine::Work;
 use lendwatt::nice::{Base, Find, Span, Tally};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde::Deserialize;
 
-use crate::span;
+use crate::{search_all, span};
 
 #[derive(Deserialize)]
 struct Vectors {
@@ -28,7 +25,7 @@ struct Vector {
 }
 
 fn vectors() -> impl Iterator<Item = (Span, Tally)> {
-    let Vectors { cases } = serde_json::from_str(include_str!("../vectors/nice-detailed.json")).unwrap();
+    let Vectors { cases } = serde_json::from_str(include_str!("../../vectors/nice-detailed.json")).unwrap();
     cases.into_iter().map(|case| {
         let find =
             |(number, num_uniques): (String, u32)| Find { number: number.parse().unwrap(), num_uniques };
@@ -67,21 +64,12 @@ fn cases(bases: &[Base]) -> Vec<(Span, Tally)> {
 }
 
 async fn conforms(choice: Choice, cases: &[(Span, Tally)]) {
-    let engine = Engine::new(Rc::new(TokioClock::default()), 1);
-    let check = async {
-        for (span, expected) in cases {
-            let found = engine.add(*span).findings().await.unwrap();
-            assert_eq!(
-                (&found.bins, &found.listed),
-                (&expected.bins, &expected.listed),
-                "{span}, {choice:?}"
-            );
-            let highest = found.bins.iter().rposition(|&count| count > 0).unwrap() + 1;
-            assert_eq!(found.best.unwrap().num_uniques as usize, highest, "{span}, {choice:?}");
-        }
-    };
-    engine.drive(choice.tiers(&engine.clock), check).await.unwrap();
-    assert_eq!(engine.notices(), [""; 0]);
+    let tallies = search_all(&choice, cases.iter().map(|&(span, _)| span)).await;
+    for ((span, expected), found) in cases.iter().zip(tallies) {
+        assert_eq!((&found.bins, &found.listed), (&expected.bins, &expected.listed), "{span}, {choice:?}");
+        let highest = found.bins.iter().rposition(|&count| count > 0).unwrap() + 1;
+        assert_eq!(found.best.unwrap().num_uniques as usize, highest, "{span}, {choice:?}");
+    }
 }
 
 #[tokio::test]
@@ -112,11 +100,9 @@ fn long_runs_on_the_cpu() {
 #[cfg(feature = "wgpu")]
 #[tokio::test]
 async fn every_gpu_kernel() {
-    use lendwatt::backend::gpu::{GpuWork, adapters};
+    use lendwatt::backend::gpu::GpuWork;
 
-    let clock = Rc::new(TokioClock::default());
-    let is_hardware = adapters::open(&Choice::default(), clock).await.is_ok();
-    // A software GPU compiles slowly, so it gets a spread of bases. With no GPU at all, the test fails.
+    let is_hardware = crate::has_hardware_gpu().await;
     let spread = [10, 17, 32, 40, 49, 50, 57, 64, 65, 97];
     let bases = Base::all().filter(|base| is_hardware || spread.contains(&base.get()));
     let cases = cases(&Vec::from_iter(bases));

@@ -1,21 +1,12 @@
-// The benchmark and the scan of a range.
-import { bench, type NearMiss, scan } from "lendwatt";
+// The scan of a range of numbers.
+import { type NearMiss, scan } from "lendwatt";
 import { byId, create } from "../dom";
-import { groupDigits, rateParts } from "../format";
+import { groupDigits } from "../format";
 import { readDeviceOptions } from "../settings";
-import { runTool } from "../tool-runner";
 import { Histogram } from "./histogram";
 
 /** Small bases can have near misses by the thousand. */
 const MOST_LISTED = 20;
-
-async function benchmark(signal: AbortSignal): Promise<HTMLElement[]> {
-  const result = await bench({ workload: "nice-detailed", signal, ...readDeviceOptions() });
-  const { value, unit } = rateParts(result.rate);
-  const rate = create("p");
-  rate.append(create("span", "figure", value), " ", create("span", "aside", unit));
-  return [rate, create("p", "caption", `${result.device}, kernel ${result.kernel}`)];
-}
 
 function nearMissList(numbers: NearMiss[], base: number): HTMLElement {
   const list = create("ul", "near-misses");
@@ -28,7 +19,7 @@ function nearMissList(numbers: NearMiss[], base: number): HTMLElement {
   return list;
 }
 
-async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
+export async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
   const base = byId("scan-base", HTMLInputElement).valueAsNumber;
   const { bins, numbers } = await scan({
     workload: "nice",
@@ -41,14 +32,4 @@ async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
   const chart = create("div", "histogram");
   new Histogram(chart).show({ base, bins });
   return [chart, nearMissList(numbers, base)];
-}
-
-export function setUpNiceTools(): void {
-  byId("benchmark", HTMLButtonElement).addEventListener("click", () => {
-    void runTool("Measuring, for a few seconds…", benchmark);
-  });
-  byId("scan", HTMLFormElement).addEventListener("submit", (event) => {
-    event.preventDefault();
-    void runTool("Scanning… Stop gives up.", scanRange);
-  });
 }

@@ -1,15 +1,13 @@
 //! The whole loop of claiming, searching and submitting, against a scripted server on a fake clock.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::{Command, Phase};
-use lendwatt::nice::{Api, Event, Session, Status};
-use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use lendwatt::engine::{Client, Command, Phase};
+use lendwatt::nice::{Api, Session, Status};
 
-use crate::fakes::{FakeGpu, FakeMemory, FakeServer, engine, shift_counts};
+use super::fake_server::{FakeMemory, FakeServer};
+use crate::fakes::{FakeGpu, Heard, engine, listen_to, shift_counts};
 use crate::span;
 
 const START: u128 = 62_000_000_000_000_001;
@@ -28,7 +26,7 @@ impl Run {
     }
 
     fn said(&self, words: &str) -> bool {
-        self.statuses.iter().any(|status| status.message.contains(words))
+        self.statuses.iter().any(|status| status.overview.message.contains(words))
     }
 }
 
@@ -48,30 +46,16 @@ async fn run_with(
     memory: &FakeMemory,
     script: &[(f64, Command)],
 ) -> Run {
-    let (engine, server, commands) = (engine(), Rc::new(server), watch::Sender::new(Command::Run));
-    let (statuses, failures) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-    let emit = |event| match event {
-        Event::Status(status) => statuses.borrow_mut().push(*status),
-        Event::Failed(why) => failures.borrow_mut().push(why),
-        Event::Accepted(_) => {}
-    };
-    let api = Api {
-        http: server.clone(),
-        root: "fake:".into(),
-        username: "a \"b\"".into(),
-        client_version: "1".into(),
-    };
-    let session = Session::new(&engine, api, memory, commands.subscribe(), &emit);
-    let user = async {
-        for &(seconds, command) in script {
-            sleep(Duration::from_secs_f64(seconds)).await;
-            commands.send_replace(command);
-        }
-    };
-    let both = async { tokio::join!(session.run(gpus.iter().map(FakeGpu::tier).collect()), user) };
-    timeout(Duration::from_secs(3600), both).await.expect("the session ends");
-    let run = Run { server, statuses: statuses.take(), failures: failures.take() };
-    assert_eq!((run.last().state, run.last().unsent), (Phase::Stopped, 0));
+    let (engine, server) = (engine(), Rc::new(server));
+    let client = Client { http: server.clone(), root: "fake:".into() };
+    let api = Api { client, username: "a \"b\"".into(), client_version: "1".into() };
+    let Heard { statuses, failures, .. } = listen_to(script, async |commands, emit| {
+        let run = lendwatt::engine::Run::new(&engine, commands);
+        Session::new(&run, api, memory, emit).search(gpus.iter().map(FakeGpu::tier).collect()).await;
+    })
+    .await;
+    let run = Run { server, statuses, failures };
+    assert_eq!((run.last().overview.state, run.last().unsent), (Phase::Stopped, 0));
     run
 }
 
@@ -170,7 +154,7 @@ async fn a_bad_claim_is_refused() {
 async fn refused_results_are_shown_never_retried_and_end_the_run() {
     let refusal = r#"{"error":"unprocessable_entity","message":"No\u001b thanks."}"#;
     let run = run_for(60.0, answering("/submit", 422, refusal)).await;
-    assert!(run.last().notices[0].contains("422: No thanks."));
+    assert!(run.last().overview.notices[0].contains("422: No thanks."));
     assert_eq!(run.failures, ["The server keeps refusing the results."]);
     assert_eq!(run.server.times_of("/submit").len() as u128, run.server.claimed.get());
 }
@@ -188,7 +172,7 @@ async fn a_validation_mismatch_stops_before_any_claim() {
 async fn a_missing_or_failing_validation_is_only_a_notice() {
     for (status, body) in [(404, ""), (500, "<html>"), (200, "{}")] {
         let run = run_for(1.0, answering("/claim/validate", status, body)).await;
-        assert!(run.last().notices[0].starts_with("This device was not checked against the server"));
+        assert!(run.last().overview.notices[0].starts_with("This device was not checked against the server"));
         assert_every_claim_was_answered_once(&run);
     }
 }
@@ -209,7 +193,7 @@ async fn finished_results_are_delivered_after_a_stop() {
         server(|path, earlier| (path == "/submit" && earlier < 40).then(|| Err("down".into())));
     let script = [(2.0, Command::Stop)];
     let run = run_with(down_for_a_while, &[FakeGpu::new("GPU")], &FakeMemory::default(), &script).await;
-    let at_stop = run.statuses.iter().find(|status| status.state == Phase::Stopped).unwrap();
+    let at_stop = run.statuses.iter().find(|status| status.overview.state == Phase::Stopped).unwrap();
     assert!(at_stop.unsent > 10);
     assert_eq!(run.server.answered().len(), at_stop.unsent + at_stop.accepted as usize);
 }
@@ -233,7 +217,7 @@ async fn results_waiting_for_a_retry_are_redone_when_their_device_is_dropped() {
     });
     let run =
         run_with(down, &[bad, FakeGpu::new("GPU")], &FakeMemory::default(), &[(3.0, Command::Finish)]).await;
-    assert!(run.last().notices[0].starts_with("Bad GPU was dropped"));
+    assert!(run.last().overview.notices[0].starts_with("Bad GPU was dropped"));
     assert_eq!(run.server.answered()[..4], [0, 1, 2, 3]);
 }
 

@@ -1,0 +1,69 @@
+//! An exact sum of products of limbs, although it has 51 bits and no type here has more than 32.
+//!
+//! A column takes at most four products (one of weight 2 counts twice), at most three of them negative,
+//! of factors from -2^7 to 2^24 + 2^7. So its sum S is between -3.01 × 2^48 and 4.01 × 2^48.
+//!
+//! **With floats.** Wrapping integers give S mod 2^32. The same sum in f32, on top of `ANCHOR`, stays
+//! between 2^51 and 2^52, where a float's last bit is worth 2^28. Its bits are therefore H, close to
+//! S / 2^28: each of four additions is off by under 2^28 whichever way it rounds, and the conversions and
+//! products by under 2^27 together. S - H × 2^28 is then under 1.125 × 2^30, so S mod 2^32 fixes it.
+//!
+//! **With integers.** Each factor is split into 12-bit halves, and three products a pair (Karatsuba) give
+//! the three parts of S, none above 2^28.1.
+
+use cubecl::prelude::*;
+
+use super::Arithmetic;
+
+const ANCHOR: f32 = 23.0 * (1u64 << 47) as f32;
+
+#[derive(CubeType, Clone, Copy)]
+pub struct Column {
+    low: i32,
+    estimate: f32,
+    middle: i32,
+    high: i32,
+}
+
+/// S = `rest` + `carry` × 2^24, with `rest` under 1.125 × 2^30 in size and `carry` under 1.01 × 2^26.
+#[derive(CubeType, Clone, Copy)]
+pub struct Split {
+    pub rest: i32,
+    pub carry: i32,
+}
+
+#[cube]
+impl Column {
+    pub fn new() -> Column {
+        Column {
+            low: 0i32.runtime(),
+            estimate: ANCHOR.runtime(),
+            middle: 0i32.runtime(),
+            high: 0i32.runtime(),
+        }
+    }
+
+    pub fn add(&mut self, #[comptime] weight: i32, a: i32, b: i32, #[comptime] arithmetic: Arithmetic) {
+        if comptime!(arithmetic == Arithmetic::Floats) {
+            self.low += weight * a * b;
+            let weighted = comptime!(weight as f32) * f32::cast_from(a);
+            self.estimate = fma(weighted, f32::cast_from(b), self.estimate);
+        } else {
+            let a_low = weight * (a & 0xfff);
+            let a_high = weight * (a >> 12);
+            self.low += a_low * (b & 0xfff);
+            self.middle += (a_low + a_high) * ((b & 0xfff) + (b >> 12));
+            self.high += a_high * (b >> 12);
+        }
+    }
+
+    pub fn split(&self, #[comptime] arithmetic: Arithmetic) -> Split {
+        if comptime!(arithmetic == Arithmetic::Floats) {
+            let high = i32::reinterpret(self.estimate) - comptime!(ANCHOR.to_bits() as i32);
+            Split { rest: self.low - (high << 28), carry: high << 4 }
+        } else {
+            let middle = self.middle - self.low - self.high;
+            Split { rest: self.low + ((middle & 0xfff) << 12), carry: self.high + (middle >> 12) }
+        }
+    }
+}

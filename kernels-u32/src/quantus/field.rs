@@ -1,0 +1,170 @@
+//! The field of p = 2^64 - 2^32 + 1, in four signed limbs of 24 bits.
+//!
+//! 2^96 is -1 mod p, so a product is a negacyclic convolution with no reduction step, and sums need no
+//! carries until the 7 spare bits run out. An element is either
+//!
+//! - **tight**: every limb from -2^7 to 2^24 + 2^7, as a factor must be; or
+//! - **loose**: any limbs at all. Nothing here makes one above 1.4 × 2^30 in size.
+//!
+//! `tests.rs` runs these functions at those bounds. Their CPU twins are in `src/quantus/simd/limbs.rs`.
+
+use cubecl::prelude::*;
+
+use super::column::{Column, Split};
+use super::{Arithmetic, Plan};
+
+pub type Element = Vector<i32, Const<4>>;
+
+#[cube]
+pub fn element(first: i32, second: i32, third: i32, fourth: i32) -> Element {
+    let mut limbs = Element::empty();
+    limbs[0] = first;
+    limbs[1] = second;
+    limbs[2] = third;
+    limbs[3] = fourth;
+    limbs
+}
+
+/// Loose to tight.
+#[cube]
+pub fn tighten(x: Element) -> Element {
+    let low = x & Element::new(0xff_ffff);
+    low + element(-(x[3] >> 24), x[0] >> 24, x[1] >> 24, x[2] >> 24)
+}
+
+/// Loose: under 1.2 × 2^30.
+#[cube]
+fn join(first: Split, second: Split, third: Split, fourth: Split) -> Element {
+    element(
+        first.rest - fourth.carry,
+        second.rest + first.carry,
+        third.rest + second.carry,
+        fourth.rest + third.carry,
+    )
+}
+
+#[cube]
+fn product_column(
+    a: Element,
+    b: Element,
+    #[comptime] limb: usize,
+    #[comptime] arithmetic: Arithmetic,
+) -> Split {
+    let mut column = Column::new();
+    #[unroll]
+    for i in 0..4usize {
+        let sign = comptime!(if i <= limb { 1i32 } else { -1i32 });
+        column.add(sign, a[i], b[comptime!((4 + limb - i) % 4)], arithmetic);
+    }
+    column.split(arithmetic)
+}
+
+/// Tight factors, and a tight result.
+#[cube]
+pub fn multiply(a: Element, b: Element, #[comptime] arithmetic: Arithmetic) -> Element {
+    tighten(join(
+        product_column(a, b, 0usize, arithmetic),
+        product_column(a, b, 1usize, arithmetic),
+        product_column(a, b, 2usize, arithmetic),
+        product_column(a, b, 3usize, arithmetic),
+    ))
+}
+
+#[cube]
+fn square_column(a: Element, #[comptime] limb: usize, #[comptime] arithmetic: Arithmetic) -> Split {
+    let mut column = Column::new();
+    #[unroll]
+    for i in 0..4usize {
+        let j = comptime!((4 + limb - i) % 4);
+        if comptime!(i <= j) {
+            let weight =
+                comptime!((if i <= limb { 1i32 } else { -1i32 }) * (if i == j { 1i32 } else { 2i32 }));
+            column.add(weight, a[i], a[j], arithmetic);
+        }
+    }
+    column.split(arithmetic)
+}
+
+/// As `multiply`, in ten products.
+#[cube]
+pub fn square(a: Element, #[comptime] arithmetic: Arithmetic) -> Element {
+    tighten(join(
+        square_column(a, 0usize, arithmetic),
+        square_column(a, 1usize, arithmetic),
+        square_column(a, 2usize, arithmetic),
+        square_column(a, 3usize, arithmetic),
+    ))
+}
+
+/// x^7. Loose to tight.
+#[cube]
+pub fn sbox(loose: Element, #[comptime] arithmetic: Arithmetic) -> Element {
+    let x = tighten(loose);
+    let x2 = square(x, arithmetic);
+    multiply(multiply(x2, x, arithmetic), square(x2, arithmetic), arithmetic)
+}
+
+fn diagonal_limb(plan: Plan, lane: usize, shift: usize, limb: usize) -> i32 {
+    plan.diagonal[lane][shift][limb]
+}
+
+/// The constants' limbs have either sign but half the size, so the column's bounds hold.
+#[cube]
+fn diagonal_column(
+    x: Element,
+    #[comptime] lane: usize,
+    #[comptime] limb: usize,
+    #[comptime] plan: Plan,
+) -> Split {
+    let mut column = Column::new();
+    #[unroll]
+    for shift in 0..4usize {
+        let constant = comptime!(diagonal_limb(plan, lane, shift, limb));
+        column.add(1i32, x[shift], constant.runtime(), plan.arithmetic);
+    }
+    column.split(plan.arithmetic)
+}
+
+/// Times the lane's diagonal constant, in three columns. Tight to loose: under 1.2 × 2^30.
+#[cube]
+pub fn times_diagonal(x: Element, #[comptime] lane: usize, #[comptime] plan: Plan) -> Element {
+    join(
+        diagonal_column(x, lane, 0usize, plan),
+        diagonal_column(x, lane, 1usize, plan),
+        diagonal_column(x, lane, 2usize, plan),
+        Split { rest: 0i32, carry: 0i32 },
+    )
+}
+
+#[derive(CubeType, Clone, Copy)]
+pub struct Words {
+    pub low: u32,
+    pub high: u32,
+}
+
+/// The value below p of a loose element.
+#[cube]
+pub fn canonical(loose: Element) -> Words {
+    // Into four 16-bit digits, with 2^72 = 2^40 - 2^8.
+    let x = tighten(loose);
+    let mut digits = element(
+        x[0] - ((x[3] & 0xff) << 8),
+        ((x[1] & 0xff) << 8) - (x[3] >> 8),
+        (x[1] >> 8) + ((x[3] & 0xff) << 8),
+        x[2] + (x[3] >> 8),
+    );
+    // What passes 2^64 comes back as 2^32 - 1: under 2^9 of it at first, then at most one, then none.
+    #[unroll]
+    for _ in 0..3 {
+        let second = digits[1] + (digits[0] >> 16);
+        let third = digits[2] + (second >> 16);
+        let fourth = digits[3] + (third >> 16);
+        let over = fourth >> 16;
+        digits =
+            element((digits[0] & 0xffff) - over, second & 0xffff, (third & 0xffff) + over, fourth & 0xffff);
+    }
+    let low = u32::cast_from(digits[0]) | u32::cast_from(digits[1]) << 16;
+    let high = u32::cast_from(digits[2]) | u32::cast_from(digits[3]) << 16;
+    let excess = u32::cast_from(high == 0xffff_ffffu32) & u32::cast_from(low != 0);
+    Words { low: low - excess, high: high + excess }
+}

@@ -1,0 +1,51 @@
+//! Quantus proof of work: two Poseidon2 permutations for each nonce, on a GPU with no 64-bit integers.
+//!
+//! The host has absorbed all that the nonces of a batch share. A thread finishes the sponge for one nonce
+//! ([`permutation`]) as far as lane 0 of the first squeeze, which is the top 64 bits of the hash, and lists
+//! the nonce if those could be below the target. [`field`] has the arithmetic and its bounds.
+
+pub mod buffers;
+mod column;
+mod field;
+mod kernel;
+mod permutation;
+#[cfg(test)]
+mod tests;
+
+use crate::{CompileError, shader};
+
+pub const NONCES_PER_WORKGROUP: u32 = 128;
+/// WebGPU guarantees no more workgroups than this.
+pub const MAX_NONCES: u32 = 65_535 * NONCES_PER_WORKGROUP;
+/// This many consecutive nonces of each batch report a checksum of their own.
+pub const SAMPLE_SIZE: u32 = 16;
+
+pub const LANES: usize = 12;
+
+/// The likeliest winner comes first.
+pub const VARIANTS: [(&str, Arithmetic); 2] =
+    [("u32-floats", Arithmetic::Floats), ("u32-integers", Arithmetic::Integers)];
+
+/// How the high part of a sum of products is found. Both ways are exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Floats,
+    Integers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Plan {
+    pub arithmetic: Arithmetic,
+    /// Nonces lie on the nonce line. Otherwise they are consecutive.
+    pub on_line: bool,
+    /// What each lane of the opening state gains for each unit of the nonce's coordinate.
+    pub slopes: [i32; LANES],
+    /// For each lane and j, the diagonal constant times 2^(24j), as three limbs of at most 2^23 in size.
+    pub diagonal: [[[i32; 3]; 4]; LANES],
+}
+
+pub fn wgsl(plan: Plan) -> Result<String, CompileError> {
+    shader::wgsl(NONCES_PER_WORKGROUP, |scope, input, output| {
+        kernel::search::expand(scope, input, output, plan)
+    })
+}

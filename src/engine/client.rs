@@ -1,0 +1,112 @@
+//! JSON requests to a server, and what their failures mean.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{Http, Request, Response};
+
+const MAX_QUOTED_CHARS: usize = 200;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct RequestError {
+    pub message: String,
+    /// Of the server's refusal, if it was one.
+    pub status: Option<u16>,
+    /// The same request may work later.
+    pub may_pass: bool,
+    /// The least time to leave before that.
+    pub wait: Option<Duration>,
+}
+
+impl RequestError {
+    pub fn passing(message: String) -> Self {
+        Self { message, status: None, may_pass: true, wait: None }
+    }
+
+    pub fn lasting(message: String) -> Self {
+        Self { may_pass: false, ..Self::passing(message) }
+    }
+
+    pub fn malformed(why: String) -> Self {
+        Self::lasting(format!("the server's reply was refused: {}", for_display(&why)))
+    }
+}
+
+/// The shapes in which servers say what went wrong.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Complaint {
+    Explained { message: String },
+    Named { error: String },
+    Nested { error: Described },
+}
+
+#[derive(Deserialize)]
+struct Described {
+    description: String,
+}
+
+pub struct Client {
+    pub http: Rc<dyn Http>,
+    /// Without a trailing slash.
+    pub root: String,
+}
+
+impl Client {
+    pub async fn get<T: DeserializeOwned>(&self, path: &str, timeout: Duration) -> Result<T, RequestError> {
+        parse(&self.send(path, None, timeout).await?)
+    }
+
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &impl serde::Serialize,
+        timeout: Duration,
+    ) -> Result<T, RequestError> {
+        let json = serde_json::to_string(body).map_err(|error| RequestError::lasting(error.to_string()))?;
+        // `()` stands for no body at all.
+        parse(&self.send(path, Some(if json == "null" { "" } else { &json }), timeout).await?)
+    }
+
+    async fn send(&self, path: &str, json: Option<&str>, timeout: Duration) -> Result<String, RequestError> {
+        let url = format!("{}{path}", self.root);
+        let Response { status, body } =
+            self.http.send(Request { url: &url, json, timeout }).await.map_err(RequestError::passing)?;
+        if !(200..300).contains(&status) {
+            let may_pass = matches!(status, 408 | 429 | 500..);
+            return Err(RequestError {
+                message: describe(status, &body),
+                status: Some(status),
+                may_pass,
+                wait: None,
+            });
+        }
+        // A Wi-Fi login page, say, is not the server's answer at all.
+        match serde_json::from_str(&body) {
+            Ok(IgnoredAny) => Ok(body),
+            Err(_) => Err(RequestError::passing("the reply was not JSON".into())),
+        }
+    }
+}
+
+fn parse<T: DeserializeOwned>(json: &str) -> Result<T, RequestError> {
+    serde_json::from_str(json).map_err(|error| RequestError::malformed(error.to_string()))
+}
+
+fn describe(status: u16, body: &str) -> String {
+    let words = match serde_json::from_str(body) {
+        Ok(Complaint::Explained { message: words } | Complaint::Named { error: words }) => words,
+        Ok(Complaint::Nested { error }) => error.description,
+        Err(_) => return format!("the server answered {status}"),
+    };
+    format!("the server answered {status}: {}", for_display(&words))
+}
+
+/// A server's words, made safe to show anywhere, and ready to end a sentence.
+pub fn for_display(text: &str) -> String {
+    text.trim_end_matches('.').chars().filter(|c| !c.is_control()).take(MAX_QUOTED_CHARS).collect()
+}

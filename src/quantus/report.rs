@@ -1,0 +1,45 @@
+//! What mining tells people, shaped as in `www/package/types.ts`.
+
+use serde::Serialize;
+
+use super::wire::Terms;
+use super::{Header, Nonce};
+use crate::engine::Overview;
+
+#[derive(Debug, Serialize)]
+pub struct ScanReport {
+    pub backend: &'static str,
+    pub hits: Vec<Nonce>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AcceptedShare {
+    pub header: Header,
+    pub nonce: Nonce,
+    /// It met the target of the relay's node or pool too, or solved a block for the pool service.
+    pub forwarded: bool,
+    /// What the pool service gave for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct ShareCounts {
+    pub accepted: u64,
+    /// Overtaken by a new job, whether that was noticed before or after sending.
+    pub stale: u64,
+    pub rejected: u64,
+    pub forwarded: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    #[serde(flatten)]
+    pub overview: Overview,
+    pub terms: Option<Terms>,
+    pub hashes: u64,
+    pub shares: ShareCounts,
+    pub seconds_per_share: Option<f64>,
+}

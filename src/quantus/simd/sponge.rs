@@ -1,0 +1,109 @@
+//! The last two permutations of the hash, on a state that is loose between rounds.
+
+use std::ops::Add;
+
+use fearless_simd::Simd;
+
+use super::field::Field;
+use crate::quantus::constants::{LANES, PARTIAL_ROUNDS, round_constants};
+
+/// The constants, spread over a vector once.
+pub struct Sponge<S: Simd, F: Field<S>> {
+    round_constants: Vec<F::Loose>,
+    diagonal: [F::Diagonal; LANES],
+    one: F::Loose,
+}
+
+impl<S: Simd, F: Field<S>> Sponge<S, F> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let mut spread = Vec::new();
+        for constant in round_constants() {
+            spread.push(F::from_fn(simd, |_| constant));
+        }
+        Self {
+            round_constants: spread,
+            diagonal: std::array::from_fn(|lane| F::diagonal(simd, lane)),
+            one: F::from_fn(simd, |_| 1),
+        }
+    }
+
+    /// From a state that has had the first external layer and `rounds_done` full rounds, to lane 0 of the
+    /// first squeeze. Each half of a permutation is one turn of the loop, so a round's code exists once.
+    #[inline(always)]
+    pub fn finish(&self, state: &mut [F::Loose; LANES], mut rounds_done: usize) -> F::Tight {
+        let (initial, rest) = self.round_constants.split_at(4 * LANES);
+        let (partial, terminal) = rest.split_at(PARTIAL_ROUNDS);
+        for (half, full_rounds) in [initial, terminal, initial, terminal].into_iter().enumerate() {
+            for constants in &full_rounds.as_chunks().0[std::mem::take(&mut rounds_done)..] {
+                Self::full_round(state, constants);
+            }
+            if half % 2 == 0 {
+                for &constant in partial {
+                    self.partial_round(state, constant);
+                }
+            } else if half == 1 {
+                // The last block is the terminator and one element of padding.
+                (state[0], state[1]) = (state[0] + self.one, state[1] + self.one);
+                for lane in state.iter_mut() {
+                    *lane = F::loosen(F::tighten(*lane));
+                }
+                external(state);
+            }
+        }
+        F::tighten(state[0])
+    }
+
+    /// Step by step across the lanes, so that the CPU always has independent products to work on.
+    #[inline(always)]
+    fn full_round(state: &mut [F::Loose; LANES], constants: &[F::Loose; LANES]) {
+        let mut x = [F::tighten(state[0]); LANES];
+        for lane in 0..LANES {
+            x[lane] = F::tighten(state[lane] + constants[lane]);
+        }
+        let mut x2 = x;
+        for lane in &mut x2 {
+            *lane = F::square(*lane);
+        }
+        for lane in 0..LANES {
+            (x[lane], x2[lane]) = (F::multiply(x[lane], x2[lane]), F::square(x2[lane]));
+        }
+        for lane in 0..LANES {
+            state[lane] = F::loosen(F::multiply(x[lane], x2[lane]));
+        }
+        external(state);
+    }
+
+    /// Only the sum waits for the S-box, so the CPU can work on the other lanes meanwhile.
+    #[inline(always)]
+    fn partial_round(&self, state: &mut [F::Loose; LANES], constant: F::Loose) {
+        let boxed = F::sbox(state[0] + constant);
+        let mut sum = F::loosen(boxed);
+        for (lane, diagonal) in state.iter_mut().zip(&self.diagonal).skip(1) {
+            let tight = F::tighten(*lane);
+            sum = sum + F::loosen(tight);
+            *lane = F::times_diagonal(tight, diagonal);
+        }
+        state[0] = F::times_diagonal(boxed, &self.diagonal[0]);
+        for lane in state {
+            *lane = *lane + sum;
+        }
+    }
+}
+
+/// Each lane becomes a sum of 28, so they must have been tight.
+#[inline(always)]
+pub fn external<T: Copy + Add<Output = T>>(state: &mut [T; LANES]) {
+    for group in state.as_chunks_mut().0 {
+        let [a, b, c, d] = *group;
+        let (front, back) = (a + b, c + d);
+        let (with_b, with_d) = (front + back + b, front + back + d);
+        *group = [with_b + front, with_b + c + c, with_d + back, with_d + a + a];
+    }
+    for position in 0..4 {
+        let sum = state[position] + state[position + 4] + state[position + 8];
+        for group in 0..3 {
+            state[4 * group + position] = state[4 * group + position] + sum;
+        }
+    }
+}

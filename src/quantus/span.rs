@@ -1,0 +1,185 @@
+//! Some nonces to try against one header and target, and what came of them.
+
+use std::fmt;
+use std::ops::Range;
+
+use fearless_simd::Level;
+use ruint::aliases::U512;
+use serde::{Deserialize, Serialize};
+
+use super::wire::NoncePrefix;
+use super::{Bytes, Difficulty, Header, Nonce, Target, Walk, hash, simd};
+use crate::engine::Work;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Span {
+    pub(super) header: Header,
+    pub(super) target: Target,
+    pub(super) walk: Walk,
+    pub(super) origin: Nonce,
+    /// The position of the first nonce in the walk.
+    pub(super) first: u64,
+    size: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Haul {
+    pub hashes: u64,
+    /// Depends on every hash, so that comparing two hauls compares more than their rare candidates.
+    pub checksum: u32,
+    /// Nonces whose hash has top 64 bits no higher than the target's, in the order of the walk within
+    /// each batch. [`Span::hits`] finishes the comparison.
+    pub candidates: Vec<Nonce>,
+}
+
+impl Haul {
+    pub(super) fn count(&mut self, span: &Span, offset: u64, top_of_hash: u64) {
+        self.hashes += 1;
+        self.checksum =
+            self.checksum.wrapping_add(top_of_hash as u32).wrapping_add((top_of_hash >> 32) as u32);
+        if top_of_hash <= span.top_of_target() {
+            self.candidates.push(span.nonce(offset));
+        }
+    }
+}
+
+impl Span {
+    pub const MAX_SIZE: u64 = Walk::LINE_POSITIONS;
+    const MAX_SCAN_HITS: f64 = 1e6;
+
+    pub fn consecutive(header: Header, target: Target, origin: Nonce, size: u64) -> Result<Self, String> {
+        if size > Self::MAX_SIZE {
+            return Err(format!("the count may be at most 2^59, not {size}"));
+        }
+        if U512::from_be_bytes(origin.0).checked_add(U512::from(size.saturating_sub(1))).is_none() {
+            return Err(format!("{size} nonces from this one would pass the last nonce, 2^512 - 1"));
+        }
+        Ok(Self { header, target, walk: Walk::Consecutive, origin, first: 0, size })
+    }
+
+    pub fn for_scan(
+        header: Header,
+        difficulty: Difficulty,
+        origin: Nonce,
+        size: u64,
+    ) -> Result<Self, String> {
+        let hits = size as f64 / difficulty.target().expected_hashes();
+        if hits > Self::MAX_SCAN_HITS {
+            return Err(format!("that would list about {hits:.0} hits, and the limit is a million"));
+        }
+        Self::consecutive(header, difficulty.target(), origin, size)
+    }
+
+    /// Decades of work on the nonce line. Spans with different prefixes or numbers share no nonce.
+    pub fn on_line(header: Header, target: Target, prefix: &NoncePrefix, number: u32) -> Self {
+        let mut origin = [0; 64];
+        origin[..24].copy_from_slice(&prefix.0);
+        origin[24..28].copy_from_slice(&number.to_be_bytes());
+        Self { header, target, walk: Walk::Line, origin: Bytes(origin), first: 0, size: Self::MAX_SIZE }
+    }
+
+    /// A made-up job with a pool's difficulty.
+    pub fn for_bench() -> Self {
+        let target = Difficulty::at_least_one(10_000_000_000).target();
+        Self::on_line(Bytes(patterned(1)), target, &Bytes(patterned(2)), 0)
+    }
+
+    pub fn nonce(&self, offset: u64) -> Nonce {
+        self.walk.nonce(&self.origin, self.first + offset)
+    }
+
+    /// The candidates whose whole hash, by the reference, is below the target. Ascending.
+    pub fn hits(&self, haul: Haul) -> Vec<Nonce> {
+        let mut hits = haul.candidates;
+        hits.retain(|nonce| self.target.is_met_by(hash(&self.header, nonce)));
+        hits.sort();
+        hits
+    }
+
+    pub(super) fn top_of_target(&self) -> u64 {
+        top(U512::from_be_bytes(self.target.0.0))
+    }
+}
+
+fn top(hash: U512) -> u64 {
+    hash.as_limbs()[7]
+}
+
+/// No two bytes are alike, so that a mistake in byte order shows.
+fn patterned<const N: usize>(seed: u8) -> [u8; N] {
+    std::array::from_fn(|index| (index as u8 ^ seed).wrapping_mul(167))
+}
+
+impl Work for Span {
+    const NAME: &'static str = "quantus";
+    type Kind = Walk;
+    type Findings = Haul;
+
+    fn kind(&self) -> Walk {
+        self.walk
+    }
+
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn slice(&self, offsets: Range<u64>) -> Self {
+        Self { first: self.first + offsets.start, size: offsets.end - offsets.start, ..*self }
+    }
+
+    fn longest_batch(&self, offset: u64) -> u64 {
+        self.walk.left_in_stretch(&self.origin, self.first + offset)
+    }
+
+    fn merge(total: &mut Haul, part: &Haul) {
+        total.hashes += part.hashes;
+        total.checksum = total.checksum.wrapping_add(part.checksum);
+        total.candidates.extend(&part.candidates);
+    }
+
+    fn search_plainly(&self) -> Haul {
+        let mut haul = Haul::default();
+        for offset in 0..self.size {
+            haul.count(self, offset, top(hash(&self.header, &self.nonce(offset))));
+        }
+        haul
+    }
+
+    fn search_with_simd(&self, level: Level) -> Haul {
+        simd::search(level, self)
+    }
+
+    /// The start and the end of a stretch, each more than a workgroup long.
+    fn known_answer_cases(walk: Walk) -> Vec<Self> {
+        const SIZE: u64 = 150;
+        let (header, origin) = (Bytes(patterned(3)), Bytes(patterned(4)));
+        let boundary = walk.left_in_stretch(&origin, 0);
+        let target = Difficulty::at_least_one(16).target();
+        [boundary - SIZE, boundary]
+            .map(|first| Self { header, target, walk, origin, first, size: SIZE })
+            .into()
+    }
+
+    fn verify(&self, haul: &Haul, _truncated: bool) -> Result<(), String> {
+        if haul.hashes != self.size {
+            return Err(format!("{} hashes were counted, not {}", haul.hashes, self.size));
+        }
+        if haul.candidates.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Err("a nonce is listed twice".into());
+        }
+        match haul.candidates.iter().find(|nonce| top(hash(&self.header, nonce)) > self.top_of_target()) {
+            Some(nonce) => Err(format!("the nonce {nonce} is nowhere near the target")),
+            None => Ok(()),
+        }
+    }
+
+    fn agree(left: &Haul, right: &Haul) -> bool {
+        left == right
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} nonces for the header {}", self.size, self.header)
+    }
+}

@@ -1,0 +1,3 @@
+mod conformance;
+mod fake_server;
+mod session;

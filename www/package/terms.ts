@@ -1,0 +1,22 @@
+import { rootUrl } from "./options";
+import type { MiningTerms } from "./types.js";
+
+const TIMEOUT_MS = 15_000;
+
+/** Asks a Quantus relay who is paid, so that a visitor can be told before starting. */
+export async function miningTerms(server: string = "/"): Promise<MiningTerms> {
+  const root = rootUrl("server", server);
+  try {
+    const response = await fetch(`${root}/quantus/info`, {
+      credentials: "omit",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    if (!response.ok) throw new Error(`it answered ${response.status}`);
+    const { source, payee } = await response.json();
+    const isReal = (source === "node" || source === "stratum") && typeof payee === "string";
+    if (isReal || (source === "practice" && payee === null)) return { source, payee };
+    throw new Error("it did not say who is paid");
+  } catch (cause) {
+    throw new Error(`No Quantus relay answered at ${root}: ${(cause as Error).message}.`, { cause });
+  }
+}

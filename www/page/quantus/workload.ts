@@ -1,0 +1,18 @@
+import type { PageWorkload } from "../workload";
+import { HASH_RATE } from "./format";
+import { scanNonces } from "./scan";
+import { askForTermsAgain, followDestination, shownTerms } from "./terms";
+import { showQuantusStatus } from "./view";
+
+export const quantus: PageWorkload<"quantus"> = {
+  name: "quantus",
+  activityName: "Mining",
+  rateFormat: HASH_RATE,
+  benchmark: "quantus",
+  enter: followDestination,
+  readOptions: (server: string) => ({ terms: shownTerms(server) }),
+  showStatus: showQuantusStatus,
+  // A run fails when the relay's terms have changed, and so would every later run with the old ones.
+  onFailure: askForTermsAgain,
+  scan: scanNonces,
+};
