@@ -4,6 +4,8 @@ mod arguments;
 mod offline;
 #[cfg(feature = "server")]
 mod serve;
+#[cfg(feature = "server")]
+mod source;
 
 use std::process::ExitCode;
 

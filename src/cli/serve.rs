@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use lendwatt::input::whole_number;
 use lendwatt::nice::{Base, Span};
+use lendwatt::quantus::upstream::Upstream;
 use lendwatt::server::{Server, Settings, Site};
 
 use crate::arguments::{Shared, refuse};
+use crate::source::{SourceOptions, label};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -24,9 +26,24 @@ pub struct Options {
     /// Serve the page from this folder, such as dist/
     #[arg(long, value_name = "DIR")]
     site: Option<PathBuf>,
+    /// Who is paid for Quantus mining, as visitors will read it. A node or pool requires it
+    #[arg(long, value_name = "TEXT", value_parser = label)]
+    payee: Option<String>,
+    #[command(flatten)]
+    source: Box<SourceOptions>,
 }
 
-pub async fn run(Options { listen, base, field_size, site }: Options, shared: &Shared) -> Result<()> {
+pub async fn run(options: Options, shared: &Shared) -> Result<()> {
+    let Options { listen, base, field_size, site, payee, source } = options;
+    let upstream = source.upstream().unwrap_or_else(|why| refuse(why));
+    let mining = match (&upstream, &payee) {
+        (Upstream::Practice, None) => "Quantus jobs are for practice, and pay no one.".into(),
+        (Upstream::Practice, Some(_)) => {
+            refuse("practice jobs pay no one, so --payee needs --node-addr or --stratum")
+        }
+        (_, None) => refuse("real mining needs --payee, which tells visitors who is paid"),
+        (_, Some(payee)) => format!("Visitors are told that Quantus mining pays: {payee}"),
+    };
     let usual_data = || Some(directories::ProjectDirs::from("", "", "lendwatt")?.data_dir().to_owned());
     let data = shared.data.clone().or_else(usual_data).context("there is no home folder, so give --data")?;
     let site = Site::new(site).unwrap_or_else(|why| refuse(why));
@@ -36,15 +53,16 @@ pub async fn run(Options { listen, base, field_size, site }: Options, shared: &S
         );
     }
     eprintln!("Handing out base {base} in fields of {field_size}. Results are kept in {}.", data.display());
+    eprintln!("{mining}");
 
-    let server = Server::bind(Settings { listen, base, field_size, data, site }).await?;
+    let server = Server::bind(Settings { listen, base, field_size, data, site, upstream, payee }).await?;
     let url = format!("http://{}", server.address()?);
     if shared.json {
         println!("{}", serde_json::json!({ "url": url }));
     } else {
         println!("Lendwatt is at {url}");
     }
-    Ok(server.run().await?)
+    server.run().await
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

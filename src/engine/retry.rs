@@ -30,7 +30,7 @@ impl RequestError {
 pub struct Retries(ExponentialBackoff);
 
 impl Retries {
-    pub(super) fn new(seed: u64) -> Self {
+    pub(crate) fn new(seed: u64) -> Self {
         let delays = ExponentialBuilder::new().with_min_delay(FIRST_DELAY).with_max_delay(LONGEST_DELAY);
         Self(delays.without_max_times().with_jitter().with_jitter_seed(seed).build())
     }

@@ -3,14 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use axum::body::Bytes;
-use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Deserialize;
 
+use super::body::{self, Body};
 use super::error::Refusal;
 use super::store::{Store, StoredResult};
 use crate::engine::Work;
@@ -56,16 +55,8 @@ async fn claim(State(shared): Shared) -> Result<Json<Claim>, Refusal> {
     }
 }
 
-/// Like the public server, this reads JSON whatever the content type says.
-async fn submit(
-    State(shared): Shared,
-    body: Result<Bytes, BytesRejection>,
-) -> Result<Json<&'static str>, Refusal> {
-    let body = body.map_err(|rejection| Refusal(rejection.status(), rejection.body_text()))?;
-    let submission: Submission = serde_json::from_slice(&body).map_err(|error| {
-        let status = if error.is_data() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::BAD_REQUEST };
-        Refusal(status, format!("The body is not a submission: {error}."))
-    })?;
+async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>, Refusal> {
+    let submission: Submission = body::read(body, "a submission")?;
     shared.with_store(move |store| accept(store, &submission)).await?;
     Ok(Json("OK"))
 }

@@ -43,7 +43,7 @@ impl Site {
 }
 
 async fn not_found() -> Refusal {
-    let routes = "/claim/detailed, /claim/validate, /submit, /results, /status and /ping";
+    let routes = "/claim/detailed, /claim/validate, /submit, /results, /status, /ping and /quantus/info";
     Refusal(StatusCode::NOT_FOUND, format!("There is nothing here. The API has {routes}."))
 }
 

@@ -1,0 +1,120 @@
+//! The flags that say where Quantus jobs come from.
+//!
+//! Their values are checked here and not by clap, whose errors quote the value, and so would print a secret.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use lendwatt::quantus::upstream::{Node, Pin, Pool, Transport, Upstream};
+
+const MAX_FILE_BYTES: u64 = 4096;
+const MAX_LABEL_CHARS: usize = 200;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Quantus source [default: practice jobs]")]
+pub struct SourceOptions {
+    /// A node's miner port, or a pool that speaks its QUIC protocol
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["stratum", "user", "password"])]
+    node_addr: Option<String>,
+    /// The node's token. Other users of this machine can see it here, so prefer the file
+    #[arg(long, value_name = "TOKEN", group = "token", requires = "node_addr", allow_hyphen_values = true)]
+    auth_token: Option<String>,
+    /// The node's miner-auth-token file
+    #[arg(long, value_name = "FILE", group = "token", requires = "node_addr")]
+    auth_token_file: Option<PathBuf>,
+    /// The SHA-256 of the certificate of the node, or of a self-signed pool
+    #[arg(long, value_name = "HEX", group = "pin")]
+    tls_cert_sha256: Option<String>,
+    /// The node's miner-tls-cert-sha256 file
+    #[arg(long, value_name = "FILE", group = "pin")]
+    tls_cert_sha256_file: Option<PathBuf>,
+    /// A pool, as stratum+tcp://HOST:PORT or stratum+tls://HOST:PORT
+    #[arg(long, value_name = "URL", conflicts_with = "token")]
+    stratum: Option<String>,
+    /// The pool login
+    #[arg(long, value_name = "ADDRESS.WORKER", requires = "stratum", value_parser = label)]
+    user: Option<String>,
+    /// The pool password, if it needs one
+    #[arg(long, requires = "stratum", allow_hyphen_values = true)]
+    password: Option<String>,
+}
+
+impl SourceOptions {
+    pub fn upstream(self) -> Result<Upstream, String> {
+        let pin = given_or_read("--tls-cert-sha256", self.tls_cert_sha256, self.tls_cert_sha256_file)?;
+        if let Some(address) = self.node_addr {
+            let token = given_or_read("--auth-token", self.auth_token, self.auth_token_file)?;
+            Ok(Upstream::Node(Node {
+                address: parse("--node-addr", &address)?,
+                token: token.ok_or("a node needs --auth-token or --auth-token-file")?,
+                pin: pin.ok_or("a node needs --tls-cert-sha256 or --tls-cert-sha256-file")?,
+            }))
+        } else if let Some(url) = self.stratum {
+            let (scheme, address) = url.trim().split_once("://").unwrap_or_default();
+            Ok(Upstream::Stratum(Pool {
+                transport: transport(scheme, pin)?,
+                address: parse("--stratum", address)?,
+                user: self.user.ok_or("a pool needs --user")?,
+                password: self.password.map(|text| parse("--password", &text)).transpose()?,
+            }))
+        } else if pin.is_some() {
+            Err("a pinned certificate needs --node-addr or --stratum".into())
+        } else {
+            Ok(Upstream::Practice)
+        }
+    }
+}
+
+/// One short line of text, for others to read.
+pub fn label(text: &str) -> Result<String, String> {
+    let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    match text.trim() {
+        "" => Err("it is empty".into()),
+        text if text.chars().count() > MAX_LABEL_CHARS => {
+            Err(format!("it has over {MAX_LABEL_CHARS} characters"))
+        }
+        text if text.contains(|c: char| c.is_control() || reorders_text(c)) => {
+            Err("it has a control character".into())
+        }
+        text => Ok(text.into()),
+    }
+}
+
+fn transport(scheme: &str, pin: Option<Pin>) -> Result<Transport, &'static str> {
+    match scheme.to_ascii_lowercase().as_str() {
+        "stratum+tcp" if pin.is_some() => Err("stratum+tcp has no certificate to pin; use stratum+tls"),
+        "stratum+tcp" => Ok(Transport::Tcp),
+        "stratum+tls" | "stratum+ssl" => Ok(Transport::Tls(pin)),
+        _ => Err("--stratum must begin with stratum+tcp:// or stratum+tls://"),
+    }
+}
+
+fn parse<T: FromStr<Err = String>>(flag: &str, text: &str) -> Result<T, String> {
+    text.trim_start_matches('\u{feff}').parse().map_err(|why| format!("{flag}: {why}"))
+}
+
+fn given_or_read<T: FromStr<Err = String>>(
+    flag: &str,
+    given: Option<String>,
+    file: Option<PathBuf>,
+) -> Result<Option<T>, String> {
+    let Some(file) = file else { return given.map(|text| parse(flag, &text)).transpose() };
+    let flag = format!("{flag}-file");
+    let text = read_text(&file).map_err(|why| format!("{flag} could not be read: {why}"))?;
+    parse(&flag, &text).map(Some)
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it has over {MAX_FILE_BYTES} bytes");
+    Ok(match bytes.as_chunks() {
+        // UTF-16, which Windows PowerShell's `>` writes.
+        ([[0xff, 0xfe], units @ ..], []) => {
+            char::decode_utf16(units.iter().copied().map(u16::from_le_bytes)).collect::<Result<_, _>>()?
+        }
+        _ => String::from_utf8(bytes)?,
+    })
+}

@@ -1,0 +1,76 @@
+//! A client's end of the [`Link`]: it turns jobs into rounds, and lets only current solutions through.
+
+use std::future::pending;
+
+use tokio::sync::{mpsc, watch};
+
+use super::{Link, Offer, Puzzle};
+use crate::quantus::Nonce;
+
+const QUEUED_SOLUTIONS: usize = 1024;
+
+pub struct Desk {
+    pub log: fn(&str),
+    offers: watch::Sender<Offer>,
+    solutions: mpsc::Receiver<(u64, Nonce)>,
+    round: u64,
+    job: Option<Job>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Job {
+    pub id: String,
+    pub puzzle: Puzzle,
+}
+
+impl Desk {
+    pub fn new(waiting: String, log: fn(&str)) -> (Self, Link) {
+        let (offers, offered) = watch::channel(Offer::Waiting(waiting));
+        let (submitted, solutions) = mpsc::channel(QUEUED_SOLUTIONS);
+        (Self { log, offers, solutions, round: 0, job: None }, Link { offers: offered, solutions: submitted })
+    }
+
+    /// A job is a repeat only if all of it is: pools reuse an id with a new target or extranonce.
+    pub fn offer(&mut self, job: Job) {
+        if self.job.as_ref() != Some(&job) {
+            self.round += 1;
+            self.offers.send_replace(Offer::Work { round: self.round, puzzle: job.puzzle.clone() });
+            self.job = Some(job);
+        }
+    }
+
+    pub fn withdraw(&mut self, why: impl Into<String>) {
+        self.job = None;
+        self.offers.send_replace(Offer::Waiting(why.into()));
+    }
+
+    /// Safe to cancel.
+    pub async fn next_solution(&mut self) -> (Job, Nonce) {
+        while let Some((round, nonce)) = self.solutions.recv().await {
+            if let Some(job) = self.job.as_ref().filter(|_| round == self.round) {
+                return (job.clone(), nonce);
+            }
+        }
+        pending().await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::quantus::{Bytes, Difficulty};
+
+    #[tokio::test]
+    async fn a_queued_solution_dies_with_its_round_even_if_the_job_comes_back() {
+        let (mut desk, link) = Desk::new(String::new(), |_| ());
+        let target = Difficulty::at_least_one(1).target();
+        let job =
+            Job { id: "1".into(), puzzle: Puzzle { header: Bytes([1; 32]), target, extranonce: vec![] } };
+        desk.offer(job.clone());
+        assert!(link.submit(1, Bytes([1; 64])));
+        desk.withdraw("gone");
+        desk.offer(job);
+        assert!(link.submit(2, Bytes([2; 64])));
+        assert_eq!(desk.next_solution().await.1, Bytes([2; 64]));
+    }
+}

@@ -1,0 +1,139 @@
+//! The client of a node's QUIC miner port. Some pools speak the same protocol.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use quantus_miner_api::{ApiResponseStatus, MAX_MESSAGE_SIZE, MinerMessage, MiningResult, write_message};
+use quinn::crypto::rustls::QuicClientConfig;
+use quinn::{
+    Connection, ConnectionError, Endpoint, RecvStream, SendStream, TransportConfig, TransportErrorCode,
+    VarInt,
+};
+use rustls::AlertDescription;
+use tokio::time::timeout;
+use tokio_util::codec::LengthDelimitedCodec;
+
+use super::desk::{Desk, Job};
+use super::secret::scrubbed;
+use super::tls::PinCheck;
+use super::{Address, Ended, Pin, Puzzle, Secret, in_time, passing};
+use crate::engine::RequestError;
+use crate::quantus::{Difficulty, Nonce};
+
+const ALPN: &str = "quantus-miner/2";
+/// A node sends no keep-alives of its own.
+const KEEP_ALIVE: Duration = Duration::from_secs(5);
+const IDLE_LIMIT_MS: u32 = 15_000;
+/// The stream can end a moment before the packet arrives that says why.
+const WAIT_FOR_REASON: Duration = Duration::from_millis(500);
+
+pub struct Node {
+    pub address: Address,
+    pub token: Secret,
+    pub pin: Pin,
+}
+
+impl Node {
+    pub(super) async fn run(&self, desk: &mut Desk) -> Ended {
+        let connection = self.address.connect(|address| self.handshake(address)).await?;
+        (desk.log)(&format!("Connected to the node at {}.", self.address));
+        desk.withdraw("The node has no job yet. It may be syncing.");
+        // Held until the end: a node answers dropped streams by closing, which would hide the first cause.
+        let mut streams =
+            in_time("opening a stream", connection.open_bi()).await?.map_err(|why| self.explain(why))?;
+        let Err(error) = self.converse(&mut streams, desk).await;
+        desk.withdraw("The link to the node has broken.");
+        Err(timeout(WAIT_FOR_REASON, connection.closed()).await.map_or(error, |why| self.explain(why)))
+    }
+
+    async fn handshake(&self, address: SocketAddr) -> Result<Connection, RequestError> {
+        let check = PinCheck::new(self.pin);
+        let mut tls = check.config();
+        tls.alpn_protocols = vec![ALPN.into()];
+        let mut transport = TransportConfig::default();
+        transport
+            .keep_alive_interval(Some(KEEP_ALIVE))
+            .max_idle_timeout(Some(VarInt::from_u32(IDLE_LIMIT_MS).into()))
+            .max_concurrent_bidi_streams(VarInt::from_u32(0))
+            .max_concurrent_uni_streams(VarInt::from_u32(0));
+        let mut config =
+            quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(passing)?));
+        config.transport_config(Arc::new(transport));
+
+        let local = match address {
+            SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
+            SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
+        };
+        let endpoint = Endpoint::client(local).map_err(passing)?;
+        // Every node's certificate is for this name.
+        let connecting = endpoint.connect_with(config, address, "localhost").map_err(passing)?;
+        connecting.await.map_err(|error| check.objection().unwrap_or_else(|| self.explain(error)))
+    }
+
+    async fn converse(&self, (outgoing, incoming): &mut (SendStream, RecvStream), desk: &mut Desk) -> Ended {
+        // Unlike the API's `read_message`, this keeps its place when a solution interrupts it.
+        let mut frames =
+            LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_SIZE as usize).new_read(incoming);
+        send(outgoing, &MinerMessage::Ready { token: self.token.expose().into() }).await?;
+        loop {
+            tokio::select! {
+                // A job that has already arrived makes the queued solutions stale.
+                biased;
+                frame = frames.next() => {
+                    let frame = frame.ok_or_else(|| passing("it ended the stream"))?.map_err(passing)?;
+                    desk.offer(read_job(&frame).ok_or_else(|| passing("it sent something that is not a job"))?);
+                }
+                (job, nonce) = desk.next_solution() => {
+                    send(outgoing, &result(job, nonce)).await?;
+                    (desk.log)("Sent a solution to the node.");
+                }
+            }
+        }
+    }
+
+    fn explain(&self, error: ConnectionError) -> RequestError {
+        let other_protocol = TransportErrorCode::crypto(AlertDescription::NoApplicationProtocol.into());
+        match error {
+            ConnectionError::ApplicationClosed(close) if close.reason.starts_with(b"auth failed") => {
+                RequestError::Final("the node refused the token".into())
+            }
+            ConnectionError::ConnectionClosed(close) if close.error_code == other_protocol => {
+                RequestError::Final(format!("the server does not speak {ALPN}"))
+            }
+            error => passing(scrubbed(&error.to_string(), Some(&self.token))),
+        }
+    }
+}
+
+fn read_job(frame: &[u8]) -> Option<Job> {
+    let MinerMessage::NewJob(job) = serde_json::from_slice(frame).ok()? else { return None };
+    let target = job.difficulty.parse::<Difficulty>().ok()?.target();
+    let puzzle = Puzzle { header: job.mining_hash.parse().ok()?, target, extranonce: Vec::new() };
+    Some(Job { id: job.job_id, puzzle })
+}
+
+/// The node verifies `work` alone. The count and the time must be present, but decide nothing.
+fn result(job: Job, nonce: Nonce) -> MinerMessage {
+    let work = nonce.to_string();
+    MinerMessage::JobResult(MiningResult {
+        status: ApiResponseStatus::Completed,
+        job_id: job.id,
+        nonce: Some(format!("{:0>1}", work.trim_start_matches('0'))),
+        work: Some(work),
+        hash_count: 0,
+        elapsed_time: 0.0,
+        miner_id: None,
+    })
+}
+
+/// In one write, since a node that sends a job while it holds half a frame loses its place.
+async fn send(stream: &mut SendStream, message: &MinerMessage) -> Result<(), RequestError> {
+    let mut frame = Vec::new();
+    write_message(&mut frame, message).await.map_err(passing)?;
+    if frame.len() - size_of::<u32>() > MAX_MESSAGE_SIZE as usize {
+        return Err(passing("the token or the job's id is too long for a frame"));
+    }
+    in_time("sending", stream.write_all(&frame)).await?.map_err(|_| passing("it stopped reading"))
+}

@@ -1,0 +1,54 @@
+//! Tokens and passwords. The type has no `Debug` or `Display`, so one cannot be printed by mistake.
+
+use std::str::FromStr;
+
+use quantus_miner_api::MAX_AUTH_TOKEN_LEN;
+
+const MAX_QUOTED_CHARS: usize = 200;
+
+/// Never empty, and free of control characters.
+pub struct Secret(String);
+
+impl Secret {
+    pub(super) fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Secret {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim() {
+            "" => Err("it is empty".into()),
+            text if text.len() > MAX_AUTH_TOKEN_LEN => Err(format!("it has over {MAX_AUTH_TOKEN_LEN} bytes")),
+            text if text.contains(char::is_control) => Err("it must be one line of text".into()),
+            text => Ok(Self(text.into())),
+        }
+    }
+}
+
+/// Makes a server's words fit to print. They may echo the secret that it was sent, in either case.
+pub(super) fn scrubbed(text: &str, secret: Option<&Secret>) -> String {
+    let mut text = text.replace(char::is_control, "");
+    if let Some(Secret(secret)) = secret {
+        let folded = text.to_ascii_lowercase();
+        for (start, found) in folded.rmatch_indices(&secret.to_ascii_lowercase()) {
+            text.replace_range(start..start + found.len(), "[hidden]");
+        }
+    }
+    // Cut last, or the start of a secret could survive.
+    text.chars().take(MAX_QUOTED_CHARS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_loses_the_secret_and_control_characters() {
+        let secret = "Sésame".parse().ok();
+        assert_eq!(scrubbed("\x1b[2JSé\nsame, séSAME!", secret.as_ref()), "[2J[hidden], [hidden]!");
+        assert!(scrubbed(&("é".repeat(197) + "Sésame"), secret.as_ref()).ends_with("é[hi"));
+    }
+}

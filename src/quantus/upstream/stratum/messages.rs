@@ -1,0 +1,114 @@
+//! What a pool says. There is no specification, so this takes each of the forms that pools use.
+
+use serde_json::Value;
+
+use super::super::desk::Job;
+use super::super::{MAX_EXTRANONCE_BYTES, Puzzle};
+use crate::quantus::{Bytes, Difficulty, Target};
+
+/// Stands for a reply's missing id. No request has it.
+pub const NO_ID: u64 = 0;
+
+pub enum Message {
+    Job(Job),
+    /// The result, or the pool's own words for a refusal, which are not yet fit to print.
+    Reply {
+        id: u64,
+        outcome: Result<Value, String>,
+    },
+    Other,
+}
+
+impl Message {
+    pub fn read(line: &str) -> Result<Self, &'static str> {
+        if line.trim().is_empty() {
+            return Ok(Self::Other);
+        }
+        let message: Value = line.parse().map_err(|_| "it sent a line that is not JSON")?;
+        let (id, params) = (&message["id"], &message["params"]);
+        Ok(match message["method"].as_str() {
+            Some("job") => Self::Job(read_job(params.get("job").unwrap_or(params))?),
+            Some(_) => Self::Other,
+            None => {
+                let id = id.as_u64().or_else(|| id.as_str()?.parse().ok()).unwrap_or(NO_ID);
+                Self::Reply { id, outcome: outcome(&message["result"], &message["error"]) }
+            }
+        })
+    }
+}
+
+fn outcome(result: &Value, error: &Value) -> Result<Value, String> {
+    let status = result["status"].as_str().or(result.as_str());
+    let is_good = match status {
+        Some(status) => ["ok", "accepted", "keepalived"].iter().any(|good| status.eq_ignore_ascii_case(good)),
+        None => result == true || result.is_object(),
+    };
+    if is_good && error.is_null() {
+        return Ok(result.clone());
+    }
+    let words = [&error["message"], &error[1], error].into_iter().find_map(Value::as_str);
+    Err(words.or(status.filter(|_| !is_good)).unwrap_or("no reason given").into())
+}
+
+pub fn read_job(job: &Value) -> Result<Job, &'static str> {
+    let id = job["job_id"].as_str().ok_or("it sent a job with no id")?.into();
+    let header = job["mining_hash"].as_str().and_then(|text| text.parse().ok());
+    let puzzle = Puzzle {
+        header: header.ok_or("it sent a job with a bad mining_hash")?,
+        target: read_target(job).ok_or("it sent a job with a bad target or difficulty")?,
+        extranonce: read_extranonce(&job["extranonce"]).ok_or("it sent a job with a bad extranonce")?,
+    };
+    Ok(Job { id, puzzle })
+}
+
+/// The target is what a pool judges by, so the difficulty counts only in its absence.
+fn read_target(job: &Value) -> Option<Target> {
+    match &job["target"] {
+        Value::Null => {
+            Some(Difficulty::at_least_one(job["difficulty"].as_u64().filter(|&it| it > 0)?).target())
+        }
+        target => target.as_str()?.parse().ok().filter(|&bytes| bytes != Bytes([0; 64])).map(Target),
+    }
+}
+
+fn read_extranonce(extranonce: &Value) -> Option<Vec<u8>> {
+    let digits = if extranonce.is_null() { "" } else { extranonce.as_str()? };
+    const_hex::decode(digits).ok().filter(|bytes| bytes.len() <= MAX_EXTRANONCE_BYTES)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn target_of_job_with(fields: &str) -> Result<Target, &'static str> {
+        let job = format!(r#"{{"job_id":"a","mining_hash":"{}",{fields}}}"#, "1f".repeat(32));
+        match Message::read(&format!(r#"{{"method":"job","params":{job}}}"#))? {
+            Message::Job(job) => Ok(job.puzzle.target),
+            _ => panic!("not a job"),
+        }
+    }
+
+    #[test]
+    fn a_difficulty_that_no_double_can_hold_stays_exact() {
+        for difficulty in [(1 << 53) + 1, u64::MAX - 1] {
+            let target = target_of_job_with(&format!(r#""difficulty":{difficulty}"#));
+            assert_eq!(target, Ok(Difficulty::at_least_one(difficulty).target()));
+        }
+    }
+
+    #[test]
+    fn a_job_that_cannot_be_mined_is_refused() {
+        for (fields, why) in [
+            (r#""difficulty":0"#, "difficulty"),
+            (r#""difficulty":18446744073709551616"#, "difficulty"),
+            (r#""difficulty":1,"target":"ffff""#, "target"),
+            (&format!(r#""target":{}"#, json!("0".repeat(128))), "target"),
+            (r#""difficulty":1,"extranonce":"abc""#, "extranonce"),
+            (r#""difficulty":1,"extranonce":"000000000000000000""#, "extranonce"),
+        ] {
+            assert!(target_of_job_with(fields).unwrap_err().contains(why), "{fields}");
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The client of a stratum pool, over TCP or TLS.
+
+mod messages;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::{Instant, sleep_until};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::client::TlsStream;
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use super::desk::Desk;
+use super::secret::scrubbed;
+use super::tls::{PinCheck, trusting_public_roots};
+use super::{Address, Ended, PATIENCE, Pin, Secret, in_time, passing};
+use crate::engine::RequestError;
+use crate::quantus::{Bytes, hash};
+use messages::{Message, read_job};
+
+const AGENT: &str = concat!("lendwatt/", env!("CARGO_PKG_VERSION"));
+const LOGIN_ID: u64 = 1;
+const MAX_LINE_BYTES: usize = 16 << 10;
+const MAX_UNANSWERED_SHARES: usize = 1024;
+const KEEP_ALIVE: Duration = Duration::from_secs(30);
+const IDLE_LIMIT: Duration = Duration::from_secs(100);
+
+pub struct Pool {
+    pub address: Address,
+    pub transport: Transport,
+    pub user: String,
+    pub password: Option<Secret>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Transport {
+    Tcp,
+    /// Without a pin, the certificate is checked against the public roots.
+    Tls(Option<Pin>),
+}
+
+impl Pool {
+    pub(super) async fn run(&self, desk: &mut Desk) -> Ended {
+        let connect = |address| async move { TcpStream::connect(address).await.map_err(passing) };
+        let stream = self.address.connect(connect).await?;
+        stream.set_nodelay(true).map_err(passing)?;
+        match self.transport {
+            Transport::Tcp => self.converse(stream, desk).await,
+            Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, desk).await,
+        }
+    }
+
+    async fn handshake(
+        &self,
+        stream: TcpStream,
+        pin: Option<Pin>,
+    ) -> Result<TlsStream<TcpStream>, RequestError> {
+        let check = pin.map(PinCheck::new);
+        let config = check.as_ref().map_or_else(trusting_public_roots, PinCheck::config);
+        let connecting = TlsConnector::from(Arc::new(config)).connect(self.address.host.clone(), stream);
+        in_time("the TLS handshake", connecting).await?.map_err(|error| {
+            let why = self.quote(&error.to_string());
+            let otherwise = match error.downcast() {
+                Ok(rustls::Error::InvalidCertificate(_)) => RequestError::Final(format!(
+                    "the pool is not trusted ({why}); if its certificate is self-signed, pin it with --tls-cert-sha256"
+                )),
+                _ => passing(format!("the TLS handshake failed ({why})")),
+            };
+            check.and_then(|check| check.objection()).unwrap_or(otherwise)
+        })
+    }
+
+    async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin, desk: &mut Desk) -> Ended {
+        let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
+        let password = self.password.as_ref().map_or("x", Secret::expose);
+        let login = json!({ "login": self.user, "pass": password, "agent": AGENT });
+        send(lines.get_mut(), LOGIN_ID, "login", login).await?;
+        desk.withdraw("The pool has no job yet.");
+
+        let mut session = Session { login: None, unanswered: VecDeque::new() };
+        let (mut give_up, mut keep_alive) = (Instant::now() + PATIENCE, Instant::now() + KEEP_ALIVE);
+        let mut id = LOGIN_ID;
+        loop {
+            id += 1;
+            tokio::select! {
+                // A job that has already arrived makes the queued solutions stale.
+                biased;
+                line = lines.next() => {
+                    let line = line.ok_or_else(|| passing("it closed the connection"))?.map_err(passing)?;
+                    self.hear(&line, &mut session, desk)?;
+                    if session.login.is_some() {
+                        give_up = Instant::now() + IDLE_LIMIT;
+                    }
+                }
+                () = sleep_until(give_up) => return Err(passing("it does not answer")),
+                () = sleep_until(keep_alive) => {
+                    keep_alive = Instant::now() + KEEP_ALIVE;
+                    send(lines.get_mut(), id, "keepalived", json!({ "id": session.login })).await?;
+                }
+                (job, nonce) = desk.next_solution(), if session.login.is_some() => {
+                    let result = Bytes::<64>(hash(&job.puzzle.header, &nonce).to_be_bytes());
+                    let share = json!({ "id": session.login, "job_id": job.id, "nonce": nonce, "result": result });
+                    send(lines.get_mut(), id, "submit", share).await?;
+                    session.unanswered.truncate(MAX_UNANSWERED_SHARES - 1);
+                    session.unanswered.push_front(id);
+                }
+            }
+        }
+    }
+
+    fn hear(&self, line: &str, session: &mut Session, desk: &mut Desk) -> Result<(), RequestError> {
+        match Message::read(line).map_err(passing)? {
+            Message::Job(job) => desk.offer(job),
+            Message::Reply { id: LOGIN_ID | messages::NO_ID, outcome: Err(why) }
+                if session.login.is_none() =>
+            {
+                return Err(RequestError::Final(format!("the pool refused the login: {}", self.quote(&why))));
+            }
+            Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
+                session.login = Some(result["id"].clone());
+                (desk.log)(&format!("Logged in to the pool at {}.", self.address));
+                if !result["job"].is_null() {
+                    desk.offer(read_job(&result["job"]).map_err(passing)?);
+                }
+            }
+            Message::Reply { id, outcome } if session.unanswered.contains(&id) => {
+                session.unanswered.retain(|&unanswered| unanswered != id);
+                match outcome {
+                    Ok(_) => (desk.log)("The pool accepted a share."),
+                    Err(why) => (desk.log)(&format!("The pool refused a share: {}", self.quote(&why))),
+                }
+            }
+            Message::Reply { id: messages::NO_ID, outcome: Err(why) } => {
+                (desk.log)(&format!("The pool reports an error: {}", self.quote(&why)));
+            }
+            // Whatever a keep-alive's reply says, it shows that the pool is there.
+            Message::Reply { .. } | Message::Other => {}
+        }
+        Ok(())
+    }
+
+    fn quote(&self, text: &str) -> String {
+        scrubbed(text, self.password.as_ref())
+    }
+}
+
+struct Session {
+    /// The id that the pool gave at login, to be sent back as it came.
+    login: Option<Value>,
+    /// The request ids of shares, newest first.
+    unanswered: VecDeque<u64>,
+}
+
+async fn send(
+    stream: &mut (impl AsyncWrite + Unpin),
+    id: u64,
+    method: &str,
+    params: Value,
+) -> Result<(), RequestError> {
+    let line = format!("{}\n", json!({ "id": id, "method": method, "params": params }));
+    let write = async {
+        stream.write_all(line.as_bytes()).await?;
+        stream.flush().await
+    };
+    in_time("sending", write).await?.map_err(passing)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncBufReadExt, BufReader, duplex};
+
+    use super::*;
+
+    /// How long the client stays with a pool that gives its first requests these results, and then is silent.
+    async fn time_connected(results: &[Value]) -> Duration {
+        let address = "localhost:1".parse().unwrap();
+        let pool = Pool { address, transport: Transport::Tcp, user: "me".into(), password: None };
+        let (mut desk, _link) =
+            Desk::new(String::new(), |line| assert!(line.starts_with("Logged in"), "{line}"));
+        let (near, far) = duplex(4096);
+        let mut far = BufReader::new(far).lines();
+        let answer = async {
+            for (index, result) in results.iter().enumerate() {
+                let request: Value = far.next_line().await.unwrap().unwrap().parse().unwrap();
+                if index > 0 {
+                    assert_eq!(
+                        (&request["method"], &request["params"]["id"]),
+                        (&json!("keepalived"), &json!("7"))
+                    );
+                }
+                let reply = format!("{}\n", json!({ "id": request["id"], "result": result }));
+                far.get_mut().write_all(reply.as_bytes()).await.unwrap();
+            }
+        };
+        let began = Instant::now();
+        let (ended, ()) = tokio::join!(pool.converse(near, &mut desk), answer);
+        assert_eq!(ended, Err(passing("it does not answer")));
+        began.elapsed()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn keepalived_keeps_the_connection_and_silence_ends_it() {
+        let mut results = vec![json!({ "id": "7", "status": "OK", "job": null })];
+        assert_eq!(time_connected(&[]).await, PATIENCE);
+        assert_eq!(time_connected(&results).await, IDLE_LIMIT);
+        results.extend(vec![json!({ "status": "KEEPALIVED" }); 10]);
+        assert_eq!(time_connected(&results).await, 10 * KEEP_ALIVE + IDLE_LIMIT);
+    }
+}

@@ -1,0 +1,111 @@
+//! The Quantus relay's routes. A browser can speak neither QUIC nor TCP, so it mines through these.
+
+mod crowd;
+mod judge;
+mod pace;
+mod visitor;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde::Deserialize;
+use tokio::time::{Instant, sleep_until};
+
+use super::body::{self, Body};
+use super::error::Refusal;
+use crate::quantus::upstream::Link;
+use crate::quantus::wire::{
+    Assignment, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Terms, Verdict, Verdicts, VisitorId,
+    Welcome,
+};
+use crowd::Crowd;
+use judge::Judge;
+
+const MAX_BODY_BYTES: usize = 16 << 10;
+
+struct Relay {
+    terms: Terms,
+    link: Link,
+    crowd: Mutex<Crowd>,
+    judge: Mutex<Judge>,
+}
+
+type Shared = State<Arc<Relay>>;
+
+pub fn routes(link: Link, terms: Terms) -> Result<Router, getrandom::Error> {
+    let relay = Relay { terms, link, crowd: Mutex::new(Crowd::new()?), judge: Mutex::default() };
+    Ok(Router::new()
+        .route("/quantus/info", get(async |State(relay): Shared| Json(relay.terms.clone())))
+        .route("/quantus/join", post(join))
+        .route("/quantus/job", post(job))
+        .route("/quantus/shares", post(shares))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .with_state(Arc::new(relay)))
+}
+
+async fn join(State(relay): Shared) -> Result<Json<Welcome>, Refusal> {
+    Ok(Json(Welcome { visitor: lock(&relay.crowd).admit()?, terms: relay.terms.clone() }))
+}
+
+/// [`crate::quantus::wire::JobRequest`], except that the rate may be null, which is how JSON writes NaN.
+#[derive(Deserialize)]
+struct Poll {
+    visitor: VisitorId,
+    after: Option<u64>,
+    rate: Option<f64>,
+}
+
+async fn job(State(relay): Shared, body: Body) -> Result<Json<Assignment>, Refusal> {
+    let Poll { visitor, after, rate } = body::read(body, "a request for a job")?;
+    lock(&relay.crowd).find(visitor)?.pace.hint(rate.unwrap_or_default());
+    let deadline = Instant::now() + Duration::from_secs(LONG_POLL_SECONDS);
+    let mut offers = relay.link.offers.clone();
+    loop {
+        let (assignment, mut reassigned) = {
+            let mut crowd = lock(&relay.crowd);
+            let visitor = crowd.find(visitor)?;
+            (visitor.assign(&offers.borrow_and_update()), visitor.watch())
+        };
+        if after != Some(assignment.serial) || Instant::now() >= deadline {
+            return Ok(Json(assignment));
+        }
+        tokio::select! {
+            Ok(()) = offers.changed() => {}
+            Ok(()) = reassigned.changed() => {}
+            () = sleep_until(deadline) => {}
+        }
+    }
+}
+
+async fn shares(State(relay): Shared, body: Body) -> Result<Json<Verdicts>, Refusal> {
+    let Shares { visitor, serial, nonces } = body::read(body, "a list of shares")?;
+    if nonces.len() > MAX_SHARES_PER_REQUEST {
+        let why = format!("A request may have at most {MAX_SHARES_PER_REQUEST} shares.");
+        return Err(Refusal(StatusCode::UNPROCESSABLE_ENTITY, why));
+    }
+    let offer = relay.link.offers.borrow().clone();
+    let mut crowd = lock(&relay.crowd);
+    let visitor = crowd.find(visitor)?;
+    let Some((job, puzzle)) = visitor.live_job(serial, &offer) else {
+        return Ok(Json(Verdicts { verdicts: vec![Verdict::Stale; nonces.len()] }));
+    };
+    let mut judge = lock(&relay.judge);
+    let verdicts = Vec::from_iter(nonces.into_iter().map(|nonce| {
+        let verdict = judge.verdict(&job, puzzle.target, &nonce, || relay.link.submit(job.round, nonce));
+        if matches!(verdict, Verdict::Accepted | Verdict::Forwarded) {
+            visitor.pace.credit(job.share_target);
+        }
+        verdict
+    }));
+    // If these shares call for another target, the visitor's open poll hears of it now.
+    visitor.assign(&offer);
+    Ok(Json(Verdicts { verdicts }))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
