@@ -55,6 +55,7 @@ case ${1:-} in
   bench)
     build
     need_test_devices
+    cargo build --locked --release --features page --example test-upstream
     mkdir -p target/yardstick
     rustc --edition 2024 -O benches/nice_scalar.rs --out-dir target/yardstick
     rustc --edition 2024 -O benches/nice_scalar.rs --out-dir target/yardstick \

@@ -1,11 +1,12 @@
-/** Measures the figures in docs/performance.md. Run it with `./x bench [cpu] [gpu] [footprint]`. */
+/** Measures the figures in docs/performance.md. Run it with `./x bench [cpu] [gpu] [footprint] [relay]`. */
 
 import { launch } from "../tests/browser/harness";
 import { cpu } from "./cpu";
 import { footprint } from "./footprint";
 import { gpu } from "./gpu";
+import { relay } from "./relay";
 
-const GROUPS = { cpu, gpu, footprint };
+const GROUPS = { cpu, gpu, footprint, relay };
 
 async function main(wanted: string[]): Promise<void> {
   const unknown = wanted.find((name) => !(name in GROUPS));

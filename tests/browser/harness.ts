@@ -23,6 +23,7 @@ export interface Served extends AsyncDisposable {
 }
 
 export interface Coordinator extends Served {
+  pid: number | undefined;
   results(): Promise<(AcceptedField & { username: string })[]>;
 }
 
@@ -37,6 +38,7 @@ export async function serve(...options: string[]): Promise<Coordinator> {
   const { url } = JSON.parse(line);
   return {
     url,
+    pid: server.pid,
     results: async () => (await fetch(`${url}/results`)).json(),
     async [Symbol.asyncDispose](): Promise<void> {
       server.kill();
@@ -60,8 +62,12 @@ export async function listen(
   };
 }
 
-/** Passes requests on to `target`, each after `before` has settled. */
-export function proxy(target: string, before: (path: string) => Promise<unknown>): Promise<Served> {
+/** Passes requests on to `target`, each after `before` has settled. `after` sees each reply's headers and body. */
+export function proxy(
+  target: string,
+  before: (path: string) => Promise<unknown>,
+  after?: (path: string, reply: string) => void,
+): Promise<Served> {
   return listen(async (request, response) => {
     const { method, url: path = "/" } = request;
     const chunks = await request.toArray();
@@ -69,9 +75,13 @@ export function proxy(target: string, before: (path: string) => Promise<unknown>
     try {
       const reply = await fetch(target + path, {
         method,
+        // `fetch` would unpack a compressed body but keep the header that says it is compressed.
+        headers: { "accept-encoding": "identity" },
         body: chunks.length ? Buffer.concat(chunks) : null,
       });
-      response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+      const body = Buffer.from(await reply.arrayBuffer());
+      after?.(path, `${[...reply.headers]}\n${body}`);
+      response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(body);
     } catch {
       response.destroy();
     }

@@ -5,6 +5,8 @@ mod conformance;
 mod engine;
 mod fakes;
 #[cfg(feature = "server")]
+mod relay;
+#[cfg(feature = "server")]
 mod server;
 mod session;
 #[cfg(feature = "wgpu")]

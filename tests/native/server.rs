@@ -12,18 +12,21 @@ use ureq::http::{Request, Response};
 
 use crate::command_line::program;
 
-struct Served(Child, String);
+pub struct Served(pub Child, String);
 
 impl Served {
     fn start(data: &Path, options: &str) -> Self {
+        Self::logging_to(Stdio::null(), data, options)
+    }
+
+    pub fn logging_to(log: Stdio, data: &Path, options: &str) -> Self {
         let mut command = program(&format!("serve --json --listen 0 {options}"));
-        let mut child =
-            command.arg("--data").arg(data).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command.arg("--data").arg(data).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self(child, serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().into())
     }
 
-    fn request(&self, method: &str, path: &str, body: &str) -> Response<String> {
+    pub fn request(&self, method: &str, path: &str, body: &str) -> Response<String> {
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
         let request = Request::builder().method(method).uri(format!("{}{path}", self.1));
         let response = match body {
@@ -33,7 +36,7 @@ impl Served {
         response.unwrap().map(|mut body| body.read_to_string().unwrap())
     }
 
-    fn get<T: serde::de::DeserializeOwned>(&self, path: &str) -> T {
+    pub fn get<T: serde::de::DeserializeOwned>(&self, path: &str) -> T {
         serde_json::from_str(self.request("GET", path, "").body()).unwrap()
     }
 
