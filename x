@@ -68,6 +68,7 @@ case ${1:-} in
   bench)
     build
     need_test_devices
+    cargo build --locked --release --features page --example test-upstream
     build_yardsticks
     exec node --import tsx benches/main.ts "${@:2}"
     ;;

@@ -4,16 +4,13 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::future::join;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{DeviceInUse, Engine, RequestError, Tier, Work};
+use super::{DeviceInUse, Engine, RequestError, Retries, Tier, Work};
 
 const STATUS_INTERVAL: Duration = Duration::from_millis(250);
-const FIRST_DELAY: Duration = Duration::from_millis(500);
-const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -151,16 +148,13 @@ impl<'a, W: Work> Run<'a, W> {
         let _ = self.stage.subscribe().wait_for(|&stage| stage == Stage::Stopped).await;
     }
 
-    /// Repeats a request while its failures may pass. The delays double up to a cap, and each is stretched
-    /// at random by up to two times, so that clients that lost a server together do not return together.
+    /// Repeats a request while its failures may pass.
     pub async fn retry<T>(
         &self,
         what: &str,
         request: impl AsyncFn() -> Result<T, RequestError>,
     ) -> Result<T, String> {
-        let delays = ExponentialBuilder::new().with_min_delay(FIRST_DELAY).with_max_delay(LONGEST_DELAY);
-        let seed = self.engine.random.borrow_mut().u64(..);
-        let mut delays = delays.without_max_times().with_jitter().with_jitter_seed(seed).build();
+        let mut retries = Retries::new(self.engine.random.borrow_mut().u64(..));
         loop {
             let error = match request().await {
                 Ok(value) => return Ok(value),
@@ -170,7 +164,7 @@ impl<'a, W: Work> Run<'a, W> {
             if !error.may_pass {
                 return Err(why);
             }
-            let delay = delays.next().unwrap_or(LONGEST_DELAY).max(error.wait.unwrap_or_default());
+            let delay = retries.next_delay().max(error.wait.unwrap_or_default());
             self.wait.replace(Some((why, self.engine.clock.now() + delay)));
             self.engine.clock.sleep(delay).await;
         }
@@ -193,7 +187,7 @@ impl<'a, W: Work> Run<'a, W> {
                 (Phase::Finishing, "Finishing the work in hand.".into())
             }
             (_, Ok(doing)) => (Phase::Searching, doing),
-            (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server: {why}.")),
+            (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server. {why}.")),
             (_, Err(None)) => (Phase::Waiting, "Waiting for the server.".into()),
         };
         if let Some((why, until)) = &*self.wait.borrow()

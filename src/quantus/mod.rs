@@ -8,6 +8,8 @@ mod report;
 mod session;
 mod simd;
 mod span;
+#[cfg(feature = "network")]
+pub mod upstream;
 mod walk;
 pub mod wire;
 

@@ -45,9 +45,8 @@ pub struct JobRequest {
     pub visitor: VisitorId,
     /// The serial of the last assignment seen. Without it the reply comes at once.
     pub after: Option<u64>,
-    /// The visitor's own measure of its hashes a second, or 0. Only a hint for its share difficulty.
-    #[serde(default)]
-    pub rate: f64,
+    /// The visitor's own measure of its hashes a second. Only a hint for its share difficulty.
+    pub rate: Option<f64>,
 }
 
 /// The reply to `POST /quantus/job`. When the wait ends with no news, the serial is unchanged.

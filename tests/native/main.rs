@@ -6,6 +6,8 @@ mod fakes;
 mod nice;
 mod quantus;
 #[cfg(feature = "server")]
+mod relay;
+#[cfg(feature = "server")]
 mod server;
 #[cfg(feature = "wgpu")]
 mod shaders;

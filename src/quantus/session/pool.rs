@@ -71,7 +71,7 @@ impl Session<'_> {
                 // The receiver lives as long as the session.
                 let _ = solved.send(solution);
             }
-            self.progress.borrow_mut().waiting = Some("the service sets one challenge a second".into());
+            self.progress.borrow_mut().waiting = Some("It sets one challenge a second".into());
             next_allowed.await;
         }
     }

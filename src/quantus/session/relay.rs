@@ -93,7 +93,7 @@ impl<'a> Relay<'a> {
             else {
                 return Ok(());
             };
-            progress.borrow_mut().waiting = waiting.map(|why| for_display(&why));
+            progress.borrow_mut().waiting = waiting.as_deref().map(for_display);
             let is_news = self.last_serial.replace(Some(serial)) != Some(serial);
             self.post(job.map(|job| Posting { visitor, serial, job }));
             if !is_news {
@@ -108,7 +108,7 @@ impl<'a> Relay<'a> {
         let rate_of = |state: &State<Span>| state.rate(run.engine.clock.now());
         let reply = loop {
             let rate = run.engine.read(rate_of);
-            let request = JobRequest { visitor, after: self.last_serial.get(), rate };
+            let request = JobRequest { visitor, after: self.last_serial.get(), rate: Some(rate) };
             let has_changed = |now: f64| now > 0.0 && !(rate / 4.0..rate * 4.0).contains(&now);
             tokio::select! {
                 biased;

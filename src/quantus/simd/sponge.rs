@@ -11,6 +11,7 @@ use crate::quantus::constants::{LANES, PARTIAL_ROUNDS, round_constants};
 pub struct Sponge<S: Simd, F: Field<S>> {
     round_constants: Vec<F::Loose>,
     diagonal: [F::Diagonal; LANES],
+    zero: F::Loose,
     one: F::Loose,
 }
 
@@ -24,6 +25,7 @@ impl<S: Simd, F: Field<S>> Sponge<S, F> {
         Self {
             round_constants: spread,
             diagonal: std::array::from_fn(|lane| F::diagonal(simd, lane)),
+            zero: F::from_fn(simd, |_| 0),
             one: F::from_fn(simd, |_| 1),
         }
     }
@@ -39,9 +41,7 @@ impl<S: Simd, F: Field<S>> Sponge<S, F> {
                 Self::full_round(state, constants);
             }
             if half % 2 == 0 {
-                for &constant in partial {
-                    self.partial_round(state, constant);
-                }
+                self.partial_rounds(state, partial);
             } else if half == 1 {
                 // The last block is the terminator and one element of padding.
                 (state[0], state[1]) = (state[0] + self.one, state[1] + self.one);
@@ -74,19 +74,23 @@ impl<S: Simd, F: Field<S>> Sponge<S, F> {
         external(state);
     }
 
-    /// Only the sum waits for the S-box, so the CPU can work on the other lanes meanwhile.
+    /// A round's sum is added to each lane only when the next round comes to it, which saves a pass.
     #[inline(always)]
-    fn partial_round(&self, state: &mut [F::Loose; LANES], constant: F::Loose) {
-        let boxed = F::sbox(state[0] + constant);
-        let mut sum = F::loosen(boxed);
-        for (lane, diagonal) in state.iter_mut().zip(&self.diagonal).skip(1) {
-            let tight = F::tighten(*lane);
-            sum = sum + F::loosen(tight);
-            *lane = F::times_diagonal(tight, diagonal);
+    fn partial_rounds(&self, state: &mut [F::Loose; LANES], constants: &[F::Loose]) {
+        let mut owed = self.zero;
+        for &constant in constants {
+            let boxed = F::sbox(state[0] + owed + constant);
+            let mut sum = F::loosen(boxed);
+            for (lane, diagonal) in state.iter_mut().zip(&self.diagonal).skip(1) {
+                let tight = F::tighten(*lane + owed);
+                sum = sum + F::loosen(tight);
+                *lane = F::times_diagonal(tight, diagonal);
+            }
+            state[0] = F::times_diagonal(boxed, &self.diagonal[0]);
+            owed = sum;
         }
-        state[0] = F::times_diagonal(boxed, &self.diagonal[0]);
         for lane in state {
-            *lane = *lane + sum;
+            *lane = *lane + owed;
         }
     }
 }

@@ -15,7 +15,7 @@ const HALF: u64 = 0xffff_ffff;
 
 pub struct InWords;
 
-/// `low` + `high` × 2^32, both under 2^40.
+/// `low` + `high` × 2^32, both under 2^57.
 #[derive(Clone, Copy)]
 pub struct Halves<S: Simd> {
     low: S::u64s,
@@ -35,7 +35,8 @@ impl<S: Simd> Field<S> for InWords {
     const WIDTH: usize = S::u64s::LEN;
     type Tight = S::u64s;
     type Loose = Halves<S>;
-    type Diagonal = Halves<S>;
+    /// The constant times 1, 2^22 and 2^44.
+    type Diagonal = [Halves<S>; 3];
 
     #[inline(always)]
     fn from_fn(simd: S, value: impl Fn(usize) -> u64) -> Halves<S> {
@@ -43,8 +44,9 @@ impl<S: Simd> Field<S> for InWords {
     }
 
     #[inline(always)]
-    fn diagonal(simd: S, lane: usize) -> Halves<S> {
-        halves(S::u64s::splat(simd, MATRIX_DIAG[lane]))
+    fn diagonal(simd: S, lane: usize) -> [Halves<S>; 3] {
+        let shifted = |bits: u32| Goldilocks::new(MATRIX_DIAG[lane]) * Goldilocks::new(1 << bits);
+        [0, 22, 44].map(|bits| halves(S::u64s::splat(simd, shifted(bits).as_canonical_u64())))
     }
 
     /// Takes p away once for each 2^64, counting the one that doing so can itself add. What is left is
@@ -63,8 +65,11 @@ impl<S: Simd> Field<S> for InWords {
 
     #[inline(always)]
     fn multiply(a: S::u64s, b: S::u64s) -> S::u64s {
-        let (low, middle, high) = product::<S>(halves(a), halves(b));
-        reduce::<S>(low & HALF | middle << 32, high)
+        let (a, b) = (halves::<S>(a), halves::<S>(b));
+        let low = times::<S>(a.low, b.low);
+        let partial = times::<S>(a.high, b.low) + (low >> 32);
+        let middle = times::<S>(a.low, b.high) + (partial & HALF);
+        reduce::<S>(low & HALF | middle << 32, times::<S>(a.high, b.high) + (partial >> 32) + (middle >> 32))
     }
 
     #[inline(always)]
@@ -74,13 +79,14 @@ impl<S: Simd> Field<S> for InWords {
         reduce::<S>(lows + (cross << 33), times::<S>(high, high) + ((cross + (lows >> 33)) >> 31))
     }
 
+    /// With x in three 22-bit pieces, the products add up with no carries, to under 2^56.
     #[inline(always)]
-    fn times_diagonal(x: S::u64s, diagonal: &Halves<S>) -> Halves<S> {
-        let (low, middle, high) = product(halves(x), *diagonal);
-        // The two constants add up to p, and keep the low half from going negative.
+    fn times_diagonal(x: S::u64s, [first, second, third]: &[Halves<S>; 3]) -> Halves<S> {
+        const PIECE: u64 = (1 << 22) - 1;
+        let (a, b, c) = (x & PIECE, x >> 22 & PIECE, x >> 44);
         Halves {
-            low: (low & HALF) + ((1 << 33) + 1) - (high & HALF) - (high >> 32),
-            high: (middle & HALF) + (high & HALF) + (HALF - 2),
+            low: times::<S>(a, first.low) + times::<S>(b, second.low) + times::<S>(c, third.low),
+            high: times::<S>(a, first.high) + times::<S>(b, second.high) + times::<S>(c, third.high),
         }
     }
 
@@ -100,23 +106,19 @@ fn times<S: Simd>(a: S::u64s, b: S::u64s) -> S::u64s {
     (a & HALF) * (b & HALF)
 }
 
-/// The 128-bit product: the low halves of the first two words, and all of the third.
-#[inline(always)]
-fn product<S: Simd>(a: Halves<S>, b: Halves<S>) -> (S::u64s, S::u64s, S::u64s) {
-    let low = times::<S>(a.low, b.low);
-    let partial = times::<S>(a.high, b.low) + (low >> 32);
-    let middle = times::<S>(a.low, b.high) + (partial & HALF);
-    (low, middle, times::<S>(a.high, b.high) + (partial >> 32) + (middle >> 32))
-}
-
 /// `low` + `high` × 2^64. Neither correction can wrap again: a borrow leaves at least 2^64 - 2^32, and a
 /// carry less than (2^32 - 1)².
 #[inline(always)]
 fn reduce<S: Simd>(low: S::u64s, high: S::u64s) -> S::u64s {
     let (top, bottom) = (high >> 32, high & HALF);
-    let less = low - top;
-    let less = low.simd_lt(top).select(less - HALF, less);
+    let less = low - top - wrap_where::<S>(low.simd_lt(top));
     let folded = (high << 32) - bottom;
     let sum = less + folded;
-    sum.simd_lt(folded).select(sum + HALF, sum)
+    sum + wrap_where::<S>(sum.simd_lt(folded))
+}
+
+/// What 2^64 is worth, in the lanes of the mask.
+#[inline(always)]
+fn wrap_where<S: Simd>(mask: S::mask64s) -> S::u64s {
+    mask.to_vector().bitcast::<S::u64s>() >> 32
 }

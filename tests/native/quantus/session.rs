@@ -73,7 +73,7 @@ impl Relay {
             "/quantus/join" => json!({ "visitor": Bytes([1; 16]), "source": "node", "payee": "The club" }),
             "/quantus/job" => {
                 let JobRequest { after, rate, .. } = serde_json::from_str(body).unwrap();
-                self.hints.borrow_mut().push(rate);
+                self.hints.borrow_mut().extend(rate);
                 let serial = (now as u64).max(after.map_or(0, |after| after + 1));
                 sleep(Duration::from_secs_f64((serial as f64 - now).max(0.0))).await;
                 json!(Assignment { serial, job: Some(job(serial)), waiting: None })
