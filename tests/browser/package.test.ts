@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { launch, listen, openPage, serve } from "./harness";
 
 const BASE_TEN = { workload: "nice", base: 10, start: 47, size: 53, backend: "cpu" };
+const QUANTUS = { workload: "quantus", header: "0f".repeat(32), nonce: 255n, count: 2, difficulty: 1 };
 
 test("the package", async (t) => {
   await using server = await serve("--field-size=1e6");
@@ -21,6 +22,10 @@ test("the package", async (t) => {
       plain,
     );
     assert.deepEqual(await call("scan", { ...BASE_TEN, start: "0x2F", backend: "auto" }), plain);
+
+    const hits = ["ff", "100"].map((nonce) => nonce.padStart(128, "0"));
+    assert.deepEqual((await call("scan", QUANTUS)).hits, hits);
+    assert.deepEqual((await call("scan", { ...QUANTUS, nonce: " 0xFF\n", count: "2e0" })).hits, hits);
   });
 
   await t.test("names the cause of every refusal", async () => {
@@ -33,6 +38,10 @@ test("the package", async (t) => {
       ["scan", { ...BASE_TEN, backend: "webgpu" }, /WebGPU is not used: the browser offers no adapter/],
       ["scan", { ...BASE_TEN, threads: 0 }, /threads must be/],
       ["bench", { workload: "nice-detailed", seconds: 0 }, /seconds must be above 0/],
+      ["scan", { ...QUANTUS, header: "12" }, /header: there are 2 hex digits, not 64/],
+      ["scan", { ...QUANTUS, difficulty: 0n }, /difficulty must be at least 1/],
+      ["createContributor", { workload: "quantus", server: "public" }, /Only the nice numbers search/],
+      ["createContributor", { workload: "quantus", server: "/", pool: "/" }, /in place of server/],
       ["createContributor", { workload: "primes" }, /workload must be/],
       ["createContributor", { workload: "nice", server: "ftp://127.0.0.1" }, /server must be an address/],
       ["createContributor", { workload: "nice", username: "x".repeat(65) }, /at most 64/],

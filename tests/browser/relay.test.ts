@@ -37,3 +37,17 @@ for (const [kind, name] of [
     for (const [path, reply] of replies) assert.ok(!reply.includes(upstream.token), path);
   });
 }
+
+test("practice jobs are labelled as such, and are mined on WebGPU", { timeout: 300_000 }, async () => {
+  await using relay = await serve();
+  await using browser = await launch({ webGpu: true });
+  const page = await openPage(browser, `${relay.url}/?workload=quantus&backend=webgpu&allowSoftware`);
+  assert.match(await page.textContent("#terms[data-state=shown]"), /practice/i);
+  assert.equal(page.workers().length, 0);
+
+  await click(page, "Start");
+  await page.waitForFunction(() => Number(document.getElementById("shares-accepted").textContent) > 0);
+  assert.match(await page.textContent("#kernel"), /u32-/);
+  assert.match(await page.textContent("#message"), /practice jobs, which pay no one/);
+  assert.equal(await page.textContent("#shares-rejected"), "0");
+});

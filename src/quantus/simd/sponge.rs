@@ -74,24 +74,41 @@ impl<S: Simd, F: Field<S>> Sponge<S, F> {
         external(state);
     }
 
-    /// A round's sum is added to each lane only when the next round comes to it, which saves a pass.
+    /// A round's sum is added to each lane only when the next round comes to it, which saves a pass. The
+    /// S-box is one long chain of products, so the other lanes' work goes between its steps.
     #[inline(always)]
     fn partial_rounds(&self, state: &mut [F::Loose; LANES], constants: &[F::Loose]) {
         let mut owed = self.zero;
         for &constant in constants {
-            let boxed = F::sbox(state[0] + owed + constant);
-            let mut sum = F::loosen(boxed);
-            for (lane, diagonal) in state.iter_mut().zip(&self.diagonal).skip(1) {
-                let tight = F::tighten(*lane + owed);
-                sum = sum + F::loosen(tight);
-                *lane = F::times_diagonal(tight, diagonal);
-            }
-            state[0] = F::times_diagonal(boxed, &self.diagonal[0]);
-            owed = sum;
+            let x = F::tighten(state[0] + owed + constant);
+            let x2 = F::square(x);
+            let sum = self.scale_lanes::<1, 4>(state, owed, self.zero);
+            let (x3, x4) = (F::multiply(x2, x), F::square(x2));
+            let sum = self.scale_lanes::<4, 8>(state, owed, sum);
+            let x7 = F::multiply(x3, x4);
+            let sum = self.scale_lanes::<8, LANES>(state, owed, sum);
+            state[0] = F::times_diagonal(x7, &self.diagonal[0]);
+            owed = sum + F::loosen(x7);
         }
         for lane in state {
             *lane = *lane + owed;
         }
+    }
+
+    /// Multiplies these lanes by their diagonal constants, and returns `sum` plus what they were.
+    #[inline(always)]
+    fn scale_lanes<const FROM: usize, const TO: usize>(
+        &self,
+        state: &mut [F::Loose; LANES],
+        owed: F::Loose,
+        mut sum: F::Loose,
+    ) -> F::Loose {
+        for (lane, diagonal) in state[FROM..TO].iter_mut().zip(&self.diagonal[FROM..TO]) {
+            let tight = F::tighten(*lane + owed);
+            sum = sum + F::loosen(tight);
+            *lane = F::times_diagonal(tight, diagonal);
+        }
+        sum
     }
 }
 
