@@ -10,7 +10,7 @@ use super::{Http, Request, Response};
 
 const MAX_QUOTED_CHARS: usize = 200;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct RequestError {
     pub message: String,

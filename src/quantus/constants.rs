@@ -35,7 +35,7 @@ pub static DIAGONAL: LazyLock<[[Limbs; 4]; LANES]> = LazyLock::new(|| {
         let mut shifted = Goldilocks::new(constant);
         [(); 4].map(|()| {
             let raised = i128::from(shifted.as_canonical_u64()) + HALVES;
-            shifted = shifted * Goldilocks::new(1 << 24);
+            shifted *= Goldilocks::new(1 << 24);
             let balanced = |shift: u32| (raised >> shift & 0xff_ffff) as i32 - (1 << 23);
             [balanced(0), balanced(24), (raised >> 48) as i32]
         })

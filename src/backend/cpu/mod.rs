@@ -68,7 +68,7 @@ impl<W: Work> Device<W> for Core<W> {
 
     fn batching(&self) -> Batching {
         // With batches queued behind the one in hand, a worker never waits for the engine's thread.
-        Batching { unit: 1024, max_size: 1 << 32, batches_per_flight: 1, flights: 3 }
+        Batching { unit: 64, max_size: 1 << 32, batches_per_flight: 1, flights: 3 }
     }
 
     fn kernels(&self, _: W::Kind) -> Result<Vec<&'static str>, Fault> {

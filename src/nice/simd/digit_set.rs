@@ -44,21 +44,15 @@ impl<S: Simd, const PLANES: usize> DigitSet<S, PLANES> {
         }
     }
 
-    /// Two 16-entry shuffles find the bit for a digit's low nibble, and its high nibble picks the planes.
+    /// Each group of sixteen digits has two planes, and a 16-entry shuffle for each.
     #[inline(always)]
     fn insert_by_sixteens(&mut self, simd: S, digits: &[S::u8s]) {
         let even_bits = S::u8s::block_splat(SimdBase::from_slice(simd, &BITS[0][..16]));
         let odd_bits = S::u8s::block_splat(SimdBase::from_slice(simd, &BITS[1][..16]));
         for &digit in digits {
-            let low = digit & 15;
-            let high = digit ^ low;
-            let bits = [
-                even_bits.swizzle_dyn_within_blocks(low.to_bytes()),
-                odd_bits.swizzle_dyn_within_blocks(low.to_bytes()),
-            ];
             for (index, plane) in self.0.iter_mut().enumerate() {
-                let belongs: S::u8s = high.simd_eq(index as u8 / 2 * 16).to_vector().bitcast();
-                *plane |= bits[index % 2] & belongs;
+                let bits = if index % 2 == 0 { even_bits } else { odd_bits };
+                *plane |= look_up::<S>(bits, digit ^ (index as u8 / 2 * 16));
             }
         }
     }
@@ -70,5 +64,16 @@ impl<S: Simd, const PLANES: usize> DigitSet<S, PLANES> {
             total += plane.count_ones();
         }
         total
+    }
+}
+
+/// From a table of sixteen entries, and zero for any other index below 128.
+#[inline(always)]
+fn look_up<S: Simd>(table: S::u8s, index: S::u8s) -> S::u8s {
+    if S::u8s::LEN == 16 {
+        table.swizzle_dyn_precise(index.to_bytes())
+    } else {
+        // The wider vectors are x86's, whose shuffle gives zero where an index has its top bit set.
+        table.swizzle_dyn_within_blocks((index + 0x70).to_bytes())
     }
 }

@@ -161,7 +161,7 @@ impl Visitor<'_> {
     }
 
     pub fn poll(&mut self, rate: f64) -> &Assignment {
-        let request = JobRequest { visitor: self.id, after: Some(self.assignment.serial), rate };
+        let request = JobRequest { visitor: self.id, after: Some(self.assignment.serial), rate: Some(rate) };
         self.assignment = self.relay.post("job", &request);
         &self.assignment
     }
