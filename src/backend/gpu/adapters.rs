@@ -1,12 +1,20 @@
 //! Finds the adapter to use, natively.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use wgpu::{Adapter, Backends, DeviceType};
 
 use super::Gpu;
 use crate::backend::{Backend, Choice};
 use crate::engine::{Clock, Identity};
+
+/// One for the whole process. Dropping an instance unloads its drivers, which can crash another thread
+/// that is using them.
+static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
+    wgpu::Instance::new(wgpu::InstanceDescriptor { backends: Backends::PRIMARY, ..defaults })
+});
 
 pub async fn open(choice: &Choice, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
     let backends = match choice.backend {
@@ -15,9 +23,7 @@ pub async fn open(choice: &Choice, clock: Rc<dyn Clock>) -> Result<Gpu, String> 
         Backend::Dx12 => Backends::DX12,
         _ => Backends::PRIMARY,
     };
-    let descriptor =
-        wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
-    let mut adapters = wgpu::Instance::new(descriptor).enumerate_adapters(backends).await;
+    let mut adapters = INSTANCE.enumerate_adapters(backends).await;
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
