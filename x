@@ -9,7 +9,7 @@ usage() {
 usage: ./x start [options]   build, and serve the page (options go to `lendwatt serve`)
        ./x build             target/release/lendwatt, the static site in dist/, and the npm package
        ./x test              every check
-       ./x bench [options]   the figures in docs/performance.md
+       ./x bench [part...]   the figures in docs/performance.md
 TEXT
 }
 

@@ -121,3 +121,14 @@ test("the public search is one click away, and choosing it sends nothing", async
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   assert.deepEqual([requests, page.workers()], [[], []]);
 });
+
+test("the page loads in a browser whose language tag is malformed", async () => {
+  await using server = await serve();
+  await using browser = await launch({ webGpu: false });
+  const page = await browser.newPage();
+  await page.addInitScript(
+    `Object.defineProperty(Navigator.prototype, "language", { value: "en-US@posix" })`,
+  );
+  await page.goto(server.url);
+  assert.ok(await page.getByRole("button", { name: "Start" }).isEnabled());
+});
