@@ -110,11 +110,7 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it has over {MAX_FILE_BYTES} bytes");
-    Ok(match bytes.as_chunks() {
-        // UTF-16, which Windows PowerShell's `>` writes.
-        ([[0xff, 0xfe], units @ ..], []) => {
-            char::decode_utf16(units.iter().copied().map(u16::from_le_bytes)).collect::<Result<_, _>>()?
-        }
-        _ => String::from_utf8(bytes)?,
-    })
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    anyhow::ensure!(!is_malformed, "it is not valid UTF-8 or UTF-16");
+    Ok(text.into_owned())
 }

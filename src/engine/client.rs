@@ -68,8 +68,15 @@ impl Client {
         timeout: Duration,
     ) -> Result<T, RequestError> {
         let json = serde_json::to_string(body).map_err(|error| RequestError::lasting(error.to_string()))?;
-        // `()` stands for no body at all.
-        parse(&self.send(path, Some(if json == "null" { "" } else { &json }), timeout).await?)
+        parse(&self.send(path, Some(&json), timeout).await?)
+    }
+
+    pub async fn post_empty<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        timeout: Duration,
+    ) -> Result<T, RequestError> {
+        parse(&self.send(path, Some(""), timeout).await?)
     }
 
     async fn send(&self, path: &str, json: Option<&str>, timeout: Duration) -> Result<String, RequestError> {

@@ -144,8 +144,7 @@ impl<W: Work> Engine<W> {
     }
 
     pub async fn until(&self, condition: impl FnMut(&State<W>) -> bool) {
-        // This fails only when the sender is gone, and `self` holds the sender.
-        let _ = self.state.subscribe().wait_for(condition).await;
+        until(&self.state, condition).await;
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State<W>) -> T) -> T {
@@ -153,6 +152,12 @@ impl<W: Work> Engine<W> {
         self.state.send_modify(|state| result = Some(change(state)));
         result.expect("send_modify calls its closure")
     }
+}
+
+/// Waits for a watched value to meet a condition.
+pub async fn until<T>(watched: &watch::Sender<T>, condition: impl FnMut(&T) -> bool) {
+    // This fails only when the sender is gone, and it is borrowed here.
+    let _ = watched.subscribe().wait_for(condition).await;
 }
 
 /// A job stays on the board while its handle lives. Should a device turn out to be faulty before then,

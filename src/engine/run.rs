@@ -144,8 +144,7 @@ impl<'a, W: Work> Run<'a, W> {
     }
 
     pub async fn stopped(&self) {
-        // This fails only when the sender is gone, and `self` holds the sender.
-        let _ = self.stage.subscribe().wait_for(|&stage| stage == Stage::Stopped).await;
+        super::until(&self.stage, |&stage| stage == Stage::Stopped).await;
     }
 
     /// Repeats a request while its failures may pass.

@@ -1,6 +1,6 @@
 //! The routes of the public server's API that a detailed search needs, and one to read the results.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use axum::extract::{DefaultBodyLimit, Query, State};
@@ -104,7 +104,7 @@ impl Coordinator {
         self: Arc<Self>,
         task: impl FnOnce(&mut Store) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let locked = move || task(&mut self.store.lock().unwrap_or_else(PoisonError::into_inner));
+        let locked = move || task(&mut super::lock(&self.store));
         tokio::task::spawn_blocking(locked).await.map_err(anyhow::Error::from)?
     }
 }

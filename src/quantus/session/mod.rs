@@ -7,8 +7,8 @@ use std::cell::RefCell;
 
 use super::report::ShareCounts;
 use super::wire::{Source, Terms};
-use super::{AcceptedShare, Span, Status, Target};
-use crate::engine::{Client, Event, Run, Tier};
+use super::{AcceptedShare, Nonce, Span, Status, Target};
+use crate::engine::{Client, Event, Job, Run, Tier};
 use relay::Relay;
 
 pub enum Destination {
@@ -86,6 +86,16 @@ impl<'a> Session<'a> {
                 .filter(|_| overview.rate > 0.0)
                 .map(|it| it.expected_hashes() / overview.rate),
             overview,
+        }
+    }
+}
+
+/// Waits for at least one. Safe to cancel.
+async fn next_hits(span: &Span, job: &Job<'_, Span>) -> Vec<Nonce> {
+    loop {
+        let hits = span.hits(job.take_findings(|haul| !haul.candidates.is_empty()).await);
+        if !hits.is_empty() {
+            return hits;
         }
     }
 }

@@ -7,9 +7,9 @@ use ruint::aliases::U512;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::Session;
+use super::{Session, next_hits};
 use crate::engine::{Command, RequestError, Stage};
-use crate::quantus::{AcceptedShare, Bytes, Haul, Header, Nonce, Span, Target};
+use crate::quantus::{AcceptedShare, Bytes, Header, Nonce, Span, Target};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// The service allows an address 60 challenges in each minute.
@@ -77,7 +77,7 @@ impl Session<'_> {
     }
 
     async fn challenge(&self) -> Result<Challenge, RequestError> {
-        self.client.post("/api/session", &(), TIMEOUT).await.map_err(|error| match error.status {
+        self.client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
             // Others may share this address, and only the window's end lifts the limit.
             Some(429) => RequestError { wait: Some(RATE_LIMIT_WINDOW), ..error },
             _ => error,
@@ -94,18 +94,10 @@ impl Session<'_> {
         self.progress.borrow_mut().target = Some(span.target);
 
         let job = engine.stream(span);
-        let first_hit = async {
-            loop {
-                let haul = job.take_findings(|haul: &Haul| !haul.candidates.is_empty()).await;
-                if let Some(&nonce) = span.hits(haul).first() {
-                    return nonce;
-                }
-            }
-        };
         let nonce = tokio::select! {
             biased;
             () = engine.clock.sleep(lifetime * 9 / 10) => None,
-            nonce = first_hit => Some(nonce),
+            hits = next_hits(&span, &job) => Some(hits[0]),
         };
         self.progress.borrow_mut().target = None;
         Ok(nonce.map(|nonce| Solution {

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::Session;
-use crate::engine::{Command, RequestError, Stage, State, for_display};
+use super::{Session, next_hits};
+use crate::engine::{Command, RequestError, Stage, State, for_display, until};
 use crate::quantus::wire::{
     Assignment, Job, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Verdict, Verdicts,
     VisitorId, Welcome,
 };
-use crate::quantus::{AcceptedShare, Haul, Nonce, Span};
+use crate::quantus::{AcceptedShare, Nonce, Span};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Should a relay answer polls at once with no news, it is not asked again any sooner.
@@ -75,7 +75,7 @@ impl<'a> Relay<'a> {
 
     async fn join(&self) -> Result<VisitorId, String> {
         let Session { run, client, progress, .. } = self.session;
-        let join = async || client.post("/quantus/join", &(), TIMEOUT).await;
+        let join = async || client.post_empty("/quantus/join", TIMEOUT).await;
         let Welcome { visitor, terms } = run.retry("join the relay", join).await?;
         if *progress.borrow_mut().terms.get_or_insert_with(|| terms.clone()) != terms {
             return Err("The relay has changed who is paid, so mining has stopped.".into());
@@ -132,7 +132,7 @@ impl<'a> Relay<'a> {
         // Each turn has a part of the nonce space to itself, so even a repeated job repeats no nonce.
         for turn in 0..=u32::MAX {
             let has_room = |desk: &Desk| desk.unsent.len() < MAX_UNSENT;
-            self.until(|desk| desk.current.is_some() && has_room(desk)).await;
+            until(&self.desk, |desk| desk.current.is_some() && has_room(desk)).await;
             let Some(posting) = self.desk.borrow().current else { continue };
             let span =
                 Span::on_line(posting.job.header, posting.job.share_target, &posting.job.nonce_prefix, turn);
@@ -140,11 +140,11 @@ impl<'a> Relay<'a> {
             loop {
                 tokio::select! {
                     biased;
-                    haul = job.take_findings(|haul: &Haul| !haul.candidates.is_empty()) => {
-                        let shares = span.hits(haul).into_iter().map(|nonce| (posting, nonce));
+                    hits = next_hits(&span, &job) => {
+                        let shares = hits.into_iter().map(|nonce| (posting, nonce));
                         self.desk.send_modify(|desk| desk.unsent.extend(shares));
                     }
-                    () = self.until(|desk| desk.current != Some(posting) || !has_room(desk)) => break,
+                    () = until(&self.desk, |desk| desk.current != Some(posting) || !has_room(desk)) => break,
                 }
             }
         }
@@ -155,7 +155,7 @@ impl<'a> Relay<'a> {
         let last_call = async {
             run.stopped().await;
             tokio::select! {
-                () = self.until(|desk| desk.unsent.is_empty() || desk.current.is_none()) => {}
+                () = until(&self.desk, |desk| desk.unsent.is_empty() || desk.current.is_none()) => {}
                 () = run.engine.clock.sleep(LAST_CALL) => {}
             }
         };
@@ -175,7 +175,7 @@ impl<'a> Relay<'a> {
 
     /// Shares stay on the desk until the relay has judged them.
     async fn send_oldest(&self) -> Result<(), RequestError> {
-        self.until(|desk| desk.current.is_some() && !desk.unsent.is_empty()).await;
+        until(&self.desk, |desk| desk.current.is_some() && !desk.unsent.is_empty()).await;
         let (posting, nonces, is_stale) = {
             let Desk { current, unsent } = &*self.desk.borrow();
             let posting = unsent[0].0;
@@ -222,10 +222,5 @@ impl<'a> Relay<'a> {
             Verdict::Stale => self.session.count(|shares| shares.stale += 1),
             Verdict::WrongPrefix | Verdict::TooWeak => self.session.count(|shares| shares.rejected += 1),
         }
-    }
-
-    async fn until(&self, condition: impl FnMut(&Desk) -> bool) {
-        // This fails only when the sender is gone, and `self` holds the sender.
-        let _ = self.desk.subscribe().wait_for(condition).await;
     }
 }

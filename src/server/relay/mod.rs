@@ -5,7 +5,7 @@ mod judge;
 mod pace;
 mod visitor;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::extract::{DefaultBodyLimit, State};
@@ -16,6 +16,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::body::{self, Body};
 use super::error::Refusal;
+use super::lock;
 use crate::quantus::upstream::Link;
 use crate::quantus::wire::{
     Assignment, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Terms, Verdict, Verdicts,
@@ -95,8 +96,4 @@ async fn shares(State(relay): Shared, body: Body) -> Result<Json<Verdicts>, Refu
     // If these shares call for another target, the visitor's open poll hears of it now.
     visitor.assign(&offer);
     Ok(Json(Verdicts { verdicts }))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
