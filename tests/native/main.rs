@@ -1,9 +1,13 @@
 //! The native tests, as one program so that they are linked once.
 
 mod command_line;
+#[cfg(feature = "server")]
+mod contribute;
+mod devices;
 mod engine;
 mod fakes;
 mod nice;
+mod parsers;
 mod quantus;
 #[cfg(feature = "server")]
 mod relay;
@@ -11,6 +15,7 @@ mod relay;
 mod server;
 #[cfg(feature = "wgpu")]
 mod shaders;
+mod simulation;
 
 use std::rc::Rc;
 
