@@ -1,12 +1,11 @@
 //! From what the user asked for to the tiers of devices that the engine tries, natively.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use futures_util::FutureExt;
-
+use super::cpu;
 use super::cpu::thread::Thread;
-use super::cpu::{self, Worker};
-use crate::engine::{Clock, Devices, Tier, Work};
+use crate::engine::{Clock, Slot, Tier, Way, Work};
 
 #[cfg(feature = "wgpu")]
 pub use super::gpu::GpuWork as NativeWork;
@@ -15,10 +14,11 @@ pub use crate::engine::Work as NativeWork;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Backend {
-    /// The best GPU, or else the CPU
+    /// Every GPU, or else the CPU
     #[default]
     Auto,
     Cpu,
+    Cuda,
     Metal,
     Vulkan,
     Dx12,
@@ -31,19 +31,34 @@ pub struct Choice {
     pub backend: Backend,
     /// `None` chooses by measurement.
     pub kernel: Option<String>,
-    pub device: Option<String>,
+    /// GPUs, each by its index or part of its name. With none named, all that are worth using.
+    pub devices: Vec<String>,
+    /// Do not fall back to the CPU.
+    pub needs_gpu: bool,
+    /// Use no more GPUs than this.
+    pub most_gpus: Option<usize>,
+    /// If given, this many also work beside the GPUs. With 0, the CPU is never used.
     pub threads: Option<usize>,
     pub allow_software: bool,
+    /// Use an integrated GPU beside a discrete one too.
+    pub allow_integrated: bool,
+    /// A GPU batch is at most this large, whatever its time.
+    pub batch_size: Option<u64>,
+    /// Where compiled kernels and the choices among them are kept.
+    pub cache: Option<PathBuf>,
+    /// Called first on each thread that searches.
+    pub prepare_thread: Option<fn()>,
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(crate::input::MAX_THREADS)
 }
 
 impl Choice {
     /// Whatever is named must be used, so only `auto` with nothing else named can fall back.
     pub fn tiers<W: NativeWork>(&self, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
-        let (choice, clock) = (self.clone(), clock.clone());
-        let gpu = Tier { label: "The GPU", open: async move { choice.open_gpu(clock).await }.boxed_local() };
-        let choice = self.clone();
-        let cpu = Tier { label: "The CPU", open: async move { choice.open_cpu() }.boxed_local() };
-        match (self.backend, &self.kernel, &self.device) {
+        let (gpu, cpu) = (vec![self.gpu(clock.clone())], vec![self.cpu()]);
+        match (self.backend, &self.kernel, self.devices.first()) {
             (Backend::Cpu | Backend::Reference, ..) => vec![cpu],
             (Backend::Auto, None, None) => vec![gpu, cpu],
             (Backend::Auto, Some(kernel), None) if kernel.starts_with("simd") => vec![cpu],
@@ -52,33 +67,38 @@ impl Choice {
     }
 
     #[cfg(feature = "wgpu")]
-    async fn open_gpu<W: NativeWork>(&self, clock: Rc<dyn Clock>) -> Result<Devices<W>, String> {
-        Ok(vec![Box::new(super::gpu::adapters::open(self, clock).await?)])
+    fn gpu<W: NativeWork>(&self, clock: Rc<dyn Clock>) -> Slot<W> {
+        let choice = self.clone();
+        Slot::Gpu(vec![Way::new("The GPU", move || {
+            let (choice, clock) = (choice.clone(), clock.clone());
+            async move { super::gpu::adapters::open(&choice, clock).await }
+        })])
     }
 
     #[cfg(not(feature = "wgpu"))]
-    async fn open_gpu<W: NativeWork>(&self, _: Rc<dyn Clock>) -> Result<Devices<W>, String> {
-        Err("this program was built without GPU support".into())
+    fn gpu<W: NativeWork>(&self, _: Rc<dyn Clock>) -> Slot<W> {
+        Slot::Gpu(vec![Way::closed("The GPU", "this program was built without GPU support".into())])
     }
 
-    fn open_cpu<W: Work>(&self) -> Result<Devices<W>, String> {
+    fn cpu<W: Work>(&self) -> Slot<W> {
+        let threads = self.threads.unwrap_or(cpu::default_threads(cores()));
+        let prepare = self.prepare_thread.unwrap_or(|| ());
         if self.backend == Backend::Reference {
-            return Ok(cpu::devices("reference", "reference", self.spawn(W::search_plainly)?));
+            return cpu::slot("reference", "reference", threads, move || {
+                Thread::spawn(prepare, W::search_plainly)
+            });
         }
-        let mut levels = cpu::simd_levels();
+        let levels = cpu::simd_levels();
         let names = levels.iter().map(|&(name, _)| name).collect();
-        let named = super::kernels_named(names, self.kernel.as_deref())?;
-        levels.retain(|(name, _)| named.contains(name));
-        let (kernel, level) = levels[0];
-        Ok(cpu::devices("cpu", kernel, self.spawn(move |work: &W| work.search_with_simd(level))?))
-    }
-
-    fn spawn<W: Work>(
-        &self,
-        search: impl Fn(&W) -> W::Findings + Copy + Send + 'static,
-    ) -> Result<Vec<Rc<dyn Worker<W>>>, String> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = self.threads.unwrap_or(cpu::default_threads(cores));
-        (0..threads).map(|_| Ok(Rc::new(Thread::spawn(search)?) as Rc<dyn Worker<W>>)).collect()
+        match super::kernels_named(names, self.kernel.as_deref()) {
+            Ok(named) => {
+                let (kernel, level) =
+                    *levels.iter().find(|(name, _)| *name == named[0]).unwrap_or(&levels[0]);
+                cpu::slot("cpu", kernel, threads, move || {
+                    Thread::spawn(prepare, move |work: &W| work.search_with_simd(level))
+                })
+            }
+            Err(why) => Slot::Cpu { way: Way::closed(cpu::LABEL, why), threads: 1 },
+        }
     }
 }

@@ -7,7 +7,7 @@ pub mod cpu;
 pub mod gpu;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use choice::{Backend, Choice, NativeWork};
+pub use choice::{Backend, Choice, NativeWork, cores};
 
 /// The kernels that go by this name: one's own, or that of their family, such as `u32` for `u32-shifts`.
 /// An error lists the names that would do.

@@ -1,6 +1,7 @@
 //! The native program.
 
 mod arguments;
+mod device_flags;
 mod offline;
 #[cfg(feature = "server")]
 mod serve;
@@ -19,8 +20,7 @@ fn main() -> ExitCode {
         match task {
             #[cfg(feature = "server")]
             Task::Serve(options) => serve::run(options, &shared).await,
-            Task::Scan(search) => offline::scan(search, &shared).await,
-            Task::Bench(options) => offline::bench(options, &shared).await,
+            Task::Offline(task) => offline::run(task, &shared).await,
         }
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();

@@ -5,13 +5,104 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
-use lendwatt::backend::NativeWork;
+use clap::{Args, Subcommand, ValueEnum};
+use lendwatt::backend::{Choice, NativeWork};
 use lendwatt::engine::{BenchReport, DeviceInUse, Engine, Tier};
+use lendwatt::input::{bench_duration, whole_number};
 use lendwatt::native::TokioClock;
+use lendwatt::nice::Base;
+use lendwatt::quantus::{Difficulty, Header, Nonce};
 use lendwatt::{nice, quantus};
 use serde::Serialize;
 
-use crate::arguments::{BenchOptions, BenchWorkload, Mode, Search, Shared, refuse};
+use crate::arguments::{Shared, refuse};
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Search a range of your own, and print what it holds
+    #[command(subcommand)]
+    Scan(Search),
+    /// Measure how fast this machine searches
+    Bench(BenchOptions),
+}
+
+#[derive(Subcommand)]
+pub enum Search {
+    /// Count the distinct digits of each number's square and cube
+    Nice {
+        #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
+        mode: Mode,
+        /// From 10 to 97
+        #[arg(long)]
+        base: Base,
+        /// The first number, which must lie in the base's range
+        #[arg(long, value_parser = whole_number::<u128>)]
+        start: u128,
+        /// How many numbers, such as 1e9
+        #[arg(long, value_parser = whole_number::<u128>)]
+        size: u128,
+    },
+    /// List the nonces whose hash meets a difficulty
+    Quantus {
+        /// 64 hex digits
+        #[arg(long)]
+        header: Header,
+        /// The first nonce, as up to 128 hex digits
+        #[arg(long, value_parser = Nonce::from_number)]
+        nonce: Nonce,
+        /// How many consecutive nonces, such as 1e8
+        #[arg(long, value_parser = whole_number::<u64>)]
+        count: u64,
+        /// A hit takes this many hashes on average
+        #[arg(long)]
+        difficulty: Difficulty,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Mode {
+    Detailed,
+}
+
+#[derive(Args)]
+pub struct BenchOptions {
+    #[arg(value_enum, ignore_case = true)]
+    pub workload: BenchWorkload,
+    /// How long to measure, after warming up
+    #[arg(long, value_parser = bench_duration, default_value = "3")]
+    pub seconds: Duration,
+    /// For nice-detailed [default: 50]
+    #[arg(long)]
+    pub base: Option<Base>,
+    /// For nice-detailed [default: 62e15 in base 50, and the start of any other base's range]
+    #[arg(long, value_parser = whole_number::<u128>)]
+    pub start: Option<u128>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum BenchWorkload {
+    NiceDetailed,
+    Quantus,
+}
+
+pub async fn run(task: Task, shared: &Shared) -> Result<()> {
+    match task {
+        Task::Scan(search) => scan(search, shared).await,
+        Task::Bench(options) => bench(options, shared).await,
+    }
+}
+
+/// What upstream's benchmark flags run.
+#[allow(dead_code, reason = "the contributing commands call it")]
+pub async fn bench_one(
+    workload: BenchWorkload,
+    seconds: Duration,
+    choice: Choice,
+    shared: &Shared,
+) -> Result<()> {
+    let _ = choice;
+    bench(BenchOptions { workload, seconds, base: None, start: None }, shared).await
+}
 
 pub async fn scan(search: Search, shared: &Shared) -> Result<()> {
     match search {

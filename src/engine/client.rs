@@ -81,7 +81,7 @@ impl Client {
 
     async fn send(&self, path: &str, json: Option<&str>, timeout: Duration) -> Result<String, RequestError> {
         let url = format!("{}{path}", self.root);
-        let Response { status, body } =
+        let Response { status, body, .. } =
             self.http.send(Request { url: &url, json, timeout }).await.map_err(RequestError::passing)?;
         if !(200..300).contains(&status) {
             let may_pass = matches!(status, 408 | 429 | 500..);

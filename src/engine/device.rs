@@ -16,6 +16,13 @@ pub trait Device<W: Work> {
     /// The kernels that this device can run for this kind of work, the likeliest winner first.
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault>;
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault>;
+
+    /// The kernel that won here in an earlier run. If it still gives the known answers, no other is tried.
+    fn remembered_kernel(&self, _kind: W::Kind) -> Option<String> {
+        None
+    }
+
+    fn remember_kernel(&self, _kind: W::Kind, _kernel: &str) {}
 }
 
 pub trait Kernel<W: Work> {
@@ -73,15 +80,6 @@ pub enum Fault {
     Disagreed(String),
 }
 
-/// Devices that work side by side, opened only once every earlier tier has failed.
-pub struct Tier<W> {
-    /// Such as `WebGPU` or `The CPU`. It begins a sentence.
-    pub label: &'static str,
-    pub open: LocalBoxFuture<'static, Result<Devices<W>, String>>,
-}
-
-pub type Devices<W> = Vec<Box<dyn Device<W>>>;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Identity {
     /// Such as `cpu`, `webgpu` or `vulkan`.
@@ -95,4 +93,13 @@ pub struct DeviceInUse {
     #[serde(flatten)]
     pub identity: Identity,
     pub kernel: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DeviceRate {
+    #[serde(flatten)]
+    pub device: DeviceInUse,
+    /// For the CPU, whose threads are reported together. A GPU has none.
+    pub threads: usize,
+    pub rate: f64,
 }

@@ -14,6 +14,7 @@ mod retries;
 mod run;
 mod runner;
 mod sizer;
+mod slots;
 mod state;
 mod tasks;
 mod tuner;
@@ -22,23 +23,22 @@ mod work;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 use tokio::sync::watch;
 
+pub use checks::check_flight;
 pub use client::{Client, RequestError, for_display};
-pub use device::{Batch, Batching, Device, DeviceInUse, Devices, Fault, Identity, Kernel, Outcome, Tier};
-pub use platform::{Clock, Http, Memory, Request, Response};
+pub use device::{Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome};
+pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, Request, Response, Store};
 pub use retries::Retries;
 pub use run::{Command, Event, Overview, Phase, Run, Stage};
-pub use state::State;
+pub use slots::{Slot, Tier, Way};
+pub use state::{Pace, State};
 pub use tasks::BenchReport;
 pub use work::Work;
 
 use board::JobId;
 use checks::KnownAnswers;
 use notices::Notices;
-use runner::Runner;
 
 pub struct Engine<W: Work> {
     pub clock: Rc<dyn Clock>,
@@ -66,44 +66,10 @@ impl<W: Work> Engine<W> {
         let result = tokio::select! {
             biased;
             value = task => Ok(value),
-            why = self.run_tiers(tiers) => Err(why),
+            why = self.run_tiers(&tiers) => Err(why),
         };
         self.change(|state| state.board.closed = true);
         result
-    }
-
-    async fn run_tiers(&self, tiers: Vec<Tier<W>>) -> String {
-        let mut reasons = Vec::new();
-        let mut ids = 0..;
-        let mut tiers = tiers.into_iter().peekable();
-        while let Some(Tier { label, open }) = tiers.next() {
-            let reason = match open.await {
-                Ok(devices) => self.run_devices(&devices, &mut ids).await,
-                Err(why) => format!("{label} is not used: {why}."),
-            };
-            if tiers.peek().is_some() {
-                self.notify(reason.clone());
-            }
-            reasons.push(reason);
-        }
-        reasons.join(" ")
-    }
-
-    /// Returns why the last of them was dropped.
-    async fn run_devices(&self, devices: &Devices<W>, ids: impl Iterator<Item = usize>) -> String {
-        self.change(|state| state.opened = devices.first().map(|device| device.identity()));
-        let run = async |(device, id): (&dyn Device<W>, usize)| {
-            let fault = Runner::new(self, id, device).run().await;
-            format!("{} was dropped: {fault}.", device.identity().name)
-        };
-        let mut runners: FuturesUnordered<_> = devices.iter().map(Box::as_ref).zip(ids).map(run).collect();
-        while let Some(reason) = runners.next().await {
-            if runners.is_empty() {
-                return reason;
-            }
-            self.notify(reason);
-        }
-        "There is no device.".into()
     }
 
     pub fn add(&self, work: W) -> Job<'_, W> {
@@ -121,6 +87,11 @@ impl<W: Work> Engine<W> {
         self.read(|state| state.opened.clone().unwrap_or_default())
     }
 
+    /// Takes effect at once, or when the work begins.
+    pub fn set_pace(&self, pace: Pace) {
+        self.change(|state| state.pace = pace);
+    }
+
     /// Batches already launched still land.
     fn set_paused(&self, paused: bool) {
         self.change(|state| state.paused = paused);
@@ -129,6 +100,13 @@ impl<W: Work> Engine<W> {
     /// Tells the user something that does not stop the work.
     pub fn notify(&self, notice: String) {
         self.notices.borrow_mut().add(notice);
+    }
+
+    /// For a log: too slight to keep on show.
+    fn mention(&self, line: &str) {
+        if let Some(listener) = self.notices.borrow().listener {
+            listener(line);
+        }
     }
 
     pub fn on_notice(&self, listener: fn(&str)) {

@@ -1,9 +1,13 @@
 //! What a platform lends the engine. Tests lend it fakes.
 
+use std::any::Any;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
+
+/// A platform stops reading a reply that is longer, and fails the request.
+pub const MAX_REPLY_BYTES: usize = 1 << 20;
 
 pub trait Clock {
     /// Time since some fixed moment. It never runs backwards.
@@ -26,12 +30,23 @@ pub struct Request<'a> {
 
 pub struct Response {
     pub status: u16,
+    /// The header of that name, as it came.
+    pub retry_after: Option<String>,
     pub body: String,
 }
 
-/// Small facts that outlast a run. Forgetting one costs time and nothing else.
+/// Records that outlast a run, shared with other tabs or processes. Keys and the names of locks are short,
+/// and made of `a` to `z`, digits, dots and hyphens. An error says why storage cannot be used.
 #[async_trait(?Send)]
-pub trait Memory {
-    async fn recall(&self, key: &str) -> Option<String>;
-    async fn remember(&self, key: &str, value: &str);
+pub trait Store {
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String>;
+    async fn read(&self, key: &str) -> Result<Option<String>, String>;
+    /// Whole or not at all, and durable on return.
+    async fn write(&self, key: &str, value: &str) -> Result<(), String>;
+    async fn remove(&self, key: &str) -> Result<(), String>;
+    /// `None` while anyone holds it.
+    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, String>;
 }
+
+/// Held until it is dropped, or its tab or process dies.
+pub type Lock = Box<dyn Any>;

@@ -8,7 +8,7 @@ use futures_util::future::join;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{DeviceInUse, Engine, RequestError, Retries, Tier, Work};
+use super::{DeviceInUse, DeviceRate, Engine, RequestError, Retries, Tier, Work};
 
 const STATUS_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -53,6 +53,7 @@ pub struct Overview {
     pub message: String,
     pub notices: Vec<String>,
     pub device: Option<DeviceInUse>,
+    pub devices: Vec<DeviceRate>,
     pub rate: f64,
 }
 
@@ -196,8 +197,12 @@ impl<'a, W: Work> Run<'a, W> {
             message += &format!(" {why} Next try in {} s.", (*until - now).as_secs() + 1);
         }
         let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
-        let (device, rate) =
-            self.engine.read(|it| (it.device(), if is_computing { it.rate(now) } else { 0.0 }));
-        Overview { state, message, notices: self.engine.notices(), device, rate }
+        let (device, mut devices, mut rate) =
+            self.engine.read(|it| (it.device(), it.devices(now), it.rate(now)));
+        if !is_computing {
+            rate = 0.0;
+            devices.iter_mut().for_each(|device| device.rate = 0.0);
+        }
+        Overview { state, message, notices: self.engine.notices(), device, devices, rate }
     }
 }

@@ -11,8 +11,8 @@ use futures_util::{FutureExt, StreamExt};
 use super::board::{DeviceId, Ticket};
 use super::checks::{check_flight, self_test};
 use super::sizer::{Sizer, Timing};
-use super::tuner::{Loaded, Tuner};
-use super::{Batch, Device, DeviceInUse, Engine, Fault, Outcome, Work};
+use super::tuner::{Loaded, Tuner, Verdict};
+use super::{Batch, Device, Engine, Fault, Identity, Outcome, Work};
 
 type Landing<W> = (Result<Vec<Outcome<W>>, Fault>, Duration);
 
@@ -59,7 +59,7 @@ impl<'a, W: Work> Runner<'a, W> {
             }
         };
         self.engine.change(|state| {
-            state.devices.remove(&self.id);
+            state.close(self.id);
             for ticket in self.flights.iter().flat_map(|flight| &flight.tickets).rev() {
                 state.board.give_back(ticket);
             }
@@ -72,7 +72,7 @@ impl<'a, W: Work> Runner<'a, W> {
 
     async fn step(&mut self) -> Result<(), Fault> {
         let has_room = self.flights.len() < self.device.batching().flights;
-        let next_kind = self.engine.read(|state| state.next_kind());
+        let next_kind = self.engine.read(|state| state.next_kind(self.id));
         if let Some(kind) = next_kind.filter(|_| has_room) {
             if self.practice(kind)?.tuner.current().is_some() {
                 self.launch(kind);
@@ -86,7 +86,7 @@ impl<'a, W: Work> Runner<'a, W> {
         tokio::select! {
             biased;
             Some(landing) = self.landings.next() => self.land(landing),
-            () = self.engine.until(|state| state.next_kind() != next_kind), if has_room => Ok(()),
+            () = self.engine.until(|state| state.next_kind(self.id) != next_kind), if has_room => Ok(()),
         }
     }
 
@@ -94,7 +94,7 @@ impl<'a, W: Work> Runner<'a, W> {
         Ok(match self.practice.entry(kind) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Practice {
-                tuner: Tuner::new(self.device.kernels(kind)?),
+                tuner: Tuner::new(self.device.kernels(kind)?, self.device.remembered_kernel(kind)),
                 sizer: Sizer::new(self.device.batching()),
             }),
         })
@@ -124,6 +124,15 @@ impl<'a, W: Work> Runner<'a, W> {
                 self.device.identity().name
             ));
         }
+        self.note_choice(kind)
+    }
+
+    fn note_choice(&mut self, kind: W::Kind) -> Result<(), Fault> {
+        if let Some(Verdict { kernel, reason }) = self.practice(kind)?.tuner.take_verdict() {
+            let Identity { backend, name } = self.device.identity();
+            self.engine.mention(&format!("{name} ({backend}) runs the kernel {kernel}, {reason}."));
+            self.device.remember_kernel(kind, kernel);
+        }
         Ok(())
     }
 
@@ -139,10 +148,11 @@ impl<'a, W: Work> Runner<'a, W> {
         let Some(Loaded { name, kernel }) = tuner.current() else { return };
         let launched = self.engine.clock.now();
         let tickets: Vec<_> = self.engine.change(|state| {
-            let in_use = DeviceInUse { identity: self.device.identity(), kernel: name };
-            state.devices.insert(self.id, (in_use, tuner.is_settled()));
+            if let Some(member) = state.members.get_mut(&self.id) {
+                (member.kernel, member.is_tuned) = (Some(*name), tuner.is_settled());
+            }
             if self.flights.is_empty() {
-                state.meter.record(launched, 0);
+                state.record(self.id, launched, 0);
             }
             let take = || state.board.take(kind, sizer.size());
             std::iter::from_fn(take).take(sizer.batches_per_flight()).collect()
@@ -174,7 +184,7 @@ impl<'a, W: Work> Runner<'a, W> {
                     searched += ticket.work.size();
                 }
             }
-            state.meter.record(landed, searched);
+            state.record(self.id, landed, searched);
         });
 
         let sizes = tickets.iter().map(|ticket| ticket.work.size());
@@ -189,6 +199,6 @@ impl<'a, W: Work> Runner<'a, W> {
         if sizer.is_warm() {
             tuner.record(timing);
         }
-        Ok(())
+        self.note_choice(kind)
     }
 }

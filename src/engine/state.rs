@@ -5,16 +5,43 @@ use std::time::Duration;
 
 use super::board::{Board, DeviceId};
 use super::meter::Meter;
-use super::{DeviceInUse, Identity, Work};
+use super::{DeviceInUse, DeviceRate, Identity, Work};
+
+/// How much of the machine the user lends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace {
+    /// The share of the time that a device is busy, from 1 to 100.
+    pub intensity: u8,
+    /// While the CPU works. `None` leaves it to the CPU's slot.
+    pub threads: Option<usize>,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { intensity: 100, threads: None }
+    }
+}
+
+/// A device that is open.
+pub(super) struct Member {
+    identity: Identity,
+    is_thread: bool,
+    /// `None` until it has had work.
+    pub kernel: Option<&'static str>,
+    pub is_tuned: bool,
+    meter: Meter,
+}
 
 pub struct State<W: Work> {
     pub board: Board<W>,
     pub(super) meter: Meter,
-    /// Each working device, and whether it has settled on a kernel.
-    pub(super) devices: BTreeMap<DeviceId, (DeviceInUse, bool)>,
-    /// The first device of the tier that is open.
+    pub(super) members: BTreeMap<DeviceId, Member>,
+    next_id: DeviceId,
+    /// The oldest device that is open, a GPU for choice, or else the last that was.
     pub(super) opened: Option<Identity>,
     pub(super) paused: bool,
+    pub(super) pace: Pace,
+    pub(super) usual_threads: usize,
 }
 
 impl<W: Work> Default for State<W> {
@@ -22,17 +49,40 @@ impl<W: Work> Default for State<W> {
         Self {
             board: Board::default(),
             meter: Meter::default(),
-            devices: BTreeMap::new(),
+            members: BTreeMap::new(),
+            next_id: 0,
             opened: None,
             paused: false,
+            pace: Pace::default(),
+            usual_threads: 0,
         }
     }
 }
 
 impl<W: Work> State<W> {
-    /// The devices of a tier are alike, so one speaks for all.
+    /// Each GPU that has had work, and then the CPU.
+    pub fn devices(&self, now: Duration) -> Vec<DeviceRate> {
+        let report = |member: &Member| {
+            let device = DeviceInUse { identity: member.identity.clone(), kernel: member.kernel? };
+            Some(DeviceRate { device, threads: 0, rate: member.meter.rate(now) })
+        };
+        let those = |is_thread| self.members.values().filter(move |it| it.is_thread == is_thread);
+        let add = |all: DeviceRate, one: DeviceRate| DeviceRate { rate: all.rate + one.rate, ..all };
+        let cpu = those(true).filter_map(report).reduce(add).map(|mut cpu| {
+            cpu.threads = those(true).count().min(self.wanted_threads());
+            let unit = if cpu.threads == 1 { "thread" } else { "threads" };
+            cpu.device.identity.name = format!("CPU ({} {unit})", cpu.threads);
+            cpu
+        });
+        those(false).filter_map(report).chain(cpu).collect()
+    }
+
+    /// All the devices under one name, with the first one's back end and kernel.
     pub fn device(&self) -> Option<DeviceInUse> {
-        self.devices.values().next().map(|(device, _)| device.clone())
+        self.devices(Duration::ZERO).into_iter().map(|it| it.device).reduce(|mut all, next| {
+            all.identity.name += &format!(" + {}", next.identity.name);
+            all
+        })
     }
 
     /// Candidates a second, over the last moments.
@@ -45,11 +95,43 @@ impl<W: Work> State<W> {
         self.meter.latest().searched
     }
 
-    pub(super) fn is_tuned(&self) -> bool {
-        !self.devices.is_empty() && self.devices.values().all(|&(_, settled)| settled)
+    pub(super) fn open(&mut self, identity: Identity, is_thread: bool) -> DeviceId {
+        self.next_id += 1;
+        let member = Member { identity, is_thread, kernel: None, is_tuned: false, meter: Meter::default() };
+        self.members.insert(self.next_id, member);
+        self.note_oldest();
+        self.next_id
     }
 
-    pub(super) fn next_kind(&self) -> Option<W::Kind> {
-        self.board.next_kind().filter(|_| !self.paused)
+    pub(super) fn close(&mut self, id: DeviceId) {
+        self.members.remove(&id);
+        self.note_oldest();
+    }
+
+    fn note_oldest(&mut self) {
+        let oldest = self.members.values().min_by_key(|member| member.is_thread);
+        self.opened = oldest.map(|member| member.identity.clone()).or(self.opened.take());
+    }
+
+    pub(super) fn record(&mut self, id: DeviceId, at: Duration, searched: u64) {
+        self.meter.record(at, searched);
+        if let Some(member) = self.members.get_mut(&id) {
+            member.meter.record(at, searched);
+        }
+    }
+
+    pub(super) fn wanted_threads(&self) -> usize {
+        self.pace.threads.unwrap_or(self.usual_threads)
+    }
+
+    pub(super) fn is_tuned(&self) -> bool {
+        !self.members.is_empty() && self.members.values().all(|member| member.is_tuned)
+    }
+
+    /// What this device should take next. The threads beyond the wanted number rest.
+    pub(super) fn next_kind(&self, id: DeviceId) -> Option<W::Kind> {
+        let older_threads = || self.members.range(..id).filter(|(_, member)| member.is_thread).count();
+        let is_spare = self.members[&id].is_thread && older_threads() >= self.wanted_threads();
+        self.board.next_kind().filter(|_| !self.paused && !is_spare)
     }
 }

@@ -17,15 +17,35 @@ pub struct Loaded<W> {
     pub kernel: Rc<dyn Kernel<W>>,
 }
 
+pub struct Verdict {
+    pub kernel: &'static str,
+    pub reason: String,
+}
+
 pub struct Tuner<W> {
     untried: VecDeque<&'static str>,
+    remembered: Option<String>,
     on_trial: Option<(Loaded<W>, Timing)>,
     best: Option<(Loaded<W>, f64)>,
+    rates: Vec<String>,
+    /// There is a choice to make, and it has not been told yet.
+    owes_verdict: bool,
 }
 
 impl<W: Work> Tuner<W> {
-    pub fn new(kernels: Vec<&'static str>) -> Self {
-        Self { untried: kernels.into(), on_trial: None, best: None }
+    pub fn new(mut kernels: Vec<&'static str>, remembered: Option<String>) -> Self {
+        if let Some(at) = kernels.iter().position(|&name| Some(name) == remembered.as_deref()) {
+            kernels[..=at].rotate_right(1);
+        }
+        let owes_verdict = kernels.len() > 1;
+        Self {
+            untried: kernels.into(),
+            remembered,
+            on_trial: None,
+            best: None,
+            rates: Vec::new(),
+            owes_verdict,
+        }
     }
 
     /// `None` between turns.
@@ -42,7 +62,12 @@ impl<W: Work> Tuner<W> {
     }
 
     pub fn begin_turn(&mut self, loaded: Loaded<W>) {
-        self.on_trial = Some((loaded, Timing::default()));
+        if self.remembered.as_deref() == Some(loaded.name) {
+            self.untried.clear();
+            self.best = Some((loaded, 0.0));
+        } else {
+            self.on_trial = Some((loaded, Timing::default()));
+        }
     }
 
     pub fn record(&mut self, timing: Timing) {
@@ -50,9 +75,24 @@ impl<W: Work> Tuner<W> {
         let total = so_far.plus(timing);
         if total.busy < TURN {
             self.on_trial = Some((loaded, total));
-        } else if self.best.as_ref().is_none_or(|(_, best)| total.rate() > best * WINNING_MARGIN) {
+            return;
+        }
+        self.rates.push(format!("{} {:.3e}/s", loaded.name, total.rate()));
+        if self.best.as_ref().is_none_or(|(_, best)| total.rate() > best * WINNING_MARGIN) {
             self.best = Some((loaded, total.rate()));
         }
+    }
+
+    /// Gives the choice once, when it has been made.
+    pub fn take_verdict(&mut self) -> Option<Verdict> {
+        let kernel = self.best.as_ref().filter(|_| self.owes_verdict && self.is_settled())?.0.name;
+        self.owes_verdict = false;
+        let reason = if self.rates.is_empty() {
+            "as chosen before".into()
+        } else {
+            format!("by timing: {}", self.rates.join(", "))
+        };
+        Some(Verdict { kernel, reason })
     }
 
     pub fn is_settled(&self) -> bool {

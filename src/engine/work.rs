@@ -1,6 +1,6 @@
 //! What a workload tells the engine.
 
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     /// Names the workload to a CPU worker.
     const NAME: &'static str;
     /// What kernels are specialised to. Each kind is compiled, tested and timed separately.
-    type Kind: Copy + Eq + Hash;
+    type Kind: Copy + Debug + Eq + Hash;
     type Findings: Clone + Default + Serialize + DeserializeOwned + Send;
 
     fn kind(&self) -> Self::Kind;

@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lendwatt::backend::cpu::{self, Worker};
 use lendwatt::backend::gpu::{Gpu, GpuWork};
-use lendwatt::engine::{Clock, Devices, Identity, Tier, Work};
+use lendwatt::engine::{Clock, Identity, Slot, Tier, Way, Work};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 
@@ -15,8 +15,10 @@ use crate::options::{Backend, DeviceOptions};
 use crate::{from_json, to_json};
 
 pub fn tiers<W: GpuWork>(host: &Host, options: DeviceOptions, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
-    let gpu = Tier { label: "WebGPU", open: open_gpu(host.clone(), options, clock.clone()).boxed_local() };
-    let cpu = Tier { label: "The CPU", open: open_cpu(host.clone(), options).boxed_local() };
+    let (gpu_host, clock) = (host.clone(), clock.clone());
+    let gpu =
+        vec![Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(gpu_host.clone(), options, clock.clone()))])];
+    let cpu = vec![cpu_slot(host.clone(), options)];
     match options.backend {
         Backend::Auto => vec![gpu, cpu],
         Backend::WebGpu => vec![gpu],
@@ -24,11 +26,7 @@ pub fn tiers<W: GpuWork>(host: &Host, options: DeviceOptions, clock: &Rc<dyn Clo
     }
 }
 
-async fn open_gpu<W: GpuWork>(
-    host: Host,
-    options: DeviceOptions,
-    clock: Rc<dyn Clock>,
-) -> Result<Devices<W>, String> {
+async fn open_gpu(host: Host, options: DeviceOptions, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
     // In a browser wgpu tells neither an adapter's name nor whether it is software, so JavaScript asks for
     // the same adapter first.
     let description: AdapterDescription = host.describe_adapter().await.map_err(message_of)?.unchecked_into();
@@ -42,14 +40,13 @@ async fn open_gpu<W: GpuWork>(
     };
     let adapter =
         wgpu::Instance::default().request_adapter(&wanted).await.map_err(|error| error.to_string())?;
-    Ok(vec![Box::new(Gpu::open(&adapter, Identity { backend: "webgpu", name }, None, clock).await?)])
+    Gpu::open(&adapter, Identity { backend: "webgpu", name }, None, clock).await
 }
 
-async fn open_cpu<W: Work>(host: Host, options: DeviceOptions) -> Result<Devices<W>, String> {
+fn cpu_slot<W: Work>(host: Host, options: DeviceOptions) -> Slot<W> {
     let threads = options.threads.unwrap_or_else(|| cpu::default_threads(host.cores()));
-    let start = |_| Ok(Rc::new(WebWorker(host.start_cpu_worker().map_err(message_of)?)) as Rc<dyn Worker<W>>);
-    let workers = (0..threads).map(start).collect::<Result<_, String>>()?;
-    Ok(cpu::devices("cpu", cpu::simd_levels()[0].0, workers))
+    let start = move || host.start_cpu_worker().map(WebWorker).map_err(message_of);
+    cpu::slot("cpu", cpu::simd_levels()[0].0, threads, start)
 }
 
 struct WebWorker(CpuWorker);

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use js_sys::Promise;
-use lendwatt::engine::Memory;
+use lendwatt::engine::{Lock, Store};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -42,15 +42,26 @@ extern "C" {
     pub fn report_error(error: &js_sys::Error);
 }
 
-/// Where storage is forbidden or full, nothing is remembered.
 #[async_trait(?Send)]
-impl Memory for Host {
-    async fn recall(&self, key: &str) -> Option<String> {
-        self.try_recall(key).await.ok()?.as_string()
+impl Store for Host {
+    async fn keys(&self, _: &str) -> Result<Vec<String>, String> {
+        Err("records cannot be listed".into())
     }
 
-    async fn remember(&self, key: &str, value: &str) {
-        let _ = self.try_remember(key, value).await;
+    async fn read(&self, key: &str) -> Result<Option<String>, String> {
+        Ok(self.try_recall(key).await.map_err(message_of)?.as_string())
+    }
+
+    async fn write(&self, key: &str, value: &str) -> Result<(), String> {
+        self.try_remember(key, value).await.map_err(message_of)
+    }
+
+    async fn remove(&self, _: &str) -> Result<(), String> {
+        Err("records cannot be removed".into())
+    }
+
+    async fn try_lock(&self, _: &str) -> Result<Option<Lock>, String> {
+        Err("there are no locks".into())
     }
 }
 

@@ -75,5 +75,5 @@ async fn fetch(Request { url, json, .. }: Request<'_>) -> Result<Response, JsVal
     let response: web_sys::Response =
         JsFuture::from(scope.fetch_with_str_and_init(url, &init)).await?.unchecked_into();
     let body = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
-    Ok(Response { status: response.status(), body })
+    Ok(Response { status: response.status(), retry_after: response.headers().get("retry-after")?, body })
 }

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lendwatt::engine::{
-    Batch, Batching, Command, Device, Engine, Event, Fault, Identity, Kernel, Outcome, Tier, Work,
+    Batch, Batching, Command, Device, Engine, Event, Fault, Identity, Kernel, Outcome, Slot, Tier, Way, Work,
 };
 use lendwatt::native::TokioClock;
 use lendwatt::nice::Span;
@@ -55,8 +55,8 @@ impl<W: Work> FakeGpu<W> {
     }
 
     pub fn tier(&self) -> Tier<W> {
-        let device: Box<dyn Device<W>> = Box::new(self.clone());
-        Tier { label: self.name, open: async { Ok(vec![device]) }.boxed_local() }
+        let device = self.clone();
+        vec![Slot::Gpu(vec![Way::new(self.name, move || std::future::ready(Ok(device.clone())))])]
     }
 }
 

@@ -3,6 +3,7 @@
 #[cfg(not(target_arch = "wasm32"))]
 pub mod thread;
 
+use std::future::ready;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -10,7 +11,9 @@ use fearless_simd::Level;
 use futures_util::future::{LocalBoxFuture, try_join_all};
 use futures_util::{FutureExt, TryFutureExt};
 
-use crate::engine::{Batch, Batching, Device, Devices, Fault, Identity, Kernel, Outcome, Work};
+use crate::engine::{Batch, Batching, Device, Fault, Identity, Kernel, Outcome, Slot, Way, Work};
+
+pub const LABEL: &str = "The CPU";
 
 /// Something that searches elsewhere than on the engine's thread, one piece of work after another.
 pub trait Worker<W: Work> {
@@ -39,23 +42,20 @@ pub fn simd_levels() -> Vec<(&'static str, Level)> {
     levels.into_iter().flatten().collect()
 }
 
-pub fn devices<W: Work>(
+/// `start` is called for each thread as it is needed.
+pub fn slot<W: Work, T: Worker<W> + 'static>(
     backend: &'static str,
     kernel: &'static str,
-    workers: Vec<Rc<dyn Worker<W>>>,
-) -> Devices<W> {
-    let name = match workers.len() {
-        1 => "CPU (1 thread)".into(),
-        threads => format!("CPU ({threads} threads)"),
-    };
-    let identity = Identity { backend, name };
-    let core = |worker| Box::new(Core { identity: identity.clone(), kernel, worker }) as Box<dyn Device<W>>;
-    workers.into_iter().map(core).collect()
+    threads: usize,
+    start: impl Fn() -> Result<T, String> + 'static,
+) -> Slot<W> {
+    let open = move || ready(start().map(|worker| Core { backend, kernel, worker: Rc::new(worker) }));
+    Slot::Cpu { way: Way::new(LABEL, open), threads }
 }
 
 #[derive(Clone)]
 struct Core<W> {
-    identity: Identity,
+    backend: &'static str,
     kernel: &'static str,
     worker: Rc<dyn Worker<W>>,
 }
@@ -63,7 +63,7 @@ struct Core<W> {
 #[async_trait(?Send)]
 impl<W: Work> Device<W> for Core<W> {
     fn identity(&self) -> Identity {
-        self.identity.clone()
+        Identity { backend: self.backend, name: LABEL.into() }
     }
 
     fn batching(&self) -> Batching {

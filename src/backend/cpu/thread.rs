@@ -13,9 +13,10 @@ use crate::engine::Work;
 pub struct Thread<W: Work>(mpsc::Sender<(W, oneshot::Sender<W::Findings>)>);
 
 impl<W: Work> Thread<W> {
-    pub fn spawn(search: impl Fn(&W) -> W::Findings + Send + 'static) -> Result<Self, String> {
+    pub fn spawn(prepare: fn(), search: impl Fn(&W) -> W::Findings + Send + 'static) -> Result<Self, String> {
         let (sender, requests) = mpsc::channel::<(W, oneshot::Sender<_>)>();
         let serve = move || {
+            prepare();
             for (work, reply) in requests.iter().filter(|(_, reply)| !reply.is_closed()) {
                 // The engine may have stopped listening.
                 let _ = reply.send(search(&work));

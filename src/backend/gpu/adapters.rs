@@ -31,7 +31,7 @@ pub async fn open(choice: &Choice, clock: Rc<dyn Clock>) -> Result<Gpu, String> 
         DeviceType::Cpu => 3,
     });
 
-    let adapter = pick(&adapters, choice.device.as_deref())?;
+    let adapter = pick(&adapters, choice.devices.first().map(String::as_str))?;
     let info = adapter.get_info();
     if info.device_type == DeviceType::Cpu && !choice.allow_software {
         return Err(format!("{} is a software renderer (--allow-software accepts it)", info.name));

@@ -12,14 +12,14 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::mpsc;
 
 use super::{AcceptedField, Api, Span, Status};
-use crate::engine::{Command, Event, Memory, Run, Stage, Tier};
+use crate::engine::{Command, Event, Run, Stage, Store, Tier};
 use delivery::Claimed;
 use progress::Progress;
 
 pub struct Session<'a> {
     run: &'a Run<'a, Span>,
     api: Api,
-    memory: &'a dyn Memory,
+    store: &'a dyn Store,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
 }
@@ -28,10 +28,10 @@ impl<'a> Session<'a> {
     pub fn new(
         run: &'a Run<'a, Span>,
         api: Api,
-        memory: &'a dyn Memory,
+        store: &'a dyn Store,
         emit: &'a dyn Fn(Event<Status, AcceptedField>),
     ) -> Self {
-        Self { run, api, memory, emit, progress: RefCell::default() }
+        Self { run, api, store, emit, progress: RefCell::default() }
     }
 
     /// Ends when the search has ended and every finished result has been accepted or refused.

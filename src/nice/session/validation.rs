@@ -3,11 +3,12 @@
 use super::Session;
 use crate::engine::Stage;
 
+const KEY: &str = "validated";
+
 impl Session<'_> {
     pub(super) async fn validate(&self) -> Result<(), String> {
-        let key = format!("validated {}", self.api.client.root);
         let device = self.run.engine.opened_device().await;
-        if self.memory.recall(&key).await == Some(self.pass_for(&device.name)) {
+        if self.store.read(KEY).await == Ok(Some(self.pass_for(&device.name))) {
             return Ok(());
         }
 
@@ -27,12 +28,13 @@ impl Session<'_> {
                 "{device} and the server disagree about {field}. Nothing was claimed or sent."
             ));
         }
-        self.memory.remember(&key, &self.pass_for(&device)).await;
+        // Forgetting it costs time and nothing else.
+        let _ = self.store.write(KEY, &self.pass_for(&device)).await;
         Ok(())
     }
 
-    /// A pass holds for one release on one device.
+    /// A pass holds for one release, device and server.
     fn pass_for(&self, device: &str) -> String {
-        format!("{} on {device}", self.api.client_version)
+        format!("{} on {device} for {}", self.api.client_version, self.api.client.root)
     }
 }

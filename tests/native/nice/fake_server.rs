@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Http, Memory, Request, Response, Work};
+use lendwatt::engine::{Http, Lock, Request, Response, Store, Work};
 use lendwatt::nice::Span;
 use lendwatt::nice::wire::{Claim, Submission, Validation};
 use tokio::time::{Instant, sleep};
@@ -68,7 +68,7 @@ impl Http for FakeServer {
         self.requests.borrow_mut().push((path.into(), Instant::now()));
         sleep(self.latency).await;
         if let Some(reply) = (self.script)(path, earlier) {
-            return reply.map(|(status, body)| Response { status, body });
+            return reply.map(|(status, body)| Response { status, retry_after: None, body });
         }
         let body = match path {
             "/claim/detailed" => {
@@ -84,7 +84,7 @@ impl Http for FakeServer {
                 serde_json::to_string("OK")
             }
         };
-        Ok(Response { status: 200, body: body.unwrap() })
+        Ok(Response { status: 200, retry_after: None, body: body.unwrap() })
     }
 }
 
@@ -92,12 +92,26 @@ impl Http for FakeServer {
 pub struct FakeMemory(RefCell<HashMap<String, String>>);
 
 #[async_trait(?Send)]
-impl Memory for FakeMemory {
-    async fn recall(&self, key: &str) -> Option<String> {
-        self.0.borrow().get(key).cloned()
+impl Store for FakeMemory {
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String> {
+        Ok(self.0.borrow().keys().filter(|key| key.starts_with(prefix)).cloned().collect())
     }
 
-    async fn remember(&self, key: &str, value: &str) {
+    async fn read(&self, key: &str) -> Result<Option<String>, String> {
+        Ok(self.0.borrow().get(key).cloned())
+    }
+
+    async fn write(&self, key: &str, value: &str) -> Result<(), String> {
         self.0.borrow_mut().insert(key.into(), value.into());
+        Ok(())
+    }
+
+    async fn remove(&self, key: &str) -> Result<(), String> {
+        self.0.borrow_mut().remove(key);
+        Ok(())
+    }
+
+    async fn try_lock(&self, _: &str) -> Result<Option<Lock>, String> {
+        Ok(Some(Box::new(())))
     }
 }

@@ -25,7 +25,7 @@ struct Scripted<F>(F, Instant);
 impl<F: AsyncFn(&str, &str, f64) -> Reply> Http for Scripted<F> {
     async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, String> {
         let (status, body) = self.0(url, json.unwrap(), self.1.elapsed().as_secs_f64()).await?;
-        Ok(Response { status, body: body.to_string() })
+        Ok(Response { status, retry_after: None, body: body.to_string() })
     }
 }
 
