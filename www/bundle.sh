@@ -1,23 +1,63 @@
 #!/bin/sh
-# Trunk's post-build hook: bundles the worker, the package and the page into the folder that becomes dist/.
+# Bundles the TypeScript around wasm that Trunk has already built, so it takes only seconds.
+#   www/bundle.sh           the site, into dist/. This is also Trunk's post-build hook.
+#   www/bundle.sh package   the npm package, into lib/
 set -eu
-out=$TRUNK_STAGING_DIR
-work=target/www
+cd "$(dirname "$0")/.."
 PATH=$PWD/node_modules/.bin:$PATH
+full=target/www/full
+nice=target/www/nice
 
 bundle() { esbuild --bundle --minify --target=es2022 --log-level=warning "$@"; }
 
-# The worker is handed its compiled module, so wasm-bindgen's own way of finding the wasm goes unused.
-mkdir -p $work
-mv "$out/lendwatt-worker.js" $work/wasm.js
-bundle www/worker/main.ts --format=iife --outfile=$work/worker.txt \
-  --alias:lendwatt-wasm=./$work/wasm.js --define:import.meta.url=undefined
+# prepare FOLDER: from Trunk's two files there, the two that a self-contained entry holds.
+prepare() {
+  # The worker is handed its compiled module, so wasm-bindgen's own way of finding the wasm goes unused.
+  bundle www/worker/main.ts --format=iife --outfile="$1/worker.txt" \
+    --alias:lendwatt-wasm="./$1/lendwatt-worker.js" --define:import.meta.url=undefined
+  gzip -9n <"$1/lendwatt-worker_bg.wasm" >"$1/wasm.gz"
+}
 
-bundle www/package/index.ts --format=esm --outfile="$out/lendwatt.js" \
-  --alias:lendwatt-worker-source=./$work/worker.txt
-tsc --project www/package --outDir $work/types
-cp -R $work/types/package "$out/types"
-find "$out/types" -type f ! -name index.d.ts ! -name terms.d.ts ! -name types.d.ts -delete
+# self_contained FOLDER ESBUILD_ARGUMENT...
+self_contained() {
+  folder=$1 && shift
+  bundle "$@" --alias:lendwatt-loader=./www/package/loaders/inline.ts --loader:.gz=base64 \
+    --alias:lendwatt-worker-source="./$folder/worker.txt" --alias:lendwatt-wasm-gzip="./$folder/wasm.gz"
+}
 
-bundle www/page/main.ts --format=esm --outfile="$out/page.js" \
-  --alias:lendwatt=./lendwatt.js --external:./lendwatt.js
+site() {
+  out=${TRUNK_STAGING_DIR:-dist}
+  mkdir -p $full "$out"
+  if [ -n "${TRUNK_STAGING_DIR:-}" ]; then
+    mv "$out/lendwatt-worker.js" "$out/lendwatt-worker_bg.wasm" $full
+  else
+    grep -v data-trunk index.html >"$out/index.html"
+  fi
+  prepare $full
+  self_contained $full www/package/index.ts --format=esm --outfile="$out/lendwatt.js"
+  bundle www/page/main.ts --format=esm --outfile="$out/page.js" \
+    --alias:lendwatt=./lendwatt.js --external:./lendwatt.js
+}
+
+package() {
+  rm -rf lib
+  prepare $full
+  prepare $nice
+  self_contained $full www/package/index.ts --format=esm --outfile=lib/lendwatt.js
+  self_contained $full www/package/index.ts --global-name=Lendwatt --outfile=lib/lendwatt.global.js
+  self_contained $nice www/package/nice.ts --format=esm --outfile=lib/nice.js
+  self_contained $nice www/package/nice.ts --global-name=Lendwatt --outfile=lib/nice.global.js
+  bundle www/package/index.ts --format=esm --outfile=lib/external.js \
+    --alias:lendwatt-loader=./www/package/loaders/external.ts
+  cp $full/worker.txt lib/worker.js
+  cp $full/lendwatt-worker_bg.wasm lib/lendwatt.wasm
+  rm -rf target/www/types
+  tsc --project www/package --outDir target/www/types
+  cp -R target/www/types/www lib/types
+}
+
+case ${1:-site} in
+  site) site ;;
+  package) package ;;
+  *) echo "usage: www/bundle.sh [package]" >&2 && exit 2 ;;
+esac

@@ -1,37 +1,24 @@
-import type { Command, Report } from "../worker/protocol";
-import { Engine } from "./engine";
-import type { CheckedOptions } from "./options";
-import type { ContributorEvents, Overview, Status, Workload } from "./types";
-
-const OVERVIEW: Overview = {
-  state: "idle",
-  message: "Nothing is running.",
-  notices: [],
-  device: null,
-  rate: 0,
-};
-
-const IDLE: { [W in Workload]: Status<W> } = {
-  nice: { ...OVERVIEW, field: null, histogram: null, best: null, accepted: 0, unsent: 0 },
-  quantus: {
-    ...OVERVIEW,
-    terms: null,
-    hashes: 0,
-    shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
-    secondsPerShare: null,
-  },
-};
+import { requireGesture } from "./consent";
+import type { Plan } from "./engine";
+import { checkComfort } from "./options";
+import { idleStatus, Run } from "./run";
+import type { Comfort, ContributorEvents, Status } from "./types";
+import type { Rules } from "./workloads/rules";
 
 export class WorkerContributor extends EventTarget {
+  readonly #rules: Rules;
+  readonly #plan: Plan;
+  #comfort: Comfort = {};
   #status: Status;
-  readonly #options: CheckedOptions<Workload>;
   /** The latest run. An earlier one may still be delivering its results. */
-  #engine: Engine | null = null;
+  #run: Run | null = null;
 
-  constructor(options: CheckedOptions<Workload>) {
+  constructor(rules: Rules, plan: Plan, comfort: Comfort) {
     super();
-    this.#status = IDLE[options.workload];
-    this.#options = options;
+    this.#rules = rules;
+    this.#plan = plan;
+    this.#status = idleStatus(rules);
+    this.adjust(comfort);
   }
 
   get status(): Status {
@@ -39,57 +26,41 @@ export class WorkerContributor extends EventTarget {
   }
 
   start(): void {
-    if (this.#isRunning()) {
-      if (this.#status.state !== "finishing") this.#engine?.send("run");
-      return;
-    }
-    const engine: Engine = new Engine("contribute", this.#options, (kind, detail) =>
-      this.#receive(engine === this.#engine, kind, detail),
-    );
-    this.#engine = engine;
-    this.#show({ ...IDLE[this.#options.workload], state: "starting", message: "Loading." });
+    requireGesture();
+    if (!this.#run || this.#run.isStopped) this.#run = this.#newRun();
+    this.#run.command("run");
   }
 
   pause(): void {
-    this.#send("pause");
+    this.#run?.command("pause");
   }
 
   finish(): void {
-    this.#send("finish");
+    this.#run?.command("finish");
   }
 
   stop(): void {
-    this.#send("stop");
-    this.#showStopped();
+    this.#run?.command("stop");
   }
 
-  #isRunning(): boolean {
-    return this.#status.state !== "idle" && this.#status.state !== "stopped";
+  adjust(changes: Comfort): void {
+    const comfort = { ...this.#comfort, ...changes };
+    const checked = checkComfort(comfort);
+    this.#comfort = comfort;
+    this.#run?.adjust(checked);
   }
 
-  #send(command: Command): void {
-    if (this.#isRunning()) this.#engine?.send(command);
-  }
-
-  #receive(isLatest: boolean, kind: Report["kind"], detail: unknown): void {
-    if (kind === "result") this.#emit("result", detail);
-    if (!isLatest) return;
-    if (kind === "failure") this.#emit("error", new Error(detail as string));
-    if (kind === "done") this.#showStopped();
-    // A status that crossed with stop() must not bring the run back to life.
-    if (kind === "status" && (this.#isRunning() || (detail as Status).state === "stopped")) {
-      this.#show(detail as Status);
-    }
-  }
-
-  #showStopped(): void {
-    if (!this.#isRunning()) return;
-    this.#show({ ...this.#status, state: "stopped", message: "Stopped.", rate: 0 });
-  }
-
-  #show(status: Status): void {
-    this.#status = status;
-    this.#emit("status", status);
+  #newRun(): Run {
+    const run: Run = new Run(this.#rules, this.#plan, checkComfort(this.#comfort), {
+      result: (result) => this.#emit("result", result),
+      error: (error) => run === this.#run && this.#emit("error", error),
+      status: (status) => {
+        if (run !== this.#run) return;
+        this.#status = status;
+        this.#emit("status", status);
+      },
+    });
+    return run;
   }
 
   #emit(type: keyof ContributorEvents, detail: unknown): void {

@@ -1,79 +1,117 @@
-/** Runs one task in a worker of its own. Nothing is fetched or started until then. */
+/** Runs one task in a worker of its own. Nothing is loaded or started until then. */
 
-import workerSource from "lendwatt-worker-source";
-import type { Assignment, Command, Report, Task } from "../worker/protocol";
+import type { Assignment, Order, Report, Task } from "../worker/protocol";
+import { PATIENCE_SECONDS, Watchdog } from "../worker/watchdog";
+import { LendwattError } from "./error";
+import type { Runtime } from "./loaders/compile";
 
-let compiled: Promise<WebAssembly.Module> | undefined;
-/** A blob, because a page may not start a worker from another origin's script. */
-let workerUrl: string | undefined;
-
-function compileOnce(): Promise<WebAssembly.Module> {
-  compiled ??= WebAssembly.compileStreaming(
-    fetch(new URL("./lendwatt-worker_bg.wasm", import.meta.url)),
-  ).catch((cause: Error) => {
-    compiled = undefined;
-    throw new Error(`Lendwatt's WebAssembly could not be loaded: ${cause.message}`, { cause });
-  });
-  return compiled;
+export interface Plan {
+  task: Task;
+  options: object;
+  load(): Promise<Runtime>;
 }
 
-export type Listener = (kind: Report["kind"], detail: unknown) => void;
+/** The last call is `done` or `died`, and by then the worker is gone. */
+export interface Listener {
+  status?(status: unknown): void;
+  result?(result: unknown): void;
+  failure(error: LendwattError): void;
+  done(value: unknown): void;
+  /** A worker that had been running crashed or fell silent. */
+  died(error: LendwattError): void;
+}
 
-/** The listener's last call is always `done`, and by then the worker is gone. */
 export class Engine {
-  private readonly worker: Promise<Worker | undefined>;
+  private worker: Worker | undefined;
+  private watchdog: Watchdog | undefined;
+  private order: Order | undefined;
+  private hasAnswered: boolean = false;
+  private isOver: boolean = false;
 
-  constructor(task: Task, options: object, listener: Listener) {
-    this.worker = start(task, options, listener).catch((error: Error) => {
-      listener("failure", error.message);
-      listener("done", null);
-      return undefined;
-    });
+  constructor(
+    private readonly plan: Plan,
+    private readonly listener: Listener,
+  ) {
+    plan.load().then(
+      (runtime) => this.start(runtime),
+      (error: LendwattError) => this.giveUp(error),
+    );
   }
 
-  send(command: Command): void {
-    void this.worker.then((worker) => worker?.postMessage(command));
+  send(order: Order): void {
+    this.order = order;
+    if (this.worker) this.worker.postMessage(order);
+    else if (order.command === "stop") this.abort();
   }
 
   /** Abandons the task. The listener hears no more. */
   abort(): void {
-    void this.worker.then((worker) => worker?.terminate());
+    this.isOver = true;
+    this.watchdog?.stop();
+    if (!this.worker) return;
+    this.worker.onmessage = this.worker.onerror = null;
+    this.worker.terminate();
+  }
+
+  private start({ module, workerUrl }: Runtime): void {
+    if (this.isOver) return;
+    try {
+      this.worker = new Worker(workerUrl, { name: "lendwatt" });
+    } catch (cause) {
+      this.giveUp(blocked(workerUrl, (cause as Error).message));
+      return;
+    }
+    const lose = (why: string): void => {
+      if (this.hasAnswered) {
+        this.abort();
+        this.listener.died(new LendwattError("failed", `Lendwatt's worker died: ${why}.`));
+      } else this.giveUp(blocked(workerUrl, why));
+    };
+    this.watchdog = new Watchdog(() => lose(`it was silent for ${PATIENCE_SECONDS} s`));
+    this.worker.onmessage = ({ data }: MessageEvent<Report>): void => this.receive(data);
+    this.worker.onerror = (event: ErrorEvent): void => {
+      event.preventDefault();
+      lose(event.message || "the browser gives no reason");
+    };
+    const { task, options } = this.plan;
+    this.worker.postMessage({ task, module, options: JSON.stringify(options) } satisfies Assignment);
+    if (this.order) this.worker.postMessage(this.order);
+  }
+
+  private receive(report: Report): void {
+    this.hasAnswered = true;
+    this.watchdog?.reset();
+    if (report.kind === "done") this.abort();
+    if (report.kind === "failure") this.listener.failure(new LendwattError(report.code, report.message));
+    else if (report.kind !== "alive") this.listener[report.kind]?.(JSON.parse(report.json));
+  }
+
+  private giveUp(error: LendwattError): void {
+    if (this.isOver) return;
+    this.abort();
+    this.listener.failure(error);
+    this.listener.done(null);
   }
 }
 
-async function start(task: Task, options: object, listener: Listener): Promise<Worker> {
-  const module = await compileOnce();
-  workerUrl ??= URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
-  const worker = new Worker(workerUrl, { name: "lendwatt" });
-  const end = (value: unknown): void => {
-    worker.onmessage = worker.onerror = null;
-    worker.terminate();
-    listener("done", value);
-  };
-  worker.onmessage = ({ data: { kind, json } }: MessageEvent<Report>): void =>
-    kind === "done" ? end(JSON.parse(json)) : listener(kind, JSON.parse(json));
-  worker.onerror = (event: ErrorEvent): void => {
-    event.preventDefault();
-    listener("failure", `Lendwatt's worker failed: ${event.message ?? "it could not be started"}`);
-    end(null);
-  };
-  worker.postMessage({ task, module, options: JSON.stringify(options) } satisfies Assignment);
-  return worker;
+function blocked(workerUrl: string, why: string): LendwattError {
+  const cure = workerUrl.startsWith("blob:")
+    ? `Add blob: to worker-src in the page's Content-Security-Policy, or use "lendwatt/external"`
+    : `Check that ${workerUrl} is the package's worker.js, and that worker-src allows it`;
+  return new LendwattError("worker-blocked", `Lendwatt's worker did not start (${why}). ${cure}.`);
 }
 
 /** For the tasks that give one value. */
-export function runOnce<Value>(task: Task, options: object, signal?: AbortSignal): Promise<Value> {
-  signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const abort = (): void => {
-      engine.abort();
-      reject(signal?.reason);
-    };
-    const engine = new Engine(task, options, (kind, detail) => {
-      signal?.removeEventListener("abort", abort);
-      if (kind === "failure") reject(new Error(detail as string));
-      if (kind === "done") resolve(detail as Value);
-    });
-    signal?.addEventListener("abort", abort);
-  });
+export async function runOnce<Value>(plan: Plan, signal: AbortSignal): Promise<Value> {
+  signal.throwIfAborted();
+  const { promise, resolve, reject } = Promise.withResolvers<unknown>();
+  const engine = new Engine(plan, { done: resolve, failure: reject, died: reject });
+  const abandon = (): void => reject(signal.reason);
+  signal.addEventListener("abort", abandon);
+  try {
+    return (await promise) as Value;
+  } finally {
+    signal.removeEventListener("abort", abandon);
+    engine.abort();
+  }
 }

@@ -1,116 +1,94 @@
-/** Checks options and fills in their defaults. The results are read by `src/web/options.rs`. */
+/** Checks the options that all workloads share. The results are read by `src/web/options.rs`. */
 
-import type {
-  BenchOptions,
-  BigNumber,
-  ContributorOptions,
-  DeviceOptions,
-  NiceScanOptions,
-  QuantusScanOptions,
-  Workload,
-} from "./types";
+import type { Pace } from "../worker/protocol";
+import { badOptions, LendwattError } from "./error";
+import type { BigNumber, Comfort, DeviceOptions } from "./types";
 
-const PUBLIC_SERVER = "https://api.nicenumbers.net";
-const MAX_NAME_CHARS = 64;
 const MAX_THREADS = 256;
 
-export interface CheckedOptions<Name extends string = string> {
-  workload: Name;
-  device: object;
-  [option: string]: unknown;
+export interface CheckedComfort {
+  pace: Pace;
+  pauseOnBattery: boolean;
+  pauseWhenHidden: boolean;
+  keepAwake: boolean;
 }
 
-export function contributorOptions(options: ContributorOptions): CheckedOptions<Workload> {
-  const workload = oneOf("workload", options.workload, ["nice", "quantus"]);
-  const { server, pool, terms } = options;
-  if (pool !== undefined && (workload !== "quantus" || server !== undefined)) {
-    throw new TypeError("pool is for the quantus workload, in place of server.");
+export function checkComfort(comfort: Comfort): CheckedComfort {
+  const { intensity = 100, pauseOnBattery = true, pauseWhenHidden = false, keepAwake = false } = comfort;
+  const percent = Number(String(intensity).replace(/%\s*$/, ""));
+  if (!(percent >= 1 && percent <= 100)) {
+    throw badOptions(`intensity must be a percentage from 1 to 100, not "${intensity}".`);
   }
-  const isPublic = workload === "nice" && String(server).trim().toLowerCase() === "public";
   return {
-    workload,
-    device: device(options),
-    root: isPublic ? PUBLIC_SERVER : rootUrl(pool === undefined ? "server" : "pool", pool ?? server ?? "/"),
-    username: username(options.username),
-    isPool: pool !== undefined,
-    terms,
+    pace: { intensity: Math.round(percent), threads: threads(comfort.threads) },
+    pauseOnBattery: flag("pauseOnBattery", pauseOnBattery),
+    pauseWhenHidden: flag("pauseWhenHidden", pauseWhenHidden),
+    keepAwake: flag("keepAwake", keepAwake),
   };
 }
 
-export function scanOptions(options: NiceScanOptions | QuantusScanOptions): CheckedOptions {
-  const workload = oneOf("workload", options.workload, ["nice", "quantus"]);
-  if (workload === "quantus") {
-    const { header, nonce, count, difficulty } = options as QuantusScanOptions;
-    const nonceHex = typeof nonce === "string" ? nonce : BigInt(exactText("nonce", nonce)).toString(16);
-    return {
-      workload,
-      device: device(options),
-      ...exactTexts({ header, nonce: nonceHex, count, difficulty }),
-    };
+export function checkDevice(options: DeviceOptions): object {
+  const backend = oneOf("backend", options.backend ?? "auto", ["auto", "webgpu", "cpu"]);
+  if (backend === "webgpu" && globalThis.isSecureContext === false) {
+    throw new LendwattError(
+      "insecure-origin",
+      "Browsers offer WebGPU only to secure pages. Serve this one over HTTPS or from localhost, or use the CPU.",
+    );
   }
-  const { mode = "detailed", base, start, size } = options as NiceScanOptions;
-  oneOf("mode", mode, ["detailed"]);
-  return { workload, device: device(options), ...exactTexts({ base, start, size }) };
-}
-
-export function benchOptions(options: BenchOptions): CheckedOptions {
-  const { seconds = 3, base, start } = options;
   return {
-    workload: oneOf("workload", options.workload, ["nice-detailed", "quantus"]),
-    device: device(options),
-    seconds: String(seconds),
-    base: base === undefined ? null : exactText("base", base),
-    start: start === undefined ? null : exactText("start", start),
+    backend,
+    threads: threads(options.threads),
+    allowSoftware: flag("allowSoftware", options.allowSoftware ?? false),
   };
 }
 
-function device({ backend = "auto", threads, allowSoftware = false }: DeviceOptions): object {
-  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
-    throw new RangeError(`threads must be a whole number from 1 to ${MAX_THREADS}, not ${threads}.`);
-  }
-  if (typeof allowSoftware !== "boolean") throw new TypeError("allowSoftware must be true or false.");
-  return { backend: oneOf("backend", backend, ["auto", "webgpu", "cpu"]), threads, allowSoftware };
+function threads(value: number | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  const count = Number(String(value));
+  if (Number.isInteger(count) && count >= 1 && count <= MAX_THREADS) return count;
+  throw badOptions(`threads must be a whole number from 1 to ${MAX_THREADS}, not "${value}".`);
 }
 
-function oneOf<Name extends string>(option: string, value: string, allowed: Name[]): Name {
+function flag(option: string, value: boolean): boolean {
+  if (typeof value !== "boolean") throw badOptions(`${option} must be true or false.`);
+  return value;
+}
+
+export function oneOf<Name extends string>(option: string, value: unknown, allowed: Name[]): Name {
   const tidy = String(value).trim().toLowerCase() as Name;
   if (allowed.includes(tidy)) return tidy;
-  throw new RangeError(
-    `${option} must be ${allowed.map((name) => `"${name}"`).join(" or ")}, not "${value}".`,
-  );
+  throw badOptions(`${option} must be ${allowed.map((name) => `"${name}"`).join(" or ")}, not "${value}".`);
 }
 
-function exactTexts(values: Record<string, BigNumber>): Record<string, string> {
+export function exactTexts(values: Record<string, BigNumber>): Record<string, string> {
   return Object.fromEntries(
     Object.entries(values).map(([option, value]) => [option, exactText(option, value)]),
   );
 }
 
-function exactText(option: string, value: BigNumber | undefined): string {
-  if (value === undefined) throw new TypeError(`${option} is missing.`);
+/** As `exactTexts`, leaving out those that were not given. */
+export function optionalTexts(values: Record<string, BigNumber | undefined>): Record<string, string> {
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([option, value]) => [option, exactText(option, value)]));
+}
+
+export function exactText(option: string, value: BigNumber | undefined): string {
+  if (value === undefined) throw badOptions(`${option} is missing.`);
   if (typeof value === "number" && value > Number.MAX_SAFE_INTEGER) {
-    throw new RangeError(`${option} is above 2^53, where a number is rounded. Give a bigint or a string.`);
+    throw badOptions(`${option} is above 2^53, where a number is rounded. Give a bigint or a string.`);
   }
   return String(value);
 }
 
-function username(name: string = ""): string {
-  const tidy = String(name).trim().toWellFormed();
-  if (tidy.length > 2 * MAX_NAME_CHARS || [...tidy].length > MAX_NAME_CHARS) {
-    throw new RangeError(`The name may have at most ${MAX_NAME_CHARS} characters.`);
-  }
-  return tidy || "anonymous";
-}
-
 export function rootUrl(option: string, address: string): string {
   const typed = String(address).trim();
-  if (typed.toLowerCase() === "public")
-    throw new TypeError("Only the nice numbers search has a public server.");
+  if (typed.toLowerCase() === "public") throw badOptions("Only the nice numbers search has a public server.");
   const [text, page] = [withScheme(typed), globalThis.location?.href];
   const url = URL.canParse(text, page) ? new URL(text, page) : null;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search) {
-    throw new TypeError(`The ${option} must be an address like https://example.org, not "${typed}".`);
+    throw badOptions(`The ${option} must be an address like https://example.org, not "${typed}".`);
   }
+  refuseMixedContent(url);
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
@@ -119,4 +97,15 @@ function withScheme(address: string): string {
   if (/^([a-z]+:\/\/|[./])/i.test(address)) return address;
   const isLocal = /^(localhost|[\d.]+|\[[\da-f:]+\])(:|\/|$)/i.test(address);
   return `${isLocal ? "http" : "https"}://${address}`;
+}
+
+/** The browser would block such requests, and tell a script only that they failed. */
+export function refuseMixedContent({ protocol, hostname, origin }: URL): void {
+  const isLoopback = /^((.+\.)?localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+  if (globalThis.location?.protocol === "https:" && protocol === "http:" && !isLoopback) {
+    throw new LendwattError(
+      "mixed-content",
+      `An HTTPS page may not talk to ${origin}. Put that server behind HTTPS, and give its https:// address.`,
+    );
+  }
 }

@@ -1,3 +1,4 @@
+import { LendwattError } from "./error";
 import { rootUrl } from "./options";
 import type { MiningTerms } from "./types.js";
 
@@ -17,6 +18,8 @@ export async function miningTerms(server: string = "/"): Promise<MiningTerms> {
     if (isReal || (source === "practice" && payee === null)) return { source, payee };
     throw new Error("it did not say who is paid");
   } catch (cause) {
-    throw new Error(`No Quantus relay answered at ${root}: ${(cause as Error).message}.`, { cause });
+    throw new LendwattError("failed", `No Quantus relay answered at ${root}: ${(cause as Error).message}.`, {
+      cause,
+    });
   }
 }

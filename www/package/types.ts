@@ -1,3 +1,5 @@
+import type { LendwattError } from "./error.js";
+
 /** A whole number of any size. Text may be written as people type it: `1e9`, `1_000`, `0x1f`. */
 export type BigNumber = bigint | string | number;
 
@@ -12,7 +14,32 @@ export interface DeviceOptions {
 
 export type Workload = "nice" | "quantus";
 
-export interface ContributorOptions<W extends Workload = Workload> extends DeviceOptions {
+/** How a run shares the machine. `adjust()` changes these while it runs. */
+export interface Comfort {
+  /** The percentage of the time that the device is kept busy, from 1 to 100. Text may end in `%`. The default is 100. */
+  intensity?: number | string;
+  /** How many CPU workers to use, from 1 to 256. The default spares one core. */
+  threads?: number;
+  /** Wait while the machine is on battery, where the browser tells. The default is true. */
+  pauseOnBattery?: boolean;
+  /** Wait while the tab is hidden. The default is false. */
+  pauseWhenHidden?: boolean;
+  /** Keep the screen, and so the machine, awake while working. The default is false. */
+  keepAwake?: boolean;
+}
+
+/** For `lendwatt/external`. The defaults lie beside that module. The other entries need no files. */
+export interface FileOptions {
+  /** Where `lendwatt/worker.js` is served. It must be on the page's own origin. */
+  workerUrl?: string | URL;
+  /** Where `lendwatt/lendwatt.wasm` is served. */
+  wasmUrl?: string | URL;
+}
+
+export interface ContributorOptions<W extends Workload = Workload>
+  extends DeviceOptions,
+    Comfort,
+    FileOptions {
   workload: W;
   /**
    * The root URL of a nice numbers server or a Quantus relay. The default is the page's own origin.
@@ -35,7 +62,7 @@ export interface MiningTerms {
   payee: string | null;
 }
 
-export interface TaskOptions extends DeviceOptions {
+export interface TaskOptions extends DeviceOptions, FileOptions {
   /** Abandons the work, and rejects the promise with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -65,6 +92,59 @@ export interface BenchOptions extends TaskOptions {
   /** For `nice-detailed`. */
   base?: number;
   start?: BigNumber;
+}
+
+export interface ProbeOptions extends Omit<TaskOptions, "backend" | "threads"> {
+  /** The default is 1,048,576. */
+  lanes?: BigNumber;
+  /** The default is 4,096. */
+  steps?: BigNumber;
+  /** The best of these counts. The default is 3. */
+  reps?: BigNumber;
+}
+
+/** The GPU's integer throughput, on chains of dependent steps. */
+export interface ProbeResult {
+  device: string;
+  chains: {
+    name: string;
+    seconds: number;
+    stepsPerSecond: number;
+    nanosecondsPerStep: number;
+    /** The first and last lanes equal the CPU's. */
+    isCorrect: boolean;
+  }[];
+}
+
+/** What this browser has to offer, for a bug report. */
+export interface DeviceReport {
+  /** Lendwatt's. */
+  version: string;
+  userAgent: string;
+  cores: number;
+  wasmSimd: boolean;
+  webgpu: AdapterReport | { unavailable: string };
+}
+
+export interface AdapterReport {
+  name: string;
+  isSoftware: boolean;
+  features: string[];
+  /** Those that bear on compute shaders. */
+  limits: Record<string, number>;
+}
+
+/** All that this browser has contributed to a workload, from this origin. */
+export interface Totals {
+  /** Numbers or hashes, in decimal. */
+  searched: string;
+  /** Fields or shares. */
+  accepted: number;
+}
+
+/** A near miss, or a nice number if `num_uniques` equals `base`. */
+export interface Find extends NearMiss {
+  base: number;
 }
 
 export interface NearMiss {
@@ -172,12 +252,12 @@ export interface ContributorEvents<W extends Workload = Workload> {
   status: CustomEvent<Status<W>>;
   result: CustomEvent<{ nice: AcceptedField; quantus: AcceptedShare }[W]>;
   /** The run has failed. A status with the state `stopped` follows. */
-  error: CustomEvent<Error>;
+  error: CustomEvent<LendwattError>;
 }
 
 export interface Contributor<W extends Workload = Workload> extends EventTarget {
   readonly status: Status<W>;
-  /** Begins a run, or resumes a paused one. Call it when the visitor clicks. */
+  /** Begins a run, or resumes a paused one. It throws `no-consent` unless the visitor has just clicked or typed. */
   start(): void;
   /** Keeps the work in hand, and computes nothing until `start()`. */
   pause(): void;
@@ -185,6 +265,8 @@ export interface Contributor<W extends Workload = Workload> extends EventTarget 
   finish(): void;
   /** Stops computing. Finished results are still sent. Unfinished fields return to the server after an hour. */
   stop(): void;
+  /** Changes the settings that are named, for this run and later ones. `undefined` restores a default. */
+  adjust(comfort: Comfort): void;
   addEventListener<Type extends keyof ContributorEvents>(
     type: Type,
     listener: (event: ContributorEvents<W>[Type]) => void,

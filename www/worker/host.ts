@@ -1,37 +1,31 @@
 /** What the wasm borrows from JavaScript. Its other half is `src/web/host.rs`. */
 
-import { createStore, get, set } from "idb-keyval";
+import type { ErrorCode } from "../package/error";
+import { describeAdapter } from "./adapter";
 import { CpuWorker } from "./cpu-worker";
+import { Network } from "./network";
 import type { Report } from "./protocol";
+import { Store } from "./store";
 
-/** The name carries the format's version. */
-const memory = createStore("lendwatt-memory-1", "facts");
+export function report(message: Report): void {
+  self.postMessage(message);
+}
 
-interface AdapterDescription {
-  name: string;
-  isSoftware: boolean;
+export function reportFailure(code: ErrorCode, message: string): void {
+  report({ kind: "failure", code, message });
 }
 
 export class Host {
   readonly cores: number = navigator.hardwareConcurrency;
+  readonly store: Store = new Store();
+  readonly network: Network = new Network(reportFailure);
+  readonly describeAdapter: typeof describeAdapter = describeAdapter;
 
   constructor(private readonly module: WebAssembly.Module) {}
 
-  emit(kind: Report["kind"], json: string): void {
-    self.postMessage({ kind, json } satisfies Report);
-  }
-
-  async describeAdapter(): Promise<AdapterDescription> {
-    if (!navigator.gpu) {
-      throw new Error(isSecureContext ? "this browser does not have it" : "it needs HTTPS or localhost");
-    }
-    const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
-    if (!adapter) throw new Error("the browser offers no adapter");
-    const { description, vendor, architecture, isFallbackAdapter } = adapter.info;
-    return {
-      name: description || `${vendor} ${architecture}`.trim() || "the GPU",
-      isSoftware: isFallbackAdapter || architecture === "swiftshader",
-    };
+  emit(kind: "status" | "result" | "failure", json: string): void {
+    if (kind === "failure") reportFailure("failed", JSON.parse(json));
+    else report({ kind, json });
   }
 
   startCpuWorker(): CpuWorker {
@@ -39,10 +33,10 @@ export class Host {
   }
 
   recall(key: string): Promise<string | undefined> {
-    return get(key, memory);
+    return this.store.read(key);
   }
 
   remember(key: string, value: string): Promise<void> {
-    return set(key, value, memory);
+    return this.store.write(key, value);
   }
 }

@@ -1,8 +1,8 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
 import { bench, Controls, contribute, initSync, scan, searchOnCpu } from "lendwatt-wasm";
-import { Host } from "./host";
-import type { Assignment, Command, CpuRequest, Task } from "./protocol";
+import { Host, report, reportFailure } from "./host";
+import type { Assignment, CpuRequest, Order, Task } from "./protocol";
 
 self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   initSync({ module: assignment.module });
@@ -10,22 +10,27 @@ self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
     self.onmessage = ({ data }: MessageEvent<CpuRequest>): void =>
       self.postMessage(searchOnCpu(data.workload, data.work));
   } else {
+    report({ kind: "alive" });
+    setInterval(() => report({ kind: "alive" }), 1000);
     void run(assignment.task, new Host(assignment.module), assignment.options);
   }
 };
 
 async function run(task: Task, host: Host, options: string): Promise<void> {
-  let value = "null";
+  let json = "null";
   try {
     if (task === "contribute") {
       const controls = new Controls();
-      self.onmessage = ({ data }: MessageEvent<Command>): void => controls.send(JSON.stringify(data));
+      self.onmessage = ({ data }: MessageEvent<Order>): void => controls.send(JSON.stringify(data.command));
       await contribute(host, options, controls);
+    } else if (task === "probe") {
+      throw new Error("This build has no probe.");
     } else {
-      value = await { scan, bench }[task](host, options);
+      json = await { scan, bench }[task](host, options);
     }
   } catch (why) {
-    host.emit("failure", JSON.stringify(String(why)));
+    if (why instanceof RangeError) reportFailure("bad-options", why.message);
+    else reportFailure("failed", String(why));
   }
-  host.emit("done", value);
+  report({ kind: "done", json });
 }

@@ -1,19 +1,32 @@
 /** The messages between the page's thread, the engine's worker and its CPU workers. */
 
-export type Task = "contribute" | "scan" | "bench";
+import type { ErrorCode } from "../package/error";
+
+export type Task = "contribute" | "scan" | "bench" | "probe";
 export type Command = "run" | "pause" | "finish" | "stop";
+
+export interface Pace {
+  /** A percentage. */
+  intensity: number;
+  threads: number | undefined;
+}
 
 /** A worker's first message. Every worker shares the one compiled module. */
 export type Assignment =
   { task: Task; module: WebAssembly.Module; options: string } | { task: "cpu"; module: WebAssembly.Module };
+
+/** All that a run should now be doing, so that the latest order makes any earlier one needless. */
+export interface Order extends Pace {
+  command: Command;
+}
 
 export interface CpuRequest {
   workload: string;
   work: string;
 }
 
-/** From the engine's worker. `done` is its last, and carries the task's value. */
-export interface Report {
-  kind: "status" | "result" | "failure" | "done";
-  json: string;
-}
+/** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
+export type Report =
+  | { kind: "alive" }
+  | { kind: "status" | "result" | "done"; json: string }
+  | { kind: "failure"; code: ErrorCode; message: string };

@@ -1,0 +1,40 @@
+/** The worker and the wasm are files, for pages whose policy allows no `blob:` workers. */
+
+import { badOptions, LendwattError } from "../error";
+import { refuseMixedContent } from "../options";
+import type { FileOptions } from "../types";
+import { compileOnce, type Runtime } from "./compile";
+
+export function loaderFor(files: FileOptions): () => Promise<Runtime> {
+  // Bundlers recognise this form, and copy the files.
+  const worker = locate("workerUrl", files.workerUrl ?? new URL("./worker.js", import.meta.url));
+  const wasm = locate("wasmUrl", files.wasmUrl ?? new URL("./lendwatt.wasm", import.meta.url));
+  if (globalThis.location && worker.origin !== location.origin) {
+    throw badOptions(
+      `workerUrl must be on the page's own origin, not ${worker.origin}. Copy worker.js there.`,
+    );
+  }
+  return async () => ({ module: await compileOnce(wasm.href, () => download(wasm)), workerUrl: worker.href });
+}
+
+function locate(option: string, address: string | URL): URL {
+  const page = globalThis.document?.baseURI;
+  if (!URL.canParse(address, page)) throw badOptions(`${option} must be a URL, not "${address}".`);
+  const url = new URL(address, page);
+  refuseMixedContent(url);
+  return url;
+}
+
+async function download(url: URL): Promise<ArrayBuffer> {
+  try {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return await response.arrayBuffer();
+  } catch (cause) {
+    throw new LendwattError(
+      "wasm-blocked",
+      `${url} could not be fetched (${(cause as Error).message}). Check wasmUrl, that connect-src allows it and, on another origin, its CORS headers.`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,27 @@
+/** `lendwatt/nice`: the package without any mining code. */
+
+import * as api from "./api.js";
+import type {
+  BenchOptions,
+  BenchResult,
+  Contributor,
+  ContributorOptions,
+  NiceScanOptions,
+  NiceScanResult,
+} from "./types.js";
+
+export { probe } from "./api.js";
+export { deviceReport } from "./device-report.js";
+export { type ErrorCode, LendwattError } from "./error.js";
+export { keptFinds, lifetimeTotals } from "./records.js";
+export type * from "./types.js";
+
+/** Checks the options and does nothing more: no worker, GPU or network is touched until `start()`. */
+export const createContributor: (options: ContributorOptions<"nice">) => Promise<Contributor<"nice">> =
+  api.createContributor;
+
+/** Searches a range of your own. Nothing is sent anywhere. */
+export const scan: (options: NiceScanOptions) => Promise<NiceScanResult> = api.scan;
+
+export const bench: (options: BenchOptions & { workload: "nice-detailed" }) => Promise<BenchResult> =
+  api.bench;

@@ -1,0 +1,146 @@
+/** One run of contributing, from `start()` until its last result is delivered. It may outlive several workers. */
+
+import type { Command } from "../worker/protocol";
+import { Engine, type Plan } from "./engine";
+import type { LendwattError } from "./error";
+import type { CheckedComfort } from "./options";
+import { Surroundings } from "./surroundings";
+import type { Overview, Status } from "./types";
+import type { Rules } from "./workloads/rules";
+
+/** With no result between them. */
+const MAX_RESTARTS = 3;
+
+export interface RunListener {
+  status(status: Status): void;
+  result(result: unknown): void;
+  error(error: LendwattError): void;
+}
+
+export function idleStatus(rules: Rules): Status {
+  const overview: Overview = {
+    state: "idle",
+    message: "Nothing is running.",
+    notices: [],
+    device: null,
+    rate: 0,
+  };
+  return { ...overview, ...rules.idle } as Status;
+}
+
+export class Run {
+  /** What the visitor last asked for. The surroundings may hold the engine back from it. */
+  private wish: Command = "run";
+  private isFinishing: boolean = false;
+  private engine: Engine;
+  private reported: Status;
+  private shown: Status | null = null;
+  /** The last status of the last worker that died. */
+  private earlier: Status | null = null;
+  private restartNotice: string | null = null;
+  private restarts: number = 0;
+  private readonly surroundings: Surroundings = new Surroundings(() => this.steer());
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly plan: Plan,
+    private comfort: CheckedComfort,
+    private readonly listener: RunListener,
+  ) {
+    this.reported = { ...idleStatus(rules), state: "starting", message: "Loading." };
+    this.engine = this.startEngine();
+  }
+
+  get isStopped(): boolean {
+    return this.wish === "stop";
+  }
+
+  command(command: Command): void {
+    if (this.isStopped) return;
+    this.isFinishing ||= command === "finish";
+    this.wish = command === "run" && this.isFinishing ? "finish" : command;
+    if (this.isStopped) this.surroundings.close();
+    this.steer();
+  }
+
+  adjust(comfort: CheckedComfort): void {
+    this.comfort = comfort;
+    if (!this.isStopped) this.steer();
+  }
+
+  private startEngine(): Engine {
+    return new Engine(this.plan, {
+      status: (status) => this.receive(status as Status),
+      result: (result) => {
+        this.restarts = 0;
+        this.listener.result(result);
+      },
+      failure: (error) => this.fail(error),
+      done: () => this.command("stop"),
+      died: (error) => this.restart(error),
+    });
+  }
+
+  private reasonToWait(): string | null {
+    return this.wish === "run" || this.wish === "finish"
+      ? this.surroundings.reasonToWait(this.comfort)
+      : null;
+  }
+
+  private steer(): void {
+    const command = this.reasonToWait() ? "pause" : this.wish;
+    this.engine.send({ command, ...this.comfort.pace });
+    this.surroundings.keepAwake(this.comfort.keepAwake && (command === "run" || command === "finish"));
+    // Only on a change, so that a listener may give the same order on every status.
+    const status = this.status();
+    if (status.state !== this.shown?.state || status.message !== this.shown.message) this.show(status);
+  }
+
+  private receive(status: Status): void {
+    this.reported = this.earlier ? this.rules.addCounts(status, this.earlier) : status;
+    if (status.state === "stopped" && !this.isStopped) this.command("stop");
+    else this.show(this.status());
+  }
+
+  private show(status: Status): void {
+    this.shown = status;
+    this.listener.status(status);
+  }
+
+  private status(): Status {
+    const ownNotices = [this.restartNotice, this.surroundings.notice].filter((notice) => notice !== null);
+    return { ...this.reported, notices: [...this.reported.notices, ...ownNotices], ...this.correction() };
+  }
+
+  /** The engine's last word may have crossed with a command, and it does not know why it was paused. */
+  private correction(): Partial<Pick<Status, "state" | "message" | "rate">> {
+    const [{ state }, reason] = [this.reported, this.reasonToWait()];
+    if (this.isStopped) return state === "stopped" ? {} : { state: "stopped", message: "Stopped.", rate: 0 };
+    if (reason) return { state: "waiting", message: reason, rate: 0 };
+    if (state === "paused" && this.wish !== "pause") return { state: "waiting", message: "Resuming." };
+    return {};
+  }
+
+  private fail(error: LendwattError): void {
+    // Whatever stood between the page and its server would hold up the last deliveries for ever.
+    if (error.code !== "failed") this.engine.abort();
+    this.wish = "stop";
+    this.surroundings.close();
+    this.listener.error(error);
+    this.steer();
+  }
+
+  /** The new worker finds the old one's checkpoints and unsent results in the store. */
+  private restart(death: LendwattError): void {
+    if (this.isStopped) return;
+    if (++this.restarts > MAX_RESTARTS) {
+      this.fail(death);
+      return;
+    }
+    this.earlier = this.reported;
+    this.restartNotice = `${death.message} A new one took over.`;
+    this.reported = { ...this.reported, state: "starting", message: "Starting a new worker.", rate: 0 };
+    this.engine = this.startEngine();
+    this.steer();
+  }
+}

@@ -1,0 +1,60 @@
+/** Watches the battery and the tab for one run, and holds the wake lock. */
+
+import type { CheckedComfort } from "./options";
+
+interface Battery extends EventTarget {
+  charging: boolean;
+}
+
+export class Surroundings {
+  notice: string | null = null;
+  private battery: Battery | undefined;
+  private wakeLock: Promise<WakeLockSentinel | undefined> | undefined;
+  private readonly closed: AbortController = new AbortController();
+
+  constructor(onChange: () => void) {
+    const { signal } = this.closed;
+    document.addEventListener("visibilitychange", onChange, { signal });
+    (navigator as { getBattery?(): Promise<Battery> }).getBattery?.().then(
+      (battery) => {
+        this.battery = battery;
+        battery.addEventListener("chargingchange", onChange, { signal });
+        if (!signal.aborted) onChange();
+      },
+      // A permissions policy may forbid asking, which leaves us as in a browser that does not tell.
+      () => {},
+    );
+  }
+
+  reasonToWait({ pauseOnBattery, pauseWhenHidden }: CheckedComfort): string | null {
+    if (pauseOnBattery && this.battery?.charging === false) return "Paused on battery. Plug in to go on.";
+    if (pauseWhenHidden && document.hidden) return "Paused while this tab is hidden.";
+    return null;
+  }
+
+  /** The browser takes the lock away from a hidden tab, so it is asked for again on each return. */
+  keepAwake(isWanted: boolean): void {
+    if (isWanted && !document.hidden) {
+      this.wakeLock ??= this.requestWakeLock();
+    } else {
+      void this.wakeLock?.then((lock) => lock?.release());
+      this.wakeLock = undefined;
+      this.notice = null;
+    }
+  }
+
+  close(): void {
+    this.closed.abort();
+    this.keepAwake(false);
+  }
+
+  private async requestWakeLock(): Promise<WakeLockSentinel | undefined> {
+    try {
+      if (!navigator.wakeLock) throw new Error("this browser offers this page no wake lock");
+      return await navigator.wakeLock.request("screen");
+    } catch (refusal) {
+      this.notice = `The machine may still sleep: ${(refusal as Error).message}.`;
+      return undefined;
+    }
+  }
+}

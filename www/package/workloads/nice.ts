@@ -1,0 +1,39 @@
+import { badOptions } from "../error";
+import { exactTexts, oneOf, rootUrl } from "../options";
+import type { NiceScanOptions } from "../types";
+import type { Rules } from "./rules";
+
+const PUBLIC_SERVER = "https://api.nicenumbers.net";
+const MAX_NAME_CHARS = 64;
+
+export const nice: Rules<"nice", NiceScanOptions> = {
+  name: "nice",
+  benchmark: "nice-detailed",
+  idle: { field: null, histogram: null, best: null, accepted: 0, unsent: 0 },
+
+  checkContribution({ server, username, pool }) {
+    if (pool !== undefined) throw badOptions("The nice numbers search takes a server, not a pool.");
+    return { root: niceRoot(server), username: checkName(username), isPool: false };
+  },
+
+  checkScan({ mode = "detailed", base, start, size }) {
+    oneOf("mode", mode, ["detailed"]);
+    return exactTexts({ base, start, size });
+  },
+
+  addCounts: (status, earlier) => ({ ...status, accepted: status.accepted + earlier.accepted }),
+};
+
+export function niceRoot(server: string = "/"): string {
+  return String(server).trim().toLowerCase() === "public" ? PUBLIC_SERVER : rootUrl("server", server);
+}
+
+function checkName(name: string | undefined): string {
+  const tidy = String(name ?? "")
+    .trim()
+    .toWellFormed();
+  if (tidy.length > 2 * MAX_NAME_CHARS || [...tidy].length > MAX_NAME_CHARS) {
+    throw badOptions(`The name may have at most ${MAX_NAME_CHARS} characters.`);
+  }
+  return tidy || "anonymous";
+}

@@ -1,0 +1,40 @@
+import { badOptions } from "../error";
+import { exactText, exactTexts, rootUrl } from "../options";
+import type { QuantusScanOptions } from "../types";
+import type { Rules } from "./rules";
+
+export const quantus: Rules<"quantus", QuantusScanOptions> = {
+  name: "quantus",
+  benchmark: "quantus",
+  idle: {
+    terms: null,
+    hashes: 0,
+    shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
+    secondsPerShare: null,
+  },
+
+  checkContribution({ server, pool, terms }) {
+    if (pool === undefined)
+      return { root: rootUrl("server", server ?? "/"), username: "", isPool: false, terms };
+    if (server !== undefined) throw badOptions("Give pool in place of server, not both.");
+    return { root: rootUrl("pool", pool), username: "", isPool: true };
+  },
+
+  checkScan({ header, nonce, count, difficulty }) {
+    const isHex = typeof nonce === "string";
+    const text = exactText("nonce", nonce);
+    if (!isHex && !/^\d+$/.test(text)) throw badOptions(`nonce: ${text} is not a whole number.`);
+    return exactTexts({ header, nonce: isHex ? text : BigInt(text).toString(16), count, difficulty });
+  },
+
+  addCounts: ({ shares, ...status }, earlier) => ({
+    ...status,
+    hashes: status.hashes + earlier.hashes,
+    shares: {
+      accepted: shares.accepted + earlier.shares.accepted,
+      stale: shares.stale + earlier.shares.stale,
+      rejected: shares.rejected + earlier.shares.rejected,
+      forwarded: shares.forwarded + earlier.shares.forwarded,
+    },
+  }),
+};

@@ -1,0 +1,39 @@
+/** The engine's `Store`. Its other half is `src/web/store.rs`. */
+
+import { del, get, promisifyRequest, set } from "idb-keyval";
+import { keysFrom, records } from "./database";
+import { type Lock, tryLock } from "./locks";
+
+export class Store {
+  keys(prefix: string): Promise<IDBValidKey[]> {
+    return explained(records("readonly", (store) => promisifyRequest(store.getAllKeys(keysFrom(prefix)))));
+  }
+
+  read(key: string): Promise<string | undefined> {
+    return explained(get(key, records));
+  }
+
+  write(key: string, value: string): Promise<void> {
+    return explained(set(key, value, records));
+  }
+
+  remove(key: string): Promise<void> {
+    return explained(del(key, records));
+  }
+
+  tryLock(name: string): Promise<Lock | undefined> {
+    return explained(tryLock(name));
+  }
+}
+
+/** Browsers give these two failures no message, or a baffling one. */
+const EXPLANATIONS: Record<string, string> = {
+  QuotaExceededError: "the browser's storage for this site is full",
+  SecurityError: "the browser forbids this site to store anything",
+};
+
+function explained<Value>(operation: Promise<Value>): Promise<Value> {
+  return operation.catch((error: Error | null) => {
+    throw new Error(EXPLANATIONS[error?.name ?? ""] ?? `the browser's storage failed (${error})`);
+  });
+}
