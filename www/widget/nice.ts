@@ -1,0 +1,15 @@
+import type { WidgetWorkload } from "./workload";
+
+export const niceWidget: WidgetWorkload<"nice"> = {
+  name: "nice",
+  texts: {
+    title: "Help search for nice numbers",
+    about:
+      "Lend this device’s spare compute to the search for a number whose square and cube use every digit once. It runs until you stop it or leave.",
+    destination: "Results go to",
+    rate: "Numbers a second",
+    work: "Numbers searched",
+    accepted: "Fields accepted",
+  },
+  counts: ({ histogram, accepted }) => ({ work: histogram?.bins.reduce((a, b) => a + b, 0) ?? 0, accepted }),
+};
