@@ -1,6 +1,7 @@
 /** Real Chromium against the real program, all on loopback. The benchmarks use this too. */
 
-import { spawn } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -8,8 +9,8 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { AcceptedField } from "lendwatt";
-import { type Browser, chromium, type Page } from "playwright-core";
+import type { AcceptedField, State } from "lendwatt";
+import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
 
 export const PROGRAM = "target/release/lendwatt";
 
@@ -22,9 +23,11 @@ export interface Served extends AsyncDisposable {
   url: string;
 }
 
+type StoredRow = AcceptedField & { username: string };
+
 export interface Coordinator extends Served {
   pid: number | undefined;
-  results(): Promise<(AcceptedField & { username: string })[]>;
+  results(): Promise<StoredRow[]>;
 }
 
 export async function serve(...options: string[]): Promise<Coordinator> {
@@ -48,6 +51,18 @@ export async function serve(...options: string[]): Promise<Coordinator> {
   };
 }
 
+/** Searches the first few fields again, natively: with the reference, unless they are too large for it. */
+export async function assertStoredRowsAreRight(server: Coordinator, least: number): Promise<StoredRow[]> {
+  const results = await server.results();
+  assert.ok(results.length >= least);
+  for (const { base, start, size, bins, numbers } of results.slice(0, 5)) {
+    const backend = Number(size) > 2e6 ? "cpu" : "reference";
+    const scan = `scan nice --json --backend ${backend} --base ${base} --start ${start} --size ${size}`;
+    assert.deepEqual(JSON.parse(String(execFileSync(PROGRAM, scan.split(" ")))), { backend, bins, numbers });
+  }
+  return results;
+}
+
 export async function listen(
   handle: (request: IncomingMessage, response: ServerResponse) => void,
 ): Promise<Served> {
@@ -65,13 +80,13 @@ export async function listen(
 /** Passes requests on to `target`, each after `before` has settled. `after` sees each reply's headers and body. */
 export function proxy(
   target: string,
-  before: (path: string) => Promise<unknown>,
+  before: (path: string, body: string) => Promise<unknown>,
   after?: (path: string, reply: string) => void,
 ): Promise<Served> {
   return listen(async (request, response) => {
     const { method, url: path = "/" } = request;
     const chunks = await request.toArray();
-    await before(path);
+    await before(path, String(Buffer.concat(chunks)));
     try {
       const reply = await fetch(target + path, {
         method,
@@ -103,14 +118,24 @@ export function launch({ webGpu }: { webGpu: boolean }): Promise<Browser> {
   });
 }
 
-/** `workerPrelude` is script that runs first in every worker, to watch it or to break it. */
-export async function openPage(browser: Browser, url: string, workerPrelude: string = ""): Promise<Page> {
+/**
+ * `workerPrelude` is script that runs first in every worker, to watch it or to break it. The pages of one
+ * context share their storage, as tabs do.
+ */
+export async function openPage(
+  browser: Browser | BrowserContext,
+  url: string,
+  workerPrelude: string = "",
+): Promise<Page> {
   const page = await browser.newPage();
   page.setDefaultTimeout(120_000);
   // tsx names functions through this helper, in code that is sent to the page too.
   await page.addInitScript(`globalThis.__name = (named) => named;
     globalThis.Blob = class extends Blob {
-      constructor(parts, options) { super([${JSON.stringify(`{${workerPrelude}};`)}, ...parts], options); }
+      constructor(parts, options) {
+        const isScript = options?.type === "text/javascript";
+        super(isScript ? [${JSON.stringify(`{${workerPrelude}};`)}, ...parts] : parts, options);
+      }
     };`);
   await page.goto(url);
   await page.evaluate(`import("/lendwatt.js").then((module) => { globalThis.lendwatt = module; })`);
@@ -119,6 +144,14 @@ export async function openPage(browser: Browser, url: string, workerPrelude: str
 
 export async function click(page: Page, button: string): Promise<void> {
   await page.getByRole("button", { name: button, exact: true }).click();
+}
+
+export async function untilText(page: Page, selector: string, text: RegExp): Promise<void> {
+  await page.locator(selector, { hasText: text }).waitFor();
+}
+
+export async function untilState(page: Page, state: State): Promise<void> {
+  await page.waitForSelector(`#state[data-state=${state}]`);
 }
 
 export async function untilAccepted(page: Page, fields: number): Promise<void> {

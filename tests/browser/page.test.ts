@@ -1,26 +1,11 @@
 /** From the click to the stored row, in real Chromium. */
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { click, launch, openPage, PROGRAM, proxy, serve, untilAccepted } from "./harness";
+import { assertStoredRowsAreRight, click, launch, openPage, proxy, serve, untilAccepted } from "./harness";
 
 /** Base 50's first number, which is odd and above 2^53: a double cannot hold it. */
 const FIRST = "26507984537059635";
-
-async function assertStoredRowsAreRight(server, least) {
-  const results = await server.results();
-  assert.ok(results.length >= least);
-  for (const { base, start, size, bins, numbers } of results.slice(0, 5)) {
-    const scan = `scan nice --json --backend reference --base ${base} --start ${start} --size ${size}`;
-    assert.deepEqual(JSON.parse(execFileSync(PROGRAM, scan.split(" "))), {
-      backend: "reference",
-      bins,
-      numbers,
-    });
-  }
-  return results;
-}
 
 test("one click searches on WebGPU, and nothing runs before it or after Stop", async () => {
   await using server = await serve("--field-size=100001");

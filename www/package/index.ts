@@ -6,6 +6,7 @@ import { quantus } from "./workloads/quantus";
 export { bench, createContributor, probe, scan } from "./api.js";
 export { deviceReport } from "./device-report.js";
 export { type ErrorCode, LendwattError } from "./error.js";
+export { type Leader, leaderboard } from "./leaderboard.js";
 export { keptFinds, lifetimeTotals } from "./records.js";
 export { miningTerms } from "./terms.js";
 export type * from "./types.js";

@@ -1,8 +1,10 @@
 // Turns the buttons into commands for a contributor, and its events into calls on a view.
 import { type Contributor, createContributor, type Overview } from "lendwatt";
 import { setActivity } from "./activity";
+import { watchComfort } from "./comfort";
 import { byId, setText } from "./dom";
 import { errorText } from "./format";
+import { refreshLifetimeSoon } from "./lifetime-view";
 import { readContributorOptions } from "./settings";
 import type { PageWorkload } from "./workload";
 import type { WorkloadChoice } from "./workload-choice";
@@ -35,7 +37,8 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
   function listenTo(contributor: Contributor, workload: PageWorkload): void {
     // A stopped contributor may still be delivering, after the visitor has chosen another workload.
     const isOnScreen = (): boolean => contributor === current && workload === choice.chosen;
-    contributor.addEventListener("result", () => workload.onResult?.());
+    contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail));
+    for (const type of ["result", "status"]) contributor.addEventListener(type, refreshLifetimeSoon);
     contributor.addEventListener("status", ({ detail }) => {
       if (contributor === current) workload.showStatus(detail);
       if (isOnScreen()) follow(detail);
@@ -56,8 +59,7 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
     current = contributor;
     view.reset();
     listenTo(contributor, workload);
-    running = true;
-    setActivity("contributing");
+    // Its first status locks the controls.
     contributor.start();
   }
 
@@ -65,6 +67,7 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
     event.preventDefault();
     begin().catch((error: unknown) => view.showError(errorText(error)));
   });
+  watchComfort((comfort) => current?.adjust(comfort));
   stop.addEventListener("click", () => current?.stop());
   finish.addEventListener("click", () => {
     // This button is about to disappear.

@@ -4,7 +4,7 @@ import { byId } from "./dom";
 /** `isSettled` is false while a URL is still being typed. The destination may be the same as before. */
 type Watcher = (isSettled: boolean) => void;
 
-const PUBLIC_SEARCH = "public";
+export const PUBLIC_SEARCH = "public";
 const thisServer = new URL(".", location.href);
 
 const toLocal = byId("to-local", HTMLInputElement);
@@ -43,12 +43,17 @@ export function watchDestination(watcher: Watcher, until: AbortSignal): void {
 }
 
 export function setDestination(server: string): void {
-  if (server === PUBLIC_SEARCH && isPublicOffered()) {
+  if (server.toLowerCase() === PUBLIC_SEARCH && isPublicOffered()) {
     choose(toPublic);
   } else {
     serverUrl.value = server;
     choose(toOther);
   }
+}
+
+/** Takes what `peekDestination` gave on an earlier visit, perhaps for another workload. */
+export function restoreDestination(server: string): void {
+  if (server !== thisServer.href && (server !== PUBLIC_SEARCH || isPublicOffered())) setDestination(server);
 }
 
 /** The `server` option for the package, or null while the URL is blank. */

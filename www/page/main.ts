@@ -1,16 +1,19 @@
 import type { Overview } from "lendwatt";
 import "./page.css";
 import { setActivity } from "./activity";
+import { labelSliders, setUpComfort } from "./comfort";
 import { setUpContribution } from "./contribution";
 import { refreshDestination, setUpDestination } from "./destination";
+import { showLifetime } from "./lifetime-view";
 import { Link } from "./link";
 import { nice } from "./nice/workload";
 import { quantus } from "./quantus/workload";
 import { clearRateHistory, resetRate, showRate } from "./rate-view";
+import { keepSettings, loadSettings, restoreSettings } from "./saved-settings";
 import { fillFromLink } from "./settings";
 import { resetStatus, showError, showStatus } from "./status-view";
-import { clearToolOutput } from "./tool-runner";
 import { setUpTools } from "./tools";
+import { clearToolOutput } from "./tools/runner";
 import type { PageWorkload } from "./workload";
 import { WorkloadChoice } from "./workload-choice";
 
@@ -23,17 +26,20 @@ function resetSharedParts(workload: PageWorkload): void {
   resetStatus();
   resetRate(workload.rateFormat);
   clearToolOutput();
+  void showLifetime(workload);
 }
 
+const saved = loadSettings();
 const link = new Link(location.search);
 const linkedName = link.choice(
   "workload",
   WORKLOADS.map(({ name }) => name),
 );
-const linked = WORKLOADS.find(({ name }) => name === linkedName);
-const choice = new WorkloadChoice(WORKLOADS, linked ?? DEFAULT_WORKLOAD, resetSharedParts);
+const first = WORKLOADS.find(({ name }) => name === (linkedName ?? saved.workload));
+const choice = new WorkloadChoice(WORKLOADS, first ?? DEFAULT_WORKLOAD, resetSharedParts);
 
 setUpDestination();
+setUpComfort();
 setUpTools(choice);
 setUpContribution(choice, {
   reset: clearRateHistory,
@@ -44,7 +50,10 @@ setUpContribution(choice, {
   showError,
 });
 
+restoreSettings(saved);
 fillFromLink(link);
+labelSliders();
+keepSettings(() => choice.chosen.name);
 showError(link.complaints.join(" "));
 choice.enter();
 // Start is disabled in the markup, so that an early click cannot submit the form as a navigation.

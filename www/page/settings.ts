@@ -1,5 +1,6 @@
 // Reads the form, and fills it in from the page's address.
 import type { ContributorOptions, DeviceOptions } from "lendwatt";
+import { readComfort } from "./comfort";
 import { readDestination, setDestination } from "./destination";
 import { byId } from "./dom";
 import type { Link } from "./link";
@@ -8,34 +9,37 @@ import type { PageWorkload } from "./workload";
 const BACKENDS = ["auto", "webgpu", "cpu"] as const;
 
 const backend = byId("backend", HTMLSelectElement);
-const threads = byId("threads", HTMLInputElement);
 const allowSoftware = byId("allow-software", HTMLInputElement);
 
 export function readDeviceOptions(): DeviceOptions {
-  const options: DeviceOptions = {
+  return {
     backend: BACKENDS.find((name) => name === backend.value) ?? "auto",
+    threads: readComfort().threads,
     allowSoftware: allowSoftware.checked,
   };
-  const count = threads.value.trim();
-  if (count === "") return options;
-  if (!/^\d+$/.test(count)) throw new Error(`CPU threads must be a whole number, not “${count}”.`);
-  return { ...options, threads: Number(count) };
 }
 
 export function readContributorOptions(workload: PageWorkload): ContributorOptions {
   const server = readDestination();
-  return { workload: workload.name, server, ...workload.readOptions(server), ...readDeviceOptions() };
+  return {
+    workload: workload.name,
+    server,
+    ...workload.readOptions(server),
+    ...readDeviceOptions(),
+    ...readComfort(),
+  };
 }
 
 export function fillFromLink(link: Link): void {
   const server = link.text("server");
   if (server) setDestination(server);
 
-  backend.value = link.choice("backend", BACKENDS) ?? backend.value;
+  const linkedBackend = link.choice("backend", BACKENDS);
+  if (linkedBackend !== null) backend.value = linkedBackend;
 
   const software = link.choice("allowSoftware", ["", "1", "true", "0", "false"]);
   if (software !== null) allowSoftware.checked = software !== "0" && software !== "false";
 
   // A link must not change a setting out of sight.
-  if (backend.value !== "auto" || allowSoftware.checked) byId("options", HTMLDetailsElement).open = true;
+  if (linkedBackend !== null || software !== null) byId("options", HTMLDetailsElement).open = true;
 }

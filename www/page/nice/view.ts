@@ -1,9 +1,12 @@
 // The readouts that belong to the nice numbers search.
-import type { NiceStatus } from "lendwatt";
+import type { BestFind, NiceStatus } from "lendwatt";
 import { byId, setText } from "../dom";
+import { announceIfNice } from "./announcement";
 import { showBest } from "./best-view";
 import { showField } from "./field-view";
 import { Histogram } from "./histogram";
+import { noteFinds } from "./kept-finds";
+import { nearMissCutoff } from "./near-miss";
 
 const histogram = new Histogram(byId("histogram", HTMLElement));
 const accepted = byId("accepted", HTMLElement);
@@ -17,7 +20,15 @@ showBest(null);
 showField(null);
 histogram.show(null);
 
+/** At once, for its field may take hours more, or never be accepted. */
+function noteBest({ base, number, num_uniques }: BestFind): void {
+  const find = { base, number, num_uniques };
+  announceIfNice(find);
+  if (num_uniques > nearMissCutoff(base)) noteFinds([find]);
+}
+
 export function showNiceStatus(status: NiceStatus): void {
+  if (status.best) noteBest(status.best);
   showBest(status.best);
   showField(status.field);
   histogram.show(status.histogram);

@@ -1,6 +1,10 @@
+import type { AcceptedField } from "lendwatt";
 import { byId } from "../dom";
 import { type RateParts, scale, shortCount, steadyDigits } from "../format";
 import type { PageWorkload } from "../workload";
+import { noteFinds, readKeptFinds } from "./kept-finds";
+import { KNOWN_ANSWERS } from "./known-answers";
+import { followLeaderboard, refreshLeaderboard } from "./leaderboard";
 import { scanRange } from "./scan";
 import { countAcceptedField, showNiceStatus } from "./view";
 
@@ -17,8 +21,17 @@ export const nice: PageWorkload<"nice"> = {
     axisLabel: shortCount,
   },
   benchmark: "nice-detailed",
+  knownAnswers: KNOWN_ANSWERS,
+  enter(left: AbortSignal): void {
+    followLeaderboard(left);
+    void readKeptFinds();
+  },
   readOptions: () => ({ username: username.value.trim() || "anonymous" }),
   showStatus: showNiceStatus,
-  onResult: countAcceptedField,
+  onResult({ base, numbers }: AcceptedField): void {
+    noteFinds(numbers.map((find) => ({ base, ...find })));
+    countAcceptedField();
+    refreshLeaderboard();
+  },
   scan: scanRange,
 };

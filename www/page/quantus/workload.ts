@@ -1,5 +1,6 @@
 import type { PageWorkload } from "../workload";
 import { HASH_RATE } from "./format";
+import { KNOWN_ANSWERS } from "./known-answers";
 import { scanNonces } from "./scan";
 import { askForTermsAgain, followDestination, shownTerms } from "./terms";
 import { showQuantusStatus } from "./view";
@@ -9,6 +10,7 @@ export const quantus: PageWorkload<"quantus"> = {
   activityName: "Mining",
   rateFormat: HASH_RATE,
   benchmark: "quantus",
+  knownAnswers: KNOWN_ANSWERS,
   enter: followDestination,
   readOptions: (server: string) => ({ terms: shownTerms(server) }),
   showStatus: showQuantusStatus,

@@ -1,6 +1,6 @@
-import { setActivity } from "./activity";
-import { byId, create } from "./dom";
-import { errorText } from "./format";
+import { setActivity } from "../activity";
+import { byId, create } from "../dom";
+import { errorText } from "../format";
 
 const output = byId("tool-output", HTMLElement);
 const stop = byId("stop", HTMLButtonElement);
@@ -19,12 +19,14 @@ export async function runTool(
   const focused = document.activeElement;
   error.textContent = "";
   output.replaceChildren(create("p", "caption", waitingText));
+  output.scrollIntoView({ block: "nearest" });
   setActivity("tool");
   const controller = new AbortController();
   const { signal } = controller;
   stop.addEventListener("click", () => controller.abort(), { signal });
   try {
     output.replaceChildren(...(await tool(signal)));
+    output.scrollIntoView({ block: "nearest" });
   } catch (failure) {
     output.replaceChildren();
     if (!signal.aborted) error.textContent = errorText(failure);
