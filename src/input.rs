@@ -66,10 +66,40 @@ fn decimal_digits(text: &str) -> Option<String> {
     Some(whole.replace(',', "") + fraction + &"0".repeat(zeros))
 }
 
+/// As in upstream's nice client, 0 means one for every core.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn thread_count(text: &str) -> Result<usize, String> {
     match whole_number(text)? {
+        0 => Ok(crate::backend::cores()),
         threads @ 1..=MAX_THREADS => Ok(threads),
-        threads => Err(format!("the thread count must be from 1 to {MAX_THREADS}, not {threads}")),
+        threads => Err(format!("the thread count may be at most {MAX_THREADS}, not {threads}")),
+    }
+}
+
+pub fn username(text: &str) -> Result<String, String> {
+    match text.trim() {
+        "" => Ok("anonymous".into()),
+        name if name.chars().count() > MAX_NAME_CHARS => {
+            Err(format!("a name may have at most {MAX_NAME_CHARS} characters"))
+        }
+        name if name.contains(char::is_control) => Err("a name may have no control characters".into()),
+        name => Ok(name.into()),
+    }
+}
+
+/// A share of the time, such as `50` or `50%`.
+pub fn intensity(text: &str) -> Result<u8, String> {
+    match whole_number(text.trim().trim_end_matches('%')) {
+        Ok(percent @ 1..=100) => Ok(percent),
+        _ => Err("the intensity must be a whole percentage from 1 to 100".into()),
+    }
+}
+
+pub fn switch(text: &str) -> Result<bool, String> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err("it must be 1, 0, true or false".into()),
     }
 }
 

@@ -7,10 +7,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use lendwatt::quantus::upstream::{Node, Pin, Pool, Transport, Upstream};
+use lendwatt::quantus::upstream::{Address, Node, Pin, Pool, Transport, Upstream};
 
 const MAX_FILE_BYTES: u64 = 4096;
 const MAX_LABEL_CHARS: usize = 200;
+const NOTHING_TO_PIN: &str = "stratum+tcp has no certificate to pin; use stratum+tls";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Quantus source [default: practice jobs]")]
@@ -19,10 +20,10 @@ pub struct SourceOptions {
     #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["stratum", "user", "password"])]
     node_addr: Option<String>,
     /// The node's token. Other users of this machine can see it here, so prefer the file
-    #[arg(long, value_name = "TOKEN", group = "token", requires = "node_addr", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TOKEN", group = "token", allow_hyphen_values = true)]
     auth_token: Option<String>,
     /// The node's miner-auth-token file
-    #[arg(long, value_name = "FILE", group = "token", requires = "node_addr")]
+    #[arg(long, value_name = "FILE", group = "token")]
     auth_token_file: Option<PathBuf>,
     /// The SHA-256 of the certificate of the node, or of a self-signed pool
     #[arg(long, value_name = "HEX", group = "pin")]
@@ -30,9 +31,9 @@ pub struct SourceOptions {
     /// The node's miner-tls-cert-sha256 file
     #[arg(long, value_name = "FILE", group = "pin")]
     tls_cert_sha256_file: Option<PathBuf>,
-    /// A pool, as stratum+tcp://HOST:PORT or stratum+tls://HOST:PORT
-    #[arg(long, value_name = "URL", conflicts_with = "token")]
-    stratum: Option<String>,
+    /// A pool, as stratum+tcp://HOST:PORT or stratum+tls://HOST:PORT[#PIN]. Any more are backups
+    #[arg(long, value_name = "URL", conflicts_with = "token", value_delimiter = ',')]
+    stratum: Vec<String>,
     /// The pool login
     #[arg(long, value_name = "ADDRESS.WORKER", requires = "stratum", value_parser = label)]
     user: Option<String>,
@@ -42,7 +43,14 @@ pub struct SourceOptions {
 }
 
 impl SourceOptions {
+    pub fn has_token(&self) -> bool {
+        self.auth_token.is_some() || self.auth_token_file.is_some()
+    }
+
     pub fn upstream(self) -> Result<Upstream, String> {
+        if self.has_token() && self.node_addr.is_none() {
+            return Err("a token needs --node-addr".into());
+        }
         let pin = given_or_read("--tls-cert-sha256", self.tls_cert_sha256, self.tls_cert_sha256_file)?;
         if let Some(address) = self.node_addr {
             let token = given_or_read("--auth-token", self.auth_token, self.auth_token_file)?;
@@ -51,14 +59,21 @@ impl SourceOptions {
                 token: token.ok_or("a node needs --auth-token or --auth-token-file")?,
                 pin: pin.ok_or("a node needs --tls-cert-sha256 or --tls-cert-sha256-file")?,
             }))
-        } else if let Some(url) = self.stratum {
-            let (scheme, address) = url.trim().split_once("://").unwrap_or_default();
-            Ok(Upstream::Stratum(Pool {
-                transport: transport(scheme, pin)?,
-                address: parse("--stratum", address)?,
-                user: self.user.ok_or("a pool needs --user")?,
-                password: self.password.map(|text| parse("--password", &text)).transpose()?,
-            }))
+        } else if !self.stratum.is_empty() {
+            let pool = |url: &String| {
+                let (transport, address) = pool_url(url, pin)?;
+                Ok::<_, String>(Pool {
+                    transport,
+                    address,
+                    user: self.user.clone().ok_or("a pool needs --user")?,
+                    password: self.password.as_ref().map(|text| parse("--password", text)).transpose()?,
+                })
+            };
+            let pools: Vec<_> = self.stratum.iter().map(pool).collect::<Result<_, _>>()?;
+            if pin.is_some() && pools.iter().all(|pool| matches!(pool.transport, Transport::Tcp)) {
+                return Err(NOTHING_TO_PIN.into());
+            }
+            Ok(Upstream::Stratum(pools))
         } else if pin.is_some() {
             Err("a pinned certificate needs --node-addr or --stratum".into())
         } else {
@@ -82,13 +97,20 @@ pub fn label(text: &str) -> Result<String, String> {
     }
 }
 
-fn transport(scheme: &str, pin: Option<Pin>) -> Result<Transport, &'static str> {
-    match scheme.to_ascii_lowercase().as_str() {
-        "stratum+tcp" if pin.is_some() => Err("stratum+tcp has no certificate to pin; use stratum+tls"),
-        "stratum+tcp" => Ok(Transport::Tcp),
-        "stratum+tls" | "stratum+ssl" => Ok(Transport::Tls(pin)),
-        _ => Err("--stratum must begin with stratum+tcp:// or stratum+tls://"),
-    }
+/// A pin after a `#` is this pool's own, and takes the place of the common one.
+fn pool_url(url: &str, common_pin: Option<Pin>) -> Result<(Transport, Address), String> {
+    let (scheme, rest) = url.trim().split_once("://").unwrap_or_default();
+    let (address, pin) = match rest.split_once('#') {
+        Some((address, pin)) => (address, Some(parse("--stratum's pin", pin)?)),
+        None => (rest, None),
+    };
+    let transport = match scheme.to_ascii_lowercase().as_str() {
+        "stratum+tcp" if pin.is_some() => return Err(NOTHING_TO_PIN.into()),
+        "stratum+tcp" => Transport::Tcp,
+        "stratum+tls" | "stratum+ssl" => Transport::Tls(pin.or(common_pin)),
+        _ => return Err("--stratum must begin with stratum+tcp:// or stratum+tls://".into()),
+    };
+    Ok((transport, parse("--stratum", address)?))
 }
 
 fn parse<T: FromStr<Err = String>>(flag: &str, text: &str) -> Result<T, String> {

@@ -49,10 +49,13 @@ pub async fn contribute(host: Host, options: &str, controls: &Controls) -> Resul
     let (client, commands) = (Client { http: Rc::new(Fetch), root }, controls.0.subscribe());
     if task.workload == quantus::Span::NAME {
         let (engine, tiers) = prepare(&host, &task)?;
-        let destination =
-            if is_pool { quantus::Destination::Pool } else { quantus::Destination::Relay(terms) };
+        let destination = if is_pool {
+            quantus::Destination::Pool(client)
+        } else {
+            quantus::Destination::Relay(client, terms)
+        };
         let (run, emit) = (Run::new(&engine, commands), |event| emit(&host, event));
-        quantus::Session::new(&run, client, &emit).mine(destination, tiers).await;
+        quantus::Session::new(&run, &emit).mine(destination, tiers).await;
     } else {
         let (engine, tiers) = prepare(&host, &task)?;
         let client_version = format!("lendwatt-{}-wasm", env!("CARGO_PKG_VERSION"));

@@ -81,7 +81,7 @@ fn bad_arguments_exit_with_2_and_name_the_cause() {
         ("scan nice --base 50 --start 1e39 --size 1", "too large"),
         ("bench nice-detailed --seconds NaN", "seconds must be above 0"),
         ("bench nice-detailed --start 1", "base 50's range"),
-        ("bench nice-detailed --threads 257", "from 1 to 256"),
+        ("bench nice-detailed --threads 257", "at most 256"),
     ] {
         let output = program(arguments).output().unwrap();
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arguments}");

@@ -1,25 +1,39 @@
-//! A run of mining, for a relay or for the HTTP pool service.
+//! A run of mining, for a relay, the HTTP pool service, a node or a stratum pool.
 
+#[cfg(feature = "network")]
+mod direct;
 mod pool;
 mod relay;
 
 use std::cell::RefCell;
+use std::time::Duration;
+
+use futures_util::future::join;
+use serde::de::IgnoredAny;
 
 use super::report::ShareCounts;
 use super::wire::{Source, Terms};
 use super::{AcceptedShare, Nonce, Span, Status, Target};
-use crate::engine::{Client, Event, Job, Run, Tier};
+use crate::engine::{Client, Command, Event, Job, RequestError, Run, Tier};
 use relay::Relay;
+
+const TIMEOUT: Duration = Duration::from_secs(15);
+/// Shares go stale within seconds, so after a stop they are not worth longer than this.
+const LAST_CALL: Duration = Duration::from_secs(5);
 
 pub enum Destination {
     /// With terms, the relay must still have the ones that the user was shown.
-    Relay(Option<Terms>),
-    Pool,
+    Relay(Client, Option<Terms>),
+    Pool(Client),
+    /// Whichever of the two it turns out to be.
+    Either(Client),
+    /// A node or stratum pool, and what takes lines about the connection.
+    #[cfg(feature = "network")]
+    Direct(super::upstream::Upstream, fn(&str)),
 }
 
 pub struct Session<'a> {
     run: &'a Run<'a, Span>,
-    client: Client,
     emit: &'a dyn Fn(Event<Status, AcceptedShare>),
     progress: RefCell<Progress>,
 }
@@ -35,26 +49,46 @@ struct Progress {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
-        run: &'a Run<'a, Span>,
-        client: Client,
-        emit: &'a dyn Fn(Event<Status, AcceptedShare>),
-    ) -> Self {
-        Self { run, client, emit, progress: RefCell::default() }
+    pub fn new(run: &'a Run<'a, Span>, emit: &'a dyn Fn(Event<Status, AcceptedShare>)) -> Self {
+        Self { run, emit, progress: RefCell::default() }
     }
 
     pub async fn mine(&self, destination: Destination, tiers: Vec<Tier<Span>>) {
         let status = || self.status();
         match destination {
-            Destination::Relay(terms) => {
+            Destination::Relay(client, terms) => {
                 self.progress.borrow_mut().terms = terms;
-                let relay = Relay::new(self);
+                let relay = Relay::new(self, &client);
                 self.run.conduct(tiers, relay.mine(), relay.deliver(), status, self.emit).await;
             }
-            Destination::Pool => {
-                let (solved, deliveries) = self.pool_deliveries();
-                self.run.conduct(tiers, self.mine_for_pool(solved), deliveries, status, self.emit).await;
+            Destination::Pool(client) => {
+                let (solved, deliveries) = self.pool_deliveries(&client);
+                self.run
+                    .conduct(tiers, self.mine_for_pool(&client, solved), deliveries, status, self.emit)
+                    .await;
             }
+            Destination::Either(client) => {
+                let (relay, (solved, redeemed)) = (Relay::new(self, &client), self.pool_deliveries(&client));
+                let work = async {
+                    let is_relay = tokio::select! {
+                        () = self.run.commanded(|command| command == Command::Finish) => return Ok(()),
+                        is_relay = self.run.retry("reach the pool", async || is_relay(&client).await) => is_relay?,
+                    };
+                    if is_relay {
+                        return relay.mine().await;
+                    }
+                    self.run
+                        .engine
+                        .notify("This pool is a captcha service. It gives tokens, and pays no miner.".into());
+                    self.mine_for_pool(&client, solved).await
+                };
+                let deliveries = async {
+                    join(relay.deliver(), redeemed).await;
+                };
+                self.run.conduct(tiers, work, deliveries, status, self.emit).await;
+            }
+            #[cfg(feature = "network")]
+            Destination::Direct(upstream, log) => self.mine_directly(upstream, log, tiers).await,
         }
     }
 
@@ -88,6 +122,18 @@ impl<'a> Session<'a> {
             overview,
         }
     }
+}
+
+/// Otherwise it is the pool service. Each is known by a route that changes nothing.
+async fn is_relay(client: &Client) -> Result<bool, RequestError> {
+    for (route, is_relay) in [("/quantus/info", true), ("/api/stats", false)] {
+        match client.get(route, TIMEOUT).await {
+            Ok(IgnoredAny) => return Ok(is_relay),
+            Err(RequestError { status: Some(404 | 405), .. }) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Err(RequestError::lasting("it is neither a Lendwatt relay nor an HTTP pool service".into()))
 }
 
 /// Waits for at least one. Safe to cancel.

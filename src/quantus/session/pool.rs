@@ -7,11 +7,10 @@ use ruint::aliases::U512;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::{Session, next_hits};
-use crate::engine::{Command, RequestError, Stage};
+use super::{Session, TIMEOUT, next_hits};
+use crate::engine::{Client, Command, RequestError, Stage};
 use crate::quantus::{AcceptedShare, Bytes, Header, Nonce, Span, Target};
 
-const TIMEOUT: Duration = Duration::from_secs(15);
 /// The service allows an address 60 challenges in each minute.
 const BETWEEN_CHALLENGES: Duration = Duration::from_millis(1050);
 const RATE_LIMIT_WINDOW: Duration = Duration::from_secs(60);
@@ -29,6 +28,14 @@ struct Challenge {
 }
 
 impl Challenge {
+    async fn fetch(client: &Client) -> Result<Self, RequestError> {
+        client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
+            // Others may share this address, and only the window's end lifts the limit.
+            Some(429) => RequestError { wait: Some(RATE_LIMIT_WINDOW), ..error },
+            _ => error,
+        })
+    }
+
     fn span(&self) -> Result<Span, String> {
         let (start, end) = (Nonce::from_number(&self.nonce_start)?, Nonce::from_number(&self.nonce_end)?);
         let size =
@@ -55,7 +62,11 @@ struct Reward {
 }
 
 impl Session<'_> {
-    pub(super) async fn mine_for_pool(&self, solved: mpsc::UnboundedSender<Solution>) -> Result<(), String> {
+    pub(super) async fn mine_for_pool(
+        &self,
+        client: &Client,
+        solved: mpsc::UnboundedSender<Solution>,
+    ) -> Result<(), String> {
         let (run, clock) = (self.run, &self.run.engine.clock);
         run.engine.opened_device().await;
         run.enter(Stage::Working);
@@ -64,7 +75,7 @@ impl Session<'_> {
             let challenge = tokio::select! {
                 biased;
                 () = run.commanded(|command| command == Command::Finish) => return Ok(()),
-                challenge = run.retry("get a challenge", async || self.challenge().await) => challenge?,
+                challenge = run.retry("get a challenge", async || Challenge::fetch(client).await) => challenge?,
             };
             let next_allowed = clock.sleep(BETWEEN_CHALLENGES);
             if let Some(solution) = self.solve(challenge).await? {
@@ -74,14 +85,6 @@ impl Session<'_> {
             self.progress.borrow_mut().waiting = Some("It sets one challenge a second".into());
             next_allowed.await;
         }
-    }
-
-    async fn challenge(&self) -> Result<Challenge, RequestError> {
-        self.client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
-            // Others may share this address, and only the window's end lifts the limit.
-            Some(429) => RequestError { wait: Some(RATE_LIMIT_WINDOW), ..error },
-            _ => error,
-        })
     }
 
     /// `None` if the challenge ran out first.
@@ -109,21 +112,24 @@ impl Session<'_> {
     }
 
     /// The future ends when the sender has been dropped and all that it sent has been dealt with.
-    pub(super) fn pool_deliveries(&self) -> (mpsc::UnboundedSender<Solution>, impl Future<Output = ()>) {
+    pub(super) fn pool_deliveries(
+        &self,
+        client: &Client,
+    ) -> (mpsc::UnboundedSender<Solution>, impl Future<Output = ()>) {
         let (solved, mut solutions) = mpsc::unbounded_channel();
         (solved, async move {
             while let Some(solution) = solutions.recv().await {
-                self.redeem(solution).await;
+                self.redeem(client, solution).await;
             }
         })
     }
 
-    async fn redeem(&self, solution: Solution) {
+    async fn redeem(&self, client: &Client, solution: Solution) {
         let send = async || {
             if self.run.engine.clock.now() >= solution.expires {
                 return Ok(None);
             }
-            self.client.post("/api/share", &solution, TIMEOUT).await.map(Some)
+            client.post("/api/share", &solution, TIMEOUT).await.map(Some)
         };
         match self.run.retry("send a share", send).await {
             Ok(Some(Reward { token, block_found })) => {

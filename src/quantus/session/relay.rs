@@ -7,21 +7,18 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{Session, next_hits};
-use crate::engine::{Command, RequestError, Stage, State, for_display, until};
+use super::{LAST_CALL, Session, TIMEOUT, next_hits};
+use crate::engine::{Client, Command, RequestError, Stage, State, for_display, until};
 use crate::quantus::wire::{
     Assignment, Job, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Verdict, Verdicts,
     VisitorId, Welcome,
 };
 use crate::quantus::{AcceptedShare, Nonce, Span};
 
-const TIMEOUT: Duration = Duration::from_secs(15);
 /// Should a relay answer polls at once with no news, it is not asked again any sooner.
 const SHORTEST_POLL: Duration = Duration::from_secs(1);
 /// With this many waiting, searching pauses until the relay has caught up.
 const MAX_UNSENT: usize = 1024;
-/// Shares go stale within seconds, so after a stop they are not worth longer than this.
-const LAST_CALL: Duration = Duration::from_secs(5);
 const UNKNOWN_VISITOR: Option<u16> = Some(404);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,13 +38,14 @@ struct Desk {
 
 pub struct Relay<'a> {
     session: &'a Session<'a>,
+    client: &'a Client,
     desk: watch::Sender<Desk>,
     last_serial: Cell<Option<u64>>,
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(session: &'a Session<'a>) -> Self {
-        Self { session, desk: watch::Sender::default(), last_serial: Cell::default() }
+    pub fn new(session: &'a Session<'a>, client: &'a Client) -> Self {
+        Self { session, client, desk: watch::Sender::default(), last_serial: Cell::default() }
     }
 
     pub async fn mine(&self) -> Result<(), String> {
@@ -74,8 +72,8 @@ impl<'a> Relay<'a> {
     }
 
     async fn join(&self) -> Result<VisitorId, String> {
-        let Session { run, client, progress, .. } = self.session;
-        let join = async || client.post_empty("/quantus/join", TIMEOUT).await;
+        let Session { run, progress, .. } = self.session;
+        let join = async || self.client.post_empty("/quantus/join", TIMEOUT).await;
         let Welcome { visitor, terms } = run.retry("join the relay", join).await?;
         if *progress.borrow_mut().terms.get_or_insert_with(|| terms.clone()) != terms {
             return Err("The relay has changed who is paid, so mining has stopped.".into());
@@ -104,7 +102,7 @@ impl<'a> Relay<'a> {
 
     /// Waits for news, and asks afresh whenever the rate has changed enough to want another share target.
     async fn poll(&self, visitor: VisitorId) -> Result<Option<Assignment>, RequestError> {
-        let Session { run, client, .. } = self.session;
+        let (run, client) = (self.session.run, self.client);
         let rate_of = |state: &State<Span>| state.rate(run.engine.clock.now());
         let reply = loop {
             let rate = run.engine.read(rate_of);
@@ -193,7 +191,7 @@ impl<'a> Relay<'a> {
         let (verdicts, result) = if is_stale {
             (all(Verdict::Stale), Ok(()))
         } else {
-            match self.session.client.post("/quantus/shares", &shares, TIMEOUT).await {
+            match self.client.post("/quantus/shares", &shares, TIMEOUT).await {
                 Ok(Verdicts { verdicts }) => (verdicts, Ok(())),
                 Err(error) if error.may_pass => return Err(error),
                 Err(error) if error.status == UNKNOWN_VISITOR => (all(Verdict::Stale), Ok(())),

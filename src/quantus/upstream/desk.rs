@@ -2,17 +2,20 @@
 
 use std::future::pending;
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Link, Offer, Puzzle};
+use super::{Fate, Link, Offer, Puzzle};
 use crate::quantus::Nonce;
 
 const QUEUED_SOLUTIONS: usize = 1024;
 
+/// Takes word of a solution back to its finder. Dropping it says that the solution went stale.
+pub type Receipt = oneshot::Sender<Fate>;
+
 pub struct Desk {
     pub log: fn(&str),
     offers: watch::Sender<Offer>,
-    solutions: mpsc::Receiver<(u64, Nonce)>,
+    solutions: mpsc::Receiver<(u64, Nonce, Receipt)>,
     round: u64,
     job: Option<Job>,
 }
@@ -41,17 +44,25 @@ impl Desk {
 
     pub fn withdraw(&mut self, why: impl Into<String>) {
         self.job = None;
+        while self.solutions.try_recv().is_ok() {}
         self.offers.send_replace(Offer::Waiting(why.into()));
     }
 
     /// Safe to cancel.
-    pub async fn next_solution(&mut self) -> (Job, Nonce) {
-        while let Some((round, nonce)) = self.solutions.recv().await {
+    pub async fn next_solution(&mut self) -> (Job, Nonce, Receipt) {
+        while let Some((round, nonce, receipt)) = self.solutions.recv().await {
             if let Some(job) = self.job.as_ref().filter(|_| round == self.round) {
-                return (job.clone(), nonce);
+                return (job.clone(), nonce, receipt);
             }
         }
         pending().await
+    }
+
+    /// The news goes to the log only if no finder waits for it, who would tell the user a second time.
+    pub fn confirm(&self, receipt: Receipt, news: &str) {
+        if receipt.send(Fate::Taken).is_err() {
+            (self.log)(news);
+        }
     }
 }
 

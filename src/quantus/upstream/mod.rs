@@ -5,6 +5,7 @@
 
 mod address;
 mod desk;
+mod failover;
 mod node;
 mod practice;
 mod secret;
@@ -14,15 +15,16 @@ mod tls;
 use std::convert::Infallible;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep};
+use tokio::sync::{mpsc, oneshot, watch};
 
-use super::wire::Source;
+use super::wire::{Source, Terms};
 use super::{Header, Nonce, Target};
-use crate::engine::{RequestError, Retries};
+use crate::engine::RequestError;
 pub use address::Address;
-use desk::Desk;
+use desk::{Desk, Receipt};
+use failover::{Server, stay_connected};
 pub use node::Node;
+use practice::Practice;
 pub use secret::Secret;
 pub use stratum::{Pool, Transport};
 pub use tls::Pin;
@@ -30,13 +32,12 @@ pub use tls::Pin;
 pub const MAX_EXTRANONCE_BYTES: usize = 8;
 /// For each step of connecting, and for each write.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// Only a connection this old resets the delays, so a server that accepts and hangs up is not hammered.
-const STEADY_AFTER: Duration = Duration::from_secs(30);
 
 pub enum Upstream {
     Practice,
     Node(Node),
-    Stratum(Pool),
+    /// At least one. Each after the first is a backup for those before it.
+    Stratum(Vec<Pool>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,14 +58,43 @@ pub struct Puzzle {
 
 pub struct Link {
     pub offers: watch::Receiver<Offer>,
-    solutions: mpsc::Sender<(u64, Nonce)>,
+    solutions: mpsc::Sender<(u64, Nonce, Receipt)>,
 }
 
 impl Link {
     /// Queues a verified solution, unless the queue is full. It is dropped if its round ends first.
     pub fn submit(&self, round: u64, nonce: Nonce) -> bool {
-        self.solutions.try_send((round, nonce)).is_ok()
+        self.solutions.try_send((round, nonce, oneshot::channel().0)).is_ok()
     }
+
+    /// Like `submit`, but it waits for room, and the caller hears what became of the solution.
+    pub async fn hand_in(&self, round: u64, nonce: Nonce) -> Ticket {
+        let (receipt, ticket) = oneshot::channel();
+        // If the connection has ended for good, the receipt is dropped here.
+        let _ = self.solutions.send((round, nonce, receipt)).await;
+        Ticket(ticket)
+    }
+
+    pub fn room(&self) -> usize {
+        self.solutions.capacity()
+    }
+}
+
+pub struct Ticket(oneshot::Receiver<Fate>);
+
+impl Ticket {
+    pub async fn fate(self) -> Fate {
+        self.0.await.unwrap_or(Fate::Stale)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fate {
+    /// Accepted by a pool, or sent to a node, which answers nothing.
+    Taken,
+    /// Its round or its connection ended first.
+    Stale,
+    Refused,
 }
 
 /// How a connection ended.
@@ -79,41 +109,31 @@ impl Upstream {
         }
     }
 
+    /// For someone who mines here directly.
+    pub fn terms(&self) -> Terms {
+        let payee = match self {
+            Self::Practice => None,
+            Self::Node(node) => Some(node.name()),
+            Self::Stratum(pools) => Some(pools[0].user.clone()),
+        };
+        Terms { source: self.source(), payee }
+    }
+
     /// The future ends only with an error that trying again cannot cure. `log` gets lines for the operator.
     pub fn open(self, log: fn(&str)) -> (Link, impl Future<Output = String>) {
-        let (desk, link) = Desk::new(format!("Connecting to the {}.", self.noun()), log);
-        (link, self.stay_connected(desk))
-    }
-
-    async fn stay_connected(self, mut desk: Desk) -> String {
-        let fresh_retries = || Retries::new(getrandom::u64().unwrap_or_default());
-        let (noun, mut retries) = (self.noun(), fresh_retries());
-        loop {
-            let began = Instant::now();
-            let Err(error) = match &self {
-                Self::Practice => practice::run(&mut desk).await,
-                Self::Node(node) => node.run(&mut desk).await,
-                Self::Stratum(pool) => pool.run(&mut desk).await,
-            };
-            desk.withdraw(format!("The {noun} cannot be reached. Trying again."));
-            if !error.may_pass {
-                return error.message;
+        let noun = match self {
+            Self::Practice => Practice::NOUN,
+            Self::Node(_) => Node::NOUN,
+            Self::Stratum(_) => Pool::NOUN,
+        };
+        let (desk, link) = Desk::new(format!("Connecting to the {noun}."), log);
+        (link, async move {
+            match self {
+                Self::Practice => stay_connected(vec![Practice], desk).await,
+                Self::Node(node) => stay_connected(vec![node], desk).await,
+                Self::Stratum(pools) => stay_connected(pools, desk).await,
             }
-            if began.elapsed() > STEADY_AFTER {
-                retries = fresh_retries();
-            }
-            let delay = retries.next_delay();
-            (desk.log)(&format!("No link to the {noun}: {error}. Next try in {delay:.1?}."));
-            sleep(delay).await;
-        }
-    }
-
-    fn noun(&self) -> &'static str {
-        match self {
-            Self::Practice => "source of practice jobs",
-            Self::Node(_) => "node",
-            Self::Stratum(_) => "pool",
-        }
+        })
     }
 }
 

@@ -12,13 +12,13 @@ use quinn::{
     VarInt,
 };
 use rustls::AlertDescription;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::codec::LengthDelimitedCodec;
 
 use super::desk::{Desk, Job};
 use super::secret::scrubbed;
 use super::tls::PinCheck;
-use super::{Address, Ended, Pin, Puzzle, Secret, in_time, passing};
+use super::{Address, Ended, Pin, Puzzle, Secret, Server, in_time, passing};
 use crate::engine::RequestError;
 use crate::quantus::{Difficulty, Nonce};
 
@@ -28,6 +28,9 @@ const KEEP_ALIVE: Duration = Duration::from_secs(5);
 const IDLE_LIMIT_MS: u32 = 15_000;
 /// The stream can end a moment before the packet arrives that says why.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(500);
+/// A node needs one solution for a job, and drops a miner that overflows its queue. So the next waits this
+/// long for a new job. It is sent if none comes, since a pool that speaks this protocol wants every share.
+const WAIT_FOR_JOB: Duration = Duration::from_millis(500);
 
 pub struct Node {
     pub address: Address,
@@ -35,10 +38,16 @@ pub struct Node {
     pub pin: Pin,
 }
 
-impl Node {
-    pub(super) async fn run(&self, desk: &mut Desk) -> Ended {
+impl Server for Node {
+    const NOUN: &str = "node";
+
+    fn name(&self) -> String {
+        format!("the node at {}", self.address)
+    }
+
+    async fn run(&self, desk: &mut Desk) -> Ended {
         let connection = self.address.connect(|address| self.handshake(address)).await?;
-        (desk.log)(&format!("Connected to the node at {}.", self.address));
+        (desk.log)(&format!("Connected to {}.", self.name()));
         desk.withdraw("The node has no job yet. It may be syncing.");
         // Held until the end: a node answers dropped streams by closing, which would hide the first cause.
         let mut streams =
@@ -47,7 +56,9 @@ impl Node {
         desk.withdraw("The link to the node has broken.");
         Err(timeout(WAIT_FOR_REASON, connection.closed()).await.map_or(error, |why| self.explain(why)))
     }
+}
 
+impl Node {
     async fn handshake(&self, address: SocketAddr) -> Result<Connection, RequestError> {
         let check = PinCheck::new(self.pin);
         let mut tls = check.config();
@@ -77,6 +88,7 @@ impl Node {
         let mut frames =
             LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_SIZE as usize).new_read(incoming);
         send(outgoing, &MinerMessage::Ready { token: self.token.expose().into() }).await?;
+        let (mut last_sent, mut go_on) = (None, Instant::now());
         loop {
             tokio::select! {
                 // A job that has already arrived makes the queued solutions stale.
@@ -85,10 +97,16 @@ impl Node {
                     let frame = frame.ok_or_else(|| passing("it ended the stream"))?.map_err(passing)?;
                     desk.offer(read_job(&frame).ok_or_else(|| passing("it sent something that is not a job"))?);
                 }
-                (job, nonce) = desk.next_solution() => {
+                () = sleep_until(go_on), if last_sent.is_some() => {}
+                (job, nonce, receipt) = desk.next_solution(), if last_sent.is_none() => {
                     send(outgoing, &result(job, nonce)).await?;
-                    (desk.log)("Sent a solution to the node.");
+                    (last_sent, go_on) = (Some(receipt), Instant::now() + WAIT_FOR_JOB);
+                    continue;
                 }
+            }
+            // Only by now is it sure to have left, so that the program may end.
+            if let Some(receipt) = last_sent.take() {
+                desk.confirm(receipt, "Sent a solution to the node.");
             }
         }
     }

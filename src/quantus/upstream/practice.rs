@@ -3,21 +3,31 @@
 use std::time::Duration;
 
 use super::desk::{Desk, Job};
-use super::{Ended, Puzzle, passing};
+use super::{Ended, Puzzle, Server, passing};
 use crate::quantus::{Bytes, Difficulty};
 
 const BLOCK_TIME: Duration = Duration::from_secs(12);
 /// Near the real chain's, and far above any one device's share difficulty.
 const DIFFICULTY: u64 = 500_000_000_000_000;
 
-pub async fn run(desk: &mut Desk) -> Ended {
-    let target = Difficulty::at_least_one(DIFFICULTY).target();
-    loop {
-        let mut header = Bytes([0; 32]);
-        getrandom::fill(&mut header.0).map_err(passing)?;
-        desk.offer(Job { id: String::new(), puzzle: Puzzle { header, target, extranonce: Vec::new() } });
-        // As on the chain, a solution ends the round early.
-        let _ = tokio::time::timeout(BLOCK_TIME, desk.next_solution()).await;
+pub struct Practice;
+
+impl Server for Practice {
+    const NOUN: &str = "source of practice jobs";
+
+    fn name(&self) -> String {
+        format!("the {}", Self::NOUN)
+    }
+
+    async fn run(&self, desk: &mut Desk) -> Ended {
+        let target = Difficulty::at_least_one(DIFFICULTY).target();
+        loop {
+            let mut header = Bytes([0; 32]);
+            getrandom::fill(&mut header.0).map_err(passing)?;
+            desk.offer(Job { id: String::new(), puzzle: Puzzle { header, target, extranonce: Vec::new() } });
+            // As on the chain, a solution ends the round early.
+            let _ = tokio::time::timeout(BLOCK_TIME, desk.next_solution()).await;
+        }
     }
 }
 

@@ -1,20 +1,16 @@
-//! Whom to trust: the one pinned certificate, or else the public roots.
+//! Trusting one pinned certificate and no other.
 
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use ring::digest::{SHA256, digest};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{
-    CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature,
-};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{
-    CertificateError, ClientConfig, ConfigBuilder, DigitallySignedStruct, Error, RootCertStore,
-    SignatureScheme, WantsVerifier,
-};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 
 use crate::engine::RequestError;
+use crate::native::tls::{builder, provider};
 use crate::quantus::Bytes;
 
 /// The SHA-256 of a certificate's DER. Never printed: a node's token looks just like it, and they get swapped.
@@ -29,24 +25,6 @@ impl FromStr for Pin {
         let digits = text.split_once('=').map_or(text, |(_, digits)| digits);
         digits.parse().map(Self).map_err(|_| "it must be 64 hex digits".into())
     }
-}
-
-#[expect(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but the provider that has is a heavy build"
-)]
-fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
-fn builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
-    let builder = ClientConfig::builder_with_provider(provider().into());
-    builder.with_safe_default_protocol_versions().expect("ring has cipher suites for TLS 1.2 and 1.3")
-}
-
-pub(super) fn trusting_public_roots() -> ClientConfig {
-    let roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-    builder().with_root_certificates(roots).with_no_client_auth()
 }
 
 /// Good for one handshake. It keeps its objection, since QUIC passes on only an alert code.

@@ -29,12 +29,16 @@ impl<F: AsyncFn(&str, &str, f64) -> Reply> Http for Scripted<F> {
     }
 }
 
+fn any_relay(client: Client) -> Destination {
+    Destination::Relay(client, None)
+}
+
 fn gpu() -> FakeGpu<Span> {
     FakeGpu { kernels: vec![("only", 1e4)], ..FakeGpu::new("GPU") }
 }
 
 async fn mine(
-    destination: Destination,
+    destination: impl FnOnce(Client) -> Destination,
     gpu: &FakeGpu<Span>,
     seconds: f64,
     server: impl AsyncFn(&str, &str, f64) -> Reply + 'static,
@@ -42,8 +46,8 @@ async fn mine(
     let (engine, http) = (engine(), Rc::new(Scripted(server, Instant::now())));
     listen_to(&[(seconds, Command::Stop)], async |commands, emit| {
         let run = Run::new(&engine, commands);
-        Session::new(&run, Client { http, root: String::new() }, emit)
-            .mine(destination, vec![gpu.tier()])
+        Session::new(&run, emit)
+            .mine(destination(Client { http, root: String::new() }), vec![gpu.tier()])
             .await;
     })
     .await
@@ -103,10 +107,8 @@ impl Relay {
 async fn a_new_job_takes_effect_within_50_ms_and_nothing_stale_is_sent() {
     let (relay, gpu, began) = (Relay::default(), gpu(), Instant::now());
     let server = relay.clone();
-    let heard = mine(Destination::Relay(None), &gpu, 8.5, async move |path, body, now| {
-        server.answer(path, body, now).await
-    })
-    .await;
+    let heard =
+        mine(any_relay, &gpu, 8.5, async move |path, body, now| server.answer(path, body, now).await).await;
 
     relay.assert_nothing_stale_or_repeated();
     let Status { shares, terms, hashes, .. } = heard.last();
@@ -132,7 +134,7 @@ async fn shares_outlast_a_short_outage_but_not_a_new_round() {
         0.1..0.4 | 2.5..5.0 if path != "/quantus/join" => Err("no network".into()),
         _ => server.answer(path, body, now).await,
     };
-    let heard = mine(Destination::Relay(None), &gpu(), 14.5, flaky).await;
+    let heard = mine(any_relay, &gpu(), 14.5, flaky).await;
     relay.assert_nothing_stale_or_repeated();
     assert!(relay.shares.borrow().iter().any(|&(.., at)| at > 12.0));
     assert!(heard.statuses.iter().any(|status| status.overview.message.contains("no network. Next try in")));
@@ -143,9 +145,12 @@ async fn shares_outlast_a_short_outage_but_not_a_new_round() {
 async fn nothing_is_mined_for_a_payee_that_the_user_was_not_shown() {
     let shown = Terms { source: Source::Node, payee: Some("A charity".into()) };
     let (gpu, relay) = (gpu(), Relay::default());
-    let heard = mine(Destination::Relay(Some(shown)), &gpu, 5.0, async move |path, body, now| {
-        relay.answer(path, body, now).await
-    })
+    let heard = mine(
+        |client| Destination::Relay(client, Some(shown)),
+        &gpu,
+        5.0,
+        async move |path, body, now| relay.answer(path, body, now).await,
+    )
     .await;
     assert!(heard.failures[0].contains("changed who is paid") && gpu.started.borrow().is_empty());
 
@@ -158,7 +163,7 @@ async fn nothing_is_mined_for_a_payee_that_the_user_was_not_shown() {
         _ if now > 2.0 => Ok((404, json!({ "error": "not_found", "message": "Join again." }))),
         _ => relay.answer(path, body, now).await,
     };
-    let heard = mine(Destination::Relay(None), &gpu, 9.0, restarted).await;
+    let heard = mine(any_relay, &gpu, 9.0, restarted).await;
     assert!(heard.failures[0].contains("changed who is paid") && heard.last().shares.accepted > 0);
 }
 

@@ -2,23 +2,13 @@
 
 use tempfile::tempdir;
 
-use super::rig::{Relay, Upstream};
+use super::rig::{Relay, Upstream, saved_credentials};
 use crate::command_line::program;
 
 #[test]
 fn a_token_and_a_pin_are_read_from_files_as_people_save_them() {
     let (node, folder) = (Upstream::start("node"), tempdir().unwrap());
-    let (token_file, pin_file) = (folder.path().join("token"), folder.path().join("pin"));
-    let pairs = Vec::from_iter((0..32).map(|byte| node.pin[2 * byte..][..2].to_uppercase()));
-    let saves: [fn(&str) -> Vec<u8>; 3] = [
-        |text| format!("{text}\n").into(),
-        |text| format!("\u{feff}{text} \r\n").into(),
-        |text| format!("\u{feff}{text}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-    ];
-    let pins = [node.pin.clone(), pairs.join(":"), format!("sha256 Fingerprint={}", pairs.join(":"))];
-    for (save, pin) in saves.into_iter().zip(pins) {
-        std::fs::write(&token_file, save(&node.token)).unwrap();
-        std::fs::write(&pin_file, save(&pin)).unwrap();
+    for [token_file, pin_file] in saved_credentials(&node, folder.path()) {
         let _relay = Relay::start(&format!(
             "--payee Ada --node-addr {} --auth-token-file {} --tls-cert-sha256-file {}",
             node.address.replace("127.0.0.1", "localhost"),

@@ -2,6 +2,6 @@
 
 mod flags;
 mod node;
-mod rig;
+pub mod rig;
 mod stratum;
 mod visitors;

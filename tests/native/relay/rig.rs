@@ -2,7 +2,7 @@
 
 use std::fs::{File, read_to_string};
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, channel};
@@ -27,6 +27,25 @@ pub fn connected(arguments: &str) -> (Upstream, Relay) {
     let relay = Relay::start(&options);
     upstream.expect("login");
     (upstream, relay)
+}
+
+/// Files with the node's token and its pin, saved in each way that people do.
+pub fn saved_credentials(node: &Upstream, folder: &Path) -> Vec<[PathBuf; 2]> {
+    let pairs = Vec::from_iter((0..32).map(|byte| node.pin[2 * byte..][..2].to_uppercase()));
+    let saves: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("{text}\n").into(),
+        |text| format!("\u{feff}{text} \r\n").into(),
+        |text| format!("\u{feff}{text}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    let pins = [node.pin.clone(), pairs.join(":"), format!("sha256 Fingerprint={}", pairs.join(":"))];
+    let save_both = |way: usize| {
+        [("token", &node.token), ("pin", &pins[way])].map(|(name, text)| {
+            let file = folder.join(format!("{name}-{way}"));
+            std::fs::write(&file, saves[way](text)).unwrap();
+            file
+        })
+    };
+    (0..saves.len()).map(save_both).collect()
 }
 
 pub struct Upstream {
@@ -55,13 +74,26 @@ impl Upstream {
         Self { child, events, address, pin, token }
     }
 
-    pub fn as_node(&self) -> String {
+    pub fn node_flags(&self) -> String {
         let Self { address, pin, token, .. } = self;
-        format!("--payee Ada --node-addr {address} --tls-cert-sha256 {pin} --auth-token {token}")
+        format!("--node-addr {address} --tls-cert-sha256 {pin} --auth-token {token}")
+    }
+
+    pub fn pool_flags(&self, transport: &str) -> String {
+        format!("--stratum stratum+{transport}://{} --user qzAda.1", self.address)
+    }
+
+    pub fn as_node(&self) -> String {
+        format!("--payee Ada {}", self.node_flags())
     }
 
     pub fn as_pool(&self, transport: &str) -> String {
-        format!("--payee Ada --stratum stratum+{transport}://{} --user qzAda.1", self.address)
+        format!("--payee Ada {}", self.pool_flags(transport))
+    }
+
+    #[track_caller]
+    pub fn next_event(&self) -> Value {
+        self.events.recv_timeout(DEADLINE).unwrap()
     }
 
     pub fn order(&self, order: Value) {
@@ -71,7 +103,7 @@ impl Upstream {
     /// Checks the very next event, so it also shows that nothing else happened first.
     #[track_caller]
     pub fn expect(&self, kind: &str) -> Value {
-        let event = self.events.recv_timeout(DEADLINE).unwrap();
+        let event = self.next_event();
         assert_eq!(event["event"], kind, "{event}");
         event
     }
@@ -194,7 +226,7 @@ impl Visitor<'_> {
     }
 }
 
-fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+pub fn eventually(mut condition: impl FnMut() -> bool) -> bool {
     let began = Instant::now();
     while began.elapsed() < DEADLINE {
         if condition() {

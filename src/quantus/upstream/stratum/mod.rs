@@ -15,11 +15,12 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::desk::Desk;
+use super::desk::{Desk, Receipt};
 use super::secret::scrubbed;
-use super::tls::{PinCheck, trusting_public_roots};
-use super::{Address, Ended, PATIENCE, Pin, Secret, in_time, passing};
+use super::tls::PinCheck;
+use super::{Address, Ended, Fate, PATIENCE, Pin, Secret, Server, in_time, passing};
 use crate::engine::RequestError;
+use crate::native::tls::trusting_public_roots;
 use crate::quantus::{Bytes, hash};
 use messages::{Message, read_job};
 
@@ -44,8 +45,14 @@ pub enum Transport {
     Tls(Option<Pin>),
 }
 
-impl Pool {
-    pub(super) async fn run(&self, desk: &mut Desk) -> Ended {
+impl Server for Pool {
+    const NOUN: &str = "pool";
+
+    fn name(&self) -> String {
+        format!("the pool at {}", self.address)
+    }
+
+    async fn run(&self, desk: &mut Desk) -> Ended {
         let connect = |address| async move { TcpStream::connect(address).await.map_err(passing) };
         let stream = self.address.connect(connect).await?;
         stream.set_nodelay(true).map_err(passing)?;
@@ -54,7 +61,9 @@ impl Pool {
             Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, desk).await,
         }
     }
+}
 
+impl Pool {
     async fn handshake(
         &self,
         stream: TcpStream,
@@ -102,12 +111,12 @@ impl Pool {
                     keep_alive = Instant::now() + KEEP_ALIVE;
                     send(lines.get_mut(), id, "keepalived", json!({ "id": session.login })).await?;
                 }
-                (job, nonce) = desk.next_solution(), if session.login.is_some() => {
+                (job, nonce, receipt) = desk.next_solution(), if session.login.is_some() => {
                     let result = Bytes::<64>(hash(&job.puzzle.header, &nonce).to_be_bytes());
                     let share = json!({ "id": session.login, "job_id": job.id, "nonce": nonce, "result": result });
                     send(lines.get_mut(), id, "submit", share).await?;
                     session.unanswered.truncate(MAX_UNANSWERED_SHARES - 1);
-                    session.unanswered.push_front(id);
+                    session.unanswered.push_front((id, receipt));
                 }
             }
         }
@@ -126,23 +135,25 @@ impl Pool {
             }
             Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
                 session.login = Some(result["id"].clone());
-                (desk.log)(&format!("Logged in to the pool at {}.", self.address));
+                (desk.log)(&format!("Logged in to {}.", self.name()));
                 if !result["job"].is_null() {
                     desk.offer(read_job(&result["job"]).map_err(passing)?);
-                }
-            }
-            Message::Reply { id, outcome } if session.unanswered.contains(&id) => {
-                session.unanswered.retain(|&unanswered| unanswered != id);
-                match outcome {
-                    Ok(_) => (desk.log)("The pool accepted a share."),
-                    Err(why) => (desk.log)(&format!("The pool refused a share: {}", self.quote(&why))),
                 }
             }
             Message::Reply { id: messages::NO_ID, outcome: Err(why) } => {
                 (desk.log)(&format!("The pool reports an error: {}", self.quote(&why)));
             }
-            // Whatever a keep-alive's reply says, it shows that the pool is there.
-            Message::Reply { .. } | Message::Other => {}
+            Message::Reply { id, outcome } => match (session.answered(id), outcome) {
+                (Some(receipt), Ok(_)) => desk.confirm(receipt, "The pool accepted a share."),
+                (Some(receipt), Err(why)) => {
+                    (desk.log)(&format!("The pool refused a share: {}", self.quote(&why)));
+                    // A relay does not listen.
+                    let _ = receipt.send(fate_of_refusal(&why));
+                }
+                // Whatever a keep-alive's reply says, it shows that the pool is there.
+                (None, _) => {}
+            },
+            Message::Other => {}
         }
         Ok(())
     }
@@ -156,7 +167,20 @@ struct Session {
     /// The id that the pool gave at login, to be sent back as it came.
     login: Option<Value>,
     /// The request ids of shares, newest first.
-    unanswered: VecDeque<u64>,
+    unanswered: VecDeque<(u64, Receipt)>,
+}
+
+impl Session {
+    fn answered(&mut self, id: u64) -> Option<Receipt> {
+        let index = self.unanswered.iter().rposition(|&(unanswered, _)| unanswered == id)?;
+        self.unanswered.remove(index).map(|(_, receipt)| receipt)
+    }
+}
+
+/// Pools have no code for a share that came too late, only words.
+fn fate_of_refusal(why: &str) -> Fate {
+    let why = why.to_lowercase();
+    if why.contains("stale") || why.contains("job") { Fate::Stale } else { Fate::Refused }
 }
 
 async fn send(

@@ -1,0 +1,134 @@
+//! HTTP, and servers' addresses as people type them.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use reqwest::redirect::Policy;
+use reqwest::{StatusCode, Url};
+
+use super::tls::trusting_public_roots;
+use crate::engine::{Http, MAX_REPLY_BYTES, Request, Response, for_display};
+
+const AGENT: &str = concat!("lendwatt/", env!("CARGO_PKG_VERSION"));
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const PUBLIC_NICE_SERVER: &str = "https://api.nicenumbers.net";
+
+pub struct Network(reqwest::Client);
+
+impl Network {
+    /// The proxy that the environment names is used, unless the server is on this machine.
+    pub fn to(server: &Url) -> reqwest::Result<Self> {
+        // Other redirects turn a POST into a GET, whose answer says nothing of the result that was sent.
+        let redirects = Policy::custom(|attempt| match attempt.status() {
+            StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => {
+                Policy::default().redirect(attempt)
+            }
+            _ => attempt.stop(),
+        });
+        let builder = reqwest::Client::builder()
+            .tls_backend_preconfigured(trusting_public_roots())
+            .user_agent(AGENT)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(redirects);
+        let is_local = is_localhost(server) || ip_of(server).is_some_and(|ip| ip.is_loopback());
+        if is_local { builder.no_proxy() } else { builder }.build().map(Self)
+    }
+}
+
+#[async_trait(?Send)]
+impl Http for Network {
+    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, String> {
+        let request = match json {
+            // Some servers want the length even of an empty body.
+            Some(json) => {
+                let post = self.0.post(url).header(CONTENT_TYPE, "application/json");
+                post.header(CONTENT_LENGTH, json.len()).body(json.to_owned())
+            }
+            None => self.0.get(url),
+        };
+        let mut reply =
+            request.header(ACCEPT, "application/json").timeout(timeout).send().await.map_err(explain)?;
+        let header = |name| reply.headers().get(name)?.to_str().ok().map(str::to_owned);
+        // As a Wi-Fi login page does, so this is no refusal.
+        if let Some(elsewhere) = header(LOCATION).filter(|_| reply.status().is_redirection()) {
+            return Err(format!("the server redirects to {}", for_display(&elsewhere)));
+        }
+        let (status, retry_after, mut body) = (reply.status().as_u16(), header(RETRY_AFTER), Vec::new());
+        while let Some(chunk) = reply.chunk().await.map_err(explain)? {
+            if body.len() + chunk.len() > MAX_REPLY_BYTES {
+                return Err(format!("the reply has over {MAX_REPLY_BYTES} bytes"));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(Response { status, retry_after, body: String::from_utf8_lossy(&body).into_owned() })
+    }
+}
+
+fn explain(error: reqwest::Error) -> String {
+    if error.is_timeout() {
+        return "the server took too long".into();
+    }
+    for_display(&anyhow::Error::new(error).root_cause().to_string())
+}
+
+/// A bare host gets https, unless it is one that seldom has a certificate. The error does not quote the
+/// text, which might hold a password.
+pub fn server_url(text: &str) -> Result<Url, String> {
+    let text = text.trim();
+    let url = if text.contains("://") {
+        Url::parse(text)
+    } else {
+        Url::parse(&format!("http://{text}")).and_then(|url| {
+            if is_localhost(&url) || ip_of(&url).is_some() {
+                Ok(url)
+            } else {
+                Url::parse(&format!("https://{text}"))
+            }
+        })
+    };
+    let mut url = url.map_err(|why| format!("{why}; write it like https://example.org"))?;
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err("it must begin with http:// or https://".into());
+    }
+    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+        return Err("it may have no user, password or query".into());
+    }
+    url.set_fragment(None);
+    Ok(url)
+}
+
+pub fn nice_server_url(text: &str) -> Result<Url, String> {
+    server_url(if text.trim().eq_ignore_ascii_case("public") { PUBLIC_NICE_SERVER } else { text })
+}
+
+fn is_localhost(url: &Url) -> bool {
+    url.domain() == Some("localhost")
+}
+
+fn ip_of(url: &Url) -> Option<IpAddr> {
+    url.host_str()?.trim_matches(['[', ']']).parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_read_however_it_is_typed() {
+        for (text, read) in [
+            (" HTTPS://Example.ORG:443/api#top\r\n", "https://example.org/api"),
+            ("example.org", "https://example.org/"),
+            ("example.org:80", "https://example.org:80/"),
+            ("LocalHost:8080/", "http://localhost:8080/"),
+            ("[::1]:8080", "http://[::1]:8080/"),
+            (" Public\n", "https://api.nicenumbers.net/"),
+        ] {
+            assert_eq!(nice_server_url(text).unwrap().as_str(), read);
+        }
+        for text in ["", "ftp://example.org", "http://", "me:SECRET@example.org", "example.org/?a", "a b"] {
+            assert!(!server_url(text).unwrap_err().contains("SECRET"), "{text:?}");
+        }
+    }
+}
