@@ -10,6 +10,7 @@ import { median, print } from "./figures";
 
 const CROWDS = [2000, 8000];
 const JOBS = 7;
+const ONE_ADDRESS_FOR_ALL = ["--max-visitors=1e6", "--max-request-rate=1e6"];
 /** Long enough for every poll to be waiting at the relay. */
 const SETTLE_MS = 2000;
 
@@ -24,7 +25,7 @@ export async function relay(): Promise<void> {
 
 async function measure(size: number): Promise<void> {
   await using pool = await startUpstream("tcp", 1e10);
-  await using server = await serve("--payee=The benchmark", ...pool.options);
+  await using server = await serve("--payee=The benchmark", ...ONE_ADDRESS_FOR_ALL, ...pool.options);
   await pool.until("login");
   const agent = new Agent({ keepAlive: true, maxFreeSockets: size });
   const post = <Reply>(route: string, body: object): Promise<Reply> =>

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use lendwatt::input::whole_number;
 use lendwatt::nice::{Base, Span};
 use lendwatt::quantus::upstream::Upstream;
-use lendwatt::server::{Server, Settings, Site};
+use lendwatt::server::{Limits, Server, Settings, Site};
 
 use crate::arguments::{Shared, refuse};
 use crate::source::{SourceOptions, label};
@@ -31,10 +31,12 @@ pub struct Options {
     payee: Option<String>,
     #[command(flatten)]
     source: Box<SourceOptions>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 pub async fn run(options: Options, shared: &Shared) -> Result<()> {
-    let Options { listen, base, field_size, site, payee, source } = options;
+    let Options { listen, base, field_size, site, payee, source, limits } = options;
     let upstream = source.upstream().unwrap_or_else(|why| refuse(why));
     let mining = match (&upstream, &payee) {
         (Upstream::Practice, None) => "Quantus jobs are for practice, and pay no one.".into(),
@@ -55,7 +57,9 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     eprintln!("Handing out base {base} in fields of {field_size}. Results are kept in {}.", data.display());
     eprintln!("{mining}");
 
-    let server = Server::bind(Settings { listen, base, field_size, data, site, upstream, payee }).await?;
+    let server =
+        Server::bind(Settings { listen, base, field_size, data: Some(data), site, upstream, payee, limits })
+            .await?;
     let url = format!("http://{}", server.address()?);
     if shared.json {
         println!("{}", serde_json::json!({ "url": url }));

@@ -1,17 +1,21 @@
-//! The routes of the public server's API that a detailed search needs, and one to read the results.
+//! The routes of the public server's API that a detailed search needs, and two to read the results.
 
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use serde::Deserialize;
 
 use super::body::{self, Body};
+use super::clerk::Clerk;
 use super::error::Refusal;
-use super::store::{Store, StoredResult};
+use super::limits::Address;
+use super::lock;
+use super::open_claims::OpenClaims;
+use super::store::{Leader, Store, StoredResult};
 use crate::engine::Work;
 use crate::input::MAX_NAME_CHARS;
 use crate::nice::wire::{Claim, Submission, Validation};
@@ -22,7 +26,8 @@ const MAX_BODY_BYTES: usize = 1 << 20;
 const VALIDATION_SIZE: u64 = 70_000;
 
 struct Coordinator {
-    store: Mutex<Store>,
+    clerk: Clerk,
+    open_claims: Mutex<OpenClaims>,
     base: Base,
     field_size: u64,
     validation: Validation,
@@ -30,54 +35,58 @@ struct Coordinator {
 
 type Shared = State<Arc<Coordinator>>;
 
-pub fn routes(store: Store, base: Base, field_size: u64) -> anyhow::Result<Router> {
+pub fn routes(store: Store, base: Base, field_size: u64, max_open_claims: u32) -> anyhow::Result<Router> {
     // The answer comes from the reference, not from a submission: one wrong client must not stop the rest.
     let known = Span::up_to(base, base.range().start, VALIDATION_SIZE).map_err(anyhow::Error::msg)?;
     let validation = Validation::new(&known, &known.search_plainly());
+    let (clerk, open_claims) = (Clerk::spawn(store)?, Mutex::new(OpenClaims::new(max_open_claims)));
     Ok(Router::new()
         .route("/claim/detailed", get(claim))
         .route("/claim/validate", get(async |State(shared): Shared| Json(shared.validation.clone())))
         .route("/submit", post(submit).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
         .route("/results", get(results))
+        .route("/leaderboard", get(leaderboard))
         .route("/status", get(status))
         .route("/ping", get("pong"))
-        .with_state(Arc::new(Coordinator { store: Mutex::new(store), base, field_size, validation })))
+        .with_state(Arc::new(Coordinator { clerk, open_claims, base, field_size, validation })))
 }
 
-async fn claim(State(shared): Shared) -> Result<Json<Claim>, Refusal> {
-    let (base, size) = (shared.base, shared.field_size);
-    match shared.with_store(move |store| Ok(store.claim(base, size, now())?)).await? {
-        Some((id, field)) => Ok(Json(Claim::new(id.unsigned_abs().into(), &field))),
-        None => Err(Refusal(
-            StatusCode::SERVICE_UNAVAILABLE,
-            format!("Every field of base {base} is done or claimed."),
-        )),
-    }
+async fn claim(
+    State(shared): Shared,
+    Extension(address): Extension<Address>,
+) -> Result<Json<Claim>, Refusal> {
+    let coordinator = shared.clone();
+    shared.clerk.ask(move |store| coordinator.hand_out(store, address)).await.map(Json)
 }
 
 async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>, Refusal> {
     let submission: Submission = body::read(body, "a submission")?;
-    shared.with_store(move |store| accept(store, &submission)).await?;
+    if [&submission.username, &submission.client_version].iter().any(|it| it.chars().count() > MAX_NAME_CHARS)
+    {
+        return Err(refuse(format!("a name or version may have at most {MAX_NAME_CHARS} characters")));
+    }
+    let claim = shared.clerk.ask(move |store| accept(store, &submission)).await?;
+    lock(&shared.open_claims).close(claim);
     Ok(Json("OK"))
 }
 
-fn accept(store: &mut Store, submission: &Submission) -> Result<(), Refusal> {
-    let refuse =
-        |why: String| Refusal(StatusCode::UNPROCESSABLE_ENTITY, format!("The result was refused: {why}."));
+fn refuse(why: String) -> Refusal {
+    Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, format!("The result was refused: {why}."))
+}
+
+/// Returns the claim that was answered.
+fn accept(store: &mut Store, submission: &Submission) -> Result<i64, Refusal> {
     let Submission { claim_id, username, client_version, .. } = submission;
-    let unknown = || Refusal(StatusCode::BAD_REQUEST, format!("There is no claim {claim_id}."));
+    let unknown = || Refusal::new(StatusCode::BAD_REQUEST, format!("There is no claim {claim_id}."));
     let claim = i64::try_from(*claim_id).map_err(|_| unknown())?;
     let field = store.claimed_field(claim)?.ok_or_else(unknown)?;
 
-    if [username, client_version].iter().any(|text| text.chars().count() > MAX_NAME_CHARS) {
-        return Err(refuse(format!("a name or version may have at most {MAX_NAME_CHARS} characters")));
-    }
     let tally = submission.tally(field.base()).map_err(refuse)?;
     tally.verify(&field, false).map_err(refuse)?;
     if !store.record(claim, username, client_version, &tally, now())? {
         return Err(refuse("this claim already has a different one".into()));
     }
-    Ok(())
+    Ok(claim)
 }
 
 #[derive(Deserialize)]
@@ -90,7 +99,11 @@ async fn results(
     State(shared): Shared,
     Query(Page { after }): Query<Page>,
 ) -> Result<Json<Vec<StoredResult>>, Refusal> {
-    shared.with_store(move |store| Ok(store.results_after(after)?)).await.map(Json)
+    shared.clerk.ask(move |store| Ok(store.results_after(after)?)).await.map(Json)
+}
+
+async fn leaderboard(State(shared): Shared) -> Result<Json<Vec<Leader>>, Refusal> {
+    shared.clerk.ask(|store| Ok(store.leaders()?)).await.map(Json)
 }
 
 /// The public server's keys. This one makes each field when it is asked for, so it has no queues.
@@ -99,13 +112,15 @@ async fn status() -> Json<serde_json::Value> {
 }
 
 impl Coordinator {
-    /// Off the network's thread, since a write waits for the disk.
-    async fn with_store<T: Send + 'static>(
-        self: Arc<Self>,
-        task: impl FnOnce(&mut Store) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let locked = move || task(&mut super::lock(&self.store));
-        tokio::task::spawn_blocking(locked).await.map_err(anyhow::Error::from)?
+    fn hand_out(&self, store: &mut Store, address: Address) -> Result<Claim, Refusal> {
+        let now = now();
+        lock(&self.open_claims).check_room(address, now)?;
+        let Some((id, field)) = store.claim(self.base, self.field_size, now)? else {
+            let why = format!("Every field of base {} is done or claimed.", self.base);
+            return Err(Refusal::unavailable(why, Duration::from_secs(30)));
+        };
+        lock(&self.open_claims).open(id, address, now);
+        Ok(Claim::new(id.unsigned_abs().into(), &field))
     }
 }
 

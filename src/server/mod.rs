@@ -1,8 +1,12 @@
 //! `lendwatt serve`: the page, the package, a small coordinator for nice numbers, and the Quantus relay.
 
 mod body;
+mod clerk;
 mod coordinator;
 mod error;
+mod headers;
+mod limits;
+mod open_claims;
 mod relay;
 mod site;
 mod store;
@@ -10,61 +14,74 @@ mod store;
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Context;
-use axum::Router;
-use axum::extract::Request;
-use axum::http::{HeaderValue, Method, StatusCode, header};
-use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::http::StatusCode;
 use axum::serve::ListenerExt;
+use axum::{Router, middleware};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::net::{TcpListener, TcpSocket};
+use tower_http::timeout::TimeoutLayer;
 
 use crate::nice::Base;
 use crate::quantus::upstream::Upstream;
 use crate::quantus::wire::Terms;
+use limits::Gate;
+pub use limits::Limits;
 pub use site::Site;
 use store::Store;
 
 /// Room for the relay's visitors to connect all at once, as they do after a restart.
 const BACKLOG: u32 = 4096;
+/// From the end of its headers. The relay holds a poll for less.
+const LONGEST_REQUEST: Duration = Duration::from_secs(60);
 
 pub struct Settings {
     pub listen: SocketAddr,
     pub base: Base,
     pub field_size: u64,
-    pub data: PathBuf,
+    /// Without a folder, fields and results last only as long as the server.
+    pub data: Option<PathBuf>,
     pub site: Site,
     pub upstream: Upstream,
     pub payee: Option<String>,
+    pub limits: Limits,
 }
 
 pub struct Server {
     listener: TcpListener,
     routes: Router,
+    gate: Arc<Gate>,
     upstream_failure: BoxFuture<'static, String>,
 }
 
 impl Server {
     pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
-        let Settings { listen, base, field_size, data, site, upstream, payee } = settings;
+        let Settings { listen, base, field_size, data, site, upstream, payee, limits } = settings;
         // Each waiting visitor holds a socket, and the usual limit is 1,024 or less.
         if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
             log(&format!("The limit on open files, and so on visitors, could not be raised: {error}."));
         }
         let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
-        let store =
-            Store::open(&data).with_context(|| format!("could not use the data in {}", data.display()))?;
+        let store = match data {
+            Some(data) => {
+                Store::open(&data).with_context(|| format!("could not use the data in {}", data.display()))?
+            }
+            None => Store::in_memory()?,
+        };
         let terms = Terms { source: upstream.source(), payee };
         let (link, upstream_failure) = upstream.open(log);
-        let routes = coordinator::routes(store, base, field_size)?
-            .merge(relay::routes(link, terms)?)
+        let gate = Arc::new(Gate::new(limits));
+        let routes = coordinator::routes(store, base, field_size, limits.max_open_claims.get())?
+            .merge(relay::routes(link, terms, limits.max_visitors.get())?)
             .merge(site.routes())
-            .layer(middleware::from_fn(allow_any_origin));
-        Ok(Self { listener, routes, upstream_failure: upstream_failure.boxed() })
+            .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))
+            .layer(middleware::from_fn_with_state(gate.clone(), limits::admit))
+            .layer(middleware::from_fn(headers::add));
+        Ok(Self { listener, routes, gate, upstream_failure: upstream_failure.boxed() })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -74,8 +91,10 @@ impl Server {
     /// Whatever has been acknowledged is on disk, so the process may be ended at any moment.
     pub async fn run(self) -> anyhow::Result<()> {
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let service = self.routes.into_make_service_with_connect_info::<SocketAddr>();
         tokio::select! {
-            served = axum::serve(listener, self.routes) => Ok(served?),
+            served = axum::serve(listener, service) => Ok(served?),
+            never = self.gate.keep_forgetting_idle_addresses() => never,
             why = self.upstream_failure => Err(anyhow::Error::msg(why)),
         }
     }
@@ -97,24 +116,4 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Unlike `eprintln!`, this survives a closed standard error.
 fn log(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
-}
-
-/// Nothing here is private and nothing uses credentials, so any page may call it.
-async fn allow_any_origin(request: Request, next: Next) -> Response {
-    let mut response = match *request.method() {
-        Method::OPTIONS => StatusCode::NO_CONTENT.into_response(),
-        _ => next.run(request).await,
-    };
-    response.headers_mut().extend(
-        [
-            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-            (header::ACCESS_CONTROL_ALLOW_HEADERS, "*"),
-            (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, OPTIONS"),
-            (header::ACCESS_CONTROL_MAX_AGE, "86400"),
-            (header::CACHE_CONTROL, "no-cache"),
-            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        ]
-        .map(|(name, value)| (name, HeaderValue::from_static(value))),
-    );
-    response
 }

@@ -43,8 +43,9 @@ impl Site {
 }
 
 async fn not_found() -> Refusal {
-    let routes = "/claim/detailed, /claim/validate, /submit, /results, /status, /ping and /quantus/info";
-    Refusal(StatusCode::NOT_FOUND, format!("There is nothing here. The API has {routes}."))
+    let routes =
+        "/claim/detailed, /claim/validate, /submit, /results, /leaderboard, /status, /ping and /quantus/info";
+    Refusal::new(StatusCode::NOT_FOUND, format!("There is nothing here. The API has {routes}."))
 }
 
 #[cfg(feature = "page")]

@@ -3,16 +3,22 @@
 use std::path::Path;
 
 use anyhow::{Error, Result, bail};
-use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{CachedStatement, Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 
 use crate::engine::Work;
 use crate::nice::{AcceptedField, Base, NearMiss, Span, Tally};
 
 const FILE_NAME: &str = "coordinator.sqlite";
-const FORMAT_VERSION: i64 = 1;
-const CLAIM_SECONDS: i64 = 3600;
+/// Each brings the format from its index to the next version.
+const UPGRADES: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+pub const CLAIM_SECONDS: i64 = 3600;
 const RESULTS_PER_PAGE: i64 = 1000;
+const LEADERS: i64 = 20;
+
+const FIRST_EXPIRED: &str = "WHERE base = ?1 AND held_until <= ?2 ORDER BY held_until";
+const NEWEST: &str = "WHERE base = ?1 ORDER BY id DESC";
+const CLAIMED: &str = "WHERE id = (SELECT field_id FROM claims WHERE id = ?1)";
 
 #[derive(Debug, Serialize)]
 pub struct StoredResult {
@@ -24,36 +30,58 @@ pub struct StoredResult {
     result: AcceptedField,
 }
 
+#[derive(Debug, Serialize)]
+pub struct Leader {
+    username: String,
+    fields: i64,
+    numbers: String,
+}
+
 pub struct Store(Connection);
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         std::fs::create_dir_all(folder)?;
-        let mut connection = Connection::open(folder.join(FILE_NAME))?;
+        Self::prepare(Connection::open(folder.join(FILE_NAME))?)
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Self::prepare(Connection::open_in_memory()?)
+    }
+
+    fn prepare(mut connection: Connection) -> Result<Self> {
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
         )?;
         let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        match setup.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => {
-                setup.execute_batch(include_str!("schema.sql"))?;
-                setup.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            }
-            FORMAT_VERSION => {}
-            version => bail!("{FILE_NAME} has format version {version}, which needs a newer Lendwatt"),
-        }
+        let version: u32 = setup.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let Some(upgrades) = UPGRADES.get(version as usize..) else {
+            bail!("{FILE_NAME} has format version {version}, which needs a newer Lendwatt");
+        };
+        upgrades.iter().try_for_each(|upgrade| setup.execute_batch(upgrade))?;
+        setup.pragma_update(None, "user_version", UPGRADES.len() as u32)?;
         setup.commit()?;
         Ok(Self(connection))
     }
 
+    /// Makes all of `changes` durable with one write to disk, or else none of them.
+    pub fn together<T>(&mut self, changes: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        self.0.execute_batch("BEGIN IMMEDIATE")?;
+        let value = changes(self);
+        let committed = self.0.execute_batch("COMMIT");
+        if !self.0.is_autocommit() {
+            self.0.execute_batch("ROLLBACK")?;
+        }
+        Ok(committed.map(|()| value)?)
+    }
+
     /// Reissues the field that expired first, or else makes the next. `None` when the base has no more.
     pub fn claim(&mut self, base: Base, size: u64, now: i64) -> Result<Option<(i64, Span)>> {
-        let db = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let expired = "WHERE base = ?1 AND held_until <= ?2 ORDER BY held_until";
-        let (field_id, field) = match find_field(&db, expired, params![base.get(), now])? {
+        let db = self.0.savepoint()?;
+        let (field_id, field) = match find_field(&db, FIRST_EXPIRED, params![base.get(), now])? {
             Some(found) => found,
             None => {
-                let newest = find_field(&db, "WHERE base = ?1 ORDER BY id DESC", [base.get()])?;
+                let newest = find_field(&db, NEWEST, [base.get()])?;
                 let start = newest.map_or_else(|| base.range().start, |(_, field)| field.numbers().end);
                 let Ok(field) = Span::up_to(base, start, size) else { return Ok(None) };
                 let values = params![base.get(), start.to_string(), field.size() as i64];
@@ -62,7 +90,12 @@ impl Store {
             }
         };
         db.execute("UPDATE fields SET held_until = ?1 WHERE id = ?2", [now + CLAIM_SECONDS, field_id])?;
-        db.execute("INSERT INTO claims (field_id, claimed_at) VALUES (?1, ?2)", [field_id, now])?;
+        // A client may hold a claim from an earlier database at this address. Ids begin from the time, so
+        // that its result is never taken for another field's.
+        db.execute(
+            "INSERT INTO claims SELECT coalesce(max(id), ?2 * 1000000) + 1, ?1, ?2 FROM claims",
+            [field_id, now],
+        )?;
         let claim = db.last_insert_rowid();
         db.commit()?;
         Ok(Some((claim, field)))
@@ -70,7 +103,7 @@ impl Store {
 
     /// A claim stays good after it has expired: late work is still work.
     pub fn claimed_field(&self, claim: i64) -> Result<Option<Span>> {
-        let found = find_field(&self.0, "WHERE id = (SELECT field_id FROM claims WHERE id = ?1)", [claim])?;
+        let found = find_field(&self.0, CLAIMED, [claim])?;
         Ok(found.map(|(_, field)| field))
     }
 
@@ -85,16 +118,16 @@ impl Store {
     ) -> Result<bool> {
         let bins = serde_json::to_string(&tally.bins)?;
         let numbers = serde_json::to_string(&NearMiss::list(tally))?;
-        let db = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        db.execute(
+        let db = self.0.savepoint()?;
+        let added = db.execute(
             "INSERT INTO submissions (claim_id, username, client_version, bins, numbers, submitted_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (claim_id) DO NOTHING",
             params![claim, username, version, bins, numbers, now],
         )?;
-        db.execute(
-            "UPDATE fields SET held_until = NULL WHERE id = (SELECT field_id FROM claims WHERE id = ?1)",
-            [claim],
-        )?;
+        if added > 0 {
+            credit(&db, username, tally.bins.iter().sum())?;
+            db.execute(&format!("UPDATE fields SET held_until = NULL {CLAIMED}"), [claim])?;
+        }
         let is_same = db.query_one(
             "SELECT bins = ?2 AND numbers = ?3 FROM submissions WHERE claim_id = ?1",
             params![claim, bins, numbers],
@@ -125,11 +158,36 @@ impl Store {
         })?;
         results.collect()
     }
+
+    pub fn leaders(&self) -> Result<Vec<Leader>> {
+        let mut query = self.0.prepare_cached(
+            "SELECT username, fields, ltrim(numbers, '0') FROM totals ORDER BY numbers DESC, username LIMIT ?1",
+        )?;
+        let leaders = query.query_and_then([LEADERS], |row| {
+            Ok(Leader { username: row.get(0)?, fields: row.get(1)?, numbers: row.get(2)? })
+        })?;
+        leaders.collect()
+    }
+}
+
+fn credit(db: &Connection, username: &str, numbers: u64) -> Result<()> {
+    let before: Option<String> = db
+        .query_one("SELECT numbers FROM totals WHERE username = ?1", [username], |row| row.get(0))
+        .optional()?;
+    let total = before.map_or(Ok(0), |text| text.parse::<u128>())? + u128::from(numbers);
+    db.execute(
+        "INSERT INTO totals VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET fields = fields + 1, numbers = ?2",
+        [username, &format!("{total:039}")],
+    )?;
+    Ok(())
+}
+
+fn field_query<'a>(db: &'a Connection, clauses: &str) -> Result<CachedStatement<'a>> {
+    Ok(db.prepare_cached(&format!("SELECT id, base, start, size FROM fields {clauses} LIMIT 1"))?)
 }
 
 fn find_field(db: &Connection, clauses: &str, values: impl rusqlite::Params) -> Result<Option<(i64, Span)>> {
-    let mut query =
-        db.prepare_cached(&format!("SELECT id, base, start, size FROM fields {clauses} LIMIT 1"))?;
+    let mut query = field_query(db, clauses)?;
     let found = query.query_row(values, |row| Ok((row.get("id")?, read_field(row)))).optional()?;
     found.map(|(id, field)| Ok((id, field?))).transpose()
 }
@@ -170,10 +228,55 @@ mod tests {
     }
 
     #[test]
+    fn a_new_database_knows_no_claim_of_an_older_one() {
+        let (mut older, mut newer) = (Store::in_memory().unwrap(), Store::in_memory().unwrap());
+        let (old_claim, _) = claim(&mut older, 1_800_000_000).unwrap();
+        claim(&mut newer, 1_800_000_001).unwrap();
+        assert_eq!(newer.claimed_field(old_claim).unwrap(), None);
+    }
+
+    #[test]
+    fn a_million_finished_fields_add_no_step_to_a_claim() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, base) = (Store::open(folder.path()).unwrap(), Base::try_from(50).unwrap());
+        let steps_after_adding = |store: &mut Store, fields: u32| {
+            let add = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
+                INSERT INTO fields (base, start, size) SELECT 50, 30000000000000000 + i, 1 FROM n";
+            store.0.execute(add, [fields]).unwrap();
+            let (claim, field) = store.claim(base, 1, 0).unwrap().unwrap();
+            assert_eq!(field.numbers().start, 30_000_000_000_000_001 + u128::from(fields));
+            finish(store, claim);
+            [FIRST_EXPIRED, NEWEST, CLAIMED].map(|clauses| {
+                field_query(&store.0, clauses).unwrap().reset_status(rusqlite::StatementStatus::VmStep)
+            })
+        };
+        let with_few = steps_after_adding(&mut store, 10);
+        assert!(with_few.iter().all(|&steps| steps > 0));
+        assert_eq!(steps_after_adding(&mut store, 1_000_000), with_few);
+    }
+
+    #[test]
+    fn the_first_format_is_upgraded_with_its_totals() {
+        let folder = tempfile::tempdir().unwrap();
+        let old = Connection::open(folder.path().join(FILE_NAME)).unwrap();
+        old.execute_batch(UPGRADES[0]).unwrap();
+        old.execute_batch(
+            "PRAGMA user_version = 1; INSERT INTO fields VALUES (1, 10, '47', 30, NULL);
+             INSERT INTO claims VALUES (1, 1, 0); INSERT INTO submissions VALUES (1, 1, 'name', '', '[]', '[]', 0)",
+        )
+        .unwrap();
+        let mut store = Store::open(folder.path()).unwrap();
+        assert_eq!(claim(&mut store, 0), Some((2, 77..100)));
+        finish(&mut store, 2);
+        let leaders = serde_json::to_string(&store.leaders().unwrap()).unwrap();
+        assert_eq!(leaders, r#"[{"username":"name","fields":2,"numbers":"53"}]"#);
+    }
+
+    #[test]
     fn a_newer_format_is_refused() {
         let folder = tempfile::tempdir().unwrap();
-        Store::open(folder.path()).unwrap().0.pragma_update(None, "user_version", 2).unwrap();
+        Store::open(folder.path()).unwrap().0.pragma_update(None, "user_version", 3).unwrap();
         let error = Store::open(folder.path()).err().unwrap().to_string();
-        assert_eq!(error, "coordinator.sqlite has format version 2, which needs a newer Lendwatt");
+        assert_eq!(error, "coordinator.sqlite has format version 3, which needs a newer Lendwatt");
     }
 }

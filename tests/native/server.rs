@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Stdio};
+use std::time::Duration;
 
 use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
 use lendwatt::nice::{Find, reference};
@@ -12,7 +13,7 @@ use ureq::http::{Request, Response};
 
 use crate::command_line::program;
 
-pub struct Served(pub Child, String);
+pub struct Served(pub Child, pub String);
 
 impl Served {
     fn start(data: &Path, options: &str) -> Self {
@@ -27,13 +28,13 @@ impl Served {
     }
 
     pub fn request(&self, method: &str, path: &str, body: &str) -> Response<String> {
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        self.request_for("192.0.2.1", method, path, body)
+    }
+
+    /// As a proxy would pass it on from that client.
+    fn request_for(&self, client: &str, method: &str, path: &str, body: &str) -> Response<String> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.1));
-        let response = match body {
-            "" => agent.run(request.body(()).unwrap()),
-            _ => agent.run(request.body(body).unwrap()),
-        };
-        response.unwrap().map(|mut body| body.read_to_string().unwrap())
+        send(request.header("x-forwarded-for", client), body).unwrap()
     }
 
     pub fn get<T: serde::de::DeserializeOwned>(&self, path: &str) -> T {
@@ -44,6 +45,16 @@ impl Served {
         let response = self.request("POST", "/submit", &serde_json::to_string(submission).unwrap());
         (response.status().as_u16(), response.into_body())
     }
+}
+
+fn send(request: ureq::http::request::Builder, body: &str) -> Result<Response<String>, ureq::Error> {
+    let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+    let response = match body {
+        "" => agent.run(request.body(())?),
+        _ => agent.run(request.body(body)?),
+    };
+    let (head, mut body) = response?.into_parts();
+    Ok(Response::from_parts(head, body.read_to_string()?))
 }
 
 /// As `kill -9` would.
@@ -97,7 +108,7 @@ fn wrong_submissions_are_refused_and_a_repeated_one_counts_once() {
     }
     let good = serde_json::to_string(&answer(&claim)).unwrap();
     for (body, status) in [
-        (good.replace(r#""claim_id":1"#, r#""claim_id":"1""#), 400),
+        (good.replace(&claim.claim_id.to_string(), r#""1""#), 400),
         (good.replace("username", "name"), 422),
         (good[..50].into(), 400),
         (good.clone() + &" ".repeat((1 << 20) + 1 - good.len()), 413),
@@ -124,10 +135,9 @@ fn wrong_submissions_are_refused_and_a_repeated_one_counts_once() {
 fn claims_and_results_survive_being_killed() {
     let data = tempdir().unwrap();
     let server = Served::start(data.path(), "--base 57 --field-size 1e3");
-    assert_eq!(
-        server.request("GET", "/claim/detailed", "").body(),
-        r#"{"claim_id":1,"base":57,"range_start":20635899893042801193,"range_end":20635899893042802193,"range_size":1000}"#
-    );
+    assert!(server.request("GET", "/claim/detailed", "").body().ends_with(
+        r#","base":57,"range_start":20635899893042801193,"range_end":20635899893042802193,"range_size":1000}"#
+    ));
     let [sent, held]: [Claim; 2] = [server.get("/claim/detailed"), server.get("/claim/detailed")];
     assert_eq!(server.submit(&answer(&sent)).0, 200);
     drop(server);
@@ -135,14 +145,95 @@ fn claims_and_results_survive_being_killed() {
     let server = Served::start(data.path(), "--base 57 --field-size 7");
     assert_eq!(server.submit(&answer(&held)).0, 200);
     let next: Claim = server.get("/claim/detailed");
-    assert_eq!((next.claim_id, next.range_start, next.range_size), (4, held.range_end, 7));
+    assert_eq!((next.claim_id, next.range_start, next.range_size), (held.claim_id + 1, held.range_end, 7));
     let starts =
         Vec::from_iter(server.get::<Vec<Value>>("/results").iter().map(|result| result["start"].clone()));
     assert_eq!(starts, ["20635899893042802193", "20635899893042803193"]);
 }
 
 #[test]
-fn every_reply_allows_any_origin() {
+fn nothing_acknowledged_is_lost_when_a_busy_server_is_killed() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--field-size 1 --max-request-rate 1e6");
+    let url = server.1.clone();
+    let (sender, acknowledged) = std::sync::mpsc::channel();
+    let contribute = || -> Result<(), ureq::Error> {
+        loop {
+            let claim = send(Request::get(format!("{url}/claim/detailed")), "")?;
+            let claim: Claim = serde_json::from_str(claim.body()).unwrap();
+            let body = serde_json::to_string(&answer(&claim)).unwrap();
+            assert_eq!(send(Request::post(format!("{url}/submit")), &body)?.status(), 200);
+            sender.send(claim.range_start.to_string()).unwrap();
+        }
+    };
+    let mut starts = std::thread::scope(|scope| {
+        (0..8).for_each(|_| drop(scope.spawn(contribute)));
+        let starts = Vec::from_iter((0..200).map(|_| acknowledged.recv_timeout(Duration::from_secs(60))));
+        drop(server);
+        Vec::from_iter(starts.into_iter().map(Result::unwrap))
+    });
+    starts.extend(acknowledged.try_iter());
+
+    let results: Vec<Value> = Served::start(data.path(), "").get("/results");
+    assert!(starts.iter().all(|start| results.iter().any(|result| result["start"] == *start)));
+}
+
+#[test]
+fn the_leaderboard_counts_each_result_once_and_keeps_names_as_text() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--field-size 5");
+    for username in ["<i>one</i>", "two'; --\0", "two'; --\0"] {
+        let submission = Submission { username: username.into(), ..answer(&server.get("/claim/detailed")) };
+        assert_eq!([server.submit(&submission).0, server.submit(&submission).0], [200, 200]);
+    }
+    assert_eq!(
+        server.get::<Value>("/leaderboard"),
+        serde_json::json!([
+            { "username": "two'; --\0", "fields": 2, "numbers": "10" },
+            { "username": "<i>one</i>", "fields": 1, "numbers": "5" },
+        ])
+    );
+}
+
+fn assert_is_too_many(response: &Response<String>, reason: &str) {
+    assert!(response.status() == 429 && response.body().contains(reason), "{response:?}");
+    assert!(response.headers()["retry-after"].to_str().unwrap().parse::<u32>().unwrap() > 0);
+    assert_eq!(response.headers()["access-control-expose-headers"], "Retry-After");
+}
+
+#[test]
+fn each_address_has_its_share_of_claims_and_visitors() {
+    for (proxy_option, status_for_another) in [("--behind-proxy", 200), ("", 429)] {
+        let data = tempdir().unwrap();
+        let options = format!("--field-size 1 --max-open-claims 2 --max-visitors 1 {proxy_option}");
+        let server = Served::start(data.path(), options.trim());
+        let [held, _]: [Claim; 2] = [server.get("/claim/detailed"), server.get("/claim/detailed")];
+        assert_eq!(server.request("POST", "/quantus/join", "").status(), 200);
+        for (method, path, reason) in [
+            ("GET", "/claim/detailed", "may hold 2 claims"),
+            ("POST", "/quantus/join", "may have 1 visitors"),
+        ] {
+            assert_is_too_many(&server.request(method, path, ""), reason);
+            assert_is_too_many(&server.request_for("192.0.2.9, 192.0.2.1", method, path, ""), reason);
+            assert_eq!(server.request_for("192.0.2.2", method, path, "").status(), status_for_another);
+        }
+        assert_eq!(server.submit(&answer(&held)).0, 200);
+        assert_eq!(server.request("GET", "/claim/detailed", "").status(), 200);
+    }
+}
+
+#[test]
+fn requests_past_the_rate_are_refused_for_that_address_alone() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--max-request-rate 1 --behind-proxy");
+    let mut replies = (0..100).map(|_| server.request("GET", "/ping", ""));
+    assert_eq!(replies.next().unwrap().status(), 200);
+    assert_is_too_many(&replies.find(|reply| reply.status() != 200).unwrap(), "1 requests a second");
+    assert_eq!(server.request_for("192.0.2.2", "GET", "/ping", "").status(), 200);
+}
+
+#[test]
+fn every_reply_allows_any_origin_and_has_the_policy() {
     let (data, site) = (tempdir().unwrap(), tempdir().unwrap());
     std::fs::write(site.path().join("index.html"), "a page").unwrap();
     let server = Served::start(data.path(), &format!("--site {}", site.path().display()));
@@ -156,6 +247,8 @@ fn every_reply_allows_any_origin() {
         let response = server.request(method, path, "");
         assert!(response.status() == status && response.body().contains(body), "{response:?}");
         assert_eq!(response.headers()["access-control-allow-origin"], "*");
+        let policy = response.headers()["content-security-policy"].to_str().unwrap();
+        assert!(policy.starts_with("default-src 'none';") && !policy.contains("unsafe-inline"));
     }
     let validation: Validation = server.get("/claim/validate");
     assert!(validation.matches(&crate::fakes::truth(&validation.field().unwrap())));

@@ -11,11 +11,12 @@ use std::time::Duration;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use tokio::time::{Instant, sleep_until};
 
 use super::body::{self, Body};
 use super::error::Refusal;
+use super::limits::Address;
 use super::lock;
 use crate::quantus::upstream::Link;
 use crate::quantus::wire::{
@@ -36,8 +37,9 @@ struct Relay {
 
 type Shared = State<Arc<Relay>>;
 
-pub fn routes(link: Link, terms: Terms) -> Result<Router, getrandom::Error> {
-    let relay = Relay { terms, link, crowd: Mutex::new(Crowd::new()?), judge: Mutex::default() };
+pub fn routes(link: Link, terms: Terms, max_visitors_each: u32) -> Result<Router, getrandom::Error> {
+    let relay =
+        Relay { terms, link, crowd: Mutex::new(Crowd::new(max_visitors_each)?), judge: Mutex::default() };
     Ok(Router::new()
         .route("/quantus/info", get(async |State(relay): Shared| Json(relay.terms.clone())))
         .route("/quantus/join", post(join))
@@ -47,8 +49,11 @@ pub fn routes(link: Link, terms: Terms) -> Result<Router, getrandom::Error> {
         .with_state(Arc::new(relay)))
 }
 
-async fn join(State(relay): Shared) -> Result<Json<Welcome>, Refusal> {
-    Ok(Json(Welcome { visitor: lock(&relay.crowd).admit()?, terms: relay.terms.clone() }))
+async fn join(
+    State(relay): Shared,
+    Extension(address): Extension<Address>,
+) -> Result<Json<Welcome>, Refusal> {
+    Ok(Json(Welcome { visitor: lock(&relay.crowd).admit(address)?, terms: relay.terms.clone() }))
 }
 
 async fn job(State(relay): Shared, body: Body) -> Result<Json<Assignment>, Refusal> {
@@ -77,7 +82,7 @@ async fn shares(State(relay): Shared, body: Body) -> Result<Json<Verdicts>, Refu
     let Shares { visitor, serial, nonces } = body::read(body, "a list of shares")?;
     if nonces.len() > MAX_SHARES_PER_REQUEST {
         let why = format!("A request may have at most {MAX_SHARES_PER_REQUEST} shares.");
-        return Err(Refusal(StatusCode::UNPROCESSABLE_ENTITY, why));
+        return Err(Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, why));
     }
     let offer = relay.link.offers.borrow().clone();
     let mut crowd = lock(&relay.crowd);

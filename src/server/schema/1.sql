@@ -1,4 +1,4 @@
--- Format version 1. Numbers that can pass 2^63 are decimal text, and times are Unix seconds.
+-- Numbers that can pass 2^63 are decimal text, and times are Unix seconds.
 
 -- A base's fields are made in order, so the newest one says where the next begins.
 CREATE TABLE fields (
