@@ -2,38 +2,34 @@
 
 use std::rc::Rc;
 
+use fearless_simd::Level;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lendwatt::backend::cpu::{self, Worker};
 use lendwatt::backend::gpu::{Gpu, GpuWork};
 use lendwatt::engine::{Clock, Identity, Slot, Tier, Way, Work};
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
 
-use crate::host::{AdapterDescription, CpuWorker, Host, message_of};
-use crate::options::{Backend, DeviceOptions};
+use crate::host::{CpuWorker, Host, message_of, settled};
 use crate::{from_json, to_json};
 
-pub fn tiers<W: GpuWork>(host: &Host, options: DeviceOptions, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
-    let (gpu_host, clock) = (host.clone(), clock.clone());
-    let gpu =
-        vec![Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(gpu_host.clone(), options, clock.clone()))])];
-    let cpu = vec![cpu_slot(host.clone(), options)];
-    match options.backend {
-        Backend::Auto => vec![gpu, cpu],
-        Backend::WebGpu => vec![gpu],
-        Backend::Cpu => vec![cpu],
+pub fn tiers<W: GpuWork>(host: &Host, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
+    let (gpu, cpu) = (vec![gpu_slot(host.clone(), clock.clone())], vec![cpu_slot(host.clone())]);
+    match host.backend().as_str() {
+        "webgpu" => vec![gpu],
+        "cpu" => vec![cpu],
+        _ => vec![gpu, cpu],
     }
 }
 
-async fn open_gpu(host: Host, options: DeviceOptions, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
+fn gpu_slot<W: GpuWork>(host: Host, clock: Rc<dyn Clock>) -> Slot<W> {
+    Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(host.clone(), clock.clone()))])
+}
+
+/// Each call asks for a fresh adapter, since one does not survive the loss of its device.
+pub async fn open_gpu(host: Host, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
     // In a browser wgpu tells neither an adapter's name nor whether it is software, so JavaScript asks for
     // the same adapter first.
-    let description: AdapterDescription = host.describe_adapter().await.map_err(message_of)?.unchecked_into();
-    let name = description.name();
-    if description.is_software() && !options.allow_software {
-        return Err(format!("its adapter, {name}, is a software renderer, which is slower than the CPU"));
-    }
+    let name = settled(host.name_usable_adapter()).await?.as_string().unwrap_or_default();
     let wanted = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
@@ -43,8 +39,8 @@ async fn open_gpu(host: Host, options: DeviceOptions, clock: Rc<dyn Clock>) -> R
     Gpu::open(&adapter, Identity { backend: "webgpu", name }, None, clock).await
 }
 
-fn cpu_slot<W: Work>(host: Host, options: DeviceOptions) -> Slot<W> {
-    let threads = options.threads.unwrap_or_else(|| cpu::default_threads(host.cores()));
+fn cpu_slot<W: Work>(host: Host) -> Slot<W> {
+    let threads = host.threads().unwrap_or_else(|| cpu::default_threads(host.cores()));
     let start = move || host.start_cpu_worker().map(WebWorker).map_err(message_of);
     cpu::slot("cpu", cpu::simd_levels()[0].0, threads, start)
 }
@@ -53,8 +49,8 @@ struct WebWorker(CpuWorker);
 
 impl<W: Work> Worker<W> for WebWorker {
     fn search(&self, work: &W) -> LocalBoxFuture<'static, Result<W::Findings, String>> {
-        let reply = JsFuture::from(self.0.search(W::NAME, &to_json(work)));
-        async { from_json(&reply.await.map_err(message_of)?.as_string().unwrap_or_default()) }.boxed_local()
+        let reply = settled(self.0.search(W::NAME, &to_json(work)));
+        async { from_json(&reply.await?.as_string().unwrap_or_default()) }.boxed_local()
     }
 }
 
@@ -62,4 +58,9 @@ impl Drop for WebWorker {
     fn drop(&mut self) {
         self.0.close();
     }
+}
+
+/// What a CPU worker does with each request.
+pub fn search_here<W: Work>(work: &str) -> Result<String, String> {
+    Ok(to_json(&from_json::<W>(work)?.search_with_simd(Level::new())))
 }

@@ -1,21 +1,41 @@
-//! The browser's clock and its fetch.
+//! The browser's clock, and its fetch, whose other half is `www/worker/network.ts`.
 
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use lendwatt::engine::{Clock, Http, Request, Response};
+use js_sys::Promise;
+use lendwatt::engine::{Clock, Http, MAX_REPLY_BYTES, Request, Response};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortController, Headers, RequestCredentials, RequestInit, WorkerGlobalScope};
 
-use crate::host::message_of;
+use crate::host::settled;
 
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = performance, js_name = now)]
     fn milliseconds_now() -> f64;
+
+    pub type Network;
+
+    #[wasm_bindgen(method, js_name = send)]
+    fn start_sending(this: &Network, url: &str, json: Option<&str>, max_bytes: usize) -> Exchange;
+
+    type Exchange;
+
+    #[wasm_bindgen(method, getter)]
+    fn reply(this: &Exchange) -> Promise;
+    #[wasm_bindgen(method)]
+    fn abort(this: &Exchange);
+
+    type Reply;
+
+    #[wasm_bindgen(method, getter)]
+    fn status(this: &Reply) -> u16;
+    #[wasm_bindgen(method, getter, js_name = retryAfter)]
+    fn retry_after(this: &Reply) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn body(this: &Reply) -> String;
 }
 
 pub struct BrowserClock;
@@ -30,24 +50,8 @@ impl Clock for BrowserClock {
     }
 }
 
-pub struct Fetch;
-
-#[async_trait(?Send)]
-impl Http for Fetch {
-    async fn send(&self, request: Request<'_>) -> Result<Response, String> {
-        let timeout = request.timeout;
-        tokio::select! {
-            biased;
-            response = fetch(request) => {
-                response.map_err(|error| format!("the server could not be reached ({})", message_of(error)))
-            }
-            () = BrowserClock.sleep(timeout) => Err(format!("the server did not answer in {} s", timeout.as_secs())),
-        }
-    }
-}
-
 /// A request that no one waits for must not keep one of the browser's few connections to its server.
-struct AbortOnDrop(AbortController);
+struct AbortOnDrop(Exchange);
 
 impl Drop for AbortOnDrop {
     fn drop(&mut self) {
@@ -55,25 +59,17 @@ impl Drop for AbortOnDrop {
     }
 }
 
-async fn fetch(Request { url, json, .. }: Request<'_>) -> Result<Response, JsValue> {
-    let (init, headers) = (RequestInit::new(), Headers::new()?);
-    // This asks the public server for its errors as JSON, not HTML.
-    headers.set("accept", "application/json")?;
-    if let Some(json) = json {
-        headers.set("content-type", "application/json")?;
-        init.set_method("POST");
-        init.set_body(&json.into());
+#[async_trait(?Send)]
+impl Http for Network {
+    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, String> {
+        let exchange = AbortOnDrop(self.start_sending(url, json, MAX_REPLY_BYTES));
+        tokio::select! {
+            biased;
+            reply = settled(exchange.0.reply()) => {
+                let reply: Reply = reply?.unchecked_into();
+                Ok(Response { status: reply.status(), retry_after: reply.retry_after(), body: reply.body() })
+            }
+            () = BrowserClock.sleep(timeout) => Err(format!("the server did not answer in {} s", timeout.as_secs())),
+        }
     }
-    init.set_headers(&headers);
-    init.set_credentials(RequestCredentials::Omit);
-    // Claims share one URL, and a browser's cache would make them queue behind each other.
-    init.set_cache(web_sys::RequestCache::NoStore);
-    let abort = AbortOnDrop(AbortController::new()?);
-    init.set_signal(Some(&abort.0.signal()));
-
-    let scope: WorkerGlobalScope = js_sys::global().unchecked_into();
-    let response: web_sys::Response =
-        JsFuture::from(scope.fetch_with_str_and_init(url, &init)).await?.unchecked_into();
-    let body = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
-    Ok(Response { status: response.status(), retry_after: response.headers().get("retry-after")?, body })
 }

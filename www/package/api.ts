@@ -1,7 +1,7 @@
 /** The functions that start workers. */
 
 import { loaderFor } from "lendwatt-loader";
-import type { Task } from "../worker/protocol";
+import type { Brief } from "../worker/protocol";
 import { withinAllowance } from "./consent";
 import { WorkerContributor } from "./contributor";
 import { runOnce } from "./engine";
@@ -27,8 +27,15 @@ export async function createContributor<W extends Workload>(
   options: ContributorOptions<W>,
 ): Promise<Contributor<W>> {
   const rules = rulesFor(options?.workload);
-  const checked = { workload: rules.name, device: checkDevice(options), ...rules.checkContribution(options) };
-  const plan = { task: "contribute", options: checked, load: loaderFor(options) } as const;
+  // The threads come with the pace, which can change.
+  const device = { ...checkDevice(options), threads: undefined };
+  const brief: Brief = {
+    task: "contribute",
+    workload: rules.name,
+    device,
+    options: rules.checkContribution(options),
+  };
+  const plan = { brief, load: loaderFor(options) };
   return new WorkerContributor(rules, plan, options) as EventTarget as Contributor<W>;
 }
 
@@ -37,24 +44,31 @@ export function scan(options: NiceScanOptions): Promise<NiceScanResult>;
 export function scan(options: QuantusScanOptions): Promise<QuantusScanResult>;
 export async function scan(options: NiceScanOptions | QuantusScanOptions): Promise<unknown> {
   const rules = rulesFor(options?.workload);
-  return runTask("scan", options, { workload: rules.name, ...rules.checkScan(options as never) });
+  return runTask(options, { task: "scan", workload: rules.name, options: rules.checkScan(options as never) });
 }
 
 export async function bench(options: BenchOptions): Promise<BenchResult> {
   const rules = rulesFor(options?.workload, "benchmark");
   const { seconds = 3, base, start } = options;
-  const checked = { workload: rules.name, ...optionalTexts({ seconds, base, start }) };
-  return runTask("bench", options, checked, 1000 * seconds);
+  const texts = optionalTexts({ seconds, base, start });
+  return runTask(options, { task: "bench", workload: rules.name, options: texts }, 1000 * seconds);
 }
 
 /** Measures the GPU's integer arithmetic, apart from any workload. */
 export async function probe(options: ProbeOptions = {}): Promise<ProbeResult> {
   const { lanes, steps, reps } = options;
-  return runTask("probe", { ...options, backend: "webgpu" }, optionalTexts({ lanes, steps, reps }));
+  return runTask(
+    { ...options, backend: "webgpu" },
+    { task: "probe", options: optionalTexts({ lanes, steps, reps }) },
+  );
 }
 
-function runTask<Value>(task: Task, given: TaskOptions, checked: object, expectedMs = 0): Promise<Value> {
-  const plan = { task, options: { device: checkDevice(given), ...checked }, load: loaderFor(given) };
+function runTask<Value>(
+  given: TaskOptions,
+  brief: Omit<Brief, "device">,
+  expectedMs: number = 0,
+): Promise<Value> {
+  const plan = { brief: { ...brief, device: checkDevice(given) }, load: loaderFor(given) };
   return withinAllowance(expectedMs, (overdrawn) =>
     runOnce(plan, given.signal ? AbortSignal.any([given.signal, overdrawn]) : overdrawn),
   );

@@ -1,13 +1,12 @@
 /** Runs one task in a worker of its own. Nothing is loaded or started until then. */
 
-import type { Assignment, Order, Report, Task } from "../worker/protocol";
+import type { Assignment, Brief, Order, Report } from "../worker/protocol";
 import { PATIENCE_SECONDS, Watchdog } from "../worker/watchdog";
 import { LendwattError } from "./error";
 import type { Runtime } from "./loaders/compile";
 
 export interface Plan {
-  task: Task;
-  options: object;
+  brief: Brief;
   load(): Promise<Runtime>;
 }
 
@@ -73,9 +72,7 @@ export class Engine {
       event.preventDefault();
       lose(event.message || "the browser gives no reason");
     };
-    const { task, options } = this.plan;
-    this.worker.postMessage({ task, module, options: JSON.stringify(options) } satisfies Assignment);
-    if (this.order) this.worker.postMessage(this.order);
+    this.worker.postMessage({ ...this.plan.brief, module, order: this.order } satisfies Assignment);
   }
 
   private receive(report: Report): void {

@@ -1,6 +1,6 @@
-/** Checks the options that all workloads share. The results are read by `src/web/options.rs`. */
+/** Checks the options that all workloads share. */
 
-import type { Pace } from "../worker/protocol";
+import type { DeviceChoice, Pace } from "../worker/protocol";
 import { badOptions, LendwattError } from "./error";
 import type { BigNumber, Comfort, DeviceOptions } from "./types";
 
@@ -27,7 +27,7 @@ export function checkComfort(comfort: Comfort): CheckedComfort {
   };
 }
 
-export function checkDevice(options: DeviceOptions): object {
+export function checkDevice(options: DeviceOptions): DeviceChoice {
   const backend = oneOf("backend", options.backend ?? "auto", ["auto", "webgpu", "cpu"]);
   if (backend === "webgpu" && globalThis.isSecureContext === false) {
     throw new LendwattError(

@@ -4,7 +4,7 @@ import type { ErrorCode } from "../package/error";
 import { describeAdapter } from "./adapter";
 import { CpuWorker } from "./cpu-worker";
 import { Network } from "./network";
-import type { Report } from "./protocol";
+import type { Brief, Report } from "./protocol";
 import { Store } from "./store";
 
 export function report(message: Report): void {
@@ -16,27 +16,43 @@ export function reportFailure(code: ErrorCode, message: string): void {
 }
 
 export class Host {
+  readonly workload: string;
+  readonly backend: string;
+  readonly threads: number | undefined;
   readonly cores: number = navigator.hardwareConcurrency;
   readonly store: Store = new Store();
   readonly network: Network = new Network(reportFailure);
-  readonly describeAdapter: typeof describeAdapter = describeAdapter;
 
-  constructor(private readonly module: WebAssembly.Module) {}
+  constructor(
+    private readonly module: WebAssembly.Module,
+    private readonly brief: Brief,
+  ) {
+    this.workload = brief.workload ?? "";
+    this.backend = brief.device.backend;
+    this.threads = brief.device.threads;
+  }
 
-  emit(kind: "status" | "result" | "failure", json: string): void {
-    if (kind === "failure") reportFailure("failed", JSON.parse(json));
-    else report({ kind, json });
+  option(name: string): string | undefined {
+    return this.brief.options[name];
+  }
+
+  emit(kind: "status" | "result", json: string): void {
+    report({ kind, json });
+  }
+
+  fail(message: string): void {
+    reportFailure("failed", message);
+  }
+
+  async nameUsableAdapter(): Promise<string> {
+    const { name, isSoftware } = await describeAdapter();
+    if (isSoftware && !this.brief.device.allowSoftware) {
+      throw new Error(`its adapter, ${name}, is a software renderer, which is slower than the CPU`);
+    }
+    return name;
   }
 
   startCpuWorker(): CpuWorker {
     return new CpuWorker(this.module);
-  }
-
-  recall(key: string): Promise<string | undefined> {
-    return this.store.read(key);
-  }
-
-  remember(key: string, value: string): Promise<void> {
-    return this.store.write(key, value);
   }
 }

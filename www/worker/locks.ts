@@ -6,23 +6,26 @@ import { records } from "./database";
 const LEASE_MS = 8000;
 const RENEWAL_MS = 2000;
 
-export interface Lock {
+export interface Claim {
+  /** False while anyone else holds the lock. */
+  isGranted: Promise<boolean>;
+  /** May be called at any time. */
   release(): void;
 }
 
 /** Releasing takes a moment, and whoever has just released a lock must find it free. */
 let releases: Promise<unknown> = Promise.resolve();
 
-export async function tryLock(name: string): Promise<Lock | undefined> {
-  await releases;
-  const release = await (navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(`lease:${name}`));
-  return (
-    release && {
-      release(): void {
-        releases = Promise.allSettled([releases, release()]).then(() => {});
-      },
-    }
+export function claim(name: string): Claim {
+  const held = releases.then(() =>
+    navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(`lease:${name}`),
   );
+  return {
+    isGranted: held.then((release) => release !== undefined),
+    release(): void {
+      releases = Promise.allSettled([releases, held.then((release) => release?.())]).then(() => {});
+    },
+  };
 }
 
 type Release = () => Promise<unknown>;

@@ -12,21 +12,24 @@ self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   } else {
     report({ kind: "alive" });
     setInterval(() => report({ kind: "alive" }), 1000);
-    void run(assignment.task, new Host(assignment.module), assignment.options);
+    void run(assignment.task, new Host(assignment.module, assignment), assignment.order);
   }
 };
 
-async function run(task: Task, host: Host, options: string): Promise<void> {
+async function run(task: Task, host: Host, order: Order | undefined): Promise<void> {
   let json = "null";
   try {
     if (task === "contribute") {
       const controls = new Controls();
-      self.onmessage = ({ data }: MessageEvent<Order>): void => controls.send(JSON.stringify(data.command));
-      await contribute(host, options, controls);
+      const obey = ({ command, intensity, threads }: Order): void =>
+        controls.order(command, intensity, threads);
+      if (order) obey(order);
+      self.onmessage = ({ data }: MessageEvent<Order>): void => obey(data);
+      await contribute(host, controls);
     } else if (task === "probe") {
       throw new Error("This build has no probe.");
     } else {
-      json = await { scan, bench }[task](host, options);
+      json = await { scan, bench }[task](host);
     }
   } catch (why) {
     if (why instanceof RangeError) reportFailure("bad-options", why.message);

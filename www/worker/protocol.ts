@@ -11,9 +11,24 @@ export interface Pace {
   threads: number | undefined;
 }
 
+export interface DeviceChoice {
+  backend: "auto" | "webgpu" | "cpu";
+  threads: number | undefined;
+  allowSoftware: boolean;
+}
+
+/** Options that only one workload has. The wasm reads them by name. */
+export type Texts = Record<string, string | undefined>;
+
+export interface Brief {
+  task: Task;
+  workload?: string;
+  device: DeviceChoice;
+  options: Texts;
+}
+
 /** A worker's first message. Every worker shares the one compiled module. */
-export type Assignment =
-  { task: Task; module: WebAssembly.Module; options: string } | { task: "cpu"; module: WebAssembly.Module };
+export type Assignment = { module: WebAssembly.Module } & ((Brief & { order?: Order }) | { task: "cpu" });
 
 /** All that a run should now be doing, so that the latest order makes any earlier one needless. */
 export interface Order extends Pace {

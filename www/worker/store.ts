@@ -2,7 +2,7 @@
 
 import { del, get, promisifyRequest, set } from "idb-keyval";
 import { keysFrom, records } from "./database";
-import { type Lock, tryLock } from "./locks";
+import { type Claim, claim } from "./locks";
 
 export class Store {
   keys(prefix: string): Promise<IDBValidKey[]> {
@@ -21,8 +21,9 @@ export class Store {
     return explained(del(key, records));
   }
 
-  tryLock(name: string): Promise<Lock | undefined> {
-    return explained(tryLock(name));
+  claim(name: string): Claim {
+    const { isGranted, release } = claim(name);
+    return { isGranted: explained(isGranted), release };
   }
 }
 

@@ -13,7 +13,7 @@ export const nice: Rules<"nice", NiceScanOptions> = {
 
   checkContribution({ server, username, pool }) {
     if (pool !== undefined) throw badOptions("The nice numbers search takes a server, not a pool.");
-    return { root: niceRoot(server), username: checkName(username), isPool: false };
+    return { root: niceRoot(server), username: checkName(username) };
   },
 
   checkScan({ mode = "detailed", base, start, size }) {

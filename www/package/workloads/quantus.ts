@@ -15,9 +15,9 @@ export const quantus: Rules<"quantus", QuantusScanOptions> = {
 
   checkContribution({ server, pool, terms }) {
     if (pool === undefined)
-      return { root: rootUrl("server", server ?? "/"), username: "", isPool: false, terms };
+      return { root: rootUrl("server", server ?? "/"), terms: terms && JSON.stringify(terms) };
     if (server !== undefined) throw badOptions("Give pool in place of server, not both.");
-    return { root: rootUrl("pool", pool), username: "", isPool: true };
+    return { root: rootUrl("pool", pool), destination: "pool" };
   },
 
   checkScan({ header, nonce, count, difficulty }) {

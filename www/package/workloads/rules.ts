@@ -1,3 +1,4 @@
+import type { Texts } from "../../worker/protocol";
 import type { ContributorOptions, Overview, Status, Workload } from "../types";
 
 /** All that the package knows of one workload. The checked options are read by `src/web`. */
@@ -6,8 +7,8 @@ export interface Rules<W extends Workload = Workload, ScanOptions = never> {
   benchmark: string;
   /** Its own part of a status, before anything has run. */
   idle: Omit<Status<W>, keyof Overview>;
-  checkContribution(options: ContributorOptions): { root: string; [option: string]: unknown };
-  checkScan(options: ScanOptions): object;
+  checkContribution(options: ContributorOptions): Texts;
+  checkScan(options: ScanOptions): Texts;
   /** A new worker counts from zero, so what its dead forerunner counted is added. */
   addCounts(status: Status<W>, earlier: Status<W>): Status<W>;
 }

@@ -1,0 +1,39 @@
+//! The tasks of Quantus mining. `www/package/workloads/quantus.ts` names their options.
+
+use lendwatt::engine::{Run, Work};
+use lendwatt::input::whole_number;
+use lendwatt::quantus::{Destination, Nonce, ScanReport, Session, Span};
+
+use crate::controls::Controls;
+use crate::host::Host;
+use crate::task::Failure;
+use crate::{from_json, to_json};
+
+pub const NAME: &str = Span::NAME;
+
+pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure> {
+    let destination = match host.option("destination").as_deref() {
+        Some("pool") => Destination::Pool(host.client()),
+        _ => Destination::Relay(host.client(), host.optional("terms", from_json)?),
+    };
+    let (engine, tiers) = host.prepare()?;
+    let (run, emit) = (Run::new(&engine, controls.commands()), |event| host.report(event));
+    controls.pace(&engine, Session::new(&run, &emit).mine(destination, tiers)).await;
+    Ok(())
+}
+
+pub async fn scan(host: &Host) -> Result<String, Failure> {
+    let span = Span::for_scan(
+        host.required("header", str::parse)?,
+        host.required("difficulty", str::parse)?,
+        host.required("nonce", Nonce::from_number)?,
+        host.required("count", whole_number)?,
+    )
+    .map_err(Failure::BadOptions)?;
+    let (backend, haul) = host.scan(span).await?;
+    Ok(to_json(&ScanReport { backend, hits: span.hits(haul) }))
+}
+
+pub async fn bench(host: &Host) -> Result<String, Failure> {
+    host.bench(Span::for_bench()).await
+}
