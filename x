@@ -3,29 +3,34 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 source scripts/setup.sh
+source scripts/native.sh
+source scripts/package.sh
 
 usage() {
   cat <<'TEXT'
 usage: ./x start [options]   build, and serve the page (options go to `lendwatt serve`)
        ./x build             target/release/lendwatt, the static site in dist/, and the npm package
+       ./x package           only the npm package, in lib/ (npm runs this before it packs)
        ./x test              every check
        ./x bench [part...]   the figures in docs/performance.md
 TEXT
 }
 
-build() {
-  need_rust
+build_program() {
   need_node
-  need_bundlers
-  step "Building the worker, the package and the page"
-  cargo fetch --locked --quiet
-  # Offline, trunk takes wasm-bindgen and wasm-opt from PATH.
-  trunk build --offline --locked
+  build_site
   step "Building the program"
   cargo build --locked --release --features page
 }
 
+build() {
+  build_program
+  build_nice_only_wasm
+  build_package
+}
+
 check() {
+  local feature
   need_rust
   need_node
   need_test_devices
@@ -37,8 +42,11 @@ check() {
   step "Running clippy"
   cargo clippy --locked --all-targets --features page -- -D warnings
   cargo clippy --locked --package lendwatt --no-default-features -- -D warnings
-  cargo clippy --locked --target wasm32-unknown-unknown --no-default-features --features web \
-    --bin lendwatt-worker -- -D warnings
+  for feature in web web-quantus; do
+    cargo clippy --locked --target $WASM --no-default-features --features $feature --bin lendwatt-worker -- -D warnings
+  done
+  check_native_targets
+  need_nvrtc
   step "Running the Rust tests"
   cargo test --locked --release --features page
   step "Running the browser tests"
@@ -60,10 +68,15 @@ build_yardsticks() {
 
 case ${1:-} in
   start)
-    build
+    build_program
     exec target/release/lendwatt serve "${@:2}"
     ;;
   build) build ;;
+  package)
+    # As a script of npm's, this finds the packages installed, and must not install them again.
+    [ -n "${npm_lifecycle_event:-}" ] || need_node
+    build_package
+    ;;
   test) check ;;
   bench)
     build

@@ -38,7 +38,11 @@ impl Host {
         value.map_err(|why| Failure::BadOptions(format!("{name}: {why}")))
     }
 
-    pub fn required<T>(&self, name: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Failure> {
+    pub fn required<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<T, Failure> {
         self.optional(name, read)?.ok_or_else(|| Failure::BadOptions(format!("{name} is missing")))
     }
 

@@ -1,8 +1,13 @@
 /** The full package. With another loader, it is also `lendwatt/external`. */
 
+import { defineWidget } from "../widget";
+import { niceWidget } from "../widget/nice";
+import { quantusWidget } from "../widget/quantus";
+import { createContributor } from "./api.js";
 import { WORKLOADS } from "./workloads";
 import { quantus } from "./workloads/quantus";
 
+export type * from "../widget/types.js";
 export { bench, createContributor, probe, scan } from "./api.js";
 export { deviceReport } from "./device-report.js";
 export { type ErrorCode, LendwattError } from "./error.js";
@@ -12,3 +17,4 @@ export { miningTerms } from "./terms.js";
 export type * from "./types.js";
 
 WORKLOADS.push(quantus);
+defineWidget({ createContributor }, [niceWidget, quantusWidget]);

@@ -1,5 +1,7 @@
 /** `lendwatt/nice`: the package without any mining code. */
 
+import { defineWidget } from "../widget";
+import { niceWidget } from "../widget/nice";
 import * as api from "./api.js";
 import type {
   BenchOptions,
@@ -10,9 +12,11 @@ import type {
   NiceScanResult,
 } from "./types.js";
 
+export type * from "../widget/types.js";
 export { probe } from "./api.js";
 export { deviceReport } from "./device-report.js";
 export { type ErrorCode, LendwattError } from "./error.js";
+export { leaderboard } from "./leaderboard.js";
 export { keptFinds, lifetimeTotals } from "./records.js";
 export type * from "./types.js";
 
@@ -25,3 +29,5 @@ export const scan: (options: NiceScanOptions) => Promise<NiceScanResult> = api.s
 
 export const bench: (options: BenchOptions & { workload: "nice-detailed" }) => Promise<BenchResult> =
   api.bench;
+
+defineWidget({ createContributor: api.createContributor }, [niceWidget]);

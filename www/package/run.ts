@@ -96,7 +96,8 @@ export class Run {
     if (status.state !== this.shown?.state || status.message !== this.shown.message) this.show(status);
   }
 
-  private receive(status: Status): void {
+  /** A browser has one device, so the engine's list of them says nothing more. */
+  private receive({ devices: _, ...status }: Status & { devices?: unknown }): void {
     this.reported = this.earlier ? this.rules.addCounts(status, this.earlier) : status;
     if (status.state === "stopped" && !this.isStopped) this.command("stop");
     else this.show(this.status());

@@ -209,6 +209,12 @@ export interface Overview {
 }
 
 export interface NiceStatus extends Overview {
+  /** As `lifetimeTotals()`, this run included. It is null until they have been read. */
+  lifetime: Totals | null;
+  /** Numbers searched in this run. */
+  searched: number;
+  /** The nice numbers found in this run. Tell the visitor loudly. */
+  nice: Find[];
   /** The oldest field still being searched. `progress` runs from 0 to 1. */
   field: (Field & { progress: number }) | null;
   /** All that was searched in the current base, unfinished fields included. `bins` is as in `NiceScanResult`. */
@@ -227,6 +233,8 @@ export interface AcceptedField extends Field {
 }
 
 export interface QuantusStatus extends Overview {
+  /** As `lifetimeTotals()`, this run included. It is null until they have been read. */
+  lifetime: Totals | null;
   /** The relay's, once joined. A pool service has none: it pays its own operator. */
   terms: MiningTerms | null;
   hashes: number;

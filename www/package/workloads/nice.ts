@@ -9,7 +9,16 @@ const MAX_NAME_CHARS = 64;
 export const nice: Rules<"nice", NiceScanOptions> = {
   name: "nice",
   benchmark: "nice-detailed",
-  idle: { field: null, histogram: null, best: null, accepted: 0, unsent: 0 },
+  idle: {
+    lifetime: null,
+    searched: 0,
+    nice: [],
+    field: null,
+    histogram: null,
+    best: null,
+    accepted: 0,
+    unsent: 0,
+  },
 
   checkContribution({ server, username, pool }) {
     if (pool !== undefined) throw badOptions("The nice numbers search takes a server, not a pool.");
@@ -21,7 +30,12 @@ export const nice: Rules<"nice", NiceScanOptions> = {
     return exactTexts({ base, start, size });
   },
 
-  addCounts: (status, earlier) => ({ ...status, accepted: status.accepted + earlier.accepted }),
+  addCounts: (status, earlier) => ({
+    ...status,
+    searched: status.searched + earlier.searched,
+    accepted: status.accepted + earlier.accepted,
+    nice: [...earlier.nice, ...status.nice],
+  }),
 };
 
 export function niceRoot(server: string = "/"): string {

@@ -7,6 +7,7 @@ export const quantus: Rules<"quantus", QuantusScanOptions> = {
   name: "quantus",
   benchmark: "quantus",
   idle: {
+    lifetime: null,
     terms: null,
     hashes: 0,
     shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
