@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launch, listen, openPage, serve } from "./harness";
+import { start, untilNoWorkers, untilStatus } from "./package-rig";
 
 const BASE_TEN = { workload: "nice", base: 10, start: 47, size: 53, backend: "cpu" };
 const QUANTUS = { workload: "quantus", header: "0f".repeat(32), nonce: 255n, count: 2, difficulty: 1 };
@@ -42,11 +43,18 @@ test("the package", async (t) => {
       ["scan", { ...QUANTUS, difficulty: 0n }, /difficulty must be at least 1/],
       ["createContributor", { workload: "quantus", server: "public" }, /Only the nice numbers search/],
       ["createContributor", { workload: "quantus", server: "/", pool: "/" }, /in place of server/],
+      ["scan", { ...QUANTUS, nonce: 1.5 }, /not a whole number/],
+      ["createContributor", undefined, /workload must be/],
+      ["createContributor", { workload: "nice", pool: "/" }, /not a pool/],
+      ["createContributor", { workload: "nice", keepAwake: "yes" }, /true or false/],
       ["createContributor", { workload: "primes" }, /workload must be/],
       ["createContributor", { workload: "nice", server: "ftp://127.0.0.1" }, /server must be an address/],
       ["createContributor", { workload: "nice", username: "x".repeat(65) }, /at most 64/],
     ]) {
-      await assert.rejects(call(name, options), cause);
+      const refusal = ([name, options]) => lendwatt[name](options).catch((it) => [it.code, it.message]);
+      const [code, message] = await page.evaluate(refusal, [name, options]);
+      assert.match(message, cause);
+      assert.equal(code, options?.backend === "webgpu" ? "failed" : "bad-options", message);
     }
   });
 
@@ -65,30 +73,24 @@ test("the package", async (t) => {
   await t.test("runs from another origin, through start, pause, finish and a second start", async () => {
     await using embedder = await listen((_, response) => response.end("<!doctype html>"));
     await page.goto(embedder.url);
-    const { states, results } = await page.evaluate(async (url) => {
-      const { createContributor } = await import(`${url}/lendwatt.js`);
-      const contributor = await createContributor({ workload: "nice", server: ` ${url.slice(7)}/ ` });
-      const [states, results] = [[contributor.status.state], []];
-      const next = (type, isWanted) =>
-        new Promise((resolve) =>
-          contributor.addEventListener(type, (it) => isWanted(it.detail) && resolve()),
-        );
-      const after = async (command, state) => {
-        const reached = next("status", (status) => status.state === state);
-        contributor[command]();
-        await reached;
-        states.push(state);
-      };
+    await start(page, { server: ` ${server.url.slice(7)}/ ` }, `${server.url}/lendwatt.js`);
+    await page.evaluate(() => {
+      globalThis.results = [];
       contributor.addEventListener("result", ({ detail }) => results.push(detail.start));
-      await after("start", "searching");
-      await after("pause", "paused");
-      await after("start", "searching");
-      await after("finish", "stopped");
-      await after("start", "starting");
-      await after("stop", "stopped");
-      return { states, results };
-    }, server.url);
-    assert.deepEqual(states, ["idle", "searching", "paused", "searching", "stopped", "starting", "stopped"]);
+    });
+    await untilStatus(page, ({ state }) => state === "searching");
+    for (const [command, state] of [
+      ["pause", "paused"],
+      ["start", "searching"],
+      ["finish", "stopped"],
+      ["start", "searching"],
+      ["stop", "stopped"],
+    ]) {
+      await page.evaluate(`globalThis.wanted = "${state}"; contributor.${command}()`);
+      await untilStatus(page, ({ state }) => state === wanted);
+    }
+    await untilNoWorkers(page);
+    const results = await page.evaluate("results");
     assert.ok(results.includes("26507984537059635"));
     assert.deepEqual(results.toSorted(), (await server.results()).map(({ start }) => start).toSorted());
   });

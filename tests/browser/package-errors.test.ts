@@ -1,0 +1,130 @@
+/** Each mistake in setting up a site gives an error of its own, which names the cure. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { launch, listen, openPage } from "./harness";
+import { hostPackage, start, untilError, untilNoWorkers } from "./package-rig";
+
+const SCRIPTS = "script-src 'self' 'wasm-unsafe-eval'";
+
+test("errors name the cure", { concurrency: 2 }, async (t) => {
+  await using browser = await launch({ webGpu: false });
+  await using withoutCors = await listen((_, response) => response.end("{}"));
+  const server = withoutCors.url;
+  const external = { entry: "/external.js", pages: { "/empty.js": "" } };
+
+  const failsToRun = ([what, code, cure, { entry, options, prepare, ...hosting }]) =>
+    t.test(what, async () => {
+      await using site = await hostPackage(hosting);
+      await using page = await openPage(browser, site.url);
+      if (prepare) await page.evaluate(prepare);
+      await start(page, { server, ...options }, entry);
+      const error = await untilError(page);
+      assert.equal(error.code, code, error.message);
+      assert.match(error.message, cure);
+      await untilNoWorkers(page);
+    });
+  const runs = [
+    [
+      "a worker that never answers",
+      "worker-blocked",
+      /silent.*empty\.js is the package's worker\.js/,
+      { ...external, options: { workerUrl: "/empty.js" } },
+    ],
+    [
+      "a policy against blob workers",
+      "worker-blocked",
+      /blob: to worker-src.*lendwatt\/external/,
+      { policy: SCRIPTS },
+    ],
+    [
+      "a policy against wasm",
+      "wasm-blocked",
+      /'wasm-unsafe-eval' to script-src/,
+      { policy: "script-src 'self' blob:" },
+    ],
+    [
+      "a policy against the server",
+      "server-blocked",
+      new RegExp(`${server} to connect-src`),
+      { policy: "connect-src 'self'" },
+    ],
+    [
+      "a missing worker",
+      "worker-blocked",
+      /nowhere\.js/,
+      { ...external, options: { workerUrl: "/nowhere.js" } },
+    ],
+    [
+      "missing wasm",
+      "wasm-blocked",
+      /answered 404.*wasmUrl/,
+      { ...external, options: { wasmUrl: "/nowhere.wasm" } },
+    ],
+    [
+      "a page in place of the wasm",
+      "failed",
+      /index\.html is not WebAssembly/,
+      { ...external, options: { wasmUrl: "/index.html" } },
+    ],
+    ["a server without CORS", "cors", /Access-Control-Allow-Origin/, {}],
+    [
+      "no wasm SIMD",
+      "unsupported-browser",
+      /no WebAssembly SIMD/,
+      { prepare: "void (WebAssembly.validate = () => false)" },
+    ],
+  ].map(failsToRun);
+
+  // The test answers these pages' requests itself, so that their names are never looked up.
+  const isRefused = ([what, origin, code, cure, options, entry = "/lendwatt.js"]) =>
+    t.test(what, async () => {
+      await using page = await browser.newPage();
+      await page.route("**", (route) => {
+        const { pathname } = new URL(route.request().url());
+        return route.fulfill(
+          pathname === "/" ? { contentType: "text/html", body: "" } : { path: `lib${pathname}` },
+        );
+      });
+      await page.goto(origin);
+      const [isTyped, ...error] = await page.evaluate(`import("${entry}").then((it) =>
+        it.createContributor({ workload: "nice", ...${JSON.stringify(options)} })
+          .catch((error) => [error instanceof it.LendwattError, error.code, error.message]))`);
+      assert.deepEqual([isTyped, error[0]], [true, code]);
+      assert.match(error[1], cure);
+    });
+  const refusals = [
+    ["mixed content", "https://site.test", "mixed-content", /behind HTTPS/, { server: "http://server.test" }],
+    [
+      "WebGPU on an insecure origin",
+      "http://site.test",
+      "insecure-origin",
+      /HTTPS or from localhost/,
+      { backend: "webgpu" },
+    ],
+    [
+      "a worker on another origin",
+      "https://site.test",
+      "bad-options",
+      /page's own origin/,
+      { workerUrl: "https://cdn.test/worker.js" },
+      "/external.js",
+    ],
+    [
+      "files for the self-contained entry",
+      "https://site.test",
+      "bad-options",
+      /lendwatt\/external/,
+      { wasmUrl: "/a.wasm" },
+    ],
+    [
+      "mining with the nice-only entry",
+      "https://site.test",
+      "bad-options",
+      /must be "nice"/,
+      { workload: "quantus" },
+      "/nice.js",
+    ],
+  ].map(isRefused);
+  await Promise.all([...runs, ...refusals]);
+});

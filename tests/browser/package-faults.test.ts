@@ -1,0 +1,155 @@
+/** Workers that die, storage that fails, and servers that misbehave, in the browser's own plumbing. */
+
+import assert from "node:assert/strict";
+import { Readable } from "node:stream";
+import { test } from "node:test";
+import { build } from "esbuild";
+import { assertStoredRowsAreRight, launch, listen, openPage, serve } from "./harness";
+import { hostPackage, start, untilError, untilNoWorkers, untilStatus, workerNamed } from "./package-rig";
+
+const CORS = { "access-control-allow-origin": "*", "access-control-expose-headers": "retry-after" };
+const CRASH = "setTimeout(() => { throw new Error('a crash'); })";
+
+async function untilMoreAreAccepted(page) {
+  await page.evaluate("globalThis.before = contributor.status.accepted");
+  return untilStatus(page, ({ accepted }) => accepted > before + 2);
+}
+
+test("a run outlives its workers", { concurrency: true }, async (t) => {
+  await using site = await hostPackage();
+  await using browser = await launch({ webGpu: false });
+
+  const survives = ([what, name, death, notice]) =>
+    t.test(what, async () => {
+      await using server = await serve("--field-size=1e6");
+      await using page = await openPage(browser, site.url);
+      await start(page, { server: server.url, threads: 1, intensity: 20 });
+      await untilMoreAreAccepted(page);
+      await (await workerNamed(page, name)).evaluate(death);
+      await untilStatus(page, ({ notices }) => notices.some((it) => /worker/.test(it)));
+      assert.match((await untilMoreAreAccepted(page)).notices.join(), notice);
+      await page.evaluate("contributor.stop()");
+      await assertStoredRowsAreRight(server, 6);
+    });
+  await Promise.all(
+    [
+      ["the engine's crashes", "lendwatt", CRASH, /a crash.*A new one took over/],
+      ["the engine's vanishes", "lendwatt", "setTimeout(close)", /silent.*A new one took over/],
+      ["a CPU worker crashes", "", CRASH, /a crash/],
+      ["a CPU worker vanishes", "", "setTimeout(close)", /silent/],
+    ].map(survives),
+  );
+
+  await t.test("but gives up on one that always crashes", async () => {
+    await using server = await listen(() => {});
+    await using page = await openPage(browser, site.url, `addEventListener("message", () => ${CRASH})`);
+    await start(page, { server: server.url });
+    assert.match((await untilError(page)).message, /worker died: .*a crash/);
+  });
+});
+
+test("work goes on, with a warning, where storage is", async (t) => {
+  await using site = await hostPackage();
+  await using browser = await launch({ webGpu: false });
+  const refuse = (method, name) => `${method} = () => { throw new DOMException("", "${name}"); };`;
+
+  for (const [what, prelude, notice] of [
+    [
+      "forbidden",
+      refuse("indexedDB.open = navigator.locks.request", "SecurityError"),
+      /forbids this site to store/,
+    ],
+    ["full", refuse("IDBObjectStore.prototype.put", "QuotaExceededError"), /storage for this site is full/],
+  ]) {
+    await t.test(what, async () => {
+      await using server = await serve("--field-size=1e5");
+      await using page = await openPage(browser, site.url, prelude);
+      await start(page, { server: server.url });
+      assert.match((await untilMoreAreAccepted(page)).notices.join(), notice);
+    });
+  }
+});
+
+test("totals and finds are kept, and read without a worker", async () => {
+  await using server = await serve("--base=10");
+  await using site = await hostPackage();
+  await using browser = await launch({ webGpu: false });
+  const context = await browser.newContext();
+  const first = await openPage(context, site.url);
+  await start(first, { server: server.url });
+  const { nice } = await untilStatus(first, ({ accepted }) => accepted > 0);
+  await first.evaluate("contributor.stop()");
+  await untilNoWorkers(first);
+
+  const page = await openPage(context, site.url);
+  const find = { base: 10, number: "69", num_uniques: 10 };
+  assert.deepEqual([nice, await page.evaluate("lendwatt.keptFinds()")], [[find], [find]]);
+  assert.deepEqual(await page.evaluate("lendwatt.lifetimeTotals('nice')"), { searched: "53", accepted: 1 });
+  assert.deepEqual(await page.evaluate("lendwatt.lifetimeTotals('quantus')"), { searched: "0", accepted: 0 });
+  assert.deepEqual(page.workers(), []);
+});
+
+test("a lock has one holder among tabs, and ends with it", async (t) => {
+  const bundle = await build({
+    entryPoints: ["www/worker/store.ts"],
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  await using site = await hostPackage({ pages: { "/store.js": bundle.outputFiles[0].text } });
+  await using browser = await launch({ webGpu: false });
+
+  for (const [what, prepare] of [
+    ["with Web Locks", ""],
+    ["on an insecure origin, which has none", "delete Navigator.prototype.locks"],
+  ]) {
+    await t.test(what, async () => {
+      await using context = await browser.newContext();
+      await context.addInitScript(prepare);
+      const [a, b] = [await openPage(context, site.url), await openPage(context, site.url)];
+      const CLAIM = `import("/store.js").then(({ Store }) => (globalThis.claim = new Store().claim("a")).isGranted)`;
+      const granted = await Promise.all([a.evaluate(CLAIM), b.evaluate(CLAIM)]);
+      assert.deepEqual(granted.toSorted(), [false, true]);
+
+      const [holder, other] = granted[0] ? [a, b] : [b, a];
+      assert.equal(await holder.evaluate(`claim.release(), ${CLAIM}`), true);
+      assert.equal(await other.evaluate(CLAIM), false);
+      await holder.close();
+      await other.evaluate("const { now } = Date; Date.now = () => now() + 8000");
+      await other.evaluate(`(async () => { while (!(await ${CLAIM})); })()`);
+    });
+  }
+});
+
+test("a bad reply is a bounded wait that explains itself", async (t) => {
+  await using site = await hostPackage();
+  await using browser = await launch({ webGpu: false });
+  function* endless() {
+    for (;;) yield " ".repeat(65_536);
+  }
+
+  for (const [what, answer, message] of [
+    [
+      "endless",
+      (response) => Readable.from(endless()).pipe(response.writeHead(200, CORS)),
+      /longer than 1048576 bytes/,
+    ],
+    [
+      "cut off",
+      (response) => response.writeHead(200, CORS).write("{", () => response.destroy()),
+      /cut off|could not be reached/,
+    ],
+    [
+      "busy",
+      (response) => response.writeHead(429, { ...CORS, "retry-after": "99" }).end(),
+      /429.*Next try in (9\d|100) s/,
+    ],
+  ]) {
+    await t.test(what, async () => {
+      await using server = await listen((_, response) => answer(response));
+      await using page = await openPage(browser, site.url);
+      await start(page, { server: server.url });
+      assert.match((await untilStatus(page, (it) => it.message.includes("Next try"))).message, message);
+    });
+  }
+});
