@@ -13,7 +13,6 @@ pub struct Controls {
 #[wasm_bindgen]
 impl Controls {
     #[wasm_bindgen(constructor)]
-    #[expect(clippy::new_without_default, reason = "only JavaScript makes these")]
     pub fn new() -> Self {
         Self { command: watch::Sender::new(Command::Run), pace: watch::Sender::default() }
     }
