@@ -35,8 +35,8 @@ test("a run outlives its workers", { concurrency: true }, async (t) => {
     [
       ["the engine's crashes", "lendwatt", CRASH, /a crash.*A new one took over/],
       ["the engine's vanishes", "lendwatt", "setTimeout(close)", /silent.*A new one took over/],
-      ["a CPU worker crashes", "", CRASH, /a crash/],
-      ["a CPU worker vanishes", "", "setTimeout(close)", /silent/],
+      ["a CPU worker crashes", "lendwatt-cpu", CRASH, /a crash/],
+      ["a CPU worker vanishes", "lendwatt-cpu", "setTimeout(close)", /silent/],
     ].map(survives),
   );
 

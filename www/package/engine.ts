@@ -2,6 +2,7 @@
 
 import type { Assignment, Brief, Order, Report } from "../worker/protocol";
 import { PATIENCE_SECONDS, Watchdog } from "../worker/watchdog";
+import { Crew } from "./crew";
 import { LendwattError } from "./error";
 import type { Runtime } from "./loaders/compile";
 
@@ -22,6 +23,7 @@ export interface Listener {
 
 export class Engine {
   private worker: Worker | undefined;
+  private crew: Crew | undefined;
   private watchdog: Watchdog | undefined;
   private order: Order | undefined;
   private hasAnswered: boolean = false;
@@ -47,6 +49,7 @@ export class Engine {
   abort(): void {
     this.isOver = true;
     this.watchdog?.stop();
+    this.crew?.dismissAll();
     if (!this.worker) return;
     this.worker.onmessage = this.worker.onerror = null;
     this.worker.terminate();
@@ -66,6 +69,7 @@ export class Engine {
         this.listener.died(new LendwattError("failed", `Lendwatt's worker died: ${why}.`));
       } else this.giveUp(blocked(workerUrl, why));
     };
+    this.crew = new Crew({ module, workerUrl });
     this.watchdog = new Watchdog(() => lose(`it was silent for ${PATIENCE_SECONDS} s`));
     this.worker.onmessage = ({ data }: MessageEvent<Report>): void => this.receive(data);
     this.worker.onerror = (event: ErrorEvent): void => {
@@ -79,8 +83,10 @@ export class Engine {
     this.hasAnswered = true;
     this.watchdog?.reset();
     if (report.kind === "done") this.abort();
+    if (report.kind === "hire") this.crew?.hire(report.id, report.port);
+    if (report.kind === "dismiss") this.crew?.dismiss(report.id);
     if (report.kind === "failure") this.listener.failure(new LendwattError(report.code, report.message));
-    else if (report.kind !== "alive") this.listener[report.kind]?.(JSON.parse(report.json));
+    if ("json" in report) this.listener[report.kind]?.(JSON.parse(report.json));
   }
 
   private giveUp(error: LendwattError): void {

@@ -1,4 +1,4 @@
-import type { Assignment, CpuRequest } from "./protocol";
+import { type CpuReply, type CpuRequest, report } from "./protocol";
 import { PATIENCE_SECONDS, Watchdog } from "./watchdog";
 
 interface Waiter {
@@ -6,38 +6,40 @@ interface Waiter {
   reject(error: Error): void;
 }
 
-/** The engine's handle on one CPU worker, which answers requests in order. */
+let hired = 0;
+
+/** The engine's handle on one CPU worker, which the page's thread starts for it. It answers requests in order. */
 export class CpuWorker {
-  private readonly worker: Worker = new Worker(self.location.href);
+  private readonly id: number = ++hired;
+  private readonly port: MessagePort;
   private readonly waiting: Waiter[] = [];
   private failure: Error | null = null;
   private readonly watchdog: Watchdog = new Watchdog(() => {
     if (this.waiting.length > 0) this.fail(`it was silent for ${PATIENCE_SECONDS} s`);
   });
 
-  constructor(module: WebAssembly.Module) {
-    this.worker.onmessage = ({ data }: MessageEvent<string>): void => {
+  constructor() {
+    const { port1, port2 } = new MessageChannel();
+    this.port = port1;
+    this.port.onmessage = ({ data }: MessageEvent<CpuReply>): void => {
       this.watchdog.reset();
-      this.waiting.shift()?.resolve(data);
+      if ("failure" in data) this.fail(data.failure);
+      else this.waiting.shift()?.resolve(data.findings);
     };
-    this.worker.onerror = (event: ErrorEvent): void => {
-      // The engine carries on without this worker, so the page need not hear of it.
-      event.preventDefault();
-      this.fail(event.message || "it could not be started");
-    };
-    this.worker.postMessage({ task: "cpu", module } satisfies Assignment);
+    report({ kind: "hire", id: this.id, port: port2 });
   }
 
   search(workload: string, work: string): Promise<string> {
     if (this.failure) return Promise.reject(this.failure);
     if (this.waiting.length === 0) this.watchdog.reset();
-    this.worker.postMessage({ workload, work } satisfies CpuRequest);
+    this.port.postMessage({ workload, work } satisfies CpuRequest);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
   close(): void {
     this.watchdog.stop();
-    this.worker.terminate();
+    this.port.close();
+    report({ kind: "dismiss", id: this.id });
   }
 
   private fail(why: string): void {

@@ -4,12 +4,8 @@ import type { ErrorCode } from "../package/error";
 import { describeAdapter } from "./adapter";
 import { CpuWorker } from "./cpu-worker";
 import { Network } from "./network";
-import type { Brief, Report } from "./protocol";
+import { type Brief, report } from "./protocol";
 import { Store } from "./store";
-
-export function report(message: Report): void {
-  self.postMessage(message);
-}
 
 export function reportFailure(code: ErrorCode, message: string): void {
   report({ kind: "failure", code, message });
@@ -23,10 +19,7 @@ export class Host {
   readonly store: Store = new Store();
   readonly network: Network = new Network(reportFailure);
 
-  constructor(
-    private readonly module: WebAssembly.Module,
-    private readonly brief: Brief,
-  ) {
+  constructor(private readonly brief: Brief) {
     this.workload = brief.workload ?? "";
     this.backend = brief.device.backend;
     this.threads = brief.device.threads;
@@ -53,6 +46,6 @@ export class Host {
   }
 
   startCpuWorker(): CpuWorker {
-    return new CpuWorker(this.module);
+    return new CpuWorker();
   }
 }

@@ -1,20 +1,26 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
 import { bench, Controls, contribute, initSync, scan, searchOnCpu } from "lendwatt-wasm";
-import { Host, report, reportFailure } from "./host";
-import type { Assignment, CpuRequest, Order, Task } from "./protocol";
+import { Host, reportFailure } from "./host";
+import { type Assignment, type CpuReply, type CpuRequest, type Order, report, type Task } from "./protocol";
 
 self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   initSync({ module: assignment.module });
   if (assignment.task === "cpu") {
-    self.onmessage = ({ data }: MessageEvent<CpuRequest>): void =>
-      self.postMessage(searchOnCpu(data.workload, data.work));
+    serveEngine(assignment.port);
   } else {
     report({ kind: "alive" });
     setInterval(() => report({ kind: "alive" }), 1000);
-    void run(assignment.task, new Host(assignment.module, assignment), assignment.order);
+    void run(assignment.task, new Host(assignment), assignment.order);
   }
 };
+
+function serveEngine(port: MessagePort): void {
+  const reply = (message: CpuReply): void => port.postMessage(message);
+  port.onmessage = ({ data }: MessageEvent<CpuRequest>): void =>
+    reply({ findings: searchOnCpu(data.workload, data.work) });
+  self.addEventListener("error", ({ message }) => reply({ failure: message }));
+}
 
 async function run(task: Task, host: Host, order: Order | undefined): Promise<void> {
   let json = "null";

@@ -28,7 +28,10 @@ export interface Brief {
 }
 
 /** A worker's first message. Every worker shares the one compiled module. */
-export type Assignment = { module: WebAssembly.Module } & ((Brief & { order?: Order }) | { task: "cpu" });
+export type Assignment = { module: WebAssembly.Module } & (
+  | (Brief & { order?: Order })
+  | { task: "cpu"; port: MessagePort }
+);
 
 /** All that a run should now be doing, so that the latest order makes any earlier one needless. */
 export interface Order extends Pace {
@@ -40,8 +43,16 @@ export interface CpuRequest {
   work: string;
 }
 
+export type CpuReply = { findings: string } | { failure: string };
+
 /** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
 export type Report =
   | { kind: "alive" }
   | { kind: "status" | "result" | "done"; json: string }
+  | { kind: "hire"; id: number; port: MessagePort }
+  | { kind: "dismiss"; id: number }
   | { kind: "failure"; code: ErrorCode; message: string };
+
+export function report(message: Report): void {
+  self.postMessage(message, { transfer: message.kind === "hire" ? [message.port] : [] });
+}
