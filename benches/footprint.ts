@@ -1,4 +1,4 @@
-/** What the page costs a visitor: bytes to download, time to start, and memory. */
+/** What the page and the package cost a visitor: bytes to download, time to start, and memory. */
 
 import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
@@ -11,9 +11,13 @@ const KEEP_MEMORY = `WebAssembly.Instance = class extends WebAssembly.Instance {
 }`;
 
 export async function footprint(browser: Browser): Promise<void> {
-  const files = readdirSync("dist", { withFileTypes: true }).filter((entry) => entry.isFile());
-  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file.name}`)).length, 0);
-  print("The whole site, gzipped", `${Math.round(bytes / 1000)} kB`);
+  printSize(
+    "The whole site",
+    readdirSync("dist").map((file) => `dist/${file}`),
+  );
+  printSize("lendwatt", ["lib/lendwatt.js"]);
+  printSize("lendwatt/nice", ["lib/nice.js"]);
+  printSize("lendwatt/external, with its files", ["lib/external.js", "lib/worker.js", "lib/lendwatt.wasm"]);
 
   for (const backend of ["cpu", "webgpu"]) {
     await using server = await serve("--field-size=1e5");
@@ -28,6 +32,11 @@ export async function footprint(browser: Browser): Promise<void> {
       print(`  the largest worker's wasm memory after ${fields} fields`, await largestWasmMemory(page));
     }
   }
+}
+
+function printSize(what: string, files: string[]): void {
+  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
+  print(`${what}, gzipped`, `${Math.round(bytes / 1000)} kB`);
 }
 
 async function largestWasmMemory(page: Page): Promise<string> {

@@ -31,7 +31,6 @@ build_site() {
   need_bundlers
   step "Building the worker and the page"
   cargo fetch --locked --quiet
-  rm -f $WASM_BUILDS/digest
   run_trunk
 }
 

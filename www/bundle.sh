@@ -29,6 +29,7 @@ site() {
   out=${TRUNK_STAGING_DIR:-dist}
   mkdir -p $full "$out"
   if [ -n "${TRUNK_STAGING_DIR:-}" ]; then
+    rm -f target/www/digest
     mv "$out/lendwatt-worker.js" "$out/lendwatt-worker_bg.wasm" $full
   else
     grep -v data-trunk index.html >"$out/index.html"

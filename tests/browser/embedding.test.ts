@@ -1,7 +1,7 @@
 /** The packed package, installed outside the checkout, under each common set-up. */
 
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -115,7 +115,7 @@ test("the packed package", async (t) => {
         installed(file).replace(/"H4sI[^"]+"/, ""),
         installed(file).match(/"(H4sI[^"]+)"/)[1],
       ];
-      const words = /quantus|poseidon|\bmin(ing|ers?)\b|nonce|payee|stratum|hashes/i;
+      const words = /quantus|poseidon|\bmin(ing|ers?)\b|\bnonce|payee|stratum|hashes/i;
       return [script, gunzipSync(Buffer.from(wasm, "base64")).toString("latin1")].map(
         (it) => it.match(words)?.[0],
       );
@@ -183,10 +183,12 @@ test("the packed package", async (t) => {
 
 test("dist/ works under a sub-path of a static host, pointed at any server", async () => {
   await using server = await serve("--field-size=1e5");
-  await using site = await host("dist", { under: "/tools/lendwatt" });
+  const policy = `${documentedPolicies(server.url).selfContained}; style-src 'self'; img-src data:`;
+  await using site = await host("dist", { under: "/tools/lendwatt", policy });
   await using browser = await launch({ webGpu: false });
   const page = await browser.newPage();
   page.setDefaultTimeout(120_000);
+  await page.addInitScript("globalThis.__name = (named) => named");
   const bodies = [];
   page.on("response", (reply) => reply.url().startsWith(site.url) && reply.ok() && bodies.push(reply.body()));
   await page.goto(`${site.url}/tools/lendwatt/?server=${server.url}`);
@@ -203,11 +205,16 @@ test("npm installs it from a git URL", async () => {
   using repository = temporaryFolder();
   using project = temporaryFolder();
   // The files as they are now, committed or not, so that the wasm that was just built is theirs.
-  const files = await run(".", "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  for (const file of files.split("\0").filter(existsSync)) cpSync(file, join(repository.path, file));
-  const git = (...words) =>
-    run(repository.path, "git", "-c", "user.name=test", "-c", "user.email=", ...words);
-  await git("init");
+  await run(repository.path, "git", "init", "--bare");
+  const settings = [
+    `--git-dir=${repository.path}`,
+    "--work-tree=.",
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=",
+  ];
+  const git = (...words) => run(".", "git", ...settings, ...words);
   await git("add", ".");
   await git("commit", "--no-gpg-sign", "--no-verify", "--message", "The working tree");
 

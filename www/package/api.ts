@@ -51,7 +51,7 @@ export async function bench(options: BenchOptions): Promise<BenchResult> {
   const rules = rulesFor(options?.workload, "benchmark");
   const { seconds = 3, base, start } = options;
   const texts = optionalTexts({ seconds, base, start });
-  return runTask(options, { task: "bench", workload: rules.name, options: texts }, 1000 * seconds);
+  return runTask(options, { task: "bench", workload: rules.name, options: texts }, 1000 * Number(seconds));
 }
 
 /** Measures the GPU's integer arithmetic, apart from any workload. */

@@ -1,6 +1,7 @@
 /** The engine's HTTP. Its other half is `src/web/platform.rs`. */
 
 import type { ErrorCode } from "../package/error";
+import { readText } from "./body";
 
 export interface Reply {
   status: number;
@@ -62,7 +63,7 @@ export class Network {
     return {
       status: response.status,
       retryAfter: response.headers.get("retry-after"),
-      body: await readUpTo(maxBytes, response),
+      body: await readText(response, maxBytes),
     };
   }
 
@@ -83,23 +84,7 @@ export class Network {
     if (this.hiddenAnswers !== 2 || this.hasHeardServer) return;
     this.onBlocked(
       "cors",
-      `${server} answers, but does not let this page read its replies. It must send Access-Control-Allow-Origin for ${self.origin}, and allow the content-type header.`,
+      `${server} answers, but does not let this page read its replies. It must send Access-Control-Allow-Origin for ${self.origin}, and allow the content-type header. If it does, a proxy is answering for it: try again later.`,
     );
   }
-}
-
-async function readUpTo(maxBytes: number, response: Response): Promise<string> {
-  let bytes = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream): void {
-      bytes += chunk.length;
-      if (bytes > maxBytes) stream.error();
-      else stream.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(limit)).text().catch(() => {
-    throw new Error(
-      bytes > maxBytes ? `the reply was longer than ${maxBytes} bytes` : "the reply was cut off",
-    );
-  });
 }
