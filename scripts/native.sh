@@ -5,9 +5,22 @@ FOREIGN_TARGETS=(aarch64-apple-darwin x86_64-pc-windows-msvc)
 
 # NVRTC compiles with no GPU at hand. The shipped PTX is compared with this version's output.
 need_nvrtc() {
+  [ "$(uname)" = Linux ] || return 0
   from_conda nvrtc-$NVRTC cuda-nvrtc=$NVRTC ||
     fail "The tests need NVRTC $NVRTC, which comes from conda-forge. Install micromamba, and try again."
-  export LENDWATT_TEST_NVRTC=$CACHE/nvrtc-$NVRTC/targets/$(uname -m)-linux/lib
+  local libraries=("$CACHE/nvrtc-$NVRTC"/targets/*/lib)
+  export LD_LIBRARY_PATH=${libraries[0]}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+need_target() {
+  local conda_rust=$CACHE/rust-$CONDA_RUST
+  [ ! -d "$(rustc --print target-libdir --target "$1")" ] || return 0
+  if [ -e "$conda_rust/.complete" ]; then
+    "$(command -v micromamba || command -v mamba || command -v conda)" install --yes --quiet --prefix "$conda_rust" \
+      --override-channels --channel conda-forge "rust-std-$1=$CONDA_RUST" >&2
+  else
+    rustup target add "$1"
+  fi || fail "Rust's standard library for $1 could not be installed."
 }
 
 # The network and the server are left out, because they compile C.
@@ -15,7 +28,27 @@ check_native_targets() {
   local target
   step "Type-checking for macOS and Windows"
   for target in "${FOREIGN_TARGETS[@]}"; do
-    [ -d "$(rustc --print target-libdir --target "$target")" ] || rustup target add "$target"
+    need_target "$target"
     cargo clippy --locked --package lendwatt --target "$target" --no-default-features --features cuda -- -D warnings
   done
+}
+
+# As a user would, but from a snapshot of the working tree, and with the dependencies already built.
+check_install() {
+  local place program
+  step "Installing from a git URL"
+  place=$(mktemp -d)
+  git init --quiet "$place/source"
+  git --git-dir "$place/source/.git" --work-tree . add --all
+  git -C "$place/source" -c user.name=test -c user.email=test@localhost commit --quiet --message snapshot
+  cargo install --quiet --locked --git "file://$place/source" --root "$place" --target-dir target lendwatt
+  program=("$place/bin/lendwatt" --json --allow-software --data "$place/data")
+  (
+    cd "$place"
+    "${program[@]}" scan nice --base 10 --start 47 --size 53 | grep '"number":"69"'
+    "${program[@]}" scan quantus --header "$(printf '%064d' 0)" --nonce 0 --count 1 --difficulty 1 | grep '"hits":\["0'
+  )
+  rm -rf "$place"
+  # That build left a program with no page in target/.
+  cargo build --quiet --locked --release --features page
 }

@@ -8,4 +8,4 @@ pub mod nice;
 pub mod quantus;
 mod shader;
 
-pub use shader::{CompileError, ENTRY_POINT};
+pub use shader::{CompileError, ENTRY_POINT, Shader};

@@ -3,16 +3,12 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::cpu;
+use super::cards::{Card, CardKind, Inventory, Sighting};
 use super::cpu::thread::Thread;
+use super::{NativeWork, Tuning, cpu};
 use crate::engine::{Clock, Slot, Tier, Way, Work};
 
-#[cfg(feature = "wgpu")]
-pub use super::gpu::GpuWork as NativeWork;
-#[cfg(not(feature = "wgpu"))]
-pub use crate::engine::Work as NativeWork;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, clap::ValueEnum)]
 pub enum Backend {
     /// Every GPU, or else the CPU
     #[default]
@@ -24,6 +20,20 @@ pub enum Backend {
     Dx12,
     /// The slow, plain code that the others are checked against
     Reference,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Cpu => "cpu",
+            Self::Cuda => "cuda",
+            Self::Metal => "metal",
+            Self::Vulkan => "vulkan",
+            Self::Dx12 => "dx12",
+            Self::Reference => "reference",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,6 +54,7 @@ pub struct Choice {
     pub allow_integrated: bool,
     /// A GPU batch is at most this large, whatever its time.
     pub batch_size: Option<u64>,
+    pub tuning: Tuning,
     /// Where compiled kernels and the choices among them are kept.
     pub cache: Option<PathBuf>,
     /// Called first on each thread that searches.
@@ -55,29 +66,95 @@ pub fn cores() -> usize {
 }
 
 impl Choice {
-    /// Whatever is named must be used, so only `auto` with nothing else named can fall back.
     pub fn tiers<W: NativeWork>(&self, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
-        let (gpu, cpu) = (vec![self.gpu(clock.clone())], vec![self.cpu()]);
-        match (self.backend, &self.kernel, self.devices.first()) {
-            (Backend::Cpu | Backend::Reference, ..) => vec![cpu],
-            (Backend::Auto, None, None) => vec![gpu, cpu],
-            (Backend::Auto, Some(kernel), None) if kernel.starts_with("simd") => vec![cpu],
-            _ => vec![gpu],
+        let mut tiers = Vec::new();
+        if self.wants_gpus() {
+            let helps = self.threads.is_some_and(|threads| threads > 0) && self.kernel.is_none();
+            let tier = |cards: Vec<Card>| {
+                let gpus = cards.iter().map(|card| self.gpu(card, clock));
+                gpus.chain(helps.then(|| self.cpu())).collect()
+            };
+            match self.cards(Inventory::of_this_machine()) {
+                Ok(groups) => tiers.extend(groups.into_iter().map(tier)),
+                Err(why) => tiers.push(vec![Slot::Gpu(vec![Way::closed("The GPU", why)])]),
+            }
+        }
+        if self.accepts_cpu() {
+            tiers.push(vec![self.cpu()]);
+        }
+        tiers
+    }
+
+    pub fn wants_gpus(&self) -> bool {
+        let names_cpu_kernel = self.kernel.as_ref().is_some_and(|kernel| kernel.starts_with("simd"));
+        match self.backend {
+            Backend::Cpu | Backend::Reference => false,
+            Backend::Auto if names_cpu_kernel && self.devices.is_empty() => false,
+            _ => self.most_gpus != Some(0),
         }
     }
 
-    #[cfg(feature = "wgpu")]
-    fn gpu<W: NativeWork>(&self, clock: Rc<dyn Clock>) -> Slot<W> {
-        let choice = self.clone();
-        Slot::Gpu(vec![Way::new("The GPU", move || {
-            let (choice, clock) = (choice.clone(), clock.clone());
-            async move { super::gpu::adapters::open(&choice, clock).await }
-        })])
+    /// Whatever is named must be used, so only `auto` with nothing else named can fall back.
+    pub fn accepts_cpu(&self) -> bool {
+        let names_nothing = self.backend == Backend::Auto && self.kernel.is_none() && self.devices.is_empty();
+        self.threads != Some(0) && (!self.wants_gpus() || names_nothing && !self.needs_gpu)
     }
 
-    #[cfg(not(feature = "wgpu"))]
-    fn gpu<W: NativeWork>(&self, _: Rc<dyn Clock>) -> Slot<W> {
-        Slot::Gpu(vec![Way::closed("The GPU", "this program was built without GPU support".into())])
+    /// Groups of cards, each used once the one before has failed, with only the sightings that may be used.
+    /// Integrated GPUs wait behind discrete ones, because working both at once upsets some drivers.
+    pub fn cards(&self, inventory: &Inventory) -> Result<Vec<Vec<Card>>, String> {
+        if let (Backend::Cuda, Some(why)) = (self.backend, &inventory.no_cuda) {
+            return Err(why.clone());
+        }
+        if !self.devices.is_empty() {
+            let named = self.devices.iter().map(|wanted| inventory.named(wanted));
+            let mut cards = named.collect::<Result<Vec<_>, _>>()?.concat();
+            cards.sort_by_key(|card| card.index);
+            cards.dedup_by_key(|card| card.index);
+            return Ok(vec![cards.into_iter().map(|card| self.usable(card)).collect::<Result<_, _>>()?]);
+        }
+
+        let offers_backend = |card: &&Card| card.sightings.iter().any(|it| self.accepts(it));
+        let first = inventory.cards.iter().find(offers_backend).ok_or("no adapter was found")?;
+        self.usable(first)?;
+        let usable = Vec::from_iter(inventory.cards.iter().filter_map(|card| self.usable(card).ok()));
+        let work_together = |left: &Card, right: &Card| {
+            left.kind == right.kind || self.allow_integrated && right.kind == CardKind::Integrated
+        };
+        let most = self.most_gpus.unwrap_or(usize::MAX);
+        Ok(usable.chunk_by(work_together).map(|group| group.iter().take(most).cloned().collect()).collect())
+    }
+
+    fn accepts(&self, sighting: &Sighting) -> bool {
+        self.backend == Backend::Auto || self.backend == sighting.backend
+    }
+
+    fn usable(&self, card: &Card) -> Result<Card, String> {
+        let sightings = Vec::from_iter(card.sightings.iter().filter(|it| self.accepts(it)).cloned());
+        if sightings.is_empty() {
+            Err(format!("{} is not offered by {}", card.name, self.backend.name()))
+        } else if card.kind == CardKind::Software && !self.allow_software {
+            Err(format!("{} is a software renderer (--allow-software accepts it)", card.name))
+        } else {
+            Ok(Card { sightings, ..card.clone() })
+        }
+    }
+
+    fn gpu<W: NativeWork>(&self, card: &Card, clock: &Rc<dyn Clock>) -> Slot<W> {
+        let way = |sighting: &Sighting| {
+            let label = format!("{} ({})", card.name, sighting.backend.name());
+            let (sighting, choice, clock) = (sighting.clone(), self.clone(), clock.clone());
+            cfg_select! {
+                feature = "wgpu" => {
+                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), choice.clone(), clock.clone()))
+                }
+                _ => {
+                    drop((sighting, choice, clock));
+                    Way::closed(label, "this program was built without GPU support".into())
+                }
+            }
+        };
+        Slot::Gpu(card.sightings.iter().map(way).collect())
     }
 
     fn cpu<W: Work>(&self) -> Slot<W> {

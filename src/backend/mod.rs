@@ -1,13 +1,35 @@
 //! Back ends run a workload's kernels on a device. They know nothing of jobs or servers.
 
+#[cfg(all(feature = "wgpu", not(target_arch = "wasm32")))]
+pub mod cache;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cards;
 #[cfg(not(target_arch = "wasm32"))]
 mod choice;
 pub mod cpu;
+#[cfg(feature = "cuda")]
+pub mod cuda;
 #[cfg(feature = "wgpu")]
 pub mod gpu;
+#[cfg(all(feature = "wgpu", not(target_arch = "wasm32")))]
+mod guided;
+#[cfg(feature = "wgpu")]
+pub mod probe;
+#[cfg(not(target_arch = "wasm32"))]
+mod tuning;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use choice::{Backend, Choice, NativeWork, cores};
+pub use {
+    choice::{Backend, Choice, cores},
+    tuning::Tuning,
+};
+
+// A workload that every back end of this build can run.
+cfg_select! {
+    feature = "cuda" => { pub use cuda::CudaWork as NativeWork; }
+    feature = "wgpu" => { pub use gpu::GpuWork as NativeWork; }
+    _ => { pub use crate::engine::Work as NativeWork; }
+}
 
 /// The kernels that go by this name: one's own, or that of their family, such as `u32` for `u32-shifts`.
 /// An error lists the names that would do.

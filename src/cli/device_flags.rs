@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lendwatt::backend::{Backend, Choice};
+use lendwatt::backend::{Backend, Choice, Tuning};
 use lendwatt::input::thread_count;
 
 #[derive(clap::Args)]
@@ -10,7 +10,7 @@ pub struct DeviceFlags {
     /// A named back end that cannot start is an error
     #[arg(long, global = true, value_enum, ignore_case = true, default_value_t = Backend::Auto)]
     backend: Backend,
-    /// A kernel such as u32-shifts or simd-avx2, or a family: u32, u64 or simd
+    /// A kernel such as u32-shifts or simd-avx2, or a family: u32, u64, cuda or simd
     #[arg(long, global = true, default_value = "auto")]
     kernel: String,
     /// GPUs, by index or part of a name, as `lendwatt devices` lists them [default: all]
@@ -22,6 +22,9 @@ pub struct DeviceFlags {
     /// Accept a GPU adapter that is only a software renderer
     #[arg(long, global = true)]
     allow_software: bool,
+    /// Overrides for GPUs, from batch-ms, batches, flights and cuda-blocks, such as batch-ms=30,flights=2
+    #[arg(long, global = true, value_name = "NAME=VALUE,...")]
+    tune: Option<Tuning>,
 }
 
 impl DeviceFlags {
@@ -33,6 +36,7 @@ impl DeviceFlags {
             devices: self.device.clone(),
             threads: self.threads,
             allow_software: self.allow_software,
+            tuning: self.tune.unwrap_or_default(),
             cache: data.map(|data| data.join("cache")).or_else(usual_cache),
             ..Choice::default()
         }

@@ -1,10 +1,13 @@
 //! The host's half of the GPU kernel, whose buffers are laid out in `kernels-u32/src/nice/buffers.rs`.
 
+use kernels_u32::Shader;
 use kernels_u32::nice::buffers::{input, output};
 use kernels_u32::nice::{self as kernel, Plan, SAMPLE_SIZE, Shape, VARIANTS};
 
 use super::{Base, Find, Span, Tally};
-use crate::backend::gpu::GpuWork;
+#[cfg(feature = "cuda")]
+use crate::backend::cuda::{CudaWork, Source};
+use crate::backend::gpu::{Abilities, Buffers, GpuWork};
 use crate::engine::{Batch, Outcome, Work};
 
 fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
@@ -21,19 +24,17 @@ impl GpuWork for Span {
     const PER_WORKGROUP: u64 = kernel::NUMBERS_PER_WORKGROUP as u64;
     const MAX_BATCH: u64 = kernel::MAX_NUMBERS as u64;
     const BATCHES_PER_READBACK: usize = 4;
-    const INPUT_WORDS: usize = input::WORDS;
-    const OUTPUT_WORDS: usize = output::WORDS;
+    const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
 
-    fn gpu_kernels(base: Base, workgroup_bytes: u32) -> Vec<&'static str> {
+    fn gpu_kernels(base: Base, abilities: Abilities) -> Vec<&'static str> {
         plans(base)
-            .filter(|(_, plan)| plan.workgroup_bytes() <= workgroup_bytes)
+            .filter(|(_, plan)| plan.workgroup_bytes() <= abilities.workgroup_bytes)
             .map(|(name, _)| name)
             .collect()
     }
 
-    fn wgsl(base: Base, name: &str) -> Result<String, String> {
-        let (_, plan) = plans(base).find(|&(known, _)| known == name).ok_or("there is no such kernel")?;
-        kernel::wgsl(plan).map_err(|error| error.to_string())
+    fn shader(base: Base, kernel: &str) -> Option<Shader> {
+        plans(base).find(|&(name, _)| name == kernel).map(|(_, plan)| kernel::shader(plan))
     }
 
     fn encode(Batch { work: span, sample_at }: &Batch<Self>, words: &mut [u32]) {
@@ -76,5 +77,25 @@ impl GpuWork for Span {
             truncated,
             sample: (!truncated).then_some((sample, sample_tally)),
         }
+    }
+}
+
+#[cfg(feature = "cuda")]
+impl CudaWork for Span {
+    fn cuda_kernels(base: Base) -> Vec<&'static str> {
+        // Any card gives a block this much without being asked.
+        Self::gpu_kernels(base, Abilities { workgroup_bytes: 48 << 10, has_u64: true })
+    }
+
+    fn cuda_source(base: Base, kernel: &str) -> Result<Source, String> {
+        let shader = Self::shader(base, kernel).ok_or("there is no such kernel")?;
+        let (text, shared_bytes) = shader.cuda().map_err(|error| error.to_string())?;
+        Ok(Source {
+            text,
+            entry: kernels_u32::ENTRY_POINT,
+            threads: kernel::THREADS,
+            blocks: 4,
+            shared_bytes,
+        })
     }
 }

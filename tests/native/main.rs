@@ -3,10 +3,14 @@
 mod command_line;
 #[cfg(feature = "server")]
 mod contribute;
+#[cfg(all(feature = "cuda", target_os = "linux"))]
+mod cuda;
 mod devices;
 mod engine;
 mod fakes;
 mod nice;
+#[cfg(all(feature = "wgpu", target_os = "linux"))]
+mod offline;
 mod parsers;
 mod quantus;
 #[cfg(feature = "server")]
@@ -19,6 +23,8 @@ mod simulation;
 
 use std::rc::Rc;
 
+#[cfg(feature = "wgpu")]
+use lendwatt::backend::Backend;
 use lendwatt::backend::{Choice, NativeWork};
 use lendwatt::engine::Engine;
 use lendwatt::native::TokioClock;
@@ -38,10 +44,28 @@ async fn search_all<W: NativeWork>(choice: &Choice, works: impl IntoIterator<Ite
     findings
 }
 
-/// A software GPU gets less to do. With no GPU at all, the GPU tests fail.
+/// The first GPU through wgpu, or else a software one. With no GPU at all, the GPU tests fail.
 #[cfg(feature = "wgpu")]
-async fn has_hardware_gpu() -> bool {
-    lendwatt::backend::gpu::adapters::open(&Choice::default(), Rc::new(TokioClock::default())).await.is_ok()
+fn wgpu_choice(kernel: &str) -> Choice {
+    let backend = if cfg!(target_os = "macos") { Backend::Metal } else { Backend::Vulkan };
+    Choice {
+        backend,
+        kernel: Some(kernel.into()),
+        most_gpus: Some(1),
+        allow_software: true,
+        ..Choice::default()
+    }
+}
+
+#[cfg(feature = "cuda")]
+fn cuda_choice(kernel: &str) -> Choice {
+    Choice { backend: Backend::Cuda, ..wgpu_choice(kernel) }
+}
+
+/// A software GPU gets less to do.
+#[cfg(feature = "wgpu")]
+fn has_hardware_gpu() -> bool {
+    Choice::default().cards(lendwatt::backend::cards::Inventory::of_this_machine()).is_ok()
 }
 
 fn base(base: u32) -> Base {

@@ -13,11 +13,11 @@ mod words;
 
 pub use plan::{Plan, Shape, VARIANTS, Variant};
 
-use crate::{CompileError, shader};
+use crate::Shader;
 
 /// Consecutive numbers that one thread steps through.
 pub const RUN: u32 = 256;
-const THREADS: u32 = 256;
+pub const THREADS: u32 = 256;
 pub const NUMBERS_PER_WORKGROUP: u32 = THREADS * RUN;
 /// Offsets are 32 bits wide, and WebGPU guarantees no more than 65,535 workgroups.
 pub const MAX_NUMBERS: u32 = 1 << 31;
@@ -28,6 +28,6 @@ const HISTOGRAM_COPIES: u32 = 32;
 /// of live work that the host can recompute.
 pub const SAMPLE_SIZE: u32 = NUMBERS_PER_WORKGROUP / HISTOGRAM_COPIES;
 
-pub fn wgsl(plan: Plan) -> Result<String, CompileError> {
-    shader::wgsl(THREADS, |scope, input, output| kernel::search::expand(scope, input, output, plan))
+pub fn shader(plan: Plan) -> Shader {
+    Shader::new(THREADS, |scope, input, output| kernel::search::expand(scope, input, output, plan))
 }

@@ -13,11 +13,18 @@ pub mod input {
     pub const SAMPLE: usize = 4;
     /// Holds 0. A driver cannot unroll a loop that starts from it, and small code is the faster here.
     pub const ZERO: usize = 5;
-    /// Field elements from here on, each as its three lowest limbs.
-    pub const OPENING_STATE: usize = 6;
+    /// 1 if the nonces lie on the line, for a kernel that is not specialised to its walk.
+    pub const ON_LINE: usize = 6;
+    /// Field elements, each as its three lowest limbs.
+    pub const OPENING_STATE: usize = 7;
     /// One permutation's 118 round constants, in the order of use.
     pub const CONSTANTS: usize = OPENING_STATE + 3 * LANES;
-    pub const WORDS: usize = CONSTANTS + 3 * (8 * LANES + 22);
+    /// The same elements for 64-bit kernels, each as two words, the low one first.
+    pub const WIDE_OPENING_STATE: usize = CONSTANTS + 3 * ROUND_CONSTANTS;
+    pub const WIDE_CONSTANTS: usize = WIDE_OPENING_STATE + 2 * LANES;
+    pub const WORDS: usize = WIDE_CONSTANTS + 2 * ROUND_CONSTANTS;
+
+    const ROUND_CONSTANTS: usize = 8 * LANES + 22;
 }
 
 pub mod output {

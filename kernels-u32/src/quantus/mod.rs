@@ -7,12 +7,13 @@
 pub mod buffers;
 mod column;
 mod field;
+pub mod frame;
 mod kernel;
 mod permutation;
 #[cfg(test)]
 mod tests;
 
-use crate::{CompileError, shader};
+use crate::Shader;
 
 pub const NONCES_PER_WORKGROUP: u32 = 128;
 /// WebGPU guarantees no more workgroups than this.
@@ -44,8 +45,8 @@ pub struct Plan {
     pub diagonal: [[[i32; 3]; 4]; LANES],
 }
 
-pub fn wgsl(plan: Plan) -> Result<String, CompileError> {
-    shader::wgsl(NONCES_PER_WORKGROUP, |scope, input, output| {
+pub fn shader(plan: Plan) -> Shader {
+    Shader::new(NONCES_PER_WORKGROUP, |scope, input, output| {
         kernel::search::expand(scope, input, output, plan)
     })
 }

@@ -132,7 +132,8 @@ async fn arithmetic_is_exact_and_keeps_its_bounds() {
     for (name, arithmetic) in VARIANTS {
         let plan = Plan { arithmetic, on_line: false, slopes: [0; LANES], diagonal };
         let wgsl =
-            crate::shader::wgsl(64, |scope, input, output| exercise::expand(scope, input, output, plan));
+            crate::Shader::new(64, |scope, input, output| exercise::expand(scope, input, output, plan))
+                .wgsl();
         let output = run(wgsl.unwrap(), &input).await;
 
         for (case, results) in input.chunks(12).zip(output.chunks(4 * RESULTS)) {

@@ -1,13 +1,18 @@
-//! Finds the adapter to use, natively.
+//! Finds wgpu's adapters, natively.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use futures_util::FutureExt;
 use wgpu::{Adapter, Backends, DeviceType};
 
 use super::Gpu;
-use crate::backend::{Backend, Choice};
+use crate::backend::Backend;
+use crate::backend::cards::{CardKind, Sighting};
 use crate::engine::{Clock, Identity};
+
+const APIS: [(Backend, Backends); 3] =
+    [(Backend::Metal, Backends::METAL), (Backend::Vulkan, Backends::VULKAN), (Backend::Dx12, Backends::DX12)];
 
 /// One for the whole process. Dropping an instance unloads its drivers, which can crash another thread
 /// that is using them.
@@ -16,39 +21,31 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(wgpu::InstanceDescriptor { backends: Backends::PRIMARY, ..defaults })
 });
 
-pub async fn open(choice: &Choice, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
-    let backends = match choice.backend {
-        Backend::Vulkan => Backends::VULKAN,
-        Backend::Metal => Backends::METAL,
-        Backend::Dx12 => Backends::DX12,
-        _ => Backends::PRIMARY,
-    };
-    let mut adapters = INSTANCE.enumerate_adapters(backends).await;
-    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-        DeviceType::DiscreteGpu => 0,
-        DeviceType::IntegratedGpu => 1,
-        DeviceType::VirtualGpu | DeviceType::Other => 2,
-        DeviceType::Cpu => 3,
-    });
-
-    let adapter = pick(&adapters, choice.devices.first().map(String::as_str))?;
-    let info = adapter.get_info();
-    if info.device_type == DeviceType::Cpu && !choice.allow_software {
-        return Err(format!("{} is a software renderer (--allow-software accepts it)", info.name));
-    }
-    let identity = Identity { backend: info.backend.to_str(), name: info.name };
-    Gpu::open(adapter, identity, choice.kernel.clone(), clock).await
+fn adapters() -> impl Iterator<Item = (Sighting, Adapter)> {
+    APIS.into_iter().flat_map(|(backend, api)| {
+        // Only a browser makes this wait.
+        let adapters = INSTANCE.enumerate_adapters(api).now_or_never().unwrap_or_default();
+        adapters.into_iter().enumerate().map(move |(ordinal, adapter)| {
+            let info = adapter.get_info();
+            let kind = match info.device_type {
+                DeviceType::DiscreteGpu | DeviceType::VirtualGpu | DeviceType::Other => CardKind::Discrete,
+                DeviceType::IntegratedGpu => CardKind::Integrated,
+                DeviceType::Cpu => CardKind::Software,
+            };
+            let bus = Some(info.device_pci_bus_id).filter(|bus| !bus.is_empty());
+            let driver = format!("{} {}", info.driver, info.driver_info).trim().into();
+            (Sighting { backend, ordinal, name: info.name, kind, bus, driver }, adapter)
+        })
+    })
 }
 
-/// By index, or by part of the name in either case.
-fn pick<'a>(adapters: &'a [Adapter], wanted: Option<&str>) -> Result<&'a Adapter, String> {
-    let first = adapters.first().ok_or("no adapter was found")?;
-    let Some(wanted) = wanted.map(str::trim) else { return Ok(first) };
-    let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-    let by_name = || names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
-    wanted.parse().ok().or_else(by_name).and_then(|index| adapters.get(index)).ok_or_else(|| {
-        let listed: Vec<_> =
-            names.iter().enumerate().map(|(index, name)| format!("{index} is {name}")).collect();
-        format!("no adapter matches {wanted:?} ({})", listed.join(", "))
-    })
+pub fn sightings() -> Vec<Sighting> {
+    adapters().map(|(sighting, _)| sighting).collect()
+}
+
+/// Looks the adapter up afresh, because one whose device was lost is of no more use.
+pub async fn open(wanted: &Sighting, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
+    let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or("its adapter has gone")?;
+    let identity = Identity { backend: wanted.backend.name(), name: wanted.name.clone() };
+    Gpu::open(&adapter, identity, None, clock).await
 }

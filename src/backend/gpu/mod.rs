@@ -3,35 +3,20 @@
 #[cfg(not(target_arch = "wasm32"))]
 pub mod adapters;
 mod pipeline;
+mod work;
 
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 
-use crate::engine::{Batch, Batching, Clock, Device, Fault, Identity, Kernel, Outcome, Work};
+use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
-
-/// A workload that has kernels in `kernels-u32`.
-pub trait GpuWork: Work {
-    const PER_WORKGROUP: u64;
-    const MAX_BATCH: u64;
-    const BATCHES_PER_READBACK: usize;
-    const INPUT_WORDS: usize;
-    const OUTPUT_WORDS: usize;
-
-    /// The kernels that fit in this much workgroup memory, the likeliest winner first.
-    fn gpu_kernels(kind: Self::Kind, workgroup_bytes: u32) -> Vec<&'static str>;
-    fn wgsl(kind: Self::Kind, kernel: &str) -> Result<String, String>;
-    fn encode(batch: &Batch<Self>, input: &mut [u32]);
-    /// The output may hold anything at all. The engine verifies what is made of it.
-    fn decode(batch: &Batch<Self>, output: &[u32]) -> Outcome<Self>;
-}
+pub use work::{Abilities, Buffers, Dispatch, GpuWork, Program, Reading};
+pub(super) use work::{GpuKernel, batching};
 
 pub struct Gpu {
     identity: Identity,
-    /// Narrows the kernels that are tried.
-    wanted_kernel: Option<String>,
     link: Link,
 }
 
@@ -49,7 +34,7 @@ impl Gpu {
     pub async fn open(
         adapter: &wgpu::Adapter,
         identity: Identity,
-        wanted_kernel: Option<String>,
+        _: Option<String>,
         clock: Rc<dyn Clock>,
     ) -> Result<Self, String> {
         let required_limits = wgpu::Limits {
@@ -58,6 +43,7 @@ impl Gpu {
         };
         let descriptor = wgpu::DeviceDescriptor {
             required_limits,
+            required_features: adapter.features() & wgpu::Features::SHADER_INT64,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -79,7 +65,16 @@ impl Gpu {
                 on_error.get_or_init(|| error.to_string());
             }));
         }
-        Ok(Self { identity, wanted_kernel, link: Link { device, queue, failure, clock } })
+        Ok(Self { identity, link: Link { device, queue, failure, clock } })
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// The shader must end, and must keep within its buffers: natively, nothing checks that it does.
+    pub(crate) async fn compile(&self, wgsl: String, buffers: Buffers) -> Result<Rc<dyn Program>, String> {
+        Ok(Rc::new(Pipeline::compile(self.link.clone(), wgsl, buffers).await?))
     }
 }
 
@@ -96,22 +91,21 @@ impl<W: GpuWork> Device<W> for Gpu {
     }
 
     fn batching(&self) -> Batching {
-        Batching {
-            unit: W::PER_WORKGROUP,
-            max_size: W::MAX_BATCH,
-            batches_per_flight: W::BATCHES_PER_READBACK,
-            flights: 3,
-        }
+        batching::<W>()
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
-        let kernels = W::gpu_kernels(kind, self.link.device.limits().max_compute_workgroup_storage_size);
-        super::kernels_named(kernels, self.wanted_kernel.as_deref()).map_err(Fault::Failed)
+        let device = &self.link.device;
+        let abilities = Abilities {
+            workgroup_bytes: device.limits().max_compute_workgroup_storage_size,
+            has_u64: device.features().contains(wgpu::Features::SHADER_INT64),
+        };
+        Ok(W::gpu_kernels(kind, abilities))
     }
 
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
         let refused = |why: String| Fault::Failed(format!("its shader did not compile: {why}"));
         let wgsl = W::wgsl(kind, kernel).map_err(refused)?;
-        Ok(Rc::new(Pipeline::compile::<W>(self.link.clone(), wgsl).await.map_err(refused)?))
+        Ok(Rc::new(GpuKernel(self.compile(wgsl, W::BUFFERS).await.map_err(refused)?)))
     }
 }

@@ -1,19 +1,17 @@
-//! One compiled kernel, and the launching of its batches.
+//! One compiled shader, and the launching of it.
 
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::LocalBoxFuture;
 use tokio::sync::oneshot;
 use wgpu::BufferUsages;
 
-use super::{GpuWork, Link};
-use crate::engine::{Batch, Fault, Kernel, Outcome};
+use super::{Buffers, Dispatch, Link, Program, Reading};
 
 /// Natively, nothing is read back until someone asks the device. A blocking wait would hold up submissions.
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
-/// A queue runs in order, so all batches share one input and one output buffer.
+/// A queue runs in order, so all dispatches share one input and one output buffer.
 pub(super) struct Pipeline {
     link: Link,
     pipeline: wgpu::ComputePipeline,
@@ -23,13 +21,16 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    pub async fn compile<W: GpuWork>(link: Link, wgsl: String) -> Result<Self, String> {
+    pub async fn compile(link: Link, wgsl: String, buffers: Buffers) -> Result<Self, String> {
         let device = &link.device;
         let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-        });
+        let source =
+            wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
+        #[expect(unsafe_code, reason = "wgpu's bounds and loop checks cost up to a tenth of the rate")]
+        // SAFETY: only this project's shaders come here. Their loops are bounded, and they index by
+        // constants, by digits, or by a slot that they have compared with its list's capacity.
+        let module =
+            unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
@@ -43,8 +44,8 @@ impl Pipeline {
             cache: None,
         });
         let writable = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-        let input = link.buffer(W::INPUT_WORDS, writable);
-        let output = link.buffer(W::OUTPUT_WORDS, writable | BufferUsages::COPY_SRC);
+        let input = link.buffer(buffers.input_words, writable);
+        let output = link.buffer(buffers.output_words, writable | BufferUsages::COPY_SRC);
         let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),
@@ -59,19 +60,17 @@ impl Pipeline {
         }
     }
 
-    /// Each batch is a submission of its own: watchdogs time submissions, and a compositor gets its turn
+    /// Each dispatch is a submission of its own: watchdogs time submissions, and a compositor gets its turn
     /// between them.
-    fn submit<W: GpuWork>(&self, batch: &Batch<W>, readback: &wgpu::Buffer, slot: u64) {
-        let mut input = vec![0; W::INPUT_WORDS];
-        W::encode(batch, &mut input);
-        self.link.queue.write_buffer(&self.input, 0, bytemuck::cast_slice(&input));
+    fn submit(&self, dispatch: &Dispatch, readback: &wgpu::Buffer, slot: u64) {
+        self.link.queue.write_buffer(&self.input, 0, bytemuck::cast_slice(&dispatch.input));
 
         let mut encoder = self.link.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&self.output, 0, None);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
-        pass.dispatch_workgroups(batch.work.size().div_ceil(W::PER_WORKGROUP) as u32, 1, 1);
+        pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
         drop(pass);
         let bytes = self.output.size();
         encoder.copy_buffer_to_buffer(&self.output, 0, readback, slot * bytes, bytes);
@@ -79,20 +78,14 @@ impl Pipeline {
     }
 }
 
-impl<W: GpuWork> Kernel<W> for Pipeline {
-    fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
-        let words = batches.len() * W::OUTPUT_WORDS;
+impl Program for Pipeline {
+    fn run(&self, dispatches: &[Dispatch]) -> Reading {
+        let words = dispatches.len() * self.output.size() as usize / size_of::<u32>();
         let readback = self.link.buffer(words, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        for (slot, batch) in (0..).zip(batches) {
-            self.submit(batch, &readback, slot);
+        for (slot, dispatch) in (0..).zip(dispatches) {
+            self.submit(dispatch, &readback, slot);
         }
-        let (reading, batches) = (self.link.clone().read(readback), batches.to_vec());
-        async move {
-            let words = reading.await.map_err(Fault::Failed)?;
-            let outputs = words.chunks_exact(W::OUTPUT_WORDS);
-            Ok(batches.iter().zip(outputs).map(|(batch, output)| W::decode(batch, output)).collect())
-        }
-        .boxed_local()
+        self.link.clone().read(readback).boxed_local()
     }
 }
 

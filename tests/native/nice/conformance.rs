@@ -98,22 +98,33 @@ fn long_runs_on_the_cpu() {
 }
 
 #[cfg(feature = "wgpu")]
-#[tokio::test]
-async fn every_gpu_kernel() {
-    use lendwatt::backend::gpu::GpuWork;
+async fn every_kernel_conforms(choice: fn(&str) -> Choice) {
+    use lendwatt::backend::gpu::{Abilities, GpuWork};
 
-    let is_hardware = crate::has_hardware_gpu().await;
+    let is_hardware = crate::has_hardware_gpu();
+    let abilities =
+        Abilities { workgroup_bytes: if is_hardware { 48 << 10 } else { 32 << 10 }, has_u64: false };
     let spread = [10, 17, 32, 40, 49, 50, 57, 64, 65, 97];
     let bases = Base::all().filter(|base| is_hardware || spread.contains(&base.get()));
     let cases = cases(&Vec::from_iter(bases));
     println!("{} cases on {}", cases.len(), if is_hardware { "hardware" } else { "a software GPU" });
-    for kernel in Span::gpu_kernels(crate::base(40), u32::MAX) {
-        let fits = |(span, _): &&(Span, Tally)| {
-            Span::gpu_kernels(span.base(), if is_hardware { 48 << 10 } else { 32 << 10 }).contains(&kernel)
-        };
-        let choice = Choice { kernel: Some(kernel.into()), allow_software: true, ..Choice::default() };
-        conforms(choice, &Vec::from_iter(cases.iter().filter(fits).cloned())).await;
+    for kernel in Span::gpu_kernels(crate::base(40), abilities) {
+        let fits = |(span, _): &&(Span, Tally)| Span::gpu_kernels(span.base(), abilities).contains(&kernel);
+        conforms(choice(kernel), &Vec::from_iter(cases.iter().filter(fits).cloned())).await;
     }
+}
+
+#[cfg(feature = "wgpu")]
+#[tokio::test]
+async fn every_wgpu_kernel() {
+    every_kernel_conforms(crate::wgpu_choice).await;
+}
+
+#[cfg(feature = "cuda")]
+#[tokio::test]
+#[ignore = "needs an NVIDIA card"]
+async fn every_cuda_kernel() {
+    every_kernel_conforms(crate::cuda_choice).await;
 }
 
 #[test]

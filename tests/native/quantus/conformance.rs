@@ -104,34 +104,73 @@ async fn every_instruction_set_of_this_cpu() {
 }
 
 #[cfg(feature = "wgpu")]
+fn wgpu_choices() -> impl Iterator<Item = Choice> {
+    use lendwatt::backend::gpu::{Abilities, GpuWork};
+
+    let abilities = Abilities { workgroup_bytes: u32::MAX, has_u64: true };
+    Span::gpu_kernels(lendwatt::quantus::Walk::Line, abilities).into_iter().map(crate::wgpu_choice)
+}
+
+#[cfg(feature = "wgpu")]
 #[tokio::test]
-async fn every_gpu_kernel() {
-    for (kernel, _) in kernels_u32::quantus::VARIANTS {
-        conforms(Choice { kernel: Some(kernel.into()), allow_software: true, ..Choice::default() }).await;
+async fn every_wgpu_kernel() {
+    for choice in wgpu_choices() {
+        conforms(choice).await;
     }
+}
+
+#[cfg(feature = "wgpu")]
+#[tokio::test]
+async fn a_long_search_finds_the_same_through_wgpu_as_on_the_cpu() {
+    long_search_agrees(wgpu_choices()).await;
+}
+
+#[cfg(feature = "cuda")]
+#[tokio::test]
+#[ignore = "needs an NVIDIA card"]
+async fn the_exact_cuda_kernel() {
+    conforms(crate::cuda_choice("cuda-exact")).await;
+    long_search_agrees([crate::cuda_choice("cuda-exact")]).await;
+}
+
+/// A wrong hash shows as a wrong checksum, and the slices are so short that few hold two.
+#[cfg(feature = "cuda")]
+#[tokio::test]
+#[ignore = "needs an NVIDIA card"]
+async fn the_fast_cuda_kernel_is_wrong_less_than_once_in_100_000() {
+    const SLICE: u64 = 50_000;
+    let span =
+        Span::on_line(vectors()[4].header, Difficulty::at_least_one(5000).target(), &Bytes([7; 24]), 2);
+    let slices = Vec::from_iter((0..4000).map(|at| span.slice(at * SLICE..(at + 1) * SLICE)));
+    let fast = search_all(&crate::cuda_choice("cuda-fast"), slices.clone()).await;
+    let exact = search_all(&crate::cuda_choice("cuda-exact"), slices).await;
+
+    let right = fast.iter().zip(&exact).filter(|(fast, exact)| fast.checksum == exact.checksum);
+    assert!(right.clone().all(|(fast, exact)| span.hits(fast.clone()) == span.hits(exact.clone())));
+    let error_rate = -(right.clone().count() as f64 / fast.len() as f64).ln() / SLICE as f64;
+    println!("{} of {} slices are right: an error rate of {error_rate:.2e}", right.count(), fast.len());
+    assert!(error_rate < 1e-5);
 }
 
 /// The checksum covers every hash, and on hardware there are 2e8 of them.
 #[cfg(feature = "wgpu")]
-#[tokio::test]
-async fn a_long_search_finds_the_same_on_the_gpu_as_on_the_cpu() {
-    let size = if crate::has_hardware_gpu().await { 100_000_000 } else { 50_000 };
+async fn long_search_agrees(choices: impl IntoIterator<Item = Choice>) {
+    let size = if crate::has_hardware_gpu() { 100_000_000 } else { 50_000 };
     let (header, target) = (vectors()[4].header, Difficulty::at_least_one(5000).target());
     let near_wrap = Nonce::from_number(&format!("{:x}", (1u128 << 64) - u128::from(size / 2))).unwrap();
     let spans = [
         Span::consecutive(header, target, near_wrap, size).unwrap(),
         Span::on_line(header, target, &Bytes([9; 24]), 1).slice((1 << 27) - size / 2..(1 << 27) + size / 2),
     ];
-    let summaries = async |kernel: &str| {
-        let choice = Choice { kernel: Some(kernel.into()), allow_software: true, ..Choice::default() };
-        let hauls = spans.iter().zip(search_all(&choice, spans).await);
+    let summaries = async |choice: &Choice| {
+        let hauls = spans.iter().zip(search_all(choice, spans).await);
         Vec::from_iter(hauls.map(|(span, haul)| (haul.hashes, haul.checksum, span.hits(haul))))
     };
-    let expected = summaries("simd").await;
+    let expected = summaries(&Choice { backend: Backend::Cpu, ..Choice::default() }).await;
     println!("{:?} hits in {size} nonces each", [expected[0].2.len(), expected[1].2.len()]);
     assert!(expected.iter().all(|(.., hits)| !hits.is_empty()));
-    for (kernel, _) in kernels_u32::quantus::VARIANTS {
-        assert!(summaries(kernel).await == expected, "{kernel}");
+    for choice in choices {
+        assert!(summaries(&choice).await == expected, "{choice:?}");
     }
 }
 

@@ -1,11 +1,19 @@
-//! The host's half of the GPU kernel, whose buffers are laid out in `kernels-u32/src/quantus/buffers.rs`.
+//! The host's half of the GPU kernels, whose buffers are laid out in `kernels-u32/src/quantus/buffers.rs`.
 
+#[cfg(feature = "cuda")]
+mod cuda;
+#[cfg(test)]
+mod tests;
+#[cfg(not(target_arch = "wasm32"))]
+mod wide;
+
+use kernels_u32::Shader;
 use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{self as kernel, Plan, SAMPLE_SIZE, VARIANTS};
 
 use super::constants::{DIAGONAL, limbs, round_constants};
 use super::{Haul, Span, Walk};
-use crate::backend::gpu::GpuWork;
+use crate::backend::gpu::{Abilities, Buffers, GpuWork};
 use crate::engine::{Batch, Outcome, Work};
 
 impl GpuWork for Span {
@@ -13,19 +21,25 @@ impl GpuWork for Span {
     const MAX_BATCH: u64 = kernel::MAX_NONCES as u64;
     /// Whatever is queued delays a new job.
     const BATCHES_PER_READBACK: usize = 1;
-    const INPUT_WORDS: usize = input::WORDS;
-    const OUTPUT_WORDS: usize = output::WORDS;
+    const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
 
-    fn gpu_kernels(_: Walk, _workgroup_bytes: u32) -> Vec<&'static str> {
-        VARIANTS.map(|(name, _)| name).into()
+    fn gpu_kernels(_: Walk, abilities: Abilities) -> Vec<&'static str> {
+        let narrow = VARIANTS.map(|(name, _)| name);
+        match abilities.has_u64 {
+            #[cfg(not(target_arch = "wasm32"))]
+            true => [narrow, wide::VARIANTS.map(|(name, _)| name)].concat(),
+            _ => narrow.into(),
+        }
     }
 
-    fn wgsl(walk: Walk, name: &str) -> Result<String, String> {
-        let (_, arithmetic) =
-            VARIANTS.into_iter().find(|&(known, _)| known == name).ok_or("there is no such kernel")?;
-        let plan =
-            Plan { arithmetic, on_line: walk == Walk::Line, slopes: walk.slopes(), diagonal: *DIAGONAL };
-        kernel::wgsl(plan).map_err(|error| error.to_string())
+    fn shader(walk: Walk, kernel: &str) -> Option<Shader> {
+        #[cfg(not(target_arch = "wasm32"))]
+        if let Some((_, shape)) = wide::VARIANTS.into_iter().find(|&(name, _)| name == kernel) {
+            return Some(wide::shader(walk, shape));
+        }
+        let (_, arithmetic) = VARIANTS.into_iter().find(|&(name, _)| name == kernel)?;
+        let on_line = walk == Walk::Line;
+        Some(kernel::shader(Plan { arithmetic, on_line, slopes: walk.slopes(), diagonal: *DIAGONAL }))
     }
 
     fn encode(batch: &Batch<Self>, words: &mut [u32]) {
@@ -35,10 +49,12 @@ impl GpuWork for Span {
         words[input::COUNTER] = walk.counter(&origin, first);
         words[input::TARGET..][..2].copy_from_slice(&[(target >> 32) as u32, target as u32]);
         words[input::SAMPLE] = batch.sample_at as u32 / SAMPLE_SIZE;
-        let state = walk.opening_state(&header, &origin, first);
-        let elements = state.into_iter().chain(round_constants());
-        for (word, limb) in words[input::OPENING_STATE..].iter_mut().zip(elements.flat_map(limbs)) {
-            *word = limb as u32;
+        words[input::ON_LINE] = (walk == Walk::Line).into();
+        let elements = [&walk.opening_state(&header, &origin, first)[..], &round_constants()].concat();
+        let narrow = elements.iter().flat_map(|&element| limbs(element)).map(|limb| limb as u32);
+        let wide = elements.iter().flat_map(|&element| [element as u32, (element >> 32) as u32]);
+        for (word, value) in words[input::OPENING_STATE..].iter_mut().zip(narrow.chain(wide)) {
+            *word = value;
         }
     }
 

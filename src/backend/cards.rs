@@ -1,0 +1,142 @@
+//! The machine's GPUs, each listed once however many APIs expose it.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::Serialize;
+
+use super::Backend;
+
+/// In the order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CardKind {
+    Discrete,
+    Integrated,
+    Software,
+}
+
+/// A GPU as one API sees it.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Sighting {
+    pub backend: Backend,
+    /// Its place in that API's list.
+    pub ordinal: usize,
+    pub name: String,
+    pub kind: CardKind,
+    /// Its PCI address, such as `0000:01:00.0`.
+    pub bus: Option<String>,
+    pub driver: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Card {
+    pub index: usize,
+    pub name: String,
+    pub kind: CardKind,
+    pub bus: Option<String>,
+    /// One for each API, the likeliest to be fastest first.
+    pub sightings: Vec<Sighting>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Vitals {
+    pub watts: Option<u32>,
+    pub megahertz: Option<u32>,
+    pub celsius: Option<u32>,
+}
+
+impl fmt::Display for Vitals {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let readings = [(self.watts, "W"), (self.megahertz, "MHz"), (self.celsius, "°C")];
+        let known = readings.into_iter().filter_map(|(value, unit)| Some(format!("{} {unit}", value?)));
+        formatter.write_str(&Vec::from_iter(known).join(", "))
+    }
+}
+
+impl Card {
+    /// Only NVIDIA's cards tell.
+    pub fn vitals(&self) -> Option<Vitals> {
+        cfg_select! {
+            feature = "cuda" => super::cuda::vitals(self.bus.as_ref()?),
+            _ => None,
+        }
+    }
+
+    /// Where an API gives no address, cards of one name are paired off in order. That keeps their number right.
+    fn may_be(&self, sighting: &Sighting) -> bool {
+        match (&self.bus, &sighting.bus) {
+            (Some(known), Some(seen)) => known.eq_ignore_ascii_case(seen),
+            _ => self.name == sighting.name && !self.has(sighting.backend),
+        }
+    }
+
+    fn has(&self, backend: Backend) -> bool {
+        self.sightings.iter().any(|sighting| sighting.backend == backend)
+    }
+}
+
+#[derive(Debug)]
+pub struct Inventory {
+    pub cards: Vec<Card>,
+    /// Why CUDA cannot be used at all, if so.
+    pub no_cuda: Option<String>,
+}
+
+impl Inventory {
+    pub fn of_this_machine() -> &'static Self {
+        static INVENTORY: LazyLock<Inventory> = LazyLock::new(|| {
+            let cuda = cfg_select! {
+                feature = "cuda" => super::cuda::sightings(),
+                _ => Err("this program was built without CUDA".into()),
+            };
+            let others = cfg_select! {
+                feature = "wgpu" => super::gpu::adapters::sightings(),
+                _ => Vec::new(),
+            };
+            Inventory::new(cuda, others)
+        });
+        &INVENTORY
+    }
+
+    pub fn new(cuda: Result<Vec<Sighting>, String>, others: Vec<Sighting>) -> Self {
+        let no_cuda = cuda.as_ref().err().cloned();
+        let mut cards: Vec<Card> = Vec::new();
+        for sighting in cuda.into_iter().flatten().chain(others) {
+            match cards.iter_mut().find(|card| card.may_be(&sighting)) {
+                // A second driver for the same API.
+                Some(card) if card.has(sighting.backend) => {}
+                Some(card) => {
+                    card.bus = card.bus.take().or(sighting.bus.clone());
+                    card.sightings.push(sighting);
+                }
+                None => {
+                    let Sighting { name, kind, bus, .. } = sighting.clone();
+                    cards.push(Card { index: 0, name, kind, bus, sightings: vec![sighting] });
+                }
+            }
+        }
+        cards.sort_by_key(|card| (card.kind, card.bus.clone()));
+        let cards = cards.into_iter().enumerate().map(|(index, card)| Card { index, ..card }).collect();
+        Self { cards, no_cuda }
+    }
+
+    /// By index, or else every card whose name has this text, in either case.
+    pub fn named(&self, wanted: &str) -> Result<Vec<&Card>, String> {
+        let text = wanted.trim().to_lowercase();
+        // A number with more digits is a model, such as 4090.
+        let index = text.parse::<usize>().ok().filter(|_| text.len() <= 2);
+        let matches = |card: &&Card| match index {
+            Some(index) => card.index == index,
+            None => !text.is_empty() && card.name.to_lowercase().contains(&text),
+        };
+        let found = Vec::from_iter(self.cards.iter().filter(matches));
+        if found.is_empty() {
+            let listed =
+                Vec::from_iter(self.cards.iter().map(|card| format!("{} is {}", card.index, card.name)));
+            let listed = if listed.is_empty() { "no adapter was found".into() } else { listed.join(", ") };
+            return Err(format!("no GPU matches {:?} ({listed})", wanted.trim()));
+        }
+        Ok(found)
+    }
+}

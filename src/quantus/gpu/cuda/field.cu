@@ -1,0 +1,108 @@
+// Arithmetic modulo p = F^2 - F + 1, where F = 2^32, so that F^2 = F - 1 and F^3 = -1.
+// An element is any 64-bit number, reduced or not.
+//
+// Where EXACT is false, a carry that comes about once in 2^32 operations is dropped, and the hash is wrong.
+// Carry chains are PTX, because that is the only form that the assembler fuses with the multiplications.
+
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef unsigned __int128 u128;
+#define INLINE __device__ __forceinline__
+
+constexpr u64 P = 0xffffffff00000001;
+// F - 1: what a carry out of 64 bits is worth.
+constexpr u64 EPSILON = 0xffffffff;
+
+INLINE u32 low(u64 x) { return x; }
+INLINE u32 high(u64 x) { return x >> 32; }
+
+INLINE u64 join(u32 low, u32 high) {
+    u64 x;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(x) : "r"(low), "r"(high));
+    return x;
+}
+
+INLINE u64 product(u32 a, u32 b) {
+    u64 x;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(x) : "r"(a), "r"(b));
+    return x;
+}
+
+// Two words that gain a * b and do not overflow. The assembler would split `mad.wide` into three instructions.
+INLINE void accumulate(u32 &low, u32 &high, u32 a, u32 b) {
+    asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+}
+
+// The same, with the overflow added to `carry`.
+INLINE void accumulate(u32 &low, u32 &high, u32 &carry, u32 a, u32 b) {
+    asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
+        : "+r"(low), "+r"(high), "+r"(carry) : "r"(a), "r"(b));
+}
+
+// A sum of elements in 96 bits, which defers their carries.
+struct Sum {
+    u32 low, high, top;
+};
+
+INLINE Sum widen(u64 x) { return {low(x), high(x), 0}; }
+INLINE Sum twice(u64 x) { return {low(x) << 1, __funnelshift_l(low(x), high(x), 1), high(x) >> 31}; }
+
+INLINE Sum operator+(Sum x, Sum y) {
+    Sum sum;
+    asm("add.cc.u32 %0, %3, %6; addc.cc.u32 %1, %4, %7; addc.u32 %2, %5, %8;"
+        : "=r"(sum.low), "=r"(sum.high), "=r"(sum.top)
+        : "r"(x.low), "r"(x.high), "r"(x.top), "r"(y.low), "r"(y.high), "r"(y.top));
+    return sum;
+}
+
+// The top word is under 32. The rare carry is that of adding it to the high word.
+template <bool EXACT> INLINE u64 fold(Sum x) {
+    u32 l = x.low, h = x.high;
+    asm("sub.cc.u32 %0, %0, %2; subc.u32 %1, %1, 0; add.u32 %1, %1, %2;" : "+r"(l), "+r"(h) : "r"(x.top));
+    u64 folded = join(l, h);
+    return EXACT && folded < join(x.low, x.high) ? folded + EPSILON : folded;
+}
+
+// The words of a product, in which w3 is under F - 1, make (w0 - w2 - w3) + (w1 + w2)F.
+// The rare borrow is that of the subtraction.
+template <bool EXACT> INLINE u64 reduce(u32 w0, u32 w1, u32 w2, u32 w3) {
+    asm("add.cc.u32 %0, %0, %2; addc.u32 %0, %0, 0; addc.u32 %1, %1, 0;" : "+r"(w1), "+r"(w3) : "r"(w2));
+    u64 gains = join(w0, w1), reduced = gains - w2 - w3;
+    return EXACT && reduced > gains ? reduced - EPSILON : reduced;
+}
+
+template <bool EXACT> INLINE u64 multiply(u64 a, u64 b) {
+    u128 x = (u128)a * b;
+    return reduce<EXACT>(x, x >> 32, x >> 64, x >> 96);
+}
+
+template <bool EXACT> INLINE u64 square(u64 a) {
+    u64 bottom = product(low(a), low(a)), top = product(high(a), high(a));
+    Sum across = widen(product(low(a), high(a)));
+    Sum upper = Sum{high(bottom), low(top), high(top)} + across + across;
+    return reduce<EXACT>(low(bottom), upper.low, upper.high, upper.top);
+}
+
+template <bool EXACT> INLINE u64 sbox(u64 x) {
+    u64 x2 = square<EXACT>(x), x3 = multiply<EXACT>(x2, x), x4 = square<EXACT>(x2);
+    return multiply<EXACT>(x3, x4);
+}
+
+// x * d + addend, for a constant d below p whose `shifted` is d * F mod p.
+template <bool EXACT> INLINE u64 scale_and_add(u64 x, u64 d, u64 shifted, u64 addend) {
+    if (EXACT) {
+        u128 sum = (u128)x * d + addend;
+        return reduce<true>(sum, sum >> 32, sum >> 64, sum >> 96);
+    }
+    // low(x) * d + high(x) * shifted, as a + bF. Most constants are too small to overflow a column.
+    u32 a0 = low(addend), a1 = 0, b0 = high(addend), b1 = 0, b2 = 0;
+    accumulate(a0, a1, low(x), low(d));
+    accumulate(b0, b1, low(x), high(d));
+    if ((u64)low(d) + low(shifted) < EPSILON) accumulate(a0, a1, high(x), low(shifted));
+    else accumulate(a0, a1, b1, high(x), low(shifted));
+    if ((u64)high(d) + high(shifted) < EPSILON) accumulate(b0, b1, high(x), high(shifted));
+    else accumulate(b0, b1, b2, high(x), high(shifted));
+
+    u64 middle = (u64)a1 + b0 + b1;
+    return join(a0, low(middle) + high(middle)) - (b1 + b2 + high(middle));
+}

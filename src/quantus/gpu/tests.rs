@@ -1,0 +1,97 @@
+//! The 64-bit kernels' arithmetic, at the edges where carries come that random hashes never reach.
+
+use std::rc::Rc;
+
+use cubecl::prelude::*;
+use kernels_u32::Shader;
+
+use super::wide::field::{P, Sum, fold, multiply_add};
+use super::wide::{Shape, VARIANTS};
+use crate::backend::cards::{Inventory, Sighting};
+use crate::backend::gpu::{Buffers, Dispatch, Program, adapters};
+use crate::backend::{Backend, Choice};
+use crate::native::TokioClock;
+
+const WORDS: [u32; 5] = [0, 1, 1 << 31, u32::MAX - 1, u32::MAX];
+const CASES: usize = 16_384;
+const BUFFERS: Buffers = Buffers { input_words: 6 * CASES, output_words: 6 * CASES };
+
+fn sighting(is_cuda: bool) -> Sighting {
+    let choice = Choice { allow_software: true, ..Choice::default() };
+    let cards = choice.cards(Inventory::of_this_machine()).unwrap().concat();
+    cards
+        .into_iter()
+        .flat_map(|card| card.sightings)
+        .find(|it| (it.backend == Backend::Cuda) == is_cuda)
+        .unwrap()
+}
+
+/// Every case is three elements, and gives three. They are made of edge words in every way, and then at random.
+async fn check(program: &dyn Program, expected: impl Fn([u128; 3]) -> [u128; 3]) {
+    let mut random = fastrand::Rng::with_seed(5);
+    let word = |at: usize| match at / 6 {
+        case @ ..15_625 => WORDS[case / 5usize.pow(at as u32 % 6) % 5],
+        _ => random.u32(..),
+    };
+    let input = Vec::from_iter((0..6 * CASES).map(word));
+    let output =
+        program.run(&[Dispatch { input: input.clone(), workgroups: CASES as u32 / 64 }]).await.unwrap();
+    let elements =
+        |words: &[u32]| [0, 2, 4].map(|at| u128::from(words[at]) | u128::from(words[at + 1]) << 32);
+    let reduced = |values: [u128; 3]| values.map(|value| value % u128::from(P));
+    for (case, found) in input.chunks(6).map(elements).zip(output.chunks(6).map(elements)) {
+        assert_eq!(reduced(found), reduced(expected(case)), "{case:x?}");
+    }
+}
+
+#[cube]
+fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] shape: Shape) {
+    let at = 6 * (CUBE_POS_X * 64 + UNIT_POS) as usize;
+    let mut values = Array::<u64>::new(3usize);
+    #[unroll]
+    for index in 0..3usize {
+        values[index] =
+            u64::cast_from(input[at + 2 * index]) | u64::cast_from(input[at + 2 * index + 1]) << 32;
+    }
+    let mut results = Array::<u64>::new(3usize);
+    results[0] = multiply_add(values[0], values[1], values[2], shape);
+    results[1] = multiply_add(values[0], values[1], 0u64, shape);
+    results[2] = fold(Sum { low: values[0] >> 2, high: values[1] >> 2 });
+    #[unroll]
+    for index in 0..3usize {
+        output[at + 2 * index].store(u32::cast_from(results[index]));
+        output[at + 2 * index + 1].store(u32::cast_from(results[index] >> 32));
+    }
+}
+
+#[tokio::test]
+async fn the_64_bit_shaders_are_exact() {
+    let gpu = adapters::open(&sighting(false), Rc::new(TokioClock::default())).await.unwrap();
+    for (_, shape) in VARIANTS {
+        let shader = Shader::new(64, |scope, input, output| exercise::expand(scope, input, output, shape));
+        let program = gpu.compile(shader.wgsl().unwrap(), BUFFERS).await.unwrap();
+        check(&*program, |[a, b, c]| [a * b + c, a * b, (a >> 2) + (b >> 2 << 32)]).await;
+    }
+}
+
+#[cfg(feature = "cuda")]
+#[tokio::test]
+#[ignore = "needs an NVIDIA card"]
+async fn the_exact_cuda_form_is_exact() {
+    use crate::backend::cuda::{Cuda, Source};
+
+    let exercise = r#"
+        extern "C" __global__ void exercise(const u64 *input, u64 *output) {
+            u32 at = 3 * (blockIdx.x * 64 + threadIdx.x);
+            u64 a = input[at], b = input[at + 1], c = input[at + 2];
+            output[at] = scale_and_add<true>(a, b % P, 0, c);
+            output[at + 1] = multiply<true>(square<true>(a), b);
+            output[at + 2] = fold<true>(twice(a) + widen(b) + widen(c));
+        }"#;
+    let text = [include_str!("cuda/field.cu"), exercise].concat();
+    let source = Source { text, entry: "exercise", threads: 64, blocks: 1, shared_bytes: 0 };
+    let cuda =
+        Cuda::open(&sighting(true), Default::default(), None, Rc::new(TokioClock::default())).await.unwrap();
+    let program = cuda.compile(source, None, BUFFERS).await.unwrap();
+    check(&*program, |[a, b, c]| [a * b + c, a * a % u128::from(P) * b, 2 * a + b + c]).await;
+}

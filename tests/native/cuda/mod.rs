@@ -1,0 +1,153 @@
+//! What can be shown of CUDA with no card. `./x test` puts NVRTC on the library path.
+
+use std::process::{Command, Output};
+use std::rc::Rc;
+
+use lendwatt::backend::cache::Cache;
+use lendwatt::backend::cuda::compiler::{Compiled, cubin};
+use lendwatt::backend::cuda::{CudaWork, Retouched, Source};
+use lendwatt::backend::probe::Chain;
+use lendwatt::engine::{Batch, Kernel, Outcome, Work, check_flight};
+use lendwatt::nice;
+use lendwatt::quantus::{self, Walk};
+use serde_json::{Value, json};
+
+use crate::command_line::program;
+use crate::fakes::FakeGpu;
+
+const NICE_SCAN: &str = "scan nice --base 10 --start 47 --size 53 --json";
+
+fn poseidon() -> Source {
+    quantus::Span::cuda_source(Walk::Line, "cuda-fast").unwrap()
+}
+
+fn assert_compiles_without_spills(source: &Source, target: &str) {
+    let log = Compiled::new(source, target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
+    let reports = Vec::from_iter(log.lines().filter(|line| line.contains("spill")));
+    assert!(
+        !reports.is_empty() && reports.iter().all(|line| line.contains(" 0 bytes spill stores")),
+        "{log}"
+    );
+}
+
+#[test]
+fn the_kernels_compile_without_spills() {
+    for target in ["sm_75", "sm_86", "sm_90", "sm_120"] {
+        assert_compiles_without_spills(&poseidon(), target);
+    }
+    for base in [10, 50, 64, 97].map(crate::base) {
+        for kernel in nice::Span::cuda_kernels(base) {
+            assert_compiles_without_spills(&nice::Span::cuda_source(base, kernel).unwrap(), "sm_90");
+        }
+    }
+    for chain in Chain::ALL {
+        assert_compiles_without_spills(&chain.cuda(), "sm_90");
+    }
+}
+
+#[test]
+fn the_shipped_ptx_matches_the_source() {
+    let ptx = Compiled::new(&poseidon(), "compute_75", &[]).unwrap().ptx().unwrap();
+    // The kernel uses nothing new, so its header may admit older drivers and cards than NVRTC's does.
+    let (_, body) = ptx.split_once(".address_size").unwrap();
+    let lines =
+        body.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
+    let fresh = format!(
+        "// Compiled from the files beside it. To renew it, run the tests with LENDWATT_RENEW_PTX=1.\n\
+         .version 7.0\n.target sm_52\n.address_size {}\n",
+        Vec::from_iter(lines).join("\n")
+    );
+    if std::env::var_os("LENDWATT_RENEW_PTX").is_some() {
+        std::fs::write("src/quantus/gpu/cuda/shipped.ptx", fresh).unwrap();
+    } else {
+        assert!(quantus::Span::SHIPPED_PTX == Some(&fresh), "run the tests with LENDWATT_RENEW_PTX=1");
+    }
+}
+
+#[test]
+fn a_compiled_kernel_is_cached_and_a_damaged_one_is_not_believed() {
+    let folder = tempfile::tempdir().unwrap();
+    let compile = || cubin(&Chain::Alu.cuda(), (9, 0), &Cache(Some(folder.path().into()))).unwrap();
+    let first = compile();
+    let file = std::fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
+    let written = || std::fs::metadata(&file).unwrap().modified().unwrap();
+    let before = written();
+    assert!(compile() == first && written() == before);
+
+    std::fs::write(&file, &std::fs::read(&file).unwrap()[..100]).unwrap();
+    assert!(compile() == first && std::fs::metadata(&file).unwrap().len() > 100);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rare_wrong_hash_is_done_again_exactly() {
+    let span = quantus::Span::for_bench().slice(0..100);
+    let false_candidate = move |_: &_, outcome: &mut Outcome<quantus::Span>| {
+        outcome.findings.candidates.push(span.nonce(3));
+        Ok(())
+    };
+    let wrong = || FakeGpu { mischief: Rc::new(false_candidate), ..FakeGpu::new("wrong") };
+    let right = || FakeGpu::new("right");
+    for (fast, exact, exact_batches, passes) in
+        [(right(), right(), 0, true), (wrong(), right(), 1, true), (wrong(), wrong(), 1, false)]
+    {
+        let kernel = Retouched { fast: Rc::new(fast), exact: Rc::new(exact.clone()) };
+        let outcomes = kernel.launch(&[Batch { work: span, sample_at: 0 }]).await.unwrap();
+        assert_eq!(check_flight([&span].into_iter(), &outcomes).is_ok(), passes);
+        assert_eq!(exact.batch_times.borrow().len(), exact_batches);
+    }
+}
+
+/// Empty files in front of the real libraries make them fail to load.
+fn with_libraries(has_idle_driver: bool, arguments: &str) -> (Output, String) {
+    let folder = tempfile::tempdir().unwrap();
+    for name in
+        ["libcuda.so", "libcuda.so.1", "libnvrtc.so", "libnvrtc.so.11", "libnvrtc.so.12", "libnvrtc.so.13"]
+    {
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
+    if has_idle_driver {
+        let mut compiler = Command::new("cc");
+        compiler
+            .args(["-shared", "-fPIC", "tests/native/cuda/idle_driver.c", "-o"])
+            .arg(folder.path().join("libcuda.so"));
+        assert!(compiler.status().unwrap().success());
+    }
+    let mut command = program(arguments);
+    command.arg("--data").arg(folder.path()).env("LD_LIBRARY_PATH", folder.path());
+    let output = command.env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none").output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+    (output, errors)
+}
+
+#[test]
+fn a_missing_or_idle_part_of_cuda_is_passed_over_or_is_an_error_when_named() {
+    let quantus_scan =
+        format!("scan quantus --header {} --nonce 0 --count 99 --difficulty 9 --json", "1".repeat(64));
+    for (has_idle_driver, scan, under_auto, when_named) in [
+        (false, NICE_SCAN, "no adapter was found", "no CUDA driver was found"),
+        (
+            true,
+            NICE_SCAN,
+            "Idle Card (cuda) is not used: NVRTC",
+            "NVRTC, the CUDA toolkit's run-time compiler",
+        ),
+        (true, &quantus_scan, "accepted a test kernel, but did not compute it", "did not compute it"),
+    ] {
+        let (output, errors) = with_libraries(has_idle_driver, scan);
+        let on_cpu = program(&format!("{scan} --backend cpu")).output().unwrap();
+        assert!(output.status.success() && errors.contains(under_auto), "{errors}");
+        assert_eq!(output.stdout, on_cpu.stdout);
+
+        let (output, errors) = with_libraries(has_idle_driver, &format!("{scan} --backend cuda"));
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{errors}");
+        assert!(errors.contains(when_named), "{errors}");
+    }
+}
+
+#[test]
+fn devices_keeps_identical_cards_apart_and_says_what_is_missing() {
+    let report: Value = serde_json::from_slice(&with_libraries(true, "devices --json").0.stdout).unwrap();
+    let card = |index, bus| json!({ "index": index, "name": "Idle Card", "kind": "discrete", "bus": bus, "backends": ["cuda"] });
+    assert_eq!(report["gpus"], json!([card(0, "0000:f0:00.0"), card(1, "0000:f1:00.0")]));
+    assert!(report["notes"][0].as_str().unwrap().contains("NVRTC"), "{report}");
+}
