@@ -1,36 +1,65 @@
 //! The jobs in hand: which parts are left, which are out with a device, and what has been found.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Work;
+use super::coverage::{Coverage, Stretch};
 
 pub(super) type JobId = u64;
-pub(super) type DeviceId = usize;
+
+/// How far a job has come: enough to carry on with it in another run.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Checkpoint<F> {
+    left: Vec<Stretch>,
+    findings: F,
+    /// The names of those that had a hand in the findings.
+    pub devices: Vec<String>,
+}
+
+impl<F: Default> Checkpoint<F> {
+    pub fn start(size: u64) -> Self {
+        Self { left: Coverage::all_of(size), findings: F::default(), devices: Vec::new() }
+    }
+
+    pub fn fits(&self, size: u64) -> bool {
+        Coverage::fits(&self.left, size)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.left.is_empty()
+    }
+}
 
 pub struct Entry<W: Work> {
     pub work: W,
     pub searched: u64,
     pub findings: W::Findings,
-    to_do: VecDeque<Range<u64>>,
-    contributors: BTreeSet<DeviceId>,
+    coverage: Coverage,
+    devices: Vec<String>,
     /// Goes up when the job is begun again, which voids the tickets still out.
-    attempt: u32,
+    pub(super) attempt: u32,
     /// Its findings are taken as they come, and each stands on its own, so it is never begun again.
     is_stream: bool,
 }
 
 impl<W: Work> Entry<W> {
-    fn new(work: W, attempt: u32, is_stream: bool) -> Self {
-        let to_do = Some(0..work.size()).filter(|all| !all.is_empty()).into_iter().collect();
-        Self {
-            work,
-            searched: 0,
-            findings: Default::default(),
-            to_do,
-            contributors: BTreeSet::new(),
-            attempt,
-            is_stream,
+    fn new(
+        work: W,
+        Checkpoint { left, findings, devices }: Checkpoint<W::Findings>,
+        is_stream: bool,
+    ) -> Self {
+        let searched = work.size() - left.iter().map(|(start, end)| end - start).sum::<u64>();
+        Self { work, searched, findings, coverage: Coverage::new(left), devices, attempt: 0, is_stream }
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint<W::Findings> {
+        Checkpoint {
+            left: self.coverage.left().into(),
+            findings: self.findings.clone(),
+            devices: self.devices.clone(),
         }
     }
 
@@ -50,13 +79,15 @@ pub(super) struct Ticket<W> {
 pub struct Board<W: Work> {
     jobs: BTreeMap<JobId, Entry<W>>,
     next_id: JobId,
+    /// The names of the devices that have given a wrong answer.
+    distrusted: Vec<String>,
     /// No device will take any more work.
     pub(super) closed: bool,
 }
 
 impl<W: Work> Default for Board<W> {
     fn default() -> Self {
-        Self { jobs: BTreeMap::new(), next_id: 0, closed: false }
+        Self { jobs: BTreeMap::new(), next_id: 0, distrusted: Vec::new(), closed: false }
     }
 }
 
@@ -66,13 +97,13 @@ impl<W: Work> Board<W> {
         self.jobs.values()
     }
 
-    pub(super) fn job(&self, id: JobId) -> Option<&Entry<W>> {
-        self.jobs.get(&id)
+    pub(super) fn job(&self, id: JobId) -> &Entry<W> {
+        &self.jobs[&id]
     }
 
-    pub(super) fn add(&mut self, work: W, is_stream: bool) -> JobId {
+    pub(super) fn add(&mut self, work: W, from: Checkpoint<W::Findings>, is_stream: bool) -> JobId {
         self.next_id += 1;
-        self.jobs.insert(self.next_id, Entry::new(work, 0, is_stream));
+        self.jobs.insert(self.next_id, Entry::new(work, from, is_stream));
         self.next_id
     }
 
@@ -85,36 +116,39 @@ impl<W: Work> Board<W> {
     }
 
     pub(super) fn next_kind(&self) -> Option<W::Kind> {
-        self.jobs().find(|job| !job.to_do.is_empty()).map(|job| job.work.kind())
+        self.jobs().find(|job| !job.coverage.to_hand_out.is_empty()).map(|job| job.work.kind())
     }
 
     /// Hands out about `size` of the oldest work left, if that is of this kind.
     pub(super) fn take(&mut self, kind: W::Kind, size: u64) -> Option<Ticket<W>> {
-        let (&id, job) = self.jobs.iter_mut().find(|(_, job)| !job.to_do.is_empty())?;
+        let (&id, job) = self.jobs.iter_mut().find(|(_, job)| !job.coverage.to_hand_out.is_empty())?;
         if job.work.kind() != kind {
             return None;
         }
-        let Range { start, end } = job.to_do.pop_front()?;
+        let Range { start, end } = job.coverage.to_hand_out.pop_front()?;
         // Equal shares leave no sliver at the end of a job.
         let left = job.work.longest_batch(start).min(end - start);
         let cut = start + left.div_ceil(left.div_ceil(size));
         if cut < end {
-            job.to_do.push_front(cut..end);
+            job.coverage.to_hand_out.push_front(cut..end);
         }
         Some(Ticket { work: job.work.slice(start..cut), job: id, attempt: job.attempt, offsets: start..cut })
     }
 
-    pub(super) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: DeviceId) {
+    pub(super) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &str) {
         if let Some(job) = self.job_of(ticket) {
             W::merge(&mut job.findings, findings);
             job.searched += ticket.work.size();
-            job.contributors.insert(device);
+            job.coverage.complete(&ticket.offsets);
+            if !job.devices.iter().any(|known| known == device) {
+                job.devices.push(device.into());
+            }
         }
     }
 
     pub(super) fn give_back(&mut self, ticket: &Ticket<W>) {
         if let Some(job) = self.job_of(ticket) {
-            job.to_do.push_front(ticket.offsets.clone());
+            job.coverage.to_hand_out.push_front(ticket.offsets.clone());
         }
     }
 
@@ -122,16 +156,35 @@ impl<W: Work> Board<W> {
     pub(super) fn give_back_in_halves(&mut self, ticket: &Ticket<W>) {
         if let Some(job) = self.job_of(ticket) {
             let Range { start, end } = ticket.offsets;
-            job.to_do.push_front(start.midpoint(end)..end);
-            job.to_do.push_front(start..start.midpoint(end));
+            job.coverage.to_hand_out.push_front(start.midpoint(end)..end);
+            job.coverage.to_hand_out.push_front(start..start.midpoint(end));
         }
     }
 
-    /// Begins again every job that this device had a hand in, finished or not.
-    pub(super) fn distrust(&mut self, device: DeviceId) {
-        for job in self.jobs.values_mut().filter(|job| !job.is_stream && job.contributors.contains(&device)) {
-            *job = Entry::new(job.work.clone(), job.attempt + 1, false);
+    pub(super) fn recall_tickets(&mut self) {
+        for job in self.jobs.values_mut() {
+            job.coverage = Coverage::new(job.coverage.left().into());
         }
+    }
+
+    /// Begins again every job that this device had a hand in, finished or not. It goes by the name, which
+    /// outlasts a run and a reopening.
+    pub(super) fn distrust(&mut self, device: &str) {
+        self.distrusted.push(device.into());
+        for job in
+            self.jobs.values_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| it == device))
+        {
+            let afresh = Entry::new(job.work.clone(), Checkpoint::start(job.work.size()), false);
+            *job = Entry { attempt: job.attempt + 1, ..afresh };
+        }
+    }
+
+    pub(super) fn distrusted(&self) -> &[String] {
+        &self.distrusted
+    }
+
+    pub(super) fn distrusts(&self, devices: &[String]) -> bool {
+        devices.iter().any(|device| self.distrusted.contains(device))
     }
 
     fn job_of(&mut self, ticket: &Ticket<W>) -> Option<&mut Entry<W>> {

@@ -6,9 +6,12 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::platform::calendar_time;
 use super::{Http, Request, Response};
 
 const MAX_QUOTED_CHARS: usize = 200;
+/// Whatever a server asks for.
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
@@ -33,6 +36,16 @@ impl RequestError {
 
     pub fn malformed(why: String) -> Self {
         Self::lasting(format!("the server's reply was refused: {}", for_display(&why)))
+    }
+
+    /// The server has understood the request, and will never take it.
+    pub fn is_refusal(&self) -> bool {
+        !self.may_pass && matches!(self.status, Some(400..500))
+    }
+
+    /// `what` is such as `claim a field`.
+    pub fn explain(&self, what: &str) -> String {
+        format!("Could not {what}: {self}.")
     }
 }
 
@@ -81,7 +94,7 @@ impl Client {
 
     async fn send(&self, path: &str, json: Option<&str>, timeout: Duration) -> Result<String, RequestError> {
         let url = format!("{}{path}", self.root);
-        let Response { status, body, .. } =
+        let Response { status, retry_after, body } =
             self.http.send(Request { url: &url, json, timeout }).await.map_err(RequestError::passing)?;
         if !(200..300).contains(&status) {
             let may_pass = matches!(status, 408 | 429 | 500..);
@@ -89,7 +102,7 @@ impl Client {
                 message: describe(status, &body),
                 status: Some(status),
                 may_pass,
-                wait: None,
+                wait: retry_after.as_deref().and_then(wait_asked_by),
             });
         }
         // A Wi-Fi login page, say, is not the server's answer at all.
@@ -102,6 +115,15 @@ impl Client {
 
 fn parse<T: DeserializeOwned>(json: &str) -> Result<T, RequestError> {
     serde_json::from_str(json).map_err(|error| RequestError::malformed(error.to_string()))
+}
+
+/// `Retry-After` holds seconds or a date.
+fn wait_asked_by(header: &str) -> Option<Duration> {
+    let wait = match header.trim().parse() {
+        Ok(seconds) => Duration::from_secs(seconds),
+        Err(_) => httpdate::parse_http_date(header).ok()?.duration_since(calendar_time()).ok()?,
+    };
+    Some(wait.min(LONGEST_RETRY_AFTER))
 }
 
 fn describe(status: u16, body: &str) -> String {

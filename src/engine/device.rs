@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
@@ -16,6 +17,11 @@ pub trait Device<W: Work> {
     /// The kernels that this device can run for this kind of work, the likeliest winner first.
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault>;
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault>;
+
+    /// How long a batch is sized to take.
+    fn batch_time(&self) -> Duration {
+        Duration::from_millis(12)
+    }
 
     /// The kernel that won here in an earlier run. If it still gives the known answers, no other is tried.
     fn remembered_kernel(&self, _kind: W::Kind) -> Option<String> {

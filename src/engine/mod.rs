@@ -6,9 +6,13 @@
 mod board;
 mod checks;
 mod client;
+mod coverage;
 mod device;
 mod meter;
 mod notices;
+mod outbox;
+mod pacer;
+mod patience;
 mod platform;
 mod retries;
 mod run;
@@ -16,7 +20,9 @@ mod runner;
 mod sizer;
 mod slots;
 mod state;
+mod storage;
 mod tasks;
+mod totals;
 mod tuner;
 mod work;
 
@@ -28,15 +34,18 @@ use tokio::sync::watch;
 pub use checks::check_flight;
 pub use client::{Client, RequestError, for_display};
 pub use device::{Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome};
+pub use outbox::{Outbox, Parcel};
 pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, Request, Response, Store};
 pub use retries::Retries;
 pub use run::{Command, Event, Overview, Phase, Run, Stage};
 pub use slots::{Slot, Tier, Way};
 pub use state::{Pace, State};
+pub use storage::{Storage, Unreadable, read_record, write_record};
 pub use tasks::BenchReport;
+pub use totals::Totals;
 pub use work::Work;
 
-use board::JobId;
+use board::{Checkpoint, Entry, JobId};
 use checks::KnownAnswers;
 use notices::Notices;
 
@@ -73,12 +82,27 @@ impl<W: Work> Engine<W> {
     }
 
     pub fn add(&self, work: W) -> Job<'_, W> {
-        Job { engine: self, id: self.change(|state| state.board.add(work, false)) }
+        let start = Checkpoint::start(work.size());
+        self.resume(work, start)
+    }
+
+    fn resume(&self, work: W, from: Checkpoint<W::Findings>) -> Job<'_, W> {
+        Job { engine: self, id: self.change(|state| state.board.add(work, from, false)) }
     }
 
     /// For a job whose findings are each verified in full, and wanted as they come.
     pub fn stream(&self, work: W) -> Job<'_, W> {
-        Job { engine: self, id: self.change(|state| state.board.add(work, true)) }
+        let start = Checkpoint::start(work.size());
+        Job { engine: self, id: self.change(|state| state.board.add(work, start, true)) }
+    }
+
+    /// For a device that is found wrong outside the engine's own checks.
+    pub fn distrust(&self, device: &str) {
+        self.change(|state| state.board.distrust(device));
+    }
+
+    pub fn storage<'a>(&'a self, store: &'a dyn Store) -> Storage<'a> {
+        Storage { store, clock: &*self.clock, notices: &self.notices }
     }
 
     /// Waits until a device has been opened.
@@ -148,21 +172,41 @@ pub struct Job<'a, W: Work> {
 impl<W: Work> Job<'_, W> {
     /// `None` if the devices were closed before the job was finished.
     pub async fn findings(&self) -> Option<W::Findings> {
-        let is_finished = |state: &State<W>| state.board.job(self.id).is_some_and(|job| job.is_finished());
-        self.engine.until(|state| state.board.closed || is_finished(state)).await;
-        self.engine.read(|state| {
-            state.board.job(self.id).filter(|job| job.is_finished()).map(|job| job.findings.clone())
-        })
+        self.changes_so(|_| false).await;
+        self.read(|job| job.is_finished().then(|| job.findings.clone()))
+    }
+
+    /// Waits until the findings meet a condition, or will change no more. Returns whether they meet it.
+    pub async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
+        let is_time = |job: &Entry<W>| job.is_finished() || condition(&job.findings);
+        self.engine.until(|state| state.board.closed || is_time(state.board.job(self.id))).await;
+        self.read(|job| condition(&job.findings))
     }
 
     /// Waits until a stream's findings are worth taking, and leaves it with none.
     pub async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
-        self.engine.until(|state| state.board.job(self.id).is_some_and(|job| are_ready(&job.findings))).await;
+        self.engine.until(|state| are_ready(&state.board.job(self.id).findings)).await;
         self.engine.change(|state| state.board.take_findings(self.id))
     }
 
     pub fn findings_so_far(&self) -> W::Findings {
-        self.engine.read(|state| state.board.job(self.id).map(|job| job.findings.clone())).unwrap_or_default()
+        self.read(|job| job.findings.clone())
+    }
+
+    pub fn searched(&self) -> u64 {
+        self.read(|job| job.searched)
+    }
+
+    fn attempt(&self) -> u32 {
+        self.read(|job| job.attempt)
+    }
+
+    fn checkpoint(&self) -> Checkpoint<W::Findings> {
+        self.read(Entry::checkpoint)
+    }
+
+    fn read<T>(&self, look: impl FnOnce(&Entry<W>) -> T) -> T {
+        self.engine.read(|state| look(state.board.job(self.id)))
     }
 }
 

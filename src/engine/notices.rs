@@ -8,6 +8,7 @@ const MAX_NOTICES: usize = 8;
 pub struct Notices {
     recent: VecDeque<String>,
     pub listener: Option<fn(&str)>,
+    has_warned_of_storage: bool,
 }
 
 impl Notices {
@@ -22,6 +23,16 @@ impl Notices {
             listener(&notice);
         }
         self.recent.push_back(notice);
+    }
+
+    /// Once, since broken storage fails every few seconds, and not always in the same words.
+    pub fn warn_of_storage(&mut self, why: &str) {
+        if !std::mem::replace(&mut self.has_warned_of_storage, true) {
+            let why = super::for_display(why);
+            self.add(format!(
+                "Storage is not working: {why}. Work goes on, but what is unsent may be lost if this ends."
+            ));
+        }
     }
 
     pub fn list(&self) -> Vec<String> {

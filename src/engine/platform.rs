@@ -1,7 +1,7 @@
 //! What a platform lends the engine. Tests lend it fakes.
 
 use std::any::Any;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
@@ -13,6 +13,14 @@ pub trait Clock {
     /// Time since some fixed moment. It never runs backwards.
     fn now(&self) -> Duration;
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()>;
+}
+
+/// Only for dates that a server names. `SystemTime::now` panics in a browser.
+pub(super) fn calendar_time() -> SystemTime {
+    #[cfg(target_arch = "wasm32")]
+    return SystemTime::UNIX_EPOCH + Duration::from_millis(js_sys::Date::now() as u64);
+    #[cfg(not(target_arch = "wasm32"))]
+    SystemTime::now()
 }
 
 #[async_trait(?Send)]

@@ -1,16 +1,21 @@
 //! What every run of contributing has in common: the user's commands, waiting out failures, and saying
 //! what is going on. A workload's session supplies the rest.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::time::Duration;
 
 use futures_util::future::join;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{DeviceInUse, DeviceRate, Engine, RequestError, Retries, Tier, Work};
+use super::retries::Waits;
+use super::totals::Lifetime;
+use super::{DeviceInUse, DeviceRate, Engine, RequestError, Retries, Store, Tier, Totals, Work, until};
 
 const STATUS_INTERVAL: Duration = Duration::from_millis(250);
+const TOTALS_INTERVAL: Duration = Duration::from_secs(5);
+/// A result whose reply is not waited for is sent again by the next run, and may then count twice.
+const LAST_REPLY_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +26,8 @@ pub enum Command {
     Finish,
     /// Stop computing now. Finished results are still delivered.
     Stop,
+    /// Stop computing, save what is in hand, and end without delivering it.
+    Leave,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -55,6 +62,8 @@ pub struct Overview {
     pub device: Option<DeviceInUse>,
     pub devices: Vec<DeviceRate>,
     pub rate: f64,
+    /// This run included. `None` unless they are kept, and could be read.
+    pub lifetime: Option<Totals>,
 }
 
 pub enum Event<Status, Accepted> {
@@ -68,13 +77,38 @@ pub struct Run<'a, W: Work> {
     pub engine: &'a Engine<W>,
     commands: watch::Receiver<Command>,
     stage: watch::Sender<Stage>,
-    /// The latest failed request, and when it is tried again.
-    wait: RefCell<Option<(String, Duration)>>,
+    waits: Waits,
+    retry_limit: Option<u32>,
+    awaited_replies: watch::Sender<usize>,
+    lifetime: Option<Lifetime<'a>>,
+    accepted: Cell<u64>,
+    /// Checking the device is no contribution.
+    searched_in_checking: Cell<u64>,
 }
 
 impl<'a, W: Work> Run<'a, W> {
     pub fn new(engine: &'a Engine<W>, commands: watch::Receiver<Command>) -> Self {
-        Self { engine, commands, stage: watch::Sender::default(), wait: RefCell::default() }
+        Self {
+            engine,
+            commands,
+            stage: watch::Sender::default(),
+            waits: Waits::default(),
+            retry_limit: None,
+            awaited_replies: watch::Sender::default(),
+            lifetime: None,
+            accepted: Cell::default(),
+            searched_in_checking: Cell::default(),
+        }
+    }
+
+    /// How many more times a failed request is tried. `None` is for ever.
+    pub fn with_retry_limit(self, retry_limit: Option<u32>) -> Self {
+        Self { retry_limit, ..self }
+    }
+
+    /// Adds this run to the workload's lifetime totals.
+    pub fn keeping_totals(self, store: &'a dyn Store, workload: &str) -> Self {
+        Self { lifetime: Some(Lifetime::new(self.engine.storage(store), workload)), ..self }
     }
 
     /// Does `work` on the devices until it ends or is stopped. Returns once `deliveries` has ended too.
@@ -99,6 +133,18 @@ impl<'a, W: Work> Run<'a, W> {
             }
             self.enter(Stage::Stopped);
         };
+        let has_ended = watch::Sender::new(false);
+        let deliver = async {
+            let deliver_unless_leaving = async {
+                tokio::select! {
+                    biased;
+                    () = deliveries => {}
+                    () = self.left() => {}
+                }
+            };
+            join(search, deliver_unless_leaving).await;
+            has_ended.send_replace(true);
+        };
         let keep_reporting = async {
             let mut stages = self.stage.subscribe();
             loop {
@@ -111,9 +157,64 @@ impl<'a, W: Work> Run<'a, W> {
         };
         tokio::select! {
             biased;
-            _ = join(search, deliveries) => emit(Event::Status(status())),
+            _ = join(deliver, self.keep_totals(&has_ended)) => emit(Event::Status(status())),
             () = keep_reporting => {}
         }
+    }
+
+    async fn left(&self) {
+        self.commanded(|command| command == Command::Leave).await;
+        tokio::select! {
+            biased;
+            () = until(&self.awaited_replies, |&replies| replies == 0) => {}
+            () = self.engine.clock.sleep(LAST_REPLY_TIME) => {}
+        }
+    }
+
+    /// For a request that should not be made twice. Leaving waits a moment for its reply.
+    pub async fn unless_leaving<T>(&self, request: impl Future<Output = T>) -> Option<T> {
+        if self.command() == Command::Leave {
+            return None;
+        }
+        self.awaited_replies.send_modify(|replies| *replies += 1);
+        let reply = request.await;
+        self.awaited_replies.send_modify(|replies| *replies -= 1);
+        Some(reply)
+    }
+
+    async fn keep_totals(&self, has_ended: &watch::Sender<bool>) {
+        let Some(lifetime) = &self.lifetime else { return };
+        loop {
+            let is_last = *has_ended.borrow();
+            lifetime.add(self.totals()).await;
+            if is_last {
+                return;
+            }
+            tokio::select! {
+                biased;
+                () = until(has_ended, |&has| has) => {}
+                () = self.engine.clock.sleep(TOTALS_INTERVAL) => {}
+            }
+        }
+    }
+
+    pub fn count_accepted(&self) {
+        self.accepted.set(self.accepted.get() + 1);
+    }
+
+    pub fn accepted(&self) -> u64 {
+        self.accepted.get()
+    }
+
+    pub fn searched(&self) -> u64 {
+        match self.stage() {
+            Stage::Starting | Stage::Checking => 0,
+            _ => self.engine.read(|state| state.searched()) - self.searched_in_checking.get(),
+        }
+    }
+
+    fn totals(&self) -> Totals {
+        Totals { searched: self.searched().into(), accepted: self.accepted() }
     }
 
     async fn obey_until_stop(&self) {
@@ -141,38 +242,50 @@ impl<'a, W: Work> Run<'a, W> {
     }
 
     pub fn enter(&self, stage: Stage) {
-        self.stage.send_replace(stage);
+        if self.stage.send_replace(stage) == Stage::Checking {
+            self.searched_in_checking.set(self.engine.read(|state| state.searched()));
+        }
     }
 
     pub async fn stopped(&self) {
-        super::until(&self.stage, |&stage| stage == Stage::Stopped).await;
+        until(&self.stage, |&stage| stage == Stage::Stopped).await;
     }
 
-    /// Repeats a request while its failures may pass.
+    /// As [`Self::keep_trying`], with the last failure put in a sentence.
     pub async fn retry<T>(
         &self,
-        what: &str,
+        what: &'static str,
         request: impl AsyncFn() -> Result<T, RequestError>,
     ) -> Result<T, String> {
-        let mut retries = Retries::new(self.engine.random.borrow_mut().u64(..));
+        self.keep_trying(what, request).await.map_err(|error| error.explain(what))
+    }
+
+    /// Repeats a request while its failures may pass, up to the retry limit.
+    pub async fn keep_trying<T>(
+        &self,
+        what: &'static str,
+        mut request: impl AsyncFnMut() -> Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
+        let clock = &self.engine.clock;
+        let (mut retries, mut retried) = (Retries::new(self.engine.random.borrow_mut().u64(..)), 0);
         loop {
-            let error = match request().await {
-                Ok(value) => return Ok(value),
-                Err(error) => error,
-            };
-            let why = format!("Could not {what}: {error}.");
-            if !error.may_pass {
-                return Err(why);
+            while let Some(asked) = self.waits.asked(what, clock.now()) {
+                clock.sleep(asked).await;
             }
-            let delay = retries.next_delay().max(error.wait.unwrap_or_default());
-            self.wait.replace(Some((why, self.engine.clock.now() + delay)));
-            self.engine.clock.sleep(delay).await;
+            match request().await {
+                Err(error) if error.may_pass && self.retry_limit != Some(retried) => {
+                    retried += 1;
+                    clock.sleep(self.waits.begin(what, &error, &mut retries, clock.now())).await;
+                }
+                result => return result,
+            }
         }
     }
 
     /// `doing` is a sentence about the work in hand, or else the reason, if known, why there is none.
     pub fn overview(&self, doing: Result<String, Option<&str>>, has_unsent: bool) -> Overview {
         let now = self.engine.clock.now();
+        let has_unsent = has_unsent && self.command() != Command::Leave;
         let (state, mut message) = match (self.stage(), doing) {
             (Stage::Stopped, _) if has_unsent => {
                 (Phase::Stopped, "Stopped. Sending what was finished.".into())
@@ -190,11 +303,12 @@ impl<'a, W: Work> Run<'a, W> {
             (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server. {why}.")),
             (_, Err(None)) => (Phase::Waiting, "Waiting for the server.".into()),
         };
-        if let Some((why, until)) = &*self.wait.borrow()
-            && *until > now
-            && (state != Phase::Stopped || has_unsent)
+        if state == Phase::Searching && self.engine.read(|state| state.is_preparing()) {
+            message += " Preparing the device.";
+        }
+        if let Some(wait) = self.waits.describe_soonest(now).filter(|_| state != Phase::Stopped || has_unsent)
         {
-            message += &format!(" {why} Next try in {} s.", (*until - now).as_secs() + 1);
+            message += &format!(" {wait}");
         }
         let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
         let (device, mut devices, mut rate) =
@@ -203,6 +317,7 @@ impl<'a, W: Work> Run<'a, W> {
             rate = 0.0;
             devices.iter_mut().for_each(|device| device.rate = 0.0);
         }
-        Overview { state, message, notices: self.engine.notices(), device, devices, rate }
+        let lifetime = self.lifetime.as_ref().and_then(|lifetime| lifetime.with(self.totals()));
+        Overview { state, message, notices: self.engine.notices(), device, devices, rate, lifetime }
     }
 }

@@ -8,11 +8,19 @@ use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesOrdered;
 use futures_util::{FutureExt, StreamExt};
 
-use super::board::{DeviceId, Ticket};
+use super::board::Ticket;
 use super::checks::{check_flight, self_test};
-use super::sizer::{Sizer, Timing};
+use super::pacer::Pacer;
+use super::patience::{Watchdog, within};
+use super::sizer::{JumpFilter, Sizer, Timing};
+use super::state::DeviceId;
 use super::tuner::{Loaded, Tuner, Verdict};
-use super::{Batch, Device, Engine, Fault, Identity, Outcome, Work};
+use super::{Batch, Device, Engine, Fault, Identity, Outcome, State, Work};
+
+/// A flight takes a twentieth of a second, and a driver resets a device that takes two.
+const HUNG_SECONDS: u32 = 15;
+/// A software renderer on a busy machine takes most of a minute over the largest kernel.
+const LOADING_SECONDS: u32 = 120;
 
 type Landing<W> = (Result<Vec<Outcome<W>>, Fault>, Duration);
 
@@ -36,6 +44,10 @@ pub(super) struct Runner<'a, W: Work> {
     flights: VecDeque<Flight<W>>,
     landings: FuturesOrdered<LocalBoxFuture<'static, Landing<W>>>,
     last_landing: Duration,
+    name: String,
+    pacer: Pacer,
+    jumps: JumpFilter,
+    watchdog: Watchdog<'a>,
 }
 
 impl<'a, W: Work> Runner<'a, W> {
@@ -48,11 +60,15 @@ impl<'a, W: Work> Runner<'a, W> {
             flights: VecDeque::new(),
             landings: FuturesOrdered::new(),
             last_landing: Duration::ZERO,
+            name: device.identity().name,
+            pacer: Pacer::new(device.batching().flights),
+            jumps: JumpFilter::default(),
+            watchdog: Watchdog::new(&*engine.clock),
         }
     }
 
     /// Works until the device fails, and then returns its work to the board.
-    pub async fn run(mut self) -> Fault {
+    pub async fn run(&mut self) -> Fault {
         let fault = loop {
             if let Err(fault) = self.step().await {
                 break fault;
@@ -64,29 +80,44 @@ impl<'a, W: Work> Runner<'a, W> {
                 state.board.give_back(ticket);
             }
             if matches!(fault, Fault::Disagreed(_)) {
-                state.board.distrust(self.id);
+                state.board.distrust(&self.name);
             }
         });
         fault
     }
 
+    /// Whether any kernel has passed its self-test and been given work.
+    pub fn has_worked(&self) -> bool {
+        self.pacer.has_launched()
+    }
+
     async fn step(&mut self) -> Result<(), Fault> {
-        let has_room = self.flights.len() < self.device.batching().flights;
-        let next_kind = self.engine.read(|state| state.next_kind(self.id));
+        let (clock, id) = (&self.engine.clock, self.id);
+        let orders = |state: &State<W>| (state.next_kind(id), state.pace);
+        let (next_kind, pace) = self.engine.read(orders);
+        let is_idle = self.flights.is_empty();
+        let rest = self.pacer.rests_until(pace).map(|until| until.saturating_sub(clock.now()));
+        let has_room = match rest {
+            None => self.flights.len() < self.device.batching().flights,
+            Some(rest) => is_idle && rest.is_zero(),
+        };
         if let Some(kind) = next_kind.filter(|_| has_room) {
             if self.practice(kind)?.tuner.current().is_some() {
                 self.launch(kind);
                 return Ok(());
             }
             // A compiler would spoil the timing of any flight still out.
-            if self.flights.is_empty() {
-                return self.load_next_kernel(kind).await;
+            if is_idle {
+                let loaded = within(&**clock, LOADING_SECONDS, self.load_next_kernel(kind)).await;
+                return loaded.unwrap_or_else(|| Err(hung(LOADING_SECONDS)));
             }
         }
         tokio::select! {
             biased;
             Some(landing) = self.landings.next() => self.land(landing),
-            () = self.engine.until(|state| state.next_kind(self.id) != next_kind), if has_room => Ok(()),
+            () = self.engine.until(|state| orders(state) != (next_kind, pace)), if has_room || is_idle => Ok(()),
+            () = async { clock.sleep(rest.unwrap_or_default()).await }, if is_idle && !has_room => Ok(()),
+            () = self.watchdog.quiet_for(HUNG_SECONDS), if !is_idle => Err(hung(HUNG_SECONDS)),
         }
     }
 
@@ -95,7 +126,7 @@ impl<'a, W: Work> Runner<'a, W> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Practice {
                 tuner: Tuner::new(self.device.kernels(kind)?, self.device.remembered_kernel(kind)),
-                sizer: Sizer::new(self.device.batching()),
+                sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
             }),
         })
     }
@@ -119,10 +150,7 @@ impl<'a, W: Work> Runner<'a, W> {
             return Err(worst.unwrap_or_else(|| Fault::Failed("it has no kernel for this work".into())));
         }
         for (name, fault) in passed_over {
-            self.engine.notify(format!(
-                "The kernel {name} is not used on {}: {fault}.",
-                self.device.identity().name
-            ));
+            self.engine.notify(format!("The kernel {name} is not used on {}: {fault}.", self.name));
         }
         self.note_choice(kind)
     }
@@ -146,7 +174,8 @@ impl<'a, W: Work> Runner<'a, W> {
     fn launch(&mut self, kind: W::Kind) {
         let Practice { tuner, sizer } = &self.practice[&kind];
         let Some(Loaded { name, kernel }) = tuner.current() else { return };
-        let launched = self.engine.clock.now();
+        let (launched, pace) = (self.engine.clock.now(), self.engine.read(|state| state.pace));
+        self.pacer.launch(launched, pace);
         let tickets: Vec<_> = self.engine.change(|state| {
             if let Some(member) = state.members.get_mut(&self.id) {
                 (member.kernel, member.is_tuned) = (Some(*name), tuner.is_settled());
@@ -155,7 +184,7 @@ impl<'a, W: Work> Runner<'a, W> {
                 state.record(self.id, launched, 0);
             }
             let take = || state.board.take(kind, sizer.size());
-            std::iter::from_fn(take).take(sizer.batches_per_flight()).collect()
+            std::iter::from_fn(take).take(sizer.batches_per_flight(pace)).collect()
         });
 
         let mut random = self.engine.random.borrow_mut();
@@ -169,6 +198,7 @@ impl<'a, W: Work> Runner<'a, W> {
 
     fn land(&mut self, (outcomes, landed): Landing<W>) -> Result<(), Fault> {
         let outcomes = outcomes?;
+        self.watchdog.renew();
         // The flight stays listed until it has passed, so that a failure gives its tickets back.
         check_flight(self.flights[0].tickets.iter().map(|ticket| &ticket.work), &outcomes)
             .map_err(|why| Fault::Disagreed(format!("it gave a wrong answer: {why}")))?;
@@ -180,7 +210,7 @@ impl<'a, W: Work> Runner<'a, W> {
                 if outcome.truncated {
                     state.board.give_back_in_halves(ticket);
                 } else {
-                    state.board.complete(ticket, &outcome.findings, self.id);
+                    state.board.complete(ticket, &outcome.findings, &self.name);
                     searched += ticket.work.size();
                 }
             }
@@ -194,6 +224,10 @@ impl<'a, W: Work> Runner<'a, W> {
             busy: landed.saturating_sub(launched.max(self.last_landing)),
         };
         self.last_landing = self.last_landing.max(landed);
+        self.pacer.land(timing.busy);
+        if !self.jumps.believes(timing, self.flights.len()) {
+            return Ok(());
+        }
         let Practice { tuner, sizer } = self.practice(kind)?;
         sizer.record(timing);
         if sizer.is_warm() {
@@ -201,4 +235,8 @@ impl<'a, W: Work> Runner<'a, W> {
         }
         self.note_choice(kind)
     }
+}
+
+fn hung(seconds: u32) -> Fault {
+    Fault::Failed(format!("it gave no answer for {seconds} s"))
 }

@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::Batching;
+use super::{Batching, Pace};
 
-const BATCH_TIME: Duration = Duration::from_millis(12);
 /// A batch is at most this many times the largest that has been timed.
 const MAX_GROWTH: u64 = 4;
 /// This many batches keep a device busy from one slow readback to the next.
 const SLOW_READBACK_COVER: usize = 15;
+const SUSPICIOUSLY_SLOW: Duration = Duration::from_secs(1);
 
 /// What one flight achieved, and how long the device took over it.
 #[derive(Clone, Copy, Default)]
@@ -36,8 +36,28 @@ impl Timing {
     }
 }
 
+/// Tells a jump of the clock, as after a frozen tab or a sleeping machine, from a device that has slowed
+/// down: after a jump, only one flight seems slow.
+#[derive(Default)]
+pub struct JumpFilter {
+    was_slow: bool,
+    /// The flights that were out during a jump land early, having had all that time.
+    spoiled: usize,
+}
+
+impl JumpFilter {
+    pub fn believes(&mut self, timing: Timing, flights_still_out: usize) -> bool {
+        let is_slow = timing.busy > SUSPICIOUSLY_SLOW;
+        let was_slow = std::mem::replace(&mut self.was_slow, is_slow);
+        let is_believed = if is_slow { was_slow } else { self.spoiled == 0 };
+        self.spoiled = if is_slow && !was_slow { flights_still_out } else { self.spoiled.saturating_sub(1) };
+        is_believed
+    }
+}
+
 pub struct Sizer {
     batching: Batching,
+    batch_time: Duration,
     recent: VecDeque<Timing>,
     size: u64,
     /// For how many more flights readbacks are taken to be slow.
@@ -45,17 +65,19 @@ pub struct Sizer {
 }
 
 impl Sizer {
-    pub fn new(batching: Batching) -> Self {
-        Self { batching, recent: VecDeque::new(), size: batching.unit, slow_for: 0 }
+    pub fn new(batching: Batching, batch_time: Duration) -> Self {
+        Self { batching, batch_time, recent: VecDeque::new(), size: batching.unit, slow_for: 0 }
     }
 
     pub fn size(&self) -> u64 {
         self.size
     }
 
-    pub fn batches_per_flight(&self) -> usize {
+    /// Below full intensity, flights are as short as they can be, and so are the bursts that they make up.
+    pub fn batches_per_flight(&self, pace: Pace) -> usize {
+        let usual = if pace.is_full() { self.batching.batches_per_flight } else { 1 };
         let covering = SLOW_READBACK_COVER.div_ceil(self.batching.flights);
-        self.batching.batches_per_flight.max(if self.slow_for > 0 { covering } else { 1 })
+        usual.max(if self.slow_for > 0 { covering } else { 1 })
     }
 
     pub fn record(&mut self, timing: Timing) {
@@ -66,7 +88,8 @@ impl Sizer {
         self.slow_for = if self.lands_in_bursts() { 100 } else { self.slow_for.saturating_sub(1) };
 
         let total = self.recent.iter().copied().fold(Timing::default(), Timing::plus);
-        let ideal = ((total.rate() * BATCH_TIME.as_secs_f64()) as u64).min(total.largest_batch * MAX_GROWTH);
+        let ideal =
+            ((total.rate() * self.batch_time.as_secs_f64()) as u64).min(total.largest_batch * MAX_GROWTH);
         // Bursts make single timings noisy, so they are followed slowly.
         let size = if self.slow_for > 0 { (3 * self.size + ideal) / 4 } else { ideal };
         self.size = size.clamp(self.batching.unit, self.batching.max_size);

@@ -1,11 +1,21 @@
 //! Opens devices, runs them side by side, and falls back when they fail.
 
+use std::time::Duration;
+
 use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt, TryFutureExt};
 
+use super::patience::within;
 use super::runner::Runner;
-use super::{Device, Engine, State, Work};
+use super::{Device, Engine, Fault, State, Work};
+
+const OPENING_SECONDS: u32 = 60;
+/// Before each try at opening a lost device again. A browser takes a moment to restart its GPU process.
+const REOPENING_DELAYS: [Duration; 3] =
+    [Duration::from_millis(500), Duration::from_secs(1), Duration::from_secs(2)];
+/// A device that works this long between losses, as on a laptop that sleeps, is never given up.
+const STEADY_TIME: Duration = Duration::from_secs(60);
 
 /// Slots that work side by side, used only once every earlier tier has failed.
 pub type Tier<W> = Vec<Slot<W>>;
@@ -50,10 +60,16 @@ impl<W: Work> Engine<W> {
         self.in_turn(tiers.iter().map(|tier| self.run_tier(tier).boxed_local()).collect()).await
     }
 
+    /// CPU threads only help a tier's GPUs, and end with the last of them.
     async fn run_tier(&self, tier: &Tier<W>) -> String {
-        let mut slots: FuturesUnordered<_> = tier.iter().map(|slot| self.run_slot(slot)).collect();
-        while let Some(reason) = slots.next().await {
-            if slots.is_empty() {
+        let is_gpu = |slot: &Slot<W>| matches!(slot, Slot::Gpu(_));
+        let mut gpus = tier.iter().filter(|slot| is_gpu(slot)).count();
+        let run = async |slot| (self.run_slot(slot).await, is_gpu(slot));
+        let mut slots: FuturesUnordered<_> = tier.iter().map(run).collect();
+        while let Some((reason, was_gpu)) = slots.next().await {
+            gpus -= usize::from(was_gpu);
+            if slots.is_empty() || was_gpu && gpus == 0 {
+                self.change(State::close_all);
                 return reason;
             }
             self.notify(reason);
@@ -90,14 +106,36 @@ impl<W: Work> Engine<W> {
         }
     }
 
+    /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
     async fn run_way(&self, way: &Way<W>, is_thread: bool) -> String {
-        let device = match (way.open)().await {
-            Ok(device) => device,
-            Err(why) => return format!("{} is not used: {why}.", way.label),
-        };
-        let id = self.change(|state| state.open(device.identity(), is_thread));
-        let fault = Runner::new(self, id, &*device).run().await;
-        format!("{} was dropped: {fault}.", device.identity().name)
+        let mut delays = [].iter();
+        let mut has_ever_worked = false;
+        loop {
+            let began = self.clock.now();
+            let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
+            let reason = match opened
+                .unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s")))
+            {
+                Err(why) => format!("{} is not used: {why}.", way.label),
+                Ok(device) => {
+                    let (identity, name) = (device.identity(), device.identity().name);
+                    let mut runner =
+                        Runner::new(self, self.change(|state| state.open(identity, is_thread)), &*device);
+                    let fault = runner.run().await;
+                    if runner.has_worked() && (!has_ever_worked || self.clock.now() - began > STEADY_TIME) {
+                        (delays, has_ever_worked) = (REOPENING_DELAYS.iter(), true);
+                    }
+                    match fault {
+                        Fault::Disagreed(_) => delays = [].iter(),
+                        Fault::Failed(_) if delays.len() == 0 => {}
+                        Fault::Failed(_) => self.notify(format!("{name} is being opened again: {fault}.")),
+                    }
+                    format!("{name} was dropped: {fault}.")
+                }
+            };
+            let Some(&delay) = delays.next() else { return reason };
+            self.clock.sleep(delay).await;
+        }
     }
 
     async fn in_turn(&self, attempts: Vec<LocalBoxFuture<'_, String>>) -> String {

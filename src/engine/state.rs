@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::board::{Board, DeviceId};
+use super::board::Board;
 use super::meter::Meter;
 use super::{DeviceInUse, DeviceRate, Identity, Work};
+
+pub(super) type DeviceId = usize;
 
 /// How much of the machine the user lends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +16,17 @@ pub struct Pace {
     pub intensity: u8,
     /// While the CPU works. `None` leaves it to the CPU's slot.
     pub threads: Option<usize>,
+}
+
+impl Pace {
+    pub(super) fn is_full(self) -> bool {
+        self.intensity >= 100
+    }
+
+    /// How long it takes to be busy for this long.
+    pub(super) fn stretch(self, busy: Duration) -> Duration {
+        busy * 100 / self.intensity.clamp(1, 100).into()
+    }
 }
 
 impl Default for Pace {
@@ -108,20 +121,31 @@ impl<W: Work> State<W> {
         self.note_oldest();
     }
 
+    /// For devices whose runners are gone without having given their work back.
+    pub(super) fn close_all(&mut self) {
+        self.members.clear();
+        self.board.recall_tickets();
+    }
+
     fn note_oldest(&mut self) {
         let oldest = self.members.values().min_by_key(|member| member.is_thread);
         self.opened = oldest.map(|member| member.identity.clone()).or(self.opened.take());
     }
 
     pub(super) fn record(&mut self, id: DeviceId, at: Duration, searched: u64) {
-        self.meter.record(at, searched);
+        self.meter.record(at, searched, self.pace);
         if let Some(member) = self.members.get_mut(&id) {
-            member.meter.record(at, searched);
+            member.meter.record(at, searched, self.pace);
         }
     }
 
     pub(super) fn wanted_threads(&self) -> usize {
         self.pace.threads.unwrap_or(self.usual_threads)
+    }
+
+    /// No device is ready for work yet: each is being opened, or is compiling or testing its first kernel.
+    pub(super) fn is_preparing(&self) -> bool {
+        self.members.values().all(|member| member.kernel.is_none())
     }
 
     pub(super) fn is_tuned(&self) -> bool {

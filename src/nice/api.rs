@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use super::wire::{self, Claim, Submission, Validation};
 use super::{Span, Tally};
@@ -18,10 +19,18 @@ pub struct Api {
     pub client_version: String,
 }
 
+/// What a result is sent with. It goes under the name that claimed it, whichever run sends it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    pub claim_id: u128,
+    pub username: String,
+}
+
 impl Api {
-    pub async fn claim(&self) -> Result<(u128, Span), RequestError> {
+    pub async fn claim(&self) -> Result<(Receipt, Span), RequestError> {
         let claim: Claim = self.client.get("/claim/detailed", CLAIM_TIMEOUT).await?;
-        Ok((claim.claim_id, claim.field().map_err(RequestError::malformed)?))
+        let receipt = Receipt { claim_id: claim.claim_id, username: self.username.clone() };
+        Ok((receipt, claim.field().map_err(RequestError::malformed)?))
     }
 
     pub async fn validation(&self) -> Result<(Validation, Span), RequestError> {
@@ -30,10 +39,10 @@ impl Api {
         Ok((validation, field))
     }
 
-    pub async fn submit(&self, claim_id: u128, tally: &Tally) -> Result<(), RequestError> {
+    pub async fn submit(&self, receipt: &Receipt, tally: &Tally) -> Result<(), RequestError> {
         let submission = Submission {
-            claim_id,
-            username: self.username.clone(),
+            claim_id: receipt.claim_id,
+            username: receipt.username.clone(),
             client_version: self.client_version.clone(),
             unique_distribution: Some(wire::distribution(tally)),
             nice_numbers: tally.listed.clone(),

@@ -3,6 +3,7 @@
 
 mod api;
 mod base;
+mod finds;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod reference;
@@ -15,7 +16,8 @@ pub mod wire;
 
 pub use api::Api;
 pub use base::Base;
+pub use finds::{KeptFind, finds};
 pub use report::{AcceptedField, NearMiss, ScanReport, Status};
-pub use session::Session;
+pub use session::{Plan, Prefetch, Session};
 pub use span::Span;
 pub use tally::{Find, Tally};

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Base, Find, Span, Tally, reference};
+use super::{Base, Find, KeptFind, Span, Tally, reference};
 use crate::engine::{Overview, Work};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,6 +104,10 @@ pub struct Status {
     pub field: Option<FieldInHand>,
     pub histogram: Option<Histogram>,
     pub best: Option<BestFind>,
+    /// The nice numbers that this run has found.
+    pub nice: Vec<KeptFind>,
+    pub searched: u64,
     pub accepted: u64,
+    /// With those that are kept for a later run.
     pub unsent: usize,
 }

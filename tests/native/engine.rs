@@ -1,10 +1,12 @@
 //! The engine against devices that are slow, broken or wrong, on a fake clock.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::{Fault, Outcome, Work};
+use lendwatt::engine::{Engine, Fault, Outcome, Pace, Slot, Work};
 use lendwatt::nice::{Find, Span};
+use tokio::time::{advance, sleep};
 
 use crate::fakes::{FakeGpu, engine, shift_counts, truth};
 use crate::span;
@@ -16,7 +18,7 @@ async fn scan_past(bad: FakeGpu) -> (Vec<String>, f64) {
     let (engine, good, work) = (engine(), FakeGpu::new("Good GPU"), span(50, START, 100_000));
     let (_, found) = engine.scan(vec![bad.tier(), good.tier()], work).await.unwrap();
     assert!(Span::agree(&found, &truth(&work)));
-    (engine.notices(), good.batch_times.borrow().iter().sum::<Duration>().as_secs_f64())
+    (engine.notices(), good.busy())
 }
 
 #[tokio::test(start_paused = true)]
@@ -61,8 +63,9 @@ async fn a_device_that_disagrees_is_dropped_and_all_its_work_redone() {
 #[tokio::test(start_paused = true)]
 async fn a_lost_device_keeps_what_it_had_finished() {
     let lost = FakeGpu::turning_bad(START + 60_000, |_| Err(Fault::Failed("it is gone".into())));
-    let (notices, share) = scan_past(lost).await;
-    assert_eq!(notices, ["Bad GPU was dropped: it is gone."]);
+    let (notices, share) = scan_past(lost.clone()).await;
+    assert_eq!(notices, ["Bad GPU is being opened again: it is gone.", "Bad GPU was dropped: it is gone."]);
+    assert_eq!(lost.openings.get(), 4);
     assert!((0.4..0.6).contains(&share), "{share}");
 }
 
@@ -112,4 +115,116 @@ async fn batches_take_8_to_16_ms_and_keep_the_device_busy_however_slow_readbacks
         assert!(settled.iter().all(|time| (8..16).contains(&time.as_millis())), "{settled:?}");
         assert!(times.iter().all(|time| time.as_millis() < 60));
     }
+}
+
+/// Runs `task` while the device searches a job that never ends.
+async fn while_searching(gpu: &FakeGpu, task: impl AsyncFnOnce(&Engine<Span>)) {
+    let engine = engine();
+    let _job = engine.add(span(50, START, 1 << 40));
+    engine.drive(vec![gpu.tier()], task(&engine)).await.unwrap();
+}
+
+fn rate_of(engine: &Engine<Span>) -> f64 {
+    engine.read(|state| state.rate(engine.clock.now()))
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hung_device_is_opened_afresh_and_its_batches_redone() {
+    let (gpu, has_hung) = (FakeGpu::new("Bad GPU"), Cell::new(false));
+    let is_hung = gpu.is_hung.clone();
+    let hanging = FakeGpu::turning_bad(START + 60_000, move |_| {
+        is_hung.set(is_hung.get() || !has_hung.replace(true));
+        Ok(())
+    });
+    let (notices, share) = scan_past(FakeGpu { mischief: hanging.mischief, ..gpu }).await;
+    assert_eq!(
+        (notices, share),
+        (vec!["Bad GPU is being opened again: it gave no answer for 15 s.".into()], 0.0)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_device_that_is_seldom_lost_is_never_given_up() {
+    let gpu = FakeGpu { kernels: vec![("only", 1e3)], ..FakeGpu::new("GPU") };
+    while_searching(&gpu, async |_| {
+        for _ in 0..6 {
+            sleep(Duration::from_secs(100)).await;
+            gpu.is_hung.set(true);
+        }
+    })
+    .await;
+    assert_eq!(gpu.openings.get(), 6);
+}
+
+#[tokio::test(start_paused = true)]
+async fn threads_that_help_a_gpu_end_with_it_and_give_their_batches_back() {
+    let lost = FakeGpu::turning_bad(START + 10_000, |_| Err(Fault::Failed("it is gone".into())));
+    let (helper, reserve, work) = (FakeGpu::new("CPU"), FakeGpu::new("Reserve"), span(50, START, 900_000));
+    let together = vec![Slot::Gpu(vec![lost.way()]), Slot::Cpu { way: helper.way(), threads: 1 }];
+    let (_, found) = engine().scan(vec![together, reserve.tier()], work).await.unwrap();
+    assert!(Span::agree(&found, &truth(&work)) && helper.busy() > 1.0 && reserve.busy() > 1.0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_jump_of_the_clock_is_no_hang_and_spoils_neither_batches_nor_the_rate() {
+    for intensity in [100, 50] {
+        let gpu = FakeGpu::new("GPU");
+        while_searching(&gpu, async |engine| {
+            engine.set_pace(Pace { intensity, threads: None });
+            let expected = 1e3 * f64::from(intensity);
+            sleep(Duration::from_secs(2)).await;
+            gpu.batch_times.borrow_mut().clear();
+            for _ in 0..20 {
+                advance(Duration::from_secs(3600)).await;
+                for _ in 0..33 {
+                    sleep(Duration::from_millis(20)).await;
+                    assert!(rate_of(engine) < 1.5e5, "{}", rate_of(engine));
+                }
+                assert!((0.7..1.4).contains(&(rate_of(engine) / expected)), "{}", rate_of(engine));
+            }
+            assert_eq!(engine.notices(), [""; 0]);
+        })
+        .await;
+        let times = gpu.batch_times.borrow();
+        assert!(times.iter().all(|time| (8..16).contains(&time.as_millis())), "{times:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_device_is_as_busy_as_the_live_intensity_says() {
+    for (batches_per_flight, poll) in [(4, 1), (1, 5), (4, 100)] {
+        let poll = Duration::from_millis(poll);
+        let gpu = FakeGpu { batches_per_flight, poll, kernels: vec![("only", 3e4)], ..FakeGpu::new("GPU") };
+        while_searching(&gpu, async |engine| {
+            for intensity in [50, 100, 10, 80, 50] {
+                engine.set_pace(Pace { intensity, threads: None });
+                sleep(Duration::from_secs(10)).await;
+                let before = gpu.busy();
+                sleep(Duration::from_secs(40)).await;
+                let percent = (gpu.busy() - before) / 40.0 * 100.0;
+                for figure in [percent, rate_of(engine) / 3e4 * 100.0] {
+                    assert!(
+                        (figure / f64::from(intensity) - 1.0).abs() < 0.2,
+                        "{poll:?}: {figure} for {intensity}"
+                    );
+                }
+            }
+        })
+        .await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn raising_the_intensity_ends_a_rest_at_once() {
+    let gpu = FakeGpu::new("GPU");
+    while_searching(&gpu, async |engine| {
+        sleep(Duration::from_secs(1)).await;
+        engine.set_pace(Pace { intensity: 1, threads: None });
+        sleep(Duration::from_secs(1)).await;
+        let before = gpu.busy();
+        engine.set_pace(Pace::default());
+        sleep(Duration::from_secs(1)).await;
+        assert!(before < 1.2 && gpu.busy() - before > 0.95, "{before} then {}", gpu.busy());
+    })
+    .await;
 }

@@ -1,4 +1,6 @@
-//! A device and a user that live on Tokio's paused clock. The device misbehaves on request.
+//! A device, a store and a user that live on Tokio's paused clock. The first two misbehave on request.
+
+mod store;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -15,6 +17,8 @@ use lendwatt::nice::Span;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+pub use store::{FakeStore, Trouble};
+
 pub fn engine<W: Work>() -> Engine<W> {
     Engine::new(Rc::new(TokioClock::default()), 7)
 }
@@ -22,6 +26,8 @@ pub fn engine<W: Work>() -> Engine<W> {
 pub fn truth<W: Work>(work: &W) -> W::Findings {
     work.search_with_simd(fearless_simd::Level::new())
 }
+
+pub const SAMPLE_SIZE: u64 = 50;
 
 type Mischief<W> = dyn Fn(&W, &mut Outcome<W>) -> Result<(), Fault>;
 
@@ -32,7 +38,11 @@ pub struct FakeGpu<W: Work = Span> {
     pub kernels: Vec<(&'static str, f64)>,
     /// Readbacks arrive only at multiples of this, as in Firefox.
     pub poll: Duration,
+    pub batches_per_flight: usize,
     pub mischief: Rc<Mischief<W>>,
+    /// Until it is opened again, nothing that is launched lands.
+    pub is_hung: Rc<Cell<bool>>,
+    pub openings: Rc<Cell<u32>>,
     pub batch_times: Rc<RefCell<Vec<Duration>>>,
     /// Each batch, and when the device began it.
     pub started: Rc<RefCell<Vec<(W, Instant)>>>,
@@ -46,7 +56,10 @@ impl<W: Work> FakeGpu<W> {
             name,
             kernels: vec![("only", 1e5)],
             poll: Duration::from_millis(1),
+            batches_per_flight: 1,
             mischief: Rc::new(|_, _| Ok(())),
+            is_hung: Rc::default(),
+            openings: Rc::default(),
             batch_times: Rc::default(),
             started: Rc::default(),
             free_at: Rc::new(Cell::new(Instant::now())),
@@ -54,9 +67,22 @@ impl<W: Work> FakeGpu<W> {
         }
     }
 
-    pub fn tier(&self) -> Tier<W> {
+    pub fn way(&self) -> Way<W> {
         let device = self.clone();
-        vec![Slot::Gpu(vec![Way::new(self.name, move || std::future::ready(Ok(device.clone())))])]
+        Way::new(self.name, move || {
+            device.openings.set(device.openings.get() + 1);
+            device.is_hung.set(false);
+            std::future::ready(Ok(device.clone()))
+        })
+    }
+
+    pub fn tier(&self) -> Tier<W> {
+        vec![Slot::Gpu(vec![self.way()])]
+    }
+
+    /// The seconds of work in all the batches that it has been given.
+    pub fn busy(&self) -> f64 {
+        self.batch_times.borrow().iter().sum::<Duration>().as_secs_f64()
     }
 }
 
@@ -67,7 +93,7 @@ impl<W: Work> Device<W> for FakeGpu<W> {
     }
 
     fn batching(&self) -> Batching {
-        Batching { unit: 16, max_size: 1 << 31, batches_per_flight: 1, flights: 3 }
+        Batching { unit: 16, max_size: 1 << 31, batches_per_flight: self.batches_per_flight, flights: 3 }
     }
 
     fn kernels(&self, _: W::Kind) -> Result<Vec<&'static str>, Fault> {
@@ -83,13 +109,14 @@ impl<W: Work> Device<W> for FakeGpu<W> {
 
 impl<W: Work> Kernel<W> for FakeGpu<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
-        let search = |Batch { work, sample_at }: &Batch<W>| {
+        let search = |batch: &Batch<W>| {
+            let work = &batch.work;
             let time = Duration::from_secs_f64(work.size() as f64 / self.kernels[0].1);
             self.batch_times.borrow_mut().push(time);
             let began = self.free_at.get().max(Instant::now());
             self.started.borrow_mut().push((work.clone(), began));
             self.free_at.set(began + time);
-            let sample = work.slice(*sample_at..work.size().min(sample_at + 50));
+            let sample = work.slice(batch.sample(SAMPLE_SIZE));
             let mut outcome = Outcome {
                 findings: truth(work),
                 truncated: false,
@@ -98,6 +125,9 @@ impl<W: Work> Kernel<W> for FakeGpu<W> {
             (self.mischief)(work, &mut outcome).map(|()| outcome)
         };
         let outcomes = batches.iter().map(search).collect();
+        if self.is_hung.get() {
+            return std::future::pending().boxed_local();
+        }
         let polls = (self.free_at.get() - self.made).as_nanos().div_ceil(self.poll.as_nanos());
         sleep_until(self.made + self.poll * polls as u32).map(|()| outcomes).boxed_local()
     }

@@ -1,62 +1,87 @@
-//! Claims fields just far enough ahead that the device never waits for the network.
+//! Takes fields just far enough ahead that the device never waits for the network. Those that an earlier
+//! run left unfinished come first.
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::sync::mpsc;
 
-use super::{Claimed, Session};
+use super::{Deliveries, Parcel, Session};
 use crate::engine::{Command, State, Work};
 use crate::nice::Span;
 
-/// A claim keeps a field from others for an hour, so no more is held than this many seconds will use.
-const SECONDS_AHEAD: f64 = 3.0;
-const MAX_FIELDS_AHEAD: usize = 32;
-const MAX_OPEN_REQUESTS: usize = 12;
 /// With this many results undelivered the server is not taking them, and more would only pile up.
-const MAX_UNSENT: usize = 64;
-const MAX_REFUSALS_IN_A_ROW: u32 = 3;
+pub const MAX_UNSENT: usize = 128;
+
+/// A claim keeps a field from others for an hour, so few are held beyond the one in hand.
+#[derive(Clone, Copy)]
+pub struct Prefetch {
+    /// No more are held than the devices will search in this time.
+    pub seconds: f64,
+    pub max_fields: usize,
+    /// Of the requests for claims.
+    pub concurrency: usize,
+}
+
+/// Enough for a hundred fields a second from a server that takes a fifth of a second to answer.
+impl Default for Prefetch {
+    fn default() -> Self {
+        Self { seconds: 3.0, max_fields: 63, concurrency: 24 }
+    }
+}
 
 impl<'a> Session<'a> {
-    /// Returns only on failure.
-    pub(super) async fn keep_claiming(
-        &self,
-        claimed: &mpsc::UnboundedSender<Claimed<'a>>,
-    ) -> Result<(), String> {
+    /// Returns on failure, or when the planned fields have been delivered.
+    pub(super) async fn keep_claiming(&self, deliveries: &Deliveries<'a>) -> Result<(), String> {
         let mut requests = FuturesUnordered::new();
-        let mut usual_size = None;
-        loop {
+        let (mut usual_size, mut taken) = (None, 0);
+        while self.plan.fields.is_none_or(|planned| taken < planned) {
             let open = requests.len();
+            let is_planned = self.plan.fields.is_none_or(|planned| taken + (open as u64) < planned);
             let wanted = |state: &State<Span>| self.wants_a_field(state, open, usual_size);
-            tokio::select! {
+            let parcel = tokio::select! {
                 biased;
                 Some(claim) = requests.next() => {
-                    let (claim_id, field): (u128, Span) = claim?;
-                    usual_size = Some(field.size());
-                    // The receiver lives as long as the session.
-                    let _ = claimed.send(Claimed { claim_id, field, job: self.run.engine.add(field) });
+                    let (receipt, field) = claim?;
+                    self.outbox.add(receipt, field)
                 }
-                () = self.run.engine.until(wanted) => {
-                    if self.progress.borrow().refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW {
-                        return Err("The server keeps refusing the results.".into());
-                    }
-                    requests.push(self.run.retry("claim a field", async || self.api.claim().await));
+                () = self.run.engine.until(wanted), if is_planned => {
+                    let Some(parcel) = self.resume() else {
+                        requests.push(self.run.retry("claim a field", async || self.api.claim().await));
+                        continue;
+                    };
+                    parcel
                 }
-            }
+            };
+            (usual_size, taken) = (Some(parcel.work.size()), taken + 1);
+            // The receiver lives as long as the session.
+            let _ = deliveries.send(parcel);
         }
+        self.all_delivered().await;
+        Ok(())
+    }
+
+    /// Work under another name is left for its owner.
+    fn resume(&self) -> Option<Parcel<'a>> {
+        let parcel = self.outbox.resume(|receipt| receipt.username == self.api.username)?;
+        let (field, searched) = (parcel.work, parcel.job.searched());
+        if searched > 0 {
+            self.run.engine.notify(format!("Resumed {field} at {}%.", searched * 100 / field.size()));
+        }
+        Some(parcel)
     }
 
     fn wants_a_field(&self, state: &State<Span>, requested: usize, usual_size: Option<u64>) -> bool {
+        let Prefetch { seconds, max_fields, concurrency } = self.plan.prefetch;
         let unfinished = || state.board.jobs().filter(|job| !job.is_finished());
-        let ahead = unfinished().count() + requested;
+        let held = unfinished().count() + requested;
         let unsent = state.board.jobs().filter(|job| job.is_finished()).count();
         if self.run.command() != Command::Run || unsent >= MAX_UNSENT {
             return false;
         }
-        let Some(usual_size) = usual_size.filter(|_| ahead > 0) else { return ahead == 0 };
-        let left: u64 = unfinished().map(|job| job.work.size() - job.searched).sum();
-        let coming = left + requested as u64 * usual_size;
-        ahead < MAX_FIELDS_AHEAD
-            && requested < MAX_OPEN_REQUESTS
-            && (coming as f64) < state.rate(self.run.engine.clock.now()) * SECONDS_AHEAD
+        let Some(usual_size) = usual_size.filter(|_| held > 0) else { return held == 0 };
+        let left: f64 = unfinished().map(|job| (job.work.size() - job.searched) as f64).sum();
+        let coming = left + requested as f64 * usual_size as f64;
+        held <= max_fields
+            && requested < concurrency.max(1)
+            && coming < state.rate(self.run.engine.clock.now()) * seconds
     }
 }

@@ -1,5 +1,5 @@
-//! A run of contributing: check the device against the server, then claim, search and submit fields
-//! until told otherwise.
+//! A run of contributing: send what earlier runs left, check the device against the server, then claim,
+//! search and submit fields until told otherwise.
 
 mod claims;
 mod delivery;
@@ -7,21 +7,44 @@ mod progress;
 mod validation;
 
 use std::cell::RefCell;
+use std::time::Duration;
 
+use futures_util::future::join;
 use futures_util::{StreamExt, stream};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 
+use super::api::Receipt;
 use super::{AcceptedField, Api, Span, Status};
-use crate::engine::{Command, Event, Run, Stage, Store, Tier};
-use delivery::Claimed;
+use crate::engine::{self, Command, Event, Outbox, Run, Stage, Storage, Store, Tier, until};
+pub use claims::Prefetch;
 use progress::Progress;
+
+/// Another tab or process may end at any time, and leave work behind.
+const INHERITING_INTERVAL: Duration = Duration::from_secs(10);
+
+type Parcel<'a> = engine::Parcel<'a, Span, Receipt>;
+type Deliveries<'a> = mpsc::UnboundedSender<Parcel<'a>>;
+
+#[derive(Clone, Copy, Default)]
+pub struct Plan {
+    /// End after this many fields, resumed ones included. Any refused result then fails the run.
+    pub fields: Option<u64>,
+    /// Check the device against the server, even if it has passed before, and do nothing else.
+    pub validate_only: bool,
+    pub prefetch: Prefetch,
+}
 
 pub struct Session<'a> {
     run: &'a Run<'a, Span>,
     api: Api,
-    store: &'a dyn Store,
+    plan: Plan,
+    storage: Storage<'a>,
+    outbox: Outbox<'a, Span, Receipt>,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
+    has_inherited: watch::Sender<bool>,
+    /// Why results cannot be delivered, which ends the claiming.
+    failure: watch::Sender<Option<String>>,
 }
 
 impl<'a> Session<'a> {
@@ -31,33 +54,87 @@ impl<'a> Session<'a> {
         store: &'a dyn Store,
         emit: &'a dyn Fn(Event<Status, AcceptedField>),
     ) -> Self {
-        Self { run, api, store, emit, progress: RefCell::default() }
+        Self {
+            run,
+            plan: Plan::default(),
+            storage: run.engine.storage(store),
+            outbox: Outbox::new(run.engine, store, &api.client.root),
+            api,
+            emit,
+            progress: RefCell::default(),
+            has_inherited: watch::Sender::default(),
+            failure: watch::Sender::default(),
+        }
     }
 
-    /// Ends when the search has ended and every finished result has been accepted or refused.
+    pub fn with_plan(self, plan: Plan) -> Self {
+        Self { plan, ..self }
+    }
+
+    /// Ends when the search has ended and every finished result has been accepted, refused or kept for a
+    /// later run.
     pub async fn search(&self, tiers: Vec<Tier<Span>>) {
-        let (claimed, mut to_deliver) = mpsc::unbounded_channel();
-        let deliveries = stream::poll_fn(|context| to_deliver.poll_recv(context))
-            .for_each_concurrent(None, |field| self.deliver(field));
-        let status = || self.progress.borrow().status(self.run);
-        self.run.conduct(tiers, self.work(claimed), deliveries, status, self.emit).await;
+        let (deliveries, mut parcels) = mpsc::unbounded_channel();
+        let inherit = {
+            let deliveries = deliveries.clone();
+            async move {
+                if !self.plan.validate_only {
+                    self.inherit(&deliveries).await;
+                }
+                self.has_inherited.send_replace(true);
+            }
+        };
+        let deliver = stream::poll_fn(|context| parcels.poll_recv(context))
+            .for_each_concurrent(None, |parcel| self.deliver(parcel));
+        // Results go out even if no device can be opened.
+        let deliver = async { join(inherit, deliver).await.1 };
+        let status = || self.progress.borrow().status(self.run, self.outbox.results_aside());
+        let run = self.run.conduct(tiers, self.work(deliveries), deliver, status, self.emit);
+        self.outbox.keep_during(run).await;
     }
 
-    async fn work(&self, claimed: mpsc::UnboundedSender<Claimed<'a>>) -> Result<(), String> {
-        let take_work = async {
-            self.validate().await?;
-            self.run.enter(Stage::Working);
-            self.keep_claiming(&claimed).await
+    async fn inherit(&self, deliveries: &Deliveries<'a>) {
+        for parcel in self.outbox.inherit().await {
+            self.run.engine.notify("Sending what an earlier run finished.".into());
+            // The receiver lives as long as the session.
+            let _ = deliveries.send(parcel);
+        }
+    }
+
+    async fn work(&self, deliveries: Deliveries<'a>) -> Result<(), String> {
+        let told_to_finish = || self.run.commanded(|command| command == Command::Finish);
+        until(&self.has_inherited, |&has| has).await;
+        tokio::select! {
+            biased;
+            () = told_to_finish() => {}
+            result = self.validate() => result?,
+        }
+        if self.plan.validate_only {
+            return Ok(());
+        }
+
+        self.run.enter(Stage::Working);
+        let keep_inheriting = async {
+            loop {
+                self.run.engine.clock.sleep(INHERITING_INTERVAL).await;
+                self.inherit(&deliveries).await;
+            }
         };
         let result = tokio::select! {
             biased;
-            () = self.run.commanded(|command| command == Command::Finish) => Ok(()),
-            result = take_work => result,
+            () = told_to_finish() => Ok(()),
+            () = until(&self.failure, Option::is_some) => Ok(()),
+            result = self.keep_claiming(&deliveries) => result,
+            never = keep_inheriting => never,
         };
         // Fields already in hand are good, whatever ended the claiming. The devices stay open until those
         // are delivered, in case one must be done again.
         self.run.enter(Stage::Finishing);
+        self.all_delivered().await;
+        self.failure.borrow().clone().map_or(result, Err)
+    }
+
+    async fn all_delivered(&self) {
         self.run.engine.until(|state| state.board.jobs().next().is_none()).await;
-        result
     }
 }

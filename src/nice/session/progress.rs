@@ -2,35 +2,45 @@
 
 use std::collections::HashMap;
 
+use super::claims::MAX_UNSENT;
 use crate::engine::{Run, Stage, State, Work};
 use crate::nice::report::{BestFind, FieldInHand, Histogram};
-use crate::nice::{Base, Span, Status, Tally};
+use crate::nice::{Base, KeptFind, Span, Status, Tally};
 
 #[derive(Default)]
 pub struct Progress {
-    pub refusals_in_a_row: u32,
-    accepted: u64,
-    /// Fields that have left the board, by base, without their lists.
+    refusals_in_a_row: u32,
+    nice: Vec<KeptFind>,
+    /// The accepted fields, by base, without their lists.
     totals: HashMap<Base, Tally>,
     last_base: Option<Base>,
 }
 
 impl Progress {
     pub fn accept(&mut self, base: Base, tally: &Tally) {
-        self.keep(base, tally);
-        self.accepted += 1;
         self.refusals_in_a_row = 0;
-    }
-
-    /// Keeps a field on show after it has left the board.
-    pub fn keep(&mut self, base: Base, tally: &Tally) {
         let total = self.totals.entry(base).or_default();
         total.merge(tally);
         total.listed.clear();
         self.last_base = Some(base);
     }
 
-    pub fn status(&self, run: &Run<Span>) -> Status {
+    /// Returns how many there have been in a row.
+    pub fn note_refusal(&mut self) -> u32 {
+        self.refusals_in_a_row += 1;
+        self.refusals_in_a_row
+    }
+
+    /// Returns whether it is news.
+    pub fn note_nice(&mut self, find: &KeptFind) -> bool {
+        let is_news = !self.nice.contains(find);
+        if is_news {
+            self.nice.push(find.clone());
+        }
+        is_news
+    }
+
+    pub fn status(&self, run: &Run<Span>, results_aside: usize) -> Status {
         let (field, unsent, totals) = run.engine.read(|state| {
             let in_hand =
                 state.board.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
@@ -45,13 +55,16 @@ impl Progress {
             (field, state.board.jobs().filter(|job| job.is_finished()).count(), totals)
         });
         let doing = field.as_ref().map(|in_hand| format!("Searching base {}.", in_hand.field.base));
+        let backlog = (unsent >= MAX_UNSENT).then(|| format!("It has yet to take {unsent} results"));
         Status {
-            overview: run.overview(doing.ok_or(None), unsent > 0),
+            overview: run.overview(doing.ok_or(backlog.as_deref()), unsent > 0),
             field,
             best: totals.as_ref().and_then(|(base, total)| Some(BestFind::new(*base, &total.best?))),
             histogram: totals.map(|(base, total)| Histogram { base, bins: total.bins }),
-            accepted: self.accepted,
-            unsent,
+            nice: self.nice.clone(),
+            searched: run.searched(),
+            accepted: run.accepted(),
+            unsent: unsent + results_aside,
         }
     }
 

@@ -7,8 +7,9 @@ const KEY: &str = "validated";
 
 impl Session<'_> {
     pub(super) async fn validate(&self) -> Result<(), String> {
-        let device = self.run.engine.opened_device().await;
-        if self.store.read(KEY).await == Ok(Some(self.pass_for(&device.name))) {
+        let (engine, is_the_point) = (self.run.engine, self.plan.validate_only);
+        let device = engine.opened_device().await;
+        if !is_the_point && self.storage.read(KEY).await.flatten() == Some(self.pass_for(&device.name)) {
             return Ok(());
         }
 
@@ -16,20 +17,25 @@ impl Session<'_> {
         let (expected, field) = match self.api.validation().await {
             Ok(validation) => validation,
             Err(why) => {
-                self.run.engine.notify(format!("This device was not checked against the server: {why}."));
+                let why = format!("This device was not checked against the server: {why}.");
+                if is_the_point {
+                    return Err(why);
+                }
+                engine.notify(why);
                 return Ok(());
             }
         };
-        let tally = self.run.engine.add(field).findings().await.unwrap_or_default();
+        let tally = engine.add(field).findings().await.unwrap_or_default();
         // This is another device if the first was dropped meanwhile.
-        let device = self.run.engine.opened_device().await.name;
+        let device = engine.opened_device().await.name;
         if !expected.matches(&tally) {
-            return Err(format!(
-                "{device} and the server disagree about {field}. Nothing was claimed or sent."
-            ));
+            engine.distrust(&device);
+            return Err(format!("{device} and the server disagree about {field}. Nothing was claimed."));
         }
-        // Forgetting it costs time and nothing else.
-        let _ = self.store.write(KEY, &self.pass_for(&device)).await;
+        if is_the_point {
+            engine.notify(format!("{device} and the server agree about {field}."));
+        }
+        self.storage.write(KEY, &self.pass_for(&device)).await;
         Ok(())
     }
 

@@ -97,6 +97,7 @@ impl<'a> Session<'a> {
             shares.accepted += 1;
             shares.forwarded += u64::from(share.forwarded);
         });
+        self.run.count_accepted();
         (self.emit)(Event::Accepted(share));
     }
 

@@ -1,11 +1,10 @@
 //! A coordinator that lives on Tokio's paused clock, and misbehaves on request.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Http, Lock, Request, Response, Store, Work};
+use lendwatt::engine::{Http, Request, Response, Work};
 use lendwatt::nice::Span;
 use lendwatt::nice::wire::{Claim, Submission, Validation};
 use tokio::time::{Instant, sleep};
@@ -19,6 +18,8 @@ pub struct FakeServer {
     pub first_field: Span,
     pub latency: Duration,
     pub script: Box<Script>,
+    /// Goes with each reply from the script.
+    pub retry_after: Option<String>,
     pub requests: RefCell<Vec<(String, Instant)>>,
     pub claimed: Cell<u128>,
     /// The raw bodies that were accepted.
@@ -31,6 +32,7 @@ impl FakeServer {
             first_field,
             latency: Duration::from_millis(100),
             script: Box::new(|_, _| None),
+            retry_after: None,
             requests: RefCell::default(),
             claimed: Cell::default(),
             accepted: RefCell::default(),
@@ -63,12 +65,16 @@ impl FakeServer {
 #[async_trait(?Send)]
 impl Http for FakeServer {
     async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, String> {
-        let path = url.strip_prefix("fake:").unwrap();
+        let path = url.split_once(':').unwrap().1;
         let earlier = self.times_of(path).len();
         self.requests.borrow_mut().push((path.into(), Instant::now()));
         sleep(self.latency).await;
         if let Some(reply) = (self.script)(path, earlier) {
-            return reply.map(|(status, body)| Response { status, retry_after: None, body });
+            return reply.map(|(status, body)| Response {
+                status,
+                retry_after: self.retry_after.clone(),
+                body,
+            });
         }
         let body = match path {
             "/claim/detailed" => {
@@ -85,33 +91,5 @@ impl Http for FakeServer {
             }
         };
         Ok(Response { status: 200, retry_after: None, body: body.unwrap() })
-    }
-}
-
-#[derive(Default)]
-pub struct FakeMemory(RefCell<HashMap<String, String>>);
-
-#[async_trait(?Send)]
-impl Store for FakeMemory {
-    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String> {
-        Ok(self.0.borrow().keys().filter(|key| key.starts_with(prefix)).cloned().collect())
-    }
-
-    async fn read(&self, key: &str) -> Result<Option<String>, String> {
-        Ok(self.0.borrow().get(key).cloned())
-    }
-
-    async fn write(&self, key: &str, value: &str) -> Result<(), String> {
-        self.0.borrow_mut().insert(key.into(), value.into());
-        Ok(())
-    }
-
-    async fn remove(&self, key: &str) -> Result<(), String> {
-        self.0.borrow_mut().remove(key);
-        Ok(())
-    }
-
-    async fn try_lock(&self, _: &str) -> Result<Option<Lock>, String> {
-        Ok(Some(Box::new(())))
     }
 }

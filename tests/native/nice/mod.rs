@@ -1,3 +1,5 @@
 mod conformance;
-mod fake_server;
+pub mod fake_server;
+mod outbox;
 mod session;
+pub mod tab;

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::{Client, Command, Phase};
-use lendwatt::nice::{Api, Session, Status};
+use lendwatt::engine::{Command, Phase};
+use lendwatt::nice::{Plan, Prefetch, Status};
 
-use super::fake_server::{FakeMemory, FakeServer};
-use crate::fakes::{FakeGpu, Heard, engine, listen_to, shift_counts};
+use super::fake_server::FakeServer;
+use super::tab::Tab;
+use crate::fakes::{FakeGpu, FakeStore, Heard, shift_counts};
 use crate::span;
 
 const START: u128 = 62_000_000_000_000_001;
@@ -39,28 +40,21 @@ fn answering(path: &'static str, status: u16, body: impl Into<String>) -> FakeSe
     server(move |asked, _| (asked == path).then(|| Ok((status, body.clone()))))
 }
 
-/// Each command is given after its number of seconds more.
-async fn run_with(
-    server: FakeServer,
-    gpus: &[FakeGpu],
-    memory: &FakeMemory,
-    script: &[(f64, Command)],
-) -> Run {
-    let (engine, server) = (engine(), Rc::new(server));
-    let client = Client { http: server.clone(), root: "fake:".into() };
-    let api = Api { client, username: "a \"b\"".into(), client_version: "1".into() };
-    let Heard { statuses, failures, .. } = listen_to(script, async |commands, emit| {
-        let run = lendwatt::engine::Run::new(&engine, commands);
-        Session::new(&run, api, memory, emit).search(gpus.iter().map(FakeGpu::tier).collect()).await;
-    })
-    .await;
+async fn run_with(server: FakeServer, gpus: &[FakeGpu], store: &FakeStore, script: &[(f64, Command)]) -> Run {
+    run_in(server, |tab| Tab { gpus: gpus.into(), store: store.clone(), ..tab }, script).await
+}
+
+async fn run_in(server: FakeServer, set_up: impl FnOnce(Tab) -> Tab, script: &[(f64, Command)]) -> Run {
+    let server = Rc::new(server);
+    let tab = Tab { name: "a \"b\"", ..Tab::new(server.clone(), &FakeStore::default()) };
+    let Heard { statuses, failures, .. } = set_up(tab).run(script).await;
     let run = Run { server, statuses, failures };
     assert_eq!((run.last().overview.state, run.last().unsent), (Phase::Stopped, 0));
     run
 }
 
 async fn run_for(seconds: f64, server: FakeServer) -> Run {
-    run_with(server, &[FakeGpu::new("GPU")], &FakeMemory::default(), &[(seconds, Command::Finish)]).await
+    run_with(server, &[FakeGpu::new("GPU")], &FakeStore::default(), &[(seconds, Command::Finish)]).await
 }
 
 fn assert_every_claim_was_answered_once(run: &Run) {
@@ -71,7 +65,7 @@ fn assert_every_claim_was_answered_once(run: &Run) {
 
 #[tokio::test(start_paused = true)]
 async fn a_submission_is_exactly_what_the_api_wants() {
-    let run = run_for(0.3, FakeServer::new(span(49, 20_363_742_218_601_559, 1))).await;
+    let run = run_for(0.5, FakeServer::new(span(49, 20_363_742_218_601_559, 1))).await;
     let bin = |uniques| format!(r#"{{"num_uniques":{uniques},"count":{}}}"#, u8::from(uniques == 45));
     let expected = format!(
         r#"{{"claim_id":0,"username":"a \"b\"","client_version":"1","unique_distribution":[{}],"nice_numbers":[{{"number":20363742218601559,"num_uniques":45}}]}}"#,
@@ -84,14 +78,14 @@ async fn a_submission_is_exactly_what_the_api_wants() {
 #[tokio::test(start_paused = true)]
 async fn prefetch_hides_the_latency_and_hoards_nothing() {
     let script = [(10.0, Command::Stop)];
-    let run = run_with(server(|_, _| None), &[FakeGpu::new("GPU")], &FakeMemory::default(), &script).await;
+    let run = run_with(server(|_, _| None), &[FakeGpu::new("GPU")], &FakeStore::default(), &script).await;
     let answered = run.server.answered().len() as u128;
     assert!(answered >= 92, "{answered} of 100");
-    assert!(run.server.claimed.get() - answered <= 32);
+    assert!(run.server.claimed.get() - answered <= 33);
 
     // A field of a minute needs no other until it is nearly done.
     let slow = FakeServer::new(span(50, START, 600 * FIELD));
-    let run = run_with(slow, &[FakeGpu::new("GPU")], &FakeMemory::default(), &script).await;
+    let run = run_with(slow, &[FakeGpu::new("GPU")], &FakeStore::default(), &script).await;
     assert_eq!((run.server.claimed.get(), run.server.answered()), (1, vec![]));
     assert!(run.last().histogram.as_ref().unwrap().bins.iter().sum::<u64>() > 900_000);
 }
@@ -179,10 +173,10 @@ async fn a_missing_or_failing_validation_is_only_a_notice() {
 
 #[tokio::test(start_paused = true)]
 async fn a_pass_is_remembered_for_its_device() {
-    let memory = FakeMemory::default();
+    let store = FakeStore::default();
     for (device, validations) in [("GPU", 1), ("GPU", 0), ("Another GPU", 1)] {
         let run =
-            run_with(server(|_, _| None), &[FakeGpu::new(device)], &memory, &[(1.0, Command::Stop)]).await;
+            run_with(server(|_, _| None), &[FakeGpu::new(device)], &store, &[(1.0, Command::Stop)]).await;
         assert_eq!(run.server.times_of("/claim/validate").len(), validations);
     }
 }
@@ -192,7 +186,7 @@ async fn finished_results_are_delivered_after_a_stop() {
     let down_for_a_while =
         server(|path, earlier| (path == "/submit" && earlier < 40).then(|| Err("down".into())));
     let script = [(2.0, Command::Stop)];
-    let run = run_with(down_for_a_while, &[FakeGpu::new("GPU")], &FakeMemory::default(), &script).await;
+    let run = run_with(down_for_a_while, &[FakeGpu::new("GPU")], &FakeStore::default(), &script).await;
     let at_stop = run.statuses.iter().find(|status| status.overview.state == Phase::Stopped).unwrap();
     assert!(at_stop.unsent > 10);
     assert_eq!(run.server.answered().len(), at_stop.unsent + at_stop.accepted as usize);
@@ -216,7 +210,7 @@ async fn results_waiting_for_a_retry_are_redone_when_their_device_is_dropped() {
         (path == "/submit" && began.elapsed().as_secs() < 2).then(|| Err("down".into()))
     });
     let run =
-        run_with(down, &[bad, FakeGpu::new("GPU")], &FakeMemory::default(), &[(3.0, Command::Finish)]).await;
+        run_with(down, &[bad, FakeGpu::new("GPU")], &FakeStore::default(), &[(3.0, Command::Finish)]).await;
     assert!(run.last().overview.notices[0].starts_with("Bad GPU was dropped"));
     assert_eq!(run.server.answered()[..4], [0, 1, 2, 3]);
 }
@@ -225,11 +219,91 @@ async fn results_waiting_for_a_retry_are_redone_when_their_device_is_dropped() {
 async fn a_pause_computes_and_claims_nothing() {
     let (gpu, began) = (FakeGpu::new("GPU"), tokio::time::Instant::now());
     let script = [(1.0, Command::Pause), (60.0, Command::Run), (1.0, Command::Stop)];
-    let run =
-        run_with(server(|_, _| None), std::slice::from_ref(&gpu), &FakeMemory::default(), &script).await;
+    let run = run_with(server(|_, _| None), std::slice::from_ref(&gpu), &FakeStore::default(), &script).await;
     let seconds: Vec<_> =
         run.server.times_of("/claim/detailed").iter().map(|&at| (at - began).as_secs_f64()).collect();
     assert!(!seconds.iter().any(|at| (1.01..61.0).contains(at)) && seconds.iter().any(|&at| at > 61.0));
-    assert!(gpu.batch_times.borrow().iter().sum::<Duration>().as_secs_f64() < 2.5);
+    assert!(gpu.busy() < 2.5);
     assert!(run.said("Paused"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hundred_fields_a_second_keep_the_device_busy_with_few_writes() {
+    let (gpu, store) = (FakeGpu { batches_per_flight: 4, ..FakeGpu::new("GPU") }, FakeStore::default());
+    store.disk.latency.set(Duration::from_millis(30));
+    let server = FakeServer::new(span(50, START, 1000));
+    let run = run_with(server, std::slice::from_ref(&gpu), &store, &[(30.0, Command::Stop)]).await;
+    assert!(run.last().accepted >= 2850, "{} of 3000", run.last().accepted);
+    assert!(store.disk.writes.get() < 200, "{}", store.disk.writes.get());
+}
+
+#[tokio::test(start_paused = true)]
+async fn computing_ends_within_200_ms_of_any_command_to_end_it() {
+    for command in [Command::Pause, Command::Stop, Command::Leave] {
+        for poll in [1, 100] {
+            let poll = Duration::from_millis(poll);
+            let gpu = FakeGpu { batches_per_flight: 4, poll, ..FakeGpu::new("GPU") };
+            let (server, script) =
+                (FakeServer::new(span(50, START, 1 << 30)), [(8.0, command), (5.0, Command::Stop)]);
+            run_with(server, std::slice::from_ref(&gpu), &FakeStore::default(), &script).await;
+            let idle_from = (gpu.free_at.get() - gpu.made).as_secs_f64();
+            assert!((8.0..8.2).contains(&idle_from), "{command:?}, {poll:?}: {idle_from}");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn retry_after_holds_every_request_of_its_kind_for_a_bounded_time() {
+    let in_two_minutes = httpdate::fmt_http_date(std::time::SystemTime::now() + Duration::from_secs(120));
+    for (header, seconds) in [(" 12 ", 12..13), (&in_two_minutes, 60..121), ("99999999999", 900..901)] {
+        let busy =
+            server(|path, earlier| (path == "/submit" && earlier == 0).then(|| Ok((429, String::new()))));
+        let run = run_for(1.0, FakeServer { retry_after: Some(header.into()), ..busy }).await;
+        assert_every_claim_was_answered_once(&run);
+        let times = run.server.times_of("/submit");
+        let refused = times[0] + run.server.latency;
+        let next = times.iter().find(|&&at| at > refused).unwrap();
+        assert!(seconds.contains(&(*next - refused).as_secs()), "{header}: {:?}", *next - refused);
+        assert!(run.said("answered 429. Next try in 12 s."));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn results_do_not_pile_up_for_a_server_that_takes_none() {
+    let began = tokio::time::Instant::now();
+    let down = server(move |path, _| {
+        (path == "/submit" && began.elapsed().as_secs() < 60).then(|| Err("down".into()))
+    });
+    let run = run_for(50.0, down).await;
+    assert_every_claim_was_answered_once(&run);
+    assert!(run.server.claimed.get() < 170 && run.said("Waiting for the server. It has yet to take 1"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_plan_limits_what_is_claimed() {
+    let with = |plan| move |tab| Tab { plan, ..tab };
+    let two_fields = Plan { fields: Some(2), ..Plan::default() };
+    let run = run_in(server(|_, _| None), with(two_fields), &[]).await;
+    assert_eq!((run.server.claimed.get(), run.server.answered()), (2, vec![0, 1]));
+    let run = run_in(answering("/submit", 422, ""), with(two_fields), &[]).await;
+    assert!(run.failures[0].contains("answered 422"), "{:?}", run.failures);
+
+    let no_prefetch = Plan { prefetch: Prefetch { max_fields: 0, ..Prefetch::default() }, ..Plan::default() };
+    let run = run_in(server(|_, _| None), with(no_prefetch), &[(5.0, Command::Stop)]).await;
+    assert!(run.server.claimed.get() - u128::from(run.last().accepted) <= 1 && run.last().accepted > 10);
+
+    let validate_only = Plan { validate_only: true, ..Plan::default() };
+    let run = run_in(server(|_, _| None), with(validate_only), &[]).await;
+    assert!(run.failures.is_empty() && run.last().overview.notices[0].contains("and the server agree"));
+    assert_eq!((run.server.requests.borrow().len(), run.last().searched), (1, 0));
+    let run = run_in(answering("/claim/validate", 404, ""), with(validate_only), &[]).await;
+    assert!(run.failures[0].contains("was not checked"), "{:?}", run.failures);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_retry_limit_ends_the_run() {
+    let run =
+        run_in(answering("/claim/detailed", 503, ""), |tab| Tab { retry_limit: Some(2), ..tab }, &[]).await;
+    assert_eq!(run.failures, ["Could not claim a field: the server answered 503."]);
+    assert_eq!(run.server.times_of("/claim/detailed").len(), 3);
 }

@@ -1,0 +1,154 @@
+//! The outbox records that this run holds the locks of.
+//!
+//! A run writes its new claims in one record, and takes over any whose run has ended. A claim never moves
+//! to another record, so no crash can leave it in two.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{ParcelId, format};
+use crate::engine::Lock;
+use crate::engine::storage::{Storage, Unreadable};
+
+/// More tabs or processes than this, for one server, work without storage.
+const MAX_RECORDS: usize = 256;
+
+/// One claim, as it is written.
+#[derive(Clone)]
+pub struct Line {
+    pub parcel: ParcelId,
+    pub json: String,
+    pub is_finished: bool,
+    pub devices: Vec<String>,
+}
+
+pub struct Record {
+    pub key: String,
+    /// What storage has now.
+    pub lines: RefCell<Vec<Line>>,
+    _lock: Lock,
+}
+
+pub struct Shelf<'a> {
+    pub storage: Storage<'a>,
+    server: String,
+    prefix: String,
+    /// The first takes the new claims.
+    records: RefCell<Vec<Rc<Record>>>,
+    left_alone: RefCell<Vec<String>>,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn new(storage: Storage<'a>, workload: &str, server: &str) -> Self {
+        let prefix = format::key_prefix(workload, server);
+        Self {
+            storage,
+            server: server.into(),
+            prefix,
+            records: RefCell::default(),
+            left_alone: RefCell::default(),
+        }
+    }
+
+    /// Locks the records that no one holds, and gives each with its lines. Each must then be kept or left alone.
+    pub async fn take_stock(&self) -> Vec<(Record, String)> {
+        let mut found = Vec::new();
+        let Some(keys) = self.storage.keys(&self.prefix).await else { return found };
+        if self.records.borrow().is_empty() {
+            self.begin_record(&keys).await;
+        }
+        for key in keys {
+            if let Some(Some((record, Some(text)))) = self.open(key).await {
+                match format::read(&self.server, &text) {
+                    Ok(lines) => found.push((record, lines.into())),
+                    Err(why) => self.leave_alone(record, why),
+                }
+            }
+        }
+        found
+    }
+
+    async fn begin_record(&self, in_use: &[String]) {
+        let keys = (0..MAX_RECORDS).map(|number| format!("{}{number}", self.prefix));
+        for key in keys.filter(|key| !in_use.contains(key)) {
+            match self.open(key).await {
+                Some(Some((record, None))) => return drop(self.keep(record)),
+                Some(_) => {}
+                None => return,
+            }
+        }
+        self.storage.warn("too many runs are using it");
+    }
+
+    /// `None` if storage has failed, and `Some(None)` if the record is not to be had.
+    async fn open(&self, key: String) -> Option<Option<(Record, Option<String>)>> {
+        let is_held = self.records.borrow().iter().any(|record| record.key == key);
+        if is_held || self.left_alone.borrow().contains(&key) {
+            return Some(None);
+        }
+        let Some(lock) = self.storage.try_lock(&key).await? else { return Some(None) };
+        let text = self.storage.read(&key).await?;
+        Some(Some((Record { key, lines: RefCell::default(), _lock: lock }, text)))
+    }
+
+    pub fn keep(&self, record: Record) -> Rc<Record> {
+        let record = Rc::new(record);
+        self.records.borrow_mut().push(record.clone());
+        record
+    }
+
+    pub fn leave_alone(&self, record: Record, why: Unreadable) {
+        self.storage.leave_alone(&record.key, why);
+        self.left_alone.borrow_mut().push(record.key);
+    }
+
+    /// `lines_of` is given a record's key, and whether that record takes the new claims.
+    pub async fn write(
+        &self,
+        lines_of: &dyn Fn(&str, bool) -> Vec<Line>,
+        distrusted: &dyn Fn(&[String]) -> bool,
+    ) {
+        let records = self.records.borrow().clone();
+        for (index, record) in records.iter().enumerate() {
+            let lines = lines_of(&record.key, index == 0);
+            let is_spent = index > 0 && lines.is_empty();
+            if let Err(why) = self.replace(record, &lines).await {
+                self.storage.warn(&why);
+                if record.is_worse_than_none(&lines, distrusted) {
+                    // Full storage may still allow this. If not, the next write tries again.
+                    let _ = self.replace(record, &[]).await;
+                }
+            } else if is_spent {
+                self.records.borrow_mut().retain(|held| !Rc::ptr_eq(held, record));
+            }
+        }
+    }
+
+    /// This has no time limit, or a write that was given up on could land after a later one.
+    async fn replace(&self, record: &Record, lines: &[Line]) -> Result<(), String> {
+        let text = joined(lines);
+        if text == joined(&record.lines.borrow()) {
+            return Ok(());
+        }
+        match lines {
+            [] => self.storage.store.remove(&record.key).await?,
+            _ => self.storage.store.write(&record.key, &format::write(&self.server, &text)).await?,
+        }
+        record.lines.replace(lines.into());
+        Ok(())
+    }
+}
+
+impl Record {
+    /// Whether a later run would send a wrong result from it, or could only repeat one.
+    fn is_worse_than_none(&self, current: &[Line], distrusted: &dyn Fn(&[String]) -> bool) -> bool {
+        let stored = self.lines.borrow();
+        let is_open = |line: &Line| current.iter().any(|open| open.parcel == line.parcel);
+        let has_unsent_result = stored.iter().any(|line| line.is_finished && is_open(line));
+        stored.iter().any(|line| distrusted(&line.devices) || !is_open(line) && !has_unsent_result)
+    }
+}
+
+fn joined(lines: &[Line]) -> String {
+    lines.iter().flat_map(|line| [&line.json, "\n"]).collect()
+}

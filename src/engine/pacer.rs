@@ -1,0 +1,48 @@
+//! Holds a device to its intensity: it works in bursts of about a tenth of a second, and rests between.
+//!
+//! Within a burst the flights overlap as usual. Resting after each flight instead would count the wait for
+//! every readback as work.
+
+use std::time::Duration;
+
+use super::Pace;
+
+/// A burst fills the device's queue this many times, which is enough to tell that readbacks are slow.
+const FILLS: usize = 3;
+/// Whatever made a flight take longer, it should not earn a rest of minutes.
+const LONGEST_FLIGHT: Duration = Duration::from_secs(1);
+
+pub struct Pacer {
+    flights_per_burst: usize,
+    launched: usize,
+    began: Duration,
+    busy: Duration,
+}
+
+impl Pacer {
+    pub fn new(flights_at_once: usize) -> Self {
+        let flights_per_burst = FILLS * flights_at_once;
+        Self { flights_per_burst, launched: 0, began: Duration::ZERO, busy: Duration::ZERO }
+    }
+
+    /// Once a whole burst has been launched, when the next may begin. Each landing makes that later.
+    pub fn rests_until(&self, pace: Pace) -> Option<Duration> {
+        let is_spent = !pace.is_full() && self.launched == self.flights_per_burst;
+        is_spent.then(|| self.began + pace.stretch(self.busy))
+    }
+
+    pub fn launch(&mut self, now: Duration, pace: Pace) {
+        if pace.is_full() || self.launched.is_multiple_of(self.flights_per_burst) {
+            (self.launched, self.began, self.busy) = (0, now, Duration::ZERO);
+        }
+        self.launched += 1;
+    }
+
+    pub fn has_launched(&self) -> bool {
+        self.launched > 0
+    }
+
+    pub fn land(&mut self, busy: Duration) {
+        self.busy += busy.min(LONGEST_FLIGHT);
+    }
+}

@@ -1,0 +1,77 @@
+//! GPUs that go bad part of the way through a run.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use fastrand::Rng;
+use lendwatt::engine::{self, Outcome, Work};
+use lendwatt::nice::{Find, Span, Tally};
+
+use super::world::World;
+use crate::fakes::{FakeGpu, shift_counts, truth};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    Zeros,
+    /// Now and then a batch is not run, and its buffer holds the one before.
+    SkippedBatches,
+    HalfDoneBatches,
+    InventedCandidates,
+    ShiftedCounts,
+    LostOnce,
+    LostForGood,
+    HungOnce,
+}
+
+use Fault::*;
+pub const FAULTS: [Fault; 8] = [
+    Zeros,
+    SkippedBatches,
+    HalfDoneBatches,
+    InventedCandidates,
+    ShiftedCounts,
+    LostOnce,
+    LostForGood,
+    HungOnce,
+];
+
+/// Slow, so that a schedule has few batches.
+pub fn sound(name: &'static str, rate: f64) -> FakeGpu {
+    FakeGpu { kernels: vec![("only", rate)], ..FakeGpu::new(name) }
+}
+
+pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
+    let gpu =
+        FakeGpu { batches_per_flight: random.usize(1..=4), ..sound("GPU", 400.0 + 400.0 * random.f64()) };
+    let Some(&fault) = FAULTS.get(random.usize(..FAULTS.len() + 2)) else { return gpu };
+    let (world, is_hung, first_bad) = (world.clone(), gpu.is_hung.clone(), random.u32(..300));
+    let (batches, previous) = (Cell::new(0u32), RefCell::new(Tally::default()));
+    let mischief = move |span: &Span, outcome: &mut Outcome<Span>| {
+        let previous = previous.replace(outcome.findings.clone());
+        let Some(since) = batches.replace(batches.get() + 1).checked_sub(first_bad) else { return Ok(()) };
+        if since == 0 {
+            world.note(format!("GPU: {fault:?}"));
+        }
+        let tally = &mut outcome.findings;
+        match fault {
+            Zeros => *tally = Tally::empty(span.base()),
+            SkippedBatches if since % 7 == 0 => *tally = previous,
+            HalfDoneBatches => *tally = truth(&span.slice(0..span.size() / 2)),
+            InventedCandidates => invent_a_nice_number(span, tally),
+            ShiftedCounts => return shift_counts(outcome),
+            LostOnce if since == 0 => return Err(engine::Fault::Failed("it was lost".into())),
+            LostForGood => return Err(engine::Fault::Failed("it was lost".into())),
+            HungOnce if since == 0 => is_hung.set(true),
+            SkippedBatches | LostOnce | HungOnce => {}
+        }
+        Ok(())
+    };
+    FakeGpu { mischief: Rc::new(mischief), ..gpu }
+}
+
+/// With the bins to match.
+fn invent_a_nice_number(span: &Span, tally: &mut Tally) {
+    *tally.bins.iter_mut().find(|count| **count > 0).unwrap() -= 1;
+    *tally.bins.last_mut().unwrap() += 1;
+    tally.listed.push(Find { number: span.numbers().end - 1, num_uniques: span.base().get() });
+}
