@@ -215,7 +215,7 @@ test("npm installs it from a git URL", async () => {
     "user.email=",
   ];
   const git = (...words) => run(".", "git", ...settings, ...words);
-  await git("add", ".");
+  await git("-c", "core.excludesFile=.git/info/exclude", "add", ".");
   await git("commit", "--no-gpg-sign", "--no-verify", "--message", "The working tree");
 
   await install(project.path, `git+file://${repository.path}`);

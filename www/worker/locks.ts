@@ -16,6 +16,10 @@ export interface Claim {
 /** Releasing takes a moment, and whoever has just released a lock must find it free. */
 let releases: Promise<unknown> = Promise.resolve();
 
+export function allReleased(): Promise<unknown> {
+  return releases;
+}
+
 export function claim(name: string): Claim {
   const held = releases.then(() =>
     navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(`lease:${name}`),

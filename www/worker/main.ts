@@ -2,6 +2,7 @@
 
 import { bench, Controls, contribute, initSync, scan, searchOnCpu } from "lendwatt-wasm";
 import { Host, reportFailure } from "./host";
+import { allReleased } from "./locks";
 import { type Assignment, type CpuReply, type CpuRequest, type Order, report, type Task } from "./protocol";
 
 self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
@@ -41,5 +42,7 @@ async function run(task: Task, host: Host, order: Order | undefined): Promise<vo
     if (why instanceof RangeError) reportFailure("bad-options", why.message);
     else reportFailure("failed", String(why));
   }
+  // A lease would outlast its worker.
+  await allReleased();
   report({ kind: "done", json });
 }
