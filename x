@@ -51,6 +51,7 @@ check() {
   cargo test --locked --release --features page
   step "Running the browser tests"
   node --import tsx --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.ts
+  check_install
 }
 
 build_yardsticks() {

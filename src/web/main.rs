@@ -5,6 +5,7 @@ mod devices;
 mod host;
 mod nice;
 mod platform;
+mod probe;
 #[cfg(feature = "web-quantus")]
 mod quantus;
 mod store;
@@ -47,6 +48,11 @@ pub async fn bench(host: Host) -> Result<String, Failure> {
         return quantus::bench(&host).await;
     }
     nice::bench(&host).await
+}
+
+#[wasm_bindgen]
+pub async fn probe(host: Host) -> Result<String, Failure> {
+    probe::run(&host).await
 }
 
 /// A CPU worker's whole job.

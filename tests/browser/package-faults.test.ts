@@ -26,7 +26,7 @@ test("a run outlives its workers", { concurrency: true }, async (t) => {
       await start(page, { server: server.url, threads: 1, intensity: 20 });
       await untilMoreAreAccepted(page);
       await (await workerNamed(page, name)).evaluate(death);
-      await untilStatus(page, ({ notices }) => notices.some((it) => /worker/.test(it)));
+      await untilStatus(page, ({ notices }) => notices.some((it) => /worker|opened again/.test(it)));
       assert.match((await untilMoreAreAccepted(page)).notices.join(), notice);
       await page.evaluate("contributor.stop()");
       await assertStoredRowsAreRight(server, 6);
@@ -36,7 +36,7 @@ test("a run outlives its workers", { concurrency: true }, async (t) => {
       ["the engine's crashes", "lendwatt", CRASH, /a crash.*A new one took over/],
       ["the engine's vanishes", "lendwatt", "setTimeout(close)", /silent.*A new one took over/],
       ["a CPU worker crashes", "lendwatt-cpu", CRASH, /a crash/],
-      ["a CPU worker vanishes", "lendwatt-cpu", "setTimeout(close)", /silent/],
+      ["a CPU worker vanishes", "lendwatt-cpu", "setTimeout(close)", /opened again.*15 s/],
     ].map(survives),
   );
 

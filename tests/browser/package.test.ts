@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launch, listen, openPage, serve } from "./harness";
-import { start, untilNoWorkers, untilStatus } from "./package-rig";
+import { hostPackage, start, untilNoWorkers, untilStatus } from "./package-rig";
 
 const BASE_TEN = { workload: "nice", base: 10, start: 47, size: 53, backend: "cpu" };
 const QUANTUS = { workload: "quantus", header: "0f".repeat(32), nonce: 255n, count: 2, difficulty: 1 };
@@ -44,6 +44,7 @@ test("the package", async (t) => {
       ["createContributor", { workload: "quantus", server: "public" }, /Only the nice numbers search/],
       ["createContributor", { workload: "quantus", server: "/", pool: "/" }, /in place of server/],
       ["scan", { ...QUANTUS, nonce: 1.5 }, /not a whole number/],
+      ["probe", { steps: 65_536 }, /steps: 65536 is not from 1 to 65535/],
       ["createContributor", undefined, /workload must be/],
       ["createContributor", { workload: "nice", pool: "/" }, /not a pool/],
       ["createContributor", { workload: "nice", keepAwake: "yes" }, /true or false/],
@@ -94,4 +95,24 @@ test("the package", async (t) => {
     assert.ok(results.includes("26507984537059635"));
     assert.deepEqual(results.toSorted(), (await server.results()).map(({ start }) => start).toSorted());
   });
+});
+
+test("the device report and the probe describe the same adapter", async () => {
+  await using site = await hostPackage();
+  await using browser = await launch({ webGpu: true });
+  const page = await openPage(browser, site.url);
+  const { webgpu, wasmSimd } = await page.evaluate("lendwatt.deviceReport()");
+  assert.ok(wasmSimd && webgpu.limits.maxComputeWorkgroupStorageSize >= 16_384);
+
+  const small = { lanes: 300, steps: " 1e1", reps: 1n, allowSoftware: true };
+  const { chains, ...rest } = await page.evaluate((options) => lendwatt.probe(options), small);
+  assert.deepEqual(rest, {
+    backend: "webgpu",
+    device: webgpu.name,
+    lanes: 300,
+    steps: 10,
+    reps: 1,
+    skipped: [],
+  });
+  assert.ok(chains.length >= 3 && chains.every((it) => it.isCorrect && it.stepsPerSecond > 0));
 });

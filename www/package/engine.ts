@@ -1,10 +1,10 @@
 /** Runs one task in a worker of its own. Nothing is loaded or started until then. */
 
 import type { Assignment, Brief, Order, Report } from "../worker/protocol";
-import { PATIENCE_SECONDS, Watchdog } from "../worker/watchdog";
 import { Crew } from "./crew";
 import { LendwattError } from "./error";
 import type { Runtime } from "./loaders/compile";
+import { PATIENCE_SECONDS, Watchdog } from "./watchdog";
 
 export interface Plan {
   brief: Brief;

@@ -105,7 +105,11 @@ export interface ProbeOptions extends Omit<TaskOptions, "backend" | "threads"> {
 
 /** The GPU's integer throughput, on chains of dependent steps. */
 export interface ProbeResult {
+  backend: "webgpu";
   device: string;
+  lanes: number;
+  steps: number;
+  reps: number;
   chains: {
     name: string;
     seconds: number;
@@ -114,6 +118,8 @@ export interface ProbeResult {
     /** The first and last lanes equal the CPU's. */
     isCorrect: boolean;
   }[];
+  /** Each chain that did not compile, and why. */
+  skipped: string[];
 }
 
 /** What this browser has to offer, for a bug report. */

@@ -1,5 +1,4 @@
 import { type CpuReply, type CpuRequest, report } from "./protocol";
-import { PATIENCE_SECONDS, Watchdog } from "./watchdog";
 
 interface Waiter {
   resolve(findings: string): void;
@@ -14,15 +13,11 @@ export class CpuWorker {
   private readonly port: MessagePort;
   private readonly waiting: Waiter[] = [];
   private failure: Error | null = null;
-  private readonly watchdog: Watchdog = new Watchdog(() => {
-    if (this.waiting.length > 0) this.fail(`it was silent for ${PATIENCE_SECONDS} s`);
-  });
 
   constructor() {
     const { port1, port2 } = new MessageChannel();
     this.port = port1;
     this.port.onmessage = ({ data }: MessageEvent<CpuReply>): void => {
-      this.watchdog.reset();
       if ("failure" in data) this.fail(data.failure);
       else this.waiting.shift()?.resolve(data.findings);
     };
@@ -31,13 +26,11 @@ export class CpuWorker {
 
   search(workload: string, work: string): Promise<string> {
     if (this.failure) return Promise.reject(this.failure);
-    if (this.waiting.length === 0) this.watchdog.reset();
     this.port.postMessage({ workload, work } satisfies CpuRequest);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
   close(): void {
-    this.watchdog.stop();
     this.port.close();
     report({ kind: "dismiss", id: this.id });
   }

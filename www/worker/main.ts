@@ -1,6 +1,6 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
-import { bench, Controls, contribute, initSync, scan, searchOnCpu } from "lendwatt-wasm";
+import { bench, Controls, contribute, initSync, probe, scan, searchOnCpu } from "lendwatt-wasm";
 import { Host, reportFailure } from "./host";
 import { allReleased } from "./locks";
 import { type Assignment, type CpuReply, type CpuRequest, type Order, report, type Task } from "./protocol";
@@ -33,10 +33,8 @@ async function run(task: Task, host: Host, order: Order | undefined): Promise<vo
       if (order) obey(order);
       self.onmessage = ({ data }: MessageEvent<Order>): void => obey(data);
       await contribute(host, controls);
-    } else if (task === "probe") {
-      throw new Error("This build has no probe.");
     } else {
-      json = await { scan, bench }[task](host);
+      json = await { scan, bench, probe }[task](host);
     }
   } catch (why) {
     if (why instanceof RangeError) reportFailure("bad-options", why.message);

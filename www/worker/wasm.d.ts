@@ -9,5 +9,6 @@ declare module "lendwatt-wasm" {
   export function contribute(host: Host, controls: Controls): Promise<void>;
   export function scan(host: Host): Promise<string>;
   export function bench(host: Host): Promise<string>;
+  export function probe(host: Host): Promise<string>;
   export function searchOnCpu(workload: string, work: string): string;
 }
