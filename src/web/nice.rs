@@ -18,8 +18,8 @@ pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure>
         client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION"), "-wasm").into(),
     };
     let (engine, tiers) = host.prepare()?;
-    let (run, store, emit) =
-        (Run::new(&engine, controls.commands()), host.store(), |event| host.report(event));
+    let (store, emit) = (host.store(), |event| host.report(event));
+    let run = Run::new(&engine, controls.commands()).keeping_totals(&store, "nice");
     controls.pace(&engine, Session::new(&run, api, &store, &emit).search(tiers)).await;
     Ok(())
 }

@@ -17,7 +17,8 @@ pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure>
         _ => Destination::Relay(host.client(), host.optional("terms", from_json)?),
     };
     let (engine, tiers) = host.prepare()?;
-    let (run, emit) = (Run::new(&engine, controls.commands()), |event| host.report(event));
+    let (store, emit) = (host.store(), |event| host.report(event));
+    let run = Run::new(&engine, controls.commands()).keeping_totals(&store, "quantus");
     controls.pace(&engine, Session::new(&run, &emit).mine(destination, tiers)).await;
     Ok(())
 }

@@ -89,6 +89,19 @@ test("totals and finds are kept, and read without a worker", async () => {
   assert.deepEqual(page.workers(), []);
 });
 
+test("a start straight after a stop resumes the same field", async () => {
+  await using server = await serve("--field-size=1e11");
+  await using site = await hostPackage();
+  await using browser = await launch({ webGpu: false });
+  const page = await openPage(browser, site.url);
+  await start(page, { server: server.url });
+  const { field } = await untilStatus(page, ({ field }) => field?.progress > 0);
+  await page.evaluate("contributor.stop(); contributor.start()");
+  const { field: resumed } = await untilStatus(page, ({ field }) => field);
+  assert.equal(resumed.start, field.start);
+  assert.ok(resumed.progress >= field.progress);
+});
+
 test("a lock has one holder among tabs, and ends with it", async (t) => {
   const bundle = await build({
     entryPoints: ["www/worker/store.ts"],

@@ -28,6 +28,8 @@ export class Engine {
   private order: Order | undefined;
   private hasAnswered: boolean = false;
   private isOver: boolean = false;
+  private readonly ending: PromiseWithResolvers<void> = Promise.withResolvers();
+  readonly ended: Promise<void> = this.ending.promise;
 
   constructor(
     private readonly plan: Plan,
@@ -48,6 +50,7 @@ export class Engine {
   /** Abandons the task. The listener hears no more. */
   abort(): void {
     this.isOver = true;
+    this.ending.resolve();
     this.watchdog?.stop();
     this.crew?.dismissAll();
     if (!this.worker) return;

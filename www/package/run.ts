@@ -11,6 +11,11 @@ import type { Rules } from "./workloads/rules";
 /** With no result between them. */
 const MAX_RESTARTS = 3;
 
+const HANDOVER_MS = 1000;
+
+/** A run that has just stopped holds its unfinished fields for a moment. The next waits, so as to resume them. */
+let handover: Promise<unknown> = Promise.resolve();
+
 export interface RunListener {
   status(status: Status): void;
   result(result: unknown): void;
@@ -59,7 +64,13 @@ export class Run {
     if (this.isStopped) return;
     this.isFinishing ||= command === "finish";
     this.wish = command === "run" && this.isFinishing ? "finish" : command;
-    if (this.isStopped) this.surroundings.close();
+    if (this.isStopped) {
+      this.surroundings.close();
+      handover = Promise.race([
+        this.engine.ended,
+        new Promise((resolve) => setTimeout(resolve, HANDOVER_MS)),
+      ]);
+    }
     this.steer();
   }
 
@@ -69,7 +80,8 @@ export class Run {
   }
 
   private startEngine(): Engine {
-    return new Engine(this.plan, {
+    const plan = { ...this.plan, load: () => handover.then(this.plan.load) };
+    return new Engine(plan, {
       status: (status) => this.receive(status as Status),
       result: (result) => {
         this.restarts = 0;
