@@ -1,6 +1,7 @@
 //! Opens a GPU through one API, and has it heed the user's choices and its own earlier runs.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -60,6 +61,10 @@ impl<W: Work> Device<W> for Guided<W> {
             flights: tuning.flights.unwrap_or(usual.flights),
             ..usual
         }
+    }
+
+    fn batch_time(&self) -> Duration {
+        self.choice.tuning.batch_time.unwrap_or(self.device.batch_time())
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {

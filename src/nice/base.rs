@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
@@ -63,6 +64,11 @@ impl Base {
     }
 
     pub fn range(self) -> Range<u128> {
+        static RANGES: [OnceLock<Range<u128>>; Base::PAST_MAX as usize] = [const { OnceLock::new() }; _];
+        RANGES[self.0 as usize].get_or_init(|| self.work_out_range()).clone()
+    }
+
+    fn work_out_range(self) -> Range<u128> {
         let (squares, cubes) = (self.square_digits(), self.cube_digits());
         let start =
             self.first_with_more_digits(2, squares - 1).max(self.first_with_more_digits(3, cubes - 1));

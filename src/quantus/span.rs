@@ -1,5 +1,6 @@
 //! Some nonces to try against one header and target, and what came of them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
@@ -174,7 +175,9 @@ impl Work for Span {
     }
 
     fn agree(left: &Haul, right: &Haul) -> bool {
-        left == right
+        // Batches land in any order.
+        let sorted = |haul: &Haul| BTreeSet::from_iter(haul.candidates.clone());
+        (left.hashes, left.checksum, sorted(left)) == (right.hashes, right.checksum, sorted(right))
     }
 }
 

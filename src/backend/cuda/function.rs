@@ -1,9 +1,11 @@
 //! One loaded kernel, and the launching of it.
 
+#![expect(unsafe_code, reason = "no launch can be checked")]
+
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cudarc::driver::{
     CudaEvent, CudaFunction, CudaModule, CudaSlice, CudaStream, DriverError, LaunchConfig, PinnedHostSlice,
@@ -12,26 +14,29 @@ use cudarc::driver::{
 use futures_util::FutureExt;
 
 use super::{Source, explain};
-use crate::backend::gpu::{Buffers, Dispatch, Program, Reading};
+use crate::backend::gpu::{Buffers, Dispatch, HUNG_AFTER, Program, Reading};
 use crate::engine::Clock;
 
 /// The driver's own way of waiting spins, and would take a whole core.
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
-/// Host memory that the card can fill without holding up the caller.
-type Readback = PinnedHostSlice<u32>;
+pub struct Function {
+    loaded: Rc<RefCell<Loaded>>,
+    clock: Rc<dyn Clock>,
+}
 
 /// A stream runs in order, so all dispatches share one input and one output buffer.
-pub struct Function {
+struct Loaded {
     stream: Arc<CudaStream>,
     function: CudaFunction,
     threads: u32,
     shared_bytes: u32,
-    input: RefCell<CudaSlice<u32>>,
-    output: RefCell<CudaSlice<u32>>,
-    /// Freeing one waits for the whole card, so they are used again.
-    spare_readbacks: Rc<RefCell<Vec<Readback>>>,
-    clock: Rc<dyn Clock>,
+    input: CudaSlice<u32>,
+    output: CudaSlice<u32>,
+    /// Host memory that the card can fill without holding up the caller. Freeing it waits for the whole
+    /// card, so each piece is used again.
+    readbacks: Vec<PinnedHostSlice<u32>>,
+    spare_readbacks: Vec<usize>,
 }
 
 impl Function {
@@ -42,23 +47,30 @@ impl Function {
         buffers: Buffers,
         clock: Rc<dyn Clock>,
     ) -> Result<Self, DriverError> {
-        Ok(Self {
+        let loaded = Loaded {
             function: module.load_function(source.entry)?,
             threads: source.threads,
             shared_bytes: source.shared_bytes,
-            input: stream.alloc_zeros(buffers.input_words)?.into(),
-            output: stream.alloc_zeros(buffers.output_words)?.into(),
-            spare_readbacks: Rc::default(),
+            input: stream.alloc_zeros(buffers.input_words)?,
+            output: stream.alloc_zeros(buffers.output_words)?,
+            readbacks: Vec::new(),
+            spare_readbacks: Vec::new(),
             stream,
-            clock,
-        })
+        };
+        Ok(Self { loaded: Rc::new(loaded.into()), clock })
+    }
+}
+
+impl Loaded {
+    /// Gives the readbacks that the outputs will land in, and an event for when they have.
+    fn submit_all(&mut self, dispatches: &[Dispatch]) -> Result<(Vec<usize>, CudaEvent), DriverError> {
+        let readbacks = dispatches.iter().map(|dispatch| self.submit(dispatch)).collect::<Result<_, _>>()?;
+        Ok((readbacks, self.stream.record_event(None)?))
     }
 
-    #[expect(unsafe_code, reason = "no launch can be checked")]
-    fn submit(&self, dispatch: &Dispatch) -> Result<Readback, DriverError> {
-        let (input, output) = (&mut *self.input.borrow_mut(), &mut *self.output.borrow_mut());
-        self.stream.memcpy_htod(&dispatch.input, input)?;
-        self.stream.memset_zeros(output)?;
+    fn submit(&mut self, dispatch: &Dispatch) -> Result<usize, DriverError> {
+        self.stream.memcpy_htod(&dispatch.input, &mut self.input)?;
+        self.stream.memset_zeros(&mut self.output)?;
         let shape = LaunchConfig {
             grid_dim: (dispatch.workgroups, 1, 1),
             block_dim: (self.threads, 1, 1),
@@ -66,43 +78,58 @@ impl Function {
         };
         // CubeCL's kernels take a third pointer, which ours never follow. The others ignore it.
         let unused = 0u64;
+        let mut launch = self.stream.launch_builder(&self.function);
         // SAFETY: a `Source` takes these buffers, and keeps within them.
-        unsafe {
-            self.stream
-                .launch_builder(&self.function)
-                .arg(&*input)
-                .arg(&mut *output)
-                .arg(&unused)
-                .launch(shape)
-        }?;
+        unsafe { launch.arg(&self.input).arg(&mut self.output).arg(&unused).launch(shape) }?;
 
-        let spare = self.spare_readbacks.borrow_mut().pop();
-        // SAFETY: it is filled below, before anything reads it.
-        let fresh = || unsafe { self.stream.context().alloc_pinned_with_flags(output.len(), 0) };
-        let mut readback = spare.map_or_else(fresh, Ok)?;
-        self.stream.memcpy_dtoh(&*output, &mut readback)?;
+        let readback = self.spare_readbacks.pop().unwrap_or(self.readbacks.len());
+        if readback == self.readbacks.len() {
+            // SAFETY: it is filled below, before anything reads it.
+            self.readbacks
+                .push(unsafe { self.stream.context().alloc_pinned_with_flags(self.output.len(), 0) }?);
+        }
+        self.stream.memcpy_dtoh(&self.output, &mut self.readbacks[readback])?;
         Ok(readback)
     }
 
-    fn submit_all(&self, dispatches: &[Dispatch]) -> Result<(Vec<Readback>, CudaEvent), DriverError> {
-        let readbacks = dispatches.iter().map(|dispatch| self.submit(dispatch)).collect::<Result<_, _>>()?;
-        Ok((readbacks, self.stream.record_event(None)?))
+    fn collect(&mut self, readbacks: Vec<usize>) -> Result<Vec<u32>, DriverError> {
+        let outputs = readbacks.iter().map(|&readback| self.readbacks[readback].as_slice());
+        let words = outputs.collect::<Result<Vec<_>, _>>()?.concat();
+        self.spare_readbacks.extend(readbacks);
+        Ok(words)
     }
+}
+
+fn has_happened(event: &CudaEvent) -> Result<bool, DriverError> {
+    event.context().bind_to_thread()?;
+    event.try_is_complete()
 }
 
 impl Program for Function {
     fn run(&self, dispatches: &[Dispatch]) -> Reading {
-        let (submitted, spares, clock) =
-            (self.submit_all(dispatches), self.spare_readbacks.clone(), self.clock.clone());
+        let (loaded, clock) = (self.loaded.clone(), self.clock.clone());
+        let submitted = loaded.borrow_mut().submit_all(dispatches);
         let read = async move {
-            let (readbacks, done) = submitted?;
-            while !done.context().bind_to_thread().and_then(|()| done.try_is_complete())? {
+            let (readbacks, landing) = submitted?;
+            while !has_happened(&landing)? {
                 clock.sleep(POLL_INTERVAL).await;
             }
-            let words = readbacks.iter().map(Readback::as_slice).collect::<Result<Vec<_>, _>>()?.concat();
-            spares.borrow_mut().extend(readbacks);
-            Ok(words)
+            loaded.borrow_mut().collect(readbacks)
         };
         read.map(|words| words.map_err(explain)).boxed_local()
+    }
+}
+
+/// Freeing anything waits for the card's work, and that of a hung card never ends.
+impl Drop for Function {
+    fn drop(&mut self) {
+        let Ok(idle) = self.loaded.borrow().stream.record_event(None) else { return };
+        let began = Instant::now();
+        while has_happened(&idle) == Ok(false) {
+            if began.elapsed() > HUNG_AFTER {
+                return std::mem::forget(self.loaded.clone());
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
     }
 }

@@ -7,6 +7,7 @@ mod work;
 
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -14,6 +15,9 @@ use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
 pub use work::{Abilities, Buffers, Dispatch, GpuWork, Program, Reading};
 pub(super) use work::{GpuKernel, batching};
+
+/// How long a device that is being closed may take over the work that it still has.
+pub(super) const HUNG_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Gpu {
     identity: Identity,
@@ -80,6 +84,13 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        // Natively, letting go of a device waits for its work. That of a hung one never ends.
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(HUNG_AFTER) };
+        if cfg!(not(target_arch = "wasm32"))
+            && matches!(self.link.device.poll(wait), Err(wgpu::PollError::Timeout))
+        {
+            std::mem::forget(self.link.clone());
+        }
         self.link.device.destroy();
     }
 }

@@ -105,6 +105,10 @@ impl Link {
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         async move {
+            // Mesa's software driver finishes earlier work within a submission. Every readback is then ready at
+            // once, and timers and signals would never get a turn.
+            #[cfg(not(target_arch = "wasm32"))]
+            tokio::task::yield_now().await;
             let is_mapped = tokio::select! {
                 biased;
                 result = mapped => matches!(result, Ok(Ok(()))),

@@ -28,8 +28,8 @@ impl CudaWork for Span {
             text: [&tables(), include_str!("field.cu"), include_str!("search.cu")].join("\n"),
             entry: if kernel == FAST { "search_fast" } else { "search_exact" },
             threads: NONCES_PER_WORKGROUP,
-            // This caps a thread at 80 registers, the fewest that spill nothing.
-            blocks: 6,
+            // With more, some cards spill registers.
+            blocks: 4,
             shared_bytes: 0,
         })
     }
