@@ -1,12 +1,12 @@
 /** How fast a pool's new job reaches a crowd of waiting visitors, and what the crowd costs the relay. */
 
-import { execFileSync } from "node:child_process";
 import { Agent, request } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { serve } from "../tests/browser/harness";
 import { startUpstream } from "../tests/browser/upstream";
 import { median, print } from "./figures";
+import { residentMegabytes } from "./memory";
 
 const CROWDS = [2000, 8000];
 const JOBS = 7;
@@ -52,11 +52,11 @@ async function measure(size: number): Promise<void> {
 
   const crowd = await Promise.all(Array.from({ length: size }, join));
   const delays: number[] = [];
-  let kibibytes = 0;
+  let megabytes = 0;
   for (let job = 0; job < JOBS; job++) {
     const arrived = Promise.all(crowd.map((nextRound) => nextRound()));
     await Promise.race([arrived, sleep(SETTLE_MS)]);
-    kibibytes = Math.max(kibibytes, Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.pid)])));
+    megabytes = Math.max(megabytes, residentMegabytes(server.pid));
     const ordered = performance.now();
     pool.newJob();
     await arrived;
@@ -67,5 +67,5 @@ async function measure(size: number): Promise<void> {
     `A new job reaches the last of ${size} waiting visitors`,
     `${median(delays)} ms (worst of ${JOBS}: ${Math.max(...delays)} ms)`,
   );
-  print("  the relay's resident memory", `${Math.round((kibibytes * 1024) / 1e6)} MB`);
+  print("  the relay's resident memory", `${Math.round(megabytes)} MB`);
 }

@@ -20,11 +20,24 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Task {
+    /// Search for nice numbers
+    #[cfg(feature = "server")]
+    Nice(Box<crate::contribute::nice::Options>),
+    /// Mine Quantus
+    #[cfg(feature = "server")]
+    Quantus(Box<crate::contribute::quantus::Options>),
     /// Serve the page, and hand out fields to search
     #[cfg(feature = "server")]
     Serve(crate::serve::Options),
     #[command(flatten)]
     Offline(crate::offline::Task),
+    /// List the near misses and nice numbers that `nice` has found, as CSV
+    Finds,
+    /// Print a script that completes this program's arguments
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -41,6 +54,11 @@ pub struct Shared {
 }
 
 impl Shared {
+    pub fn data_folder(&self) -> PathBuf {
+        let usual = || Some(directories::ProjectDirs::from("", "", "lendwatt")?.data_dir().to_owned());
+        self.data.clone().or_else(usual).unwrap_or_else(|| refuse("there is no home folder, so give --data"))
+    }
+
     pub fn choice(&self) -> Choice {
         self.devices.choice(self.data.as_deref())
     }

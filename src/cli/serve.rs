@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use lendwatt::input::whole_number;
 use lendwatt::nice::{Base, Span};
 use lendwatt::quantus::upstream::Upstream;
@@ -12,16 +12,19 @@ use lendwatt::server::{Limits, Server, Settings, Site};
 use crate::arguments::{Shared, refuse};
 use crate::source::{SourceOptions, label};
 
+pub const USUAL_BASE: &str = "50";
+pub const USUAL_FIELD_SIZE: u64 = 1_000_000_000;
+
 #[derive(clap::Args)]
 pub struct Options {
     /// An address and port, or just a port on loopback. Port 0 picks a free one
     #[arg(long, value_parser = address, default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
     /// The base to hand out fields of
-    #[arg(long, default_value = "50")]
+    #[arg(long, default_value = USUAL_BASE)]
     base: Base,
     /// How many numbers a new field has
-    #[arg(long, value_parser = field_size, default_value = "1e9")]
+    #[arg(long, value_parser = field_size, default_value_t = USUAL_FIELD_SIZE)]
     field_size: u64,
     /// Serve the page from this folder, such as dist/
     #[arg(long, value_name = "DIR")]
@@ -46,8 +49,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
         (_, None) => refuse("real mining needs --payee, which tells visitors who is paid"),
         (_, Some(payee)) => format!("Visitors are told that Quantus mining pays: {payee}"),
     };
-    let usual_data = || Some(directories::ProjectDirs::from("", "", "lendwatt")?.data_dir().to_owned());
-    let data = shared.data.clone().or_else(usual_data).context("there is no home folder, so give --data")?;
+    let data = shared.data_folder();
     let site = Site::new(site).unwrap_or_else(|why| refuse(why));
     if matches!(site, Site::None) {
         eprintln!(

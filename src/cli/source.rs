@@ -11,6 +11,7 @@ use lendwatt::quantus::upstream::{Address, Node, Pin, Pool, Transport, Upstream}
 
 const MAX_FILE_BYTES: u64 = 4096;
 const MAX_LABEL_CHARS: usize = 200;
+const USUAL_NODE: &str = "127.0.0.1:9833";
 const NOTHING_TO_PIN: &str = "stratum+tcp has no certificate to pin; use stratum+tls";
 
 #[derive(clap::Args)]
@@ -45,6 +46,13 @@ pub struct SourceOptions {
 impl SourceOptions {
     pub fn has_token(&self) -> bool {
         self.auth_token.is_some() || self.auth_token_file.is_some()
+    }
+
+    /// Upstream's miner looks for a node on this machine unless told otherwise.
+    pub fn assume_local_node(&mut self) {
+        if self.stratum.is_empty() {
+            self.node_addr.get_or_insert_with(|| USUAL_NODE.into());
+        }
     }
 
     pub fn upstream(self) -> Result<Upstream, String> {

@@ -51,4 +51,13 @@ mod tests {
         assert_eq!(scrubbed("\x1b[2JSé\nsame, séSAME!", secret.as_ref()), "[2J[hidden], [hidden]!");
         assert!(scrubbed(&("é".repeat(197) + "Sésame"), secret.as_ref()).ends_with("é[hi"));
     }
+
+    proptest::proptest! {
+        #[test]
+        fn no_secret_survives_in_any_text(before in "(?s).{0,250}", secret in "[A-C0-9é]{1,20}", after in "(?s).*") {
+            let quoted = scrubbed(&format!("{before}{secret}{after}"), secret.parse().ok().as_ref());
+            assert!(!quoted.contains(&secret) && !quoted.contains(char::is_control), "{quoted:?}");
+            assert!(quoted.chars().count() <= MAX_QUOTED_CHARS);
+        }
+    }
 }

@@ -96,6 +96,12 @@ impl Upstream {
         self.events.recv_timeout(DEADLINE).unwrap()
     }
 
+    /// Ends it, and gives all that has not been taken.
+    pub fn last_events(mut self) -> Vec<Value> {
+        self.child.wait().unwrap();
+        self.events.iter().collect()
+    }
+
     pub fn order(&self, order: Value) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{order}").unwrap();
     }

@@ -111,4 +111,28 @@ mod tests {
             assert!(target_of_job_with(fields).unwrap_err().contains(why), "{fields}");
         }
     }
+
+    const ANY_VALUE: &str =
+        r#"null|true|-?[0-9]{1,25}|1e400|0\.5|"[0-9a-f]{0,130}"|"\PC{0,20}"|\[\]|\{\}|\PC{0,9}"#;
+
+    proptest::proptest! {
+        #[test]
+        fn any_line_is_read_or_refused(id in ANY_VALUE, result in ANY_VALUE, error in ANY_VALUE, noise in "(?s).*") {
+            for line in [format!(r#"{{"id":{id},"result":{result},"error":{error}}}"#), result, noise] {
+                let is_json = line.parse::<Value>().is_ok() || line.trim().is_empty();
+                assert_eq!(Message::read(&line).is_ok(), is_json, "{line}");
+            }
+        }
+
+        #[test]
+        fn any_job_that_is_read_can_be_mined(difficulty in ANY_VALUE, extranonce in ANY_VALUE) {
+            let job = format!(
+                r#"{{"job_id":"a","mining_hash":"{}","difficulty":{difficulty},"extranonce":{extranonce}}}"#,
+                "1f".repeat(32)
+            );
+            if let Ok(Message::Job(Job { puzzle, .. })) = Message::read(&format!(r#"{{"method":"job","params":{job}}}"#)) {
+                assert!(puzzle.extranonce.len() <= MAX_EXTRANONCE_BYTES && puzzle.target.expected_hashes().is_finite());
+            }
+        }
+    }
 }

@@ -1,0 +1,111 @@
+//! `nice` and `quantus`: what the two have in common, around a workload's session.
+
+mod console;
+mod figures;
+mod metrics;
+pub mod nice;
+pub mod quantus;
+mod reporter;
+mod server;
+mod signals;
+mod variables;
+
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use anyhow::{Error, Result};
+use lendwatt::backend::{Choice, NativeWork};
+use lendwatt::engine::{Command, Engine, Event, Pace, Run, Tier};
+use lendwatt::input::intensity;
+use lendwatt::native::{Folder, TokioClock};
+use thread_priority::ThreadPriority;
+use tokio::sync::watch;
+
+use console::Level;
+use metrics::MetricsOptions;
+use reporter::{Progress, Reporter};
+use signals::Signals;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+struct Manner {
+    /// The share of the time that a device is busy [default: 100]
+    #[arg(long, value_name = "PERCENT", value_parser = intensity)]
+    intensity: Option<u8>,
+    /// At low priority, all other programs go first
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Priority::Low)]
+    priority: Priority,
+    /// Write plain lines even to a terminal
+    #[arg(long, short)]
+    no_progress: bool,
+    /// How much is said
+    #[arg(long, short, value_enum, ignore_case = true, value_name = "LEVEL", default_value_t = Level::Info)]
+    log_level: Level,
+    /// The same as --log-level debug
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    metrics: MetricsOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Priority {
+    Low,
+    Normal,
+}
+
+impl Manner {
+    fn open_console(&self, json: bool) {
+        let level = if self.verbose { Level::Debug } else { self.log_level };
+        console::open(level, json, !self.no_progress);
+    }
+
+    /// Runs a session until it ends, and reports on it.
+    async fn contribute<W: NativeWork, P: Progress>(
+        &self,
+        mut choice: Choice,
+        store: &Folder,
+        tries: Option<u32>,
+        session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<Tier<W>>),
+    ) -> Result<ExitCode> {
+        let signals = Signals::listen()?;
+        if self.priority == Priority::Low {
+            lower_priority();
+            choice.prepare_thread = Some(lower_priority);
+        }
+        let engine = Engine::new(Rc::new(TokioClock::default()), getrandom::u64().map_err(Error::msg)?);
+        engine.on_notice(console::warn);
+        engine.set_pace(Pace { intensity: self.intensity.unwrap_or(100), threads: None });
+
+        let (commands, reporter) = (watch::Sender::new(Command::Run), Reporter::new());
+        self.metrics.serve(reporter.statuses(), P::USUAL_METRICS_PORT).await?;
+        let emit = |event| {
+            // As when the output is piped to `head`.
+            if reporter.report(event).is_err() {
+                commands.send_replace(Command::Leave);
+            }
+        };
+        let retries = tries.map(|tries| tries.saturating_sub(1));
+        let run =
+            Run::new(&engine, commands.subscribe()).with_retry_limit(retries).keeping_totals(store, W::NAME);
+        tokio::select! {
+            biased;
+            why = signals.pass_on(&commands) => reporter.fail(why),
+            () = session(&run, &emit, choice.tiers(&engine.clock)) => {}
+        }
+        Ok(reporter.close())
+    }
+}
+
+fn lower_priority() {
+    if let Err(why) = ThreadPriority::Min.set_for_current() {
+        console::debug(&format!("A thread's priority could not be lowered: {why}."));
+    }
+}
+
+/// For an option of upstream's that has no meaning here.
+fn ignore(flag: &str, is_given: bool, why: &str) {
+    if is_given {
+        console::warn(&format!("{flag} is ignored: {why}."));
+    }
+}

@@ -1,0 +1,228 @@
+//! `quantus`: its options, which include those of upstream's miner, and how mining is put to the user.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::HumanDuration;
+use lendwatt::backend::{Backend, Choice};
+use lendwatt::engine::{Overview, Phase};
+use lendwatt::input::{MAX_THREADS, bench_duration, whole_number};
+use lendwatt::native::{Folder, server_url};
+use lendwatt::quantus::upstream::Upstream;
+use lendwatt::quantus::wire::Source;
+use lendwatt::quantus::{AcceptedShare, Destination, Session, Status};
+use prometheus_client::registry::Registry;
+
+use super::figures::{amount, counted, scaled};
+use super::metrics::{counter, gauge};
+use super::reporter::Progress;
+use super::{Manner, console, ignore, server, variables};
+use crate::arguments::{Shared, refuse};
+use crate::offline::{BenchWorkload, bench_one};
+use crate::source::SourceOptions;
+
+/// What the engine aims at.
+const BATCH_MS: f64 = 12.0;
+
+#[derive(clap::Args)]
+#[command(mut_args = variables::read_from("MINER"))]
+#[command(mut_arg("action", |action| action.env(None)))]
+pub struct Options {
+    /// As in quantus-miner
+    #[arg(value_enum, ignore_case = true)]
+    action: Option<Action>,
+    /// A Lendwatt relay, or upstream's HTTP pool service
+    #[arg(long, value_name = "URL", conflicts_with_all = ["node_addr", "stratum", "token", "pin"])]
+    pool: Option<String>,
+    #[command(flatten)]
+    source: SourceOptions,
+    #[command(flatten)]
+    manner: Manner,
+    #[command(flatten)]
+    devices: DeviceOptions,
+    /// How long `benchmark` measures
+    #[arg(long, short, value_name = "SECONDS", value_parser = bench_duration, default_value = "10")]
+    duration: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Action {
+    /// Mine, for the node at 127.0.0.1:9833 unless another source is named
+    Serve,
+    /// Measure the hash rate, with no network
+    Benchmark,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "As in quantus-miner")]
+struct DeviceOptions {
+    /// How many CPU threads mine, beside any GPUs. 0 for none
+    #[arg(long, value_name = "COUNT", value_parser = worker_count)]
+    cpu_workers: Option<usize>,
+    /// How many GPUs mine. 0 for none
+    #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
+    gpu_devices: Option<usize>,
+    /// The same as --backend cuda
+    #[arg(long)]
+    cuda_gpu: bool,
+    /// Use an integrated GPU beside a discrete one
+    #[arg(long)]
+    allow_integrated: bool,
+    /// The most nonces in a GPU batch [default: 12 ms of work]
+    #[arg(long, value_name = "COUNT", value_parser = batch_size)]
+    gpu_batch_size: Option<u64>,
+    #[arg(long, value_parser = batch_size, hide = true)]
+    cpu_batch_size: Option<u64>,
+    /// Rest this long for each 12 ms of work. --intensity says the same as a percentage
+    #[arg(long, value_name = "MS", value_parser = whole_number::<u32>)]
+    gpu_throttle_ms: Option<u32>,
+}
+
+pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
+    let Options { action, pool, mut source, mut manner, devices, duration } = options;
+    manner.open_console(shared.json);
+    let choice = devices.apply_to(shared.choice());
+    if action == Some(Action::Benchmark) {
+        return bench_one(BenchWorkload::Quantus, duration, choice, shared).await.map(|()| ExitCode::SUCCESS);
+    }
+    if choice.backend != Backend::Cpu {
+        manner.intensity = manner.intensity.or(devices.gpu_throttle_ms.map(intensity_with_rest));
+    }
+    if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
+        source.assume_local_node();
+    }
+    let destination = match (pool, source.upstream().unwrap_or_else(|why| refuse(why))) {
+        (Some(pool), _) => {
+            let url = server_url(&pool)
+                .unwrap_or_else(|why| refuse(format!("--pool: {why}. A stratum pool takes --stratum")));
+            Destination::Either(server::named(&url)?)
+        }
+        (None, Upstream::Practice) => {
+            console::warn(
+                "No node or pool is named, so the embedded server sets practice jobs, which pay no one.",
+            );
+            Destination::Relay(server::embedded(None).await?, None)
+        }
+        (None, upstream) => Destination::Direct(upstream, console::warn),
+    };
+    let store = Folder::new(&shared.data_folder());
+    manner
+        .contribute(choice, &store, None, async |run, emit, tiers| {
+            Session::new(run, emit).mine(destination, tiers).await
+        })
+        .await
+}
+
+impl DeviceOptions {
+    fn apply_to(&self, mut choice: Choice) -> Choice {
+        ignore("--cpu-batch-size", self.cpu_batch_size.is_some(), "batches are sized by their time");
+        choice.threads = choice.threads.or(self.cpu_workers);
+        choice.most_gpus = self.gpu_devices;
+        choice.allow_integrated |= self.allow_integrated;
+        choice.batch_size = self.gpu_batch_size.or(choice.batch_size);
+        if choice.backend == Backend::Auto {
+            match self.gpu_devices {
+                Some(0) => choice.backend = Backend::Cpu,
+                _ if self.cuda_gpu => choice.backend = Backend::Cuda,
+                count => choice.needs_gpu = count.is_some(),
+            }
+        }
+        if choice.threads == Some(0) && matches!(choice.backend, Backend::Cpu | Backend::Reference) {
+            refuse("with no CPU workers and no GPU, nothing is left to mine");
+        }
+        choice
+    }
+}
+
+fn intensity_with_rest(milliseconds: u32) -> u8 {
+    (100.0 * BATCH_MS / (BATCH_MS + f64::from(milliseconds))).round().max(1.0) as u8
+}
+
+fn worker_count(text: &str) -> Result<usize, String> {
+    Some(whole_number(text)?)
+        .filter(|&count| count <= MAX_THREADS)
+        .ok_or(format!("it may be at most {MAX_THREADS}"))
+}
+
+fn batch_size(text: &str) -> Result<u64, String> {
+    Some(whole_number(text)?).filter(|&size| size > 0).ok_or("it must be at least 1".into())
+}
+
+impl Progress for Status {
+    type Accepted = AcceptedShare;
+    const CANDIDATES: &str = "hashes";
+    const RESULT: &str = "share";
+    const USUAL_METRICS_PORT: Option<u16> = Some(9900);
+
+    fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    fn figures(&self) -> Vec<String> {
+        let wait = self.seconds_per_share.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let wait =
+            wait.filter(|wait| wait.as_secs() > 1).map(|wait| format!("one every {}", HumanDuration(wait)));
+        [format!("{}H/s", scaled(self.overview.rate)), score(self)].into_iter().chain(wait).collect()
+    }
+
+    fn describe(&self, AcceptedShare { header, forwarded, token, .. }: &AcceptedShare) -> String {
+        match token {
+            Some(token) => format!("A share was accepted. Its token is {token}"),
+            None if *forwarded && is_for_node(self) => {
+                format!("A solution for the header {header} was sent to the node.")
+            }
+            None => format!("A share for the header {header} was accepted."),
+        }
+    }
+
+    fn achievement(&self) -> String {
+        format!("{}, {}", amount(self.hashes as f64, Self::CANDIDATES), score(self))
+    }
+
+    fn add_metrics(&self, registry: &mut Registry) {
+        let Self { overview, hashes, shares, .. } = self;
+        counter(
+            registry,
+            "lendwatt_shares_accepted",
+            "Shares accepted, or solutions sent to a node",
+            shares.accepted,
+        );
+        counter(registry, "lendwatt_shares_stale", "Shares overtaken by a new job", shares.stale);
+        counter(registry, "lendwatt_shares_rejected", "Shares refused for another reason", shares.rejected);
+        counter(registry, "miner_hashes", "Hashes computed", *hashes);
+
+        let (cpus, gpus): (Vec<_>, Vec<_>) = overview.devices.iter().partition(|device| device.threads > 0);
+        let [cpu_rate, gpu_rate] =
+            [&cpus, &gpus].map(|those| those.iter().map(|it| it.rate as i64).sum::<i64>());
+        let (threads, gpus) = (cpus.iter().map(|it| it.threads as i64).sum(), gpus.len() as i64);
+        for (name, help, value) in [
+            ("miner_hash_rate", "Hashes a second on all devices", cpu_rate + gpu_rate),
+            ("miner_cpu_hash_rate", "Hashes a second on the CPU", cpu_rate),
+            ("miner_gpu_hash_rate", "Hashes a second on the GPUs", gpu_rate),
+            (
+                "miner_active_jobs",
+                "1 while a job is being mined",
+                (overview.state == Phase::Searching).into(),
+            ),
+            ("miner_workers", "CPU threads and GPUs at work", threads + gpus),
+            ("miner_cpu_workers", "CPU threads at work", threads),
+            ("miner_gpu_devices", "GPUs at work", gpus),
+            ("miner_effective_cpus", "Cores that this process may use", lendwatt::backend::cores() as i64),
+        ] {
+            gauge(registry, name, help, value);
+        }
+    }
+}
+
+fn is_for_node(status: &Status) -> bool {
+    status.terms.as_ref().is_some_and(|terms| terms.source == Source::Node)
+}
+
+fn score(Status { shares, .. }: &Status) -> String {
+    let losses =
+        [(shares.stale, "stale"), (shares.rejected, "rejected")].into_iter().filter(|&(count, _)| count > 0);
+    losses.fold(counted(shares.accepted, Status::RESULT), |score, (count, why)| {
+        format!("{score}, {count} {why}")
+    })
+}

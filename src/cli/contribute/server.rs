@@ -1,0 +1,54 @@
+//! A client for the server that was named, or for one embedded in this process.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use lendwatt::engine::{Client, Http, Request, Response};
+use lendwatt::native::Network;
+use lendwatt::quantus::upstream::Upstream;
+use lendwatt::server::{Limits, Server, Settings, Site};
+use reqwest::Url;
+
+use super::console;
+use crate::serve::{USUAL_BASE, USUAL_FIELD_SIZE};
+
+/// Saved work is filed under its server's root, and the embedded server has another port in each run.
+const EMBEDDED_ROOT: &str = "embedded";
+
+pub fn named(url: &Url) -> Result<Client> {
+    Ok(Client { http: Rc::new(Network::to(url)?), root: url.as_str().trim_end_matches('/').into() })
+}
+
+/// As `lendwatt serve` is by default. Without a folder it keeps nothing.
+pub async fn embedded(data: Option<PathBuf>) -> Result<Client> {
+    let settings = Settings {
+        listen: ([127, 0, 0, 1], 0).into(),
+        base: USUAL_BASE.parse().map_err(anyhow::Error::msg)?,
+        field_size: USUAL_FIELD_SIZE,
+        data,
+        site: Site::None,
+        upstream: Upstream::Practice,
+        payee: None,
+        limits: Limits::HIGHEST,
+    };
+    let server = Server::bind(settings).await?;
+    let client = named(&format!("http://{}", server.address()?).parse()?)?;
+    tokio::spawn(async {
+        if let Err(why) = server.run().await {
+            console::warn(&format!("The embedded server has failed: {why:#}."));
+        }
+    });
+    Ok(Client { http: Rc::new(Embedded(client)), root: EMBEDDED_ROOT.into() })
+}
+
+struct Embedded(Client);
+
+#[async_trait(?Send)]
+impl Http for Embedded {
+    async fn send(&self, request: Request<'_>) -> Result<Response, String> {
+        let url = request.url.replacen(EMBEDDED_ROOT, &self.0.root, 1);
+        self.0.http.send(Request { url: &url, ..request }).await
+    }
+}

@@ -1,0 +1,20 @@
+//! Environment variables that stand for flags.
+
+use clap::{Arg, ArgAction};
+use lendwatt::input::switch;
+
+/// Has an option read the variable that is its name in capitals, after this prefix.
+pub fn read_from(prefix: &'static str) -> impl Fn(Arg) -> Arg {
+    move |mut option| {
+        if matches!(option.get_action(), ArgAction::SetTrue) {
+            option = option.value_parser(switch);
+        }
+        let name = format!("{prefix}_{}", option.get_id().as_str().to_uppercase());
+        // Compose files and service units leave a variable empty to mean that it is not set.
+        if std::env::var(&name).is_ok_and(|value| value.trim().is_empty()) {
+            return option;
+        }
+        // Some hold secrets, which --help must not show.
+        option.env(&*name.leak()).hide_env_values(true)
+    }
+}

@@ -1,0 +1,23 @@
+//! `finds`: the near misses and nice numbers that are kept in the data folder.
+
+use std::io::{BufWriter, Write, stdout};
+
+use anyhow::{Error, Result};
+use lendwatt::native::Folder;
+use lendwatt::nice::{self, KeptFind};
+
+use crate::arguments::Shared;
+
+pub async fn run(shared: &Shared) -> Result<()> {
+    let finds = nice::finds(&Folder::new(&shared.data_folder())).await.map_err(Error::msg)?;
+    let mut output = BufWriter::new(stdout());
+    if shared.json {
+        writeln!(output, "{}", serde_json::to_string(&finds)?)?;
+    } else {
+        writeln!(output, "base,number,num_uniques")?;
+        for KeptFind { base, number, num_uniques } in finds {
+            writeln!(output, "{base},{number},{num_uniques}")?;
+        }
+    }
+    Ok(output.flush()?)
+}

@@ -1,0 +1,81 @@
+//! Upstream's flags that need no server, and refusals.
+
+use serde_json::Value;
+
+use super::mock::listen;
+use super::running::{Running, contributor};
+
+#[test]
+fn upstreams_benchmark_spellings_run_ours() {
+    for (arguments, notice) in [
+        ("nice --benchmark-json --benchmark-secs 0.1 --benchmark-upload", "--benchmark-upload is ignored"),
+        ("nice --json -b hi-base --benchmark-secs 0.1", "window is ignored"),
+        ("quantus benchmark --json -d 0.1 --cpu-batch-size 1e4", "--cpu-batch-size is ignored"),
+    ] {
+        let report: Value =
+            Running::start(arguments).exits_with(0).has_logged(notice).output().parse().unwrap();
+        assert!(report["device"] == "CPU (1 thread)" && report["rate"].as_f64() > Some(0.0), "{report}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_gpu_that_is_asked_for_is_not_replaced_by_the_cpu() {
+    for arguments in [
+        "nice --gpu",
+        "nice --gpu-device 0",
+        "nice --gpu-backend cubecl",
+        "nice --gpu-backend cuda",
+        "quantus --gpu-devices 1 --cpu-workers 0",
+        "quantus --gpu-devices 1 --cpu-workers 0 --cuda-gpu",
+    ] {
+        let mut command = contributor(arguments);
+        command.env_remove("NICE_THREADS").env("CUDA_VISIBLE_DEVICES", "");
+        Running::spawn(command.env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none"), None)
+            .exits_with(1);
+    }
+}
+
+#[test]
+fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
+    let url = listen(|_, _| ());
+    let address = url.replace("http://", "");
+    for (arguments, cause) in [
+        ("nice niceonly", "niceonly search is not supported"),
+        ("nice --benchmark niceonly", "niceonly search is not supported"),
+        (&format!("nice --api-base ftp://{address}"), "must begin with http"),
+        (&format!("nice --api-base http://me:SECRET@{address}"), "no user, password"),
+        (&format!("nice -u {}", "é".repeat(65)), "at most 64 characters"),
+        ("nice --intensity 0.5", "from 1 to 100"),
+        ("nice --prefetch-seconds NaN", "from 0 to 3600"),
+        ("quantus --cpu-workers 0", "nothing is left to mine"),
+        ("quantus --cpu-workers 1e3", "at most 256"),
+        ("quantus serve", "needs --auth-token"),
+        ("quantus --auth-token SECRET", "needs --tls-cert-sha256"),
+        (&format!("quantus --pool stratum+tcp://{address}"), "takes --stratum"),
+        (&format!("quantus --pool {url} --auth-token SECRET"), "cannot be used with"),
+        (&format!("quantus --user qz --stratum stratum+tls://{address}#SECRET"), "64 hex digits"),
+    ] {
+        let run = Running::start(arguments).exits_with(2).has_logged(cause);
+        assert!(run.output().is_empty() && !run.log().contains("SECRET"), "{arguments}");
+    }
+    Running::spawn(contributor("nice").env("NICE_REPEAT", "maybe"), None)
+        .exits_with(2)
+        .has_logged("1, 0, true or");
+}
+
+#[test]
+fn help_names_each_variable_but_not_its_value() {
+    let help = Running::spawn(contributor("quantus --help").env("MINER_AUTH_TOKEN", "SECRET"), None)
+        .exits_with(0)
+        .output();
+    assert!(help.contains("[env: MINER_AUTH_TOKEN]") && !help.contains("SECRET"), "{help}");
+}
+
+#[test]
+fn each_shell_has_completions() {
+    for shell in ["bash", "zsh", "fish", "PowerShell"] {
+        let script = Running::start(&format!("completions {shell}")).exits_with(0).output();
+        assert!(script.contains("api-base") && script.contains("auth-token-file"), "{shell}");
+    }
+}

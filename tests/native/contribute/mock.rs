@@ -1,0 +1,108 @@
+//! HTTP servers that do as a test says.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+use crate::server::Served;
+
+#[derive(Clone)]
+pub struct Call {
+    pub method: String,
+    pub path: String,
+    pub body: String,
+}
+
+/// Returns the server's URL. Each connection carries one request.
+pub fn listen(answer: impl Fn(Call, &mut TcpStream) + Send + Sync + 'static) -> String {
+    let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(answer));
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let answer = answer.clone();
+            std::thread::spawn(move || read_call(&stream).map(|call| answer(call, &mut stream)));
+        }
+    });
+    url
+}
+
+fn read_call(stream: &TcpStream) -> Option<Call> {
+    let mut reader = BufReader::new(stream);
+    let head =
+        Vec::from_iter(reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()));
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).ok()?;
+    let mut words = head.first()?.split(' ').map(String::from);
+    Some(Call { method: words.next()?, path: words.next()?, body })
+}
+
+pub fn reply(stream: &mut TcpStream, status: u16, body: &str) {
+    let head = format!("HTTP/1.1 {status} \r\nconnection: close\r\ncontent-length: {}", body.len());
+    let _ = stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes());
+}
+
+/// Our server, behind a gate that records each call and may answer it itself.
+pub struct Gate {
+    pub url: String,
+    pub server: Arc<Served>,
+    state: Arc<Mutex<State>>,
+    _data: TempDir,
+}
+
+#[derive(Default)]
+struct State {
+    calls: Vec<Call>,
+    stand_in: Option<(&'static str, u16, String)>,
+}
+
+impl Gate {
+    pub fn start(options: &str) -> Self {
+        let (data, state) = (tempdir().unwrap(), Arc::<Mutex<State>>::default());
+        let server = Arc::new(Served::logging_to(Stdio::null(), data.path(), options));
+        let (behind, shared) = (Arc::downgrade(&server), state.clone());
+        let url = listen(move |call, stream| {
+            // Held throughout, so that a call is on record only with its effect.
+            let mut state = shared.lock().unwrap();
+            state.calls.push(call.clone());
+            match (&state.stand_in, behind.upgrade()) {
+                (Some((path, status, body)), _) if *path == call.path => reply(stream, *status, body),
+                (_, Some(server)) => {
+                    let response = server.request(&call.method, &call.path, &call.body);
+                    reply(stream, response.status().as_u16(), response.body());
+                }
+                (_, None) => {}
+            }
+        });
+        Self { url, server, state, _data: data }
+    }
+
+    pub fn answer(&self, path: &'static str, status: u16, body: &str) {
+        self.state.lock().unwrap().stand_in = Some((path, status, body.into()));
+    }
+
+    /// Lets all calls through again, and forgets those so far.
+    pub fn reopen(&self) {
+        *self.state.lock().unwrap() = State::default();
+    }
+
+    /// Their bodies.
+    pub fn calls(&self, path: &str) -> Vec<String> {
+        let calls = &self.state.lock().unwrap().calls;
+        calls.iter().filter(|call| call.path == path).map(|call| call.body.clone()).collect()
+    }
+
+    pub fn results(&self) -> Vec<Value> {
+        self.server.get("/results")
+    }
+}
+
+/// A call in hand keeps the server alive, so it is waited for.
+impl Drop for Gate {
+    fn drop(&mut self) {
+        drop(self.state.lock());
+    }
+}

@@ -1,0 +1,10 @@
+//! The real program's `nice` and `quantus`, against servers on loopback that each test starts.
+
+mod flags;
+mod http;
+mod mock;
+mod nice;
+mod quantus;
+#[cfg(unix)]
+mod resuming;
+mod running;
