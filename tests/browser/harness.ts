@@ -10,7 +10,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { AcceptedField, State } from "lendwatt";
-import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from "playwright-core";
 
 export const PROGRAM = "target/release/lendwatt";
 
@@ -104,8 +104,8 @@ export function proxy(
 }
 
 /** With `webGpu`, a machine without a GPU gets a software adapter. */
-export function launch({ webGpu }: { webGpu: boolean }): Promise<Browser> {
-  return chromium.launch({
+export function launchOptions({ webGpu }: { webGpu: boolean }): LaunchOptions {
+  return {
     executablePath: process.env.CHROMIUM,
     args: [
       "--disable-quic",
@@ -115,7 +115,11 @@ export function launch({ webGpu }: { webGpu: boolean }): Promise<Browser> {
       "--disable-sync",
       ...(webGpu ? ["--enable-unsafe-webgpu"] : []),
     ],
-  });
+  };
+}
+
+export function launch(wanted: { webGpu: boolean }): Promise<Browser> {
+  return chromium.launch(launchOptions(wanted));
 }
 
 /**

@@ -47,7 +47,7 @@ const LOST_DEVICE = `
   const { createCommandEncoder } = GPUDevice.prototype;
   let batches = 0;
   GPUDevice.prototype.createCommandEncoder = function (...options) {
-    if (++batches === 8) this.destroy();
+    if (++batches >= 8) this.destroy();
     return createCommandEncoder.apply(this, options);
   };`;
 
@@ -60,7 +60,7 @@ for (const [what, prelude, query, notice] of [
   ["a shader error", BROKEN_SHADER, "allowSoftware", /shader did not compile/],
   ["a failed self-test", corruptAfter(0), "allowSoftware&backend=auto", /failed its self-test/],
   ["a GPU that turns wrong", corruptAfter(3), "allowSoftware", /the CPU got another answer/],
-  ["a lost device", LOST_DEVICE, "allowSoftware", /lost/],
+  ["a device that keeps being lost", LOST_DEVICE, "allowSoftware", /lost/],
 ]) {
   test(`with ${what}, the CPU takes over and the page says why`, async () => {
     await using server = await serve("--field-size=100001");

@@ -1,0 +1,227 @@
+/** Real faults in real Chromium. None may lose a finished result, or send a wrong one. */
+
+import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { chromium } from "playwright-core";
+import {
+  assertStoredRowsAreRight,
+  click,
+  launch,
+  launchOptions,
+  openPage,
+  proxy,
+  serve,
+  untilAccepted,
+  untilState,
+  untilText,
+} from "./harness";
+
+const never = new Promise(() => {});
+const claimIn = (body) => body.match(/"claim_id":\s*(\d+)/)[1];
+
+async function start(browser, url, query = "backend=cpu") {
+  const page = await openPage(browser, `${url}/?${query}`);
+  await page.fill("#threads", "1");
+  await click(page, "Start");
+  return page;
+}
+
+async function acceptMore(page, fields) {
+  await untilAccepted(page, Number(await page.textContent("#accepted")) + fields);
+}
+
+async function finish(page) {
+  await click(page, "Finish the work in hand");
+  await untilState(page, "stopped");
+}
+
+/** Every field handed out is in, once: the next claim is the first that has no result. */
+async function assertNothingLost(server) {
+  const results = await assertStoredRowsAreRight(server, 1);
+  const starts = results.map(({ start }) => BigInt(start)).sort((a, b) => Number(a - b));
+  const size = BigInt(results[0].size);
+  assert.deepEqual(
+    starts,
+    starts.map((_, index) => 26507984537059635n + BigInt(index) * size),
+  );
+}
+
+/** A way to the server on which submissions vanish until `reopen()`. */
+async function swallowing(server) {
+  const [swallowed, passed] = [new Set(), []];
+  let isOpen = false;
+  const way = await proxy(server.url, async (path, body) => {
+    if (path !== "/submit") return;
+    if (isOpen) return passed.push(claimIn(body));
+    swallowed.add(claimIn(body));
+    await never;
+  });
+  return Object.assign(way, { swallowed, passed, reopen: () => (isOpen = true) });
+}
+
+// Side by side, since most of their time is spent waiting out a watchdog or a retry.
+describe("faults", { concurrency: 3, timeout: 600_000 }, () => {
+  for (const [who, pick] of [
+    ["the engine's worker", (workers) => workers[0]],
+    ["a CPU worker", (workers) => workers.at(-1)],
+  ]) {
+    test(`when ${who} dies without a word, another takes over`, async () => {
+      await using server = await serve("--field-size=1e6");
+      await using browser = await launch({ webGpu: false });
+      const page = await start(browser, server.url);
+      await untilAccepted(page, 2);
+      await pick(page.workers()).evaluate("self.close()");
+      await untilText(page, "#notices", /was silent/);
+      await acceptMore(page, 3);
+      await finish(page);
+      await assertStoredRowsAreRight(server, 5);
+    });
+  }
+
+  test("after a reload, the field resumes", async () => {
+    await using server = await serve("--field-size=3e8");
+    await using browser = await launch({ webGpu: false });
+    const page = await openPage(browser, `${server.url}/?backend=cpu`);
+    await page.fill("#threads", "1");
+    await page.fill("#intensity", "10");
+    await click(page, "Start");
+    await untilText(page, "#field-percent", /[1-9]/);
+    const reached = Number.parseInt(await page.textContent("#field-percent"), 10);
+    // The first may have been on its way before that was read.
+    for (const _ of ["one checkpoint", "another"]) await page.evaluate(untilStoreChanges);
+
+    await page.reload();
+    await page.fill("#intensity", "100");
+    await click(page, "Start");
+    await untilText(page, "#notices", /Resumed/);
+    const [, resumedAt] = (await page.textContent("#notices")).match(/26507984537059635 .*?at (\d+)%/);
+    assert.ok(Number(resumedAt) >= reached, `${resumedAt}% is before ${reached}%`);
+    await finish(page);
+    await assertNothingLost(server);
+  });
+
+  for (const tabs of [1, 2]) {
+    test(`after a reload, unsent results go out once from ${tabs === 1 ? "one tab" : "two tabs"}`, async () => {
+      await using server = await serve("--field-size=1e6");
+      await using way = await swallowing(server);
+      await using browser = await launch({ webGpu: false });
+      const context = await browser.newContext();
+      const first = await start(context, way.url);
+      await untilText(first, "#unsent", /\+([3-9]|\d\d)/);
+      await first.reload();
+      assert.deepEqual([await first.textContent("#state"), await server.results()], ["Idle", []]);
+
+      way.reopen();
+      const pages = tabs === 1 ? [first] : [first, await openPage(context, way.url)];
+      await Promise.all(pages.map((page) => click(page, "Start")));
+      for (const page of pages) await acceptMore(page, 2);
+      await Promise.all(pages.map(finish));
+
+      assert.ok(way.swallowed.size > 0);
+      for (const claim of way.swallowed) assert.ok(way.passed.includes(claim), `claim ${claim} was lost`);
+      assert.deepEqual(way.passed, [...new Set(way.passed)]);
+      await assertStoredRowsAreRight(server, 3);
+      const totals = await first.evaluate(async () => (await import("/lendwatt.js")).lifetimeTotals("nice"));
+      assert.equal(totals.accepted, way.passed.length);
+    });
+  }
+
+  test("a second tab leaves alone the results that the first is still sending", async () => {
+    await using server = await serve("--field-size=1e6");
+    await using way = await swallowing(server);
+    await using browser = await launch({ webGpu: false });
+    const context = await browser.newContext();
+    await untilText(await start(context, way.url), "#unsent", /\+([3-9]|\d\d)/);
+    way.reopen();
+    await untilAccepted(await start(context, way.url), 3);
+    assert.ok(way.swallowed.size > 0);
+    assert.deepEqual(
+      way.passed.filter((claim) => way.swallowed.has(claim)),
+      [],
+    );
+  });
+
+  test("offline, the wait is explained, and what was finished goes out afterwards", async () => {
+    await using server = await serve("--field-size=2e7");
+    await using browser = await launch({ webGpu: false });
+    const page = await start(browser, server.url);
+    await untilAccepted(page, 2);
+    await page.context().setOffline(true);
+    await untilText(page, "#message", /Next try in \d+ s/);
+    await untilText(page, "#unsent", /on the way/);
+    const stored = (await server.results()).length;
+    const unsent = Number.parseInt(await page.textContent("#unsent"), 10);
+    const accepted = Number(await page.textContent("#accepted"));
+
+    await page.context().setOffline(false);
+    await finish(page);
+    assert.ok(Number(await page.textContent("#accepted")) >= accepted + unsent);
+    await assertStoredRowsAreRight(server, stored);
+  });
+
+  test("after the GPU process crashes, a fresh adapter redoes what was in flight", async () => {
+    await using server = await serve("--field-size=100001");
+    await using browser = await launch({ webGpu: true });
+    const page = await start(browser, server.url, "allowSoftware");
+    await untilAccepted(page, 2);
+    await (await browser.newBrowserCDPSession()).send("Browser.crashGpuProcess");
+    await untilText(page, "#notices", /is being opened again/);
+    await acceptMore(page, 3);
+    assert.match(await page.textContent("#kernel"), /u32-/);
+    await finish(page);
+    await assertNothingLost(server);
+  });
+
+  test("where the visitor forbids storage, the page says so and works on", async () => {
+    await using server = await serve("--field-size=1e6");
+    await using profile = profileThatBlocksSiteData();
+    await using context = await chromium.launchPersistentContext(
+      profile.folder,
+      launchOptions({ webGpu: false }),
+    );
+    const page = await start(context, server.url);
+    await assert.rejects(page.evaluate("localStorage"), /SecurityError/);
+    await page.fill("#intensity", "90");
+    await untilAccepted(page, 3);
+    await untilText(page, "#notices", /Storage is not working/);
+    assert.ok(await page.isVisible("#unsaved"));
+    await finish(page);
+    await assertNothingLost(server);
+  });
+
+  test("where storage is full, the page says so and works on", async () => {
+    await using server = await serve("--field-size=1e6");
+    await using browser = await launch({ webGpu: false });
+    const page = await (await browser.newContext()).newPage();
+    const session = await page.context().newCDPSession(page);
+    await session.send("Storage.overrideQuotaForOrigin", { origin: server.url, quotaSize: 1 });
+    const tab = await start(page.context(), server.url);
+    await untilAccepted(tab, 3);
+    await untilText(tab, "#notices", /Storage is not working/);
+    await finish(tab);
+    await assertNothingLost(server);
+  });
+});
+
+/** Runs in the page. */
+async function untilStoreChanges() {
+  const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const database = await result(indexedDB.open("lendwatt"));
+  const read = async () =>
+    String(await result(database.transaction("records").objectStore("records").getAll()));
+  const before = await read();
+  while ((await read()) === before) await new Promise((resolve) => setTimeout(resolve, 100));
+  database.close();
+}
+
+/** As the setting "Don't allow sites to save data on your device" leaves it. */
+function profileThatBlocksSiteData() {
+  const folder = mkdtempSync(join(tmpdir(), "lendwatt-"));
+  mkdirSync(join(folder, "Default"));
+  const preferences = { profile: { default_content_setting_values: { cookies: 2 } } };
+  writeFileSync(join(folder, "Default", "Preferences"), JSON.stringify(preferences));
+  return { folder, [Symbol.asyncDispose]: async () => rmSync(folder, { recursive: true, maxRetries: 5 }) };
+}
