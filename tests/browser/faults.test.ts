@@ -1,4 +1,7 @@
-/** Real faults in real Chromium. None may lose a finished result, or send a wrong one. */
+/**
+ * Real faults in real Chromium. None may lose a finished result, or send a wrong one. Workers that die are
+ * in package-faults.test.ts.
+ */
 
 import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -62,25 +65,8 @@ async function swallowing(server) {
   return Object.assign(way, { swallowed, passed, reopen: () => (isOpen = true) });
 }
 
-// Side by side, since most of their time is spent waiting out a watchdog or a retry.
-describe("faults", { concurrency: 3, timeout: 600_000 }, () => {
-  for (const [who, pick] of [
-    ["the engine's worker", (workers) => workers[0]],
-    ["a CPU worker", (workers) => workers.at(-1)],
-  ]) {
-    test(`when ${who} dies without a word, another takes over`, async () => {
-      await using server = await serve("--field-size=1e6");
-      await using browser = await launch({ webGpu: false });
-      const page = await start(browser, server.url);
-      await untilAccepted(page, 2);
-      await pick(page.workers()).evaluate("self.close()");
-      await untilText(page, "#notices", /was silent/);
-      await acceptMore(page, 3);
-      await finish(page);
-      await assertStoredRowsAreRight(server, 5);
-    });
-  }
-
+// Side by side, since most of their time is spent waiting for a checkpoint or a retry.
+describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
   test("after a reload, the field resumes", async () => {
     await using server = await serve("--field-size=3e8");
     await using browser = await launch({ webGpu: false });

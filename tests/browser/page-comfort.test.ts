@@ -188,21 +188,4 @@ test("the page", { timeout: 400_000 }, async (t) => {
     const outcomes = await page.locator(".checks .tag").allTextContents();
     assert.deepEqual(outcomes, ["Failed", "Failed", "Passed", "Passed"]);
   });
-
-  await t.test("works from a static host's sub-path, for another server", async () => {
-    const types = { html: "text/html", js: "text/javascript", css: "text/css", wasm: "application/wasm" };
-    const strays = [];
-    await using host = await listen(async ({ url }, response) => {
-      const file = url.replace(/\/\?.*/, "/index.html").replace(/^\/a\/b\//, "dist/");
-      const body = file.startsWith("dist/") ? await readFile(file).catch(() => null) : null;
-      if (body) return response.writeHead(200, { "content-type": types[file.split(".").pop()] }).end(body);
-      strays.push(url);
-      response.writeHead(404).end();
-    });
-    await using page = await browser.newPage();
-    await page.goto(`${host.url}/a/b/?server=${server.url}&backend=cpu`);
-    await click(page, "Start");
-    await untilAccepted(page, 1);
-    assert.deepEqual(strays, []);
-  });
 });

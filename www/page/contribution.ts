@@ -1,17 +1,16 @@
 // Turns the buttons into commands for a contributor, and its events into calls on a view.
-import { type Contributor, createContributor, type Overview } from "lendwatt";
+import { type Contributor, createContributor, type Status } from "lendwatt";
 import { setActivity } from "./activity";
 import { watchComfort } from "./comfort";
 import { byId, setText } from "./dom";
 import { errorText } from "./format";
-import { refreshLifetimeSoon } from "./lifetime-view";
 import { readContributorOptions } from "./settings";
 import type { PageWorkload } from "./workload";
 import type { WorkloadChoice } from "./workload-choice";
 
 export interface ContributionView {
   reset(): void;
-  showOverview(overview: Overview): void;
+  showOverview(status: Status): void;
   showError(text: string): void;
 }
 
@@ -24,7 +23,7 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
   let current: Contributor | null = null;
   let running = false;
 
-  function follow(status: Overview): void {
+  function follow(status: Status): void {
     const active = status.state !== "idle" && status.state !== "stopped";
     // Only on a change, since a late status must not unlock the controls under a running tool.
     if (active !== running) setActivity(active ? "contributing" : "none");
@@ -38,7 +37,6 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
     // A stopped contributor may still be delivering, after the visitor has chosen another workload.
     const isOnScreen = (): boolean => contributor === current && workload === choice.chosen;
     contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail));
-    for (const type of ["result", "status"]) contributor.addEventListener(type, refreshLifetimeSoon);
     contributor.addEventListener("status", ({ detail }) => {
       if (contributor === current) workload.showStatus(detail);
       if (isOnScreen()) follow(detail);

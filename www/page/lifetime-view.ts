@@ -1,34 +1,25 @@
 // All that this browser has contributed to the chosen workload.
-import { lifetimeTotals } from "lendwatt";
+import { lifetimeTotals, type Totals, type Workload } from "lendwatt";
 import { byId, setText } from "./dom";
 import { groupDigits, spokenCount } from "./format";
-import type { PageWorkload } from "./workload";
-
-/** Results can come by the hundred each second, and each refresh reads the database. */
-const REFRESH_MS = 2000;
 
 const searched = byId("lifetime-searched", HTMLElement);
 const accepted = byId("lifetime-accepted", HTMLElement);
 const unkept = byId("lifetime-unkept", HTMLElement);
 
-let shown: PageWorkload | undefined;
-let isRefreshDue = false;
+let wanted: Workload | undefined;
 
-export async function showLifetime(workload: PageWorkload): Promise<void> {
-  shown = workload;
-  const totals = await lifetimeTotals(workload.name).catch(() => null);
-  if (workload !== shown) return;
+export function showLifetime(totals: Totals | null): void {
   searched.dataset.count = totals?.searched ?? "";
   setText(searched, totals ? spokenCount(Number(totals.searched)) : "–");
   setText(accepted, totals ? groupDigits(String(totals.accepted)) : "–");
-  unkept.hidden = totals !== null;
 }
 
-export function refreshLifetimeSoon(): void {
-  if (isRefreshDue) return;
-  isRefreshDue = true;
-  setTimeout(() => {
-    isRefreshDue = false;
-    if (shown) void showLifetime(shown);
-  }, REFRESH_MS);
+/** For before a run, whose statuses then carry the totals. */
+export async function loadLifetime(workload: Workload): Promise<void> {
+  wanted = workload;
+  const totals = await lifetimeTotals(workload).catch(() => null);
+  if (workload !== wanted) return;
+  showLifetime(totals);
+  unkept.hidden = totals !== null;
 }

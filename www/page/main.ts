@@ -1,10 +1,10 @@
-import type { Overview } from "lendwatt";
+import type { Status } from "lendwatt";
 import "./page.css";
 import { setActivity } from "./activity";
 import { labelSliders, setUpComfort } from "./comfort";
 import { setUpContribution } from "./contribution";
 import { refreshDestination, setUpDestination } from "./destination";
-import { showLifetime } from "./lifetime-view";
+import { loadLifetime, showLifetime } from "./lifetime-view";
 import { Link } from "./link";
 import { nice } from "./nice/workload";
 import { quantus } from "./quantus/workload";
@@ -26,7 +26,7 @@ function resetSharedParts(workload: PageWorkload): void {
   resetStatus();
   resetRate(workload.rateFormat);
   clearToolOutput();
-  void showLifetime(workload);
+  void loadLifetime(workload.name);
 }
 
 const saved = loadSettings();
@@ -43,9 +43,10 @@ setUpComfort();
 setUpTools(choice);
 setUpContribution(choice, {
   reset: clearRateHistory,
-  showOverview(overview: Overview): void {
-    showStatus(overview, choice.chosen.activityName);
-    showRate(overview.rate, choice.chosen.rateFormat);
+  showOverview(status: Status): void {
+    showStatus(status, choice.chosen.activityName);
+    showRate(status.rate, choice.chosen.rateFormat);
+    if (status.lifetime) showLifetime(status.lifetime);
   },
   showError,
 });

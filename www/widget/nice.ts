@@ -11,5 +11,5 @@ export const niceWidget: WidgetWorkload<"nice"> = {
     work: "Numbers searched",
     accepted: "Fields accepted",
   },
-  counts: ({ histogram, accepted }) => ({ work: histogram?.bins.reduce((a, b) => a + b, 0) ?? 0, accepted }),
+  counts: ({ searched, accepted }) => ({ work: searched, accepted }),
 };

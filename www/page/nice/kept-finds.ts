@@ -11,8 +11,9 @@ const exportButton = byId("export-finds", HTMLButtonElement);
 const finds = new Map<string, Find>();
 
 export function noteFinds(found: Find[]): void {
-  for (const find of found) {
-    finds.set(`${find.base}:${find.number}`, find);
+  for (const { base, number, num_uniques } of found) {
+    const find = { base, number, num_uniques };
+    finds.set(`${base}:${number}`, find);
     // The visitor may have been away when it was found.
     if (!isKnown(find)) announceIfNice(find);
   }

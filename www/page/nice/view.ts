@@ -1,5 +1,5 @@
 // The readouts that belong to the nice numbers search.
-import type { BestFind, NiceStatus } from "lendwatt";
+import type { NiceStatus } from "lendwatt";
 import { byId, setText } from "../dom";
 import { announceIfNice } from "./announcement";
 import { showBest } from "./best-view";
@@ -20,15 +20,14 @@ showBest(null);
 showField(null);
 histogram.show(null);
 
-/** At once, for its field may take hours more, or never be accepted. */
-function noteBest({ base, number, num_uniques }: BestFind): void {
-  const find = { base, number, num_uniques };
-  announceIfNice(find);
-  if (num_uniques > nearMissCutoff(base)) noteFinds([find]);
+/** At once, for their field may take hours more, or never be accepted. */
+function showFinds({ nice, best }: NiceStatus): void {
+  for (const find of nice) announceIfNice(find);
+  noteFinds(best && best.num_uniques > nearMissCutoff(best.base) ? [best, ...nice] : nice);
 }
 
 export function showNiceStatus(status: NiceStatus): void {
-  if (status.best) noteBest(status.best);
+  showFinds(status);
   showBest(status.best);
   showField(status.field);
   histogram.show(status.histogram);
