@@ -1,3 +1,4 @@
+import { readText } from "../worker/body.js";
 import { LendwattError } from "./error.js";
 import { niceRoot } from "./workloads/nice.js";
 
@@ -29,7 +30,7 @@ export async function leaderboard(server: string = "/"): Promise<Leader[] | null
     if (!response.ok) throw new Error(`it answered ${response.status}`);
     // A static host may answer every path with its own page.
     if (!response.headers.get("content-type")?.includes("json")) return null;
-    const rows: unknown = await response.json();
+    const rows: unknown = JSON.parse(await readText(response));
     return Array.isArray(rows) && rows.every(isLeader) ? rows.slice(0, MOST_LEADERS) : null;
   } catch (cause) {
     throw new LendwattError("failed", `No leaderboard came from ${root}: ${(cause as Error).message}.`, {
