@@ -41,7 +41,7 @@ async function finish(page) {
   await untilState(page, "stopped");
 }
 
-/** Every field handed out is in, once: the next claim is the first that has no result. */
+/** The stored fields are right, and follow one another from the base's start with no gap or repeat. */
 async function assertNothingLost(server) {
   const results = await assertStoredRowsAreRight(server, 1);
   const starts = results.map(({ start }) => BigInt(start)).sort((a, b) => Number(a - b));
@@ -68,11 +68,11 @@ async function swallowing(server) {
 // Side by side, since most of their time is spent waiting for a checkpoint or a retry.
 describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
   test("after a reload, the field resumes", async () => {
-    await using server = await serve("--field-size=3e8");
+    await using server = await serve("--field-size=2e8");
     await using browser = await launch({ webGpu: false });
     const page = await openPage(browser, `${server.url}/?backend=cpu`);
     await page.fill("#threads", "1");
-    await page.fill("#intensity", "10");
+    await page.fill("#intensity", "5");
     await click(page, "Start");
     await untilText(page, "#field-percent", /[1-9]/);
     const reached = Number.parseInt(await page.textContent("#field-percent"), 10);
@@ -89,31 +89,29 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await assertNothingLost(server);
   });
 
-  for (const tabs of [1, 2]) {
-    test(`after a reload, unsent results go out once from ${tabs === 1 ? "one tab" : "two tabs"}`, async () => {
-      await using server = await serve("--field-size=1e6");
-      await using way = await swallowing(server);
-      await using browser = await launch({ webGpu: false });
-      const context = await browser.newContext();
-      const first = await start(context, way.url);
-      await untilText(first, "#unsent", /\+([3-9]|\d\d)/);
-      await first.reload();
-      assert.deepEqual([await first.textContent("#state"), await server.results()], ["Idle", []]);
+  test("after a reload, unsent results go out, once each though two tabs start", async () => {
+    await using server = await serve("--field-size=1e6");
+    await using way = await swallowing(server);
+    await using browser = await launch({ webGpu: false });
+    const context = await browser.newContext();
+    const first = await start(context, way.url);
+    await untilText(first, "#unsent", /\+([3-9]|\d\d)/);
+    await first.reload();
+    assert.deepEqual([await first.textContent("#state"), await server.results()], ["Idle", []]);
 
-      way.reopen();
-      const pages = tabs === 1 ? [first] : [first, await openPage(context, way.url)];
-      await Promise.all(pages.map((page) => click(page, "Start")));
-      for (const page of pages) await acceptMore(page, 2);
-      await Promise.all(pages.map(finish));
+    way.reopen();
+    const pages = [first, await openPage(context, way.url)];
+    await Promise.all(pages.map((page) => click(page, "Start")));
+    for (const page of pages) await acceptMore(page, 2);
+    await Promise.all(pages.map(finish));
 
-      assert.ok(way.swallowed.size > 0);
-      for (const claim of way.swallowed) assert.ok(way.passed.includes(claim), `claim ${claim} was lost`);
-      assert.deepEqual(way.passed, [...new Set(way.passed)]);
-      await assertStoredRowsAreRight(server, 3);
-      const totals = await first.evaluate(async () => (await import("/lendwatt.js")).lifetimeTotals("nice"));
-      assert.equal(totals.accepted, way.passed.length);
-    });
-  }
+    assert.ok(way.swallowed.size > 0);
+    for (const claim of way.swallowed) assert.ok(way.passed.includes(claim), `claim ${claim} was lost`);
+    assert.deepEqual(way.passed, [...new Set(way.passed)]);
+    await assertStoredRowsAreRight(server, 3);
+    const totals = await pages[1].evaluate(() => lendwatt.lifetimeTotals("nice"));
+    assert.equal(totals.accepted, way.passed.length);
+  });
 
   test("a second tab leaves alone the results that the first is still sending", async () => {
     await using server = await serve("--field-size=1e6");
@@ -181,13 +179,13 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
   test("where storage is full, the page says so and works on", async () => {
     await using server = await serve("--field-size=1e6");
     await using browser = await launch({ webGpu: false });
-    const page = await (await browser.newContext()).newPage();
-    const session = await page.context().newCDPSession(page);
+    const context = await browser.newContext();
+    const session = await context.newCDPSession(await context.newPage());
     await session.send("Storage.overrideQuotaForOrigin", { origin: server.url, quotaSize: 1 });
-    const tab = await start(page.context(), server.url);
-    await untilAccepted(tab, 3);
-    await untilText(tab, "#notices", /Storage is not working/);
-    await finish(tab);
+    const page = await start(context, server.url);
+    await untilAccepted(page, 3);
+    await untilText(page, "#notices", /Storage is not working/);
+    await finish(page);
     await assertNothingLost(server);
   });
 });

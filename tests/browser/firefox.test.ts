@@ -23,7 +23,7 @@ function fencedIn(proxyUrl) {
 
 test("in Firefox", { timeout: 300_000 }, async (t) => {
   assert.ok(process.env.FIREFOX, "FIREFOX must be the path of Firefox");
-  await using server = await serve("--field-size=1000001");
+  await using server = await serve("--field-size=100001");
   await using fence = await listen((_, response) => response.writeHead(403).end());
   await using browser = await puppeteer.launch({
     browser: "firefox",

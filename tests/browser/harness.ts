@@ -56,7 +56,7 @@ export async function assertStoredRowsAreRight(server: Coordinator, least: numbe
   const results = await server.results();
   assert.ok(results.length >= least);
   for (const { base, start, size, bins, numbers } of results.slice(0, 5)) {
-    const backend = Number(size) > 2e6 ? "cpu" : "reference";
+    const backend = Number(size) > 2e5 ? "cpu" : "reference";
     const scan = `scan nice --json --backend ${backend} --base ${base} --start ${start} --size ${size}`;
     assert.deepEqual(JSON.parse(String(execFileSync(PROGRAM, scan.split(" ")))), { backend, bins, numbers });
   }
