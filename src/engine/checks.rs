@@ -2,6 +2,7 @@
 //!
 //! Recomputing candidates cannot reveal one that was missed, or a count in the wrong bin. So a kernel
 //! must also give known answers before it gets real work, and a sample of each batch is recomputed.
+//! A sample is counted apart from its batch, so a known answer after each flight guards the main counts.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -26,6 +27,31 @@ impl<W: Work> KnownAnswers<W> {
         let answer = |case: W| (case.clone(), case.search_plainly());
         let answers = self.0.entry(kind);
         answers.or_insert_with(|| W::known_answer_cases(kind).into_iter().map(answer).collect()).clone()
+    }
+}
+
+/// A known-answer case that is launched after a flight's real batches.
+pub struct Rearguard<W: Work> {
+    answers: Answers<W>,
+    index: usize,
+}
+
+impl<W: Work> Rearguard<W> {
+    /// They take turns, so that a buffer left over from the last flight does not pass.
+    pub fn new(answers: Answers<W>, turn: usize) -> Self {
+        Self { index: turn % answers.len(), answers }
+    }
+
+    pub fn batch(&self) -> Batch<W> {
+        Batch { work: self.answers[self.index].0.clone(), sample_at: 0 }
+    }
+
+    pub fn check(&self, outcome: Option<Outcome<W>>) -> Result<(), String> {
+        let (case, expected) = &self.answers[self.index];
+        match outcome {
+            Some(outcome) if W::agree(expected, &outcome.findings) => Ok(()),
+            _ => Err(format!("the answer for {case} is no longer the known one")),
+        }
     }
 }
 

@@ -38,10 +38,6 @@ impl Pacer {
         self.launched += 1;
     }
 
-    pub fn has_launched(&self) -> bool {
-        self.launched > 0
-    }
-
     pub fn land(&mut self, busy: Duration) {
         self.busy += busy.min(LONGEST_FLIGHT);
     }

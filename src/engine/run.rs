@@ -296,6 +296,9 @@ impl<'a, W: Work> Run<'a, W> {
             (Stage::Checking, _) => {
                 (Phase::Checking, "Checking this device on work that the server knows.".into())
             }
+            (Stage::Finishing, Err(_)) if has_unsent => {
+                (Phase::Finishing, "Sending what was finished.".into())
+            }
             (stage, _) if stage == Stage::Finishing || self.command() == Command::Finish => {
                 (Phase::Finishing, "Finishing the work in hand.".into())
             }

@@ -9,7 +9,7 @@ use futures_util::stream::FuturesOrdered;
 use futures_util::{FutureExt, StreamExt};
 
 use super::board::Ticket;
-use super::checks::{check_flight, self_test};
+use super::checks::{Rearguard, check_flight, self_test};
 use super::pacer::Pacer;
 use super::patience::{Watchdog, within};
 use super::sizer::{JumpFilter, Sizer, Timing};
@@ -27,6 +27,7 @@ type Landing<W> = (Result<Vec<Outcome<W>>, Fault>, Duration);
 struct Flight<W: Work> {
     kind: W::Kind,
     tickets: Vec<Ticket<W>>,
+    rearguard: Option<Rearguard<W>>,
     launched: Duration,
 }
 
@@ -45,22 +46,26 @@ pub(super) struct Runner<'a, W: Work> {
     landings: FuturesOrdered<LocalBoxFuture<'static, Landing<W>>>,
     last_landing: Duration,
     name: String,
+    is_thread: bool,
+    launches: usize,
     pacer: Pacer,
     jumps: JumpFilter,
     watchdog: Watchdog<'a>,
 }
 
 impl<'a, W: Work> Runner<'a, W> {
-    pub fn new(engine: &'a Engine<W>, id: DeviceId, device: &'a dyn Device<W>) -> Self {
+    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, is_thread: bool) -> Self {
         Self {
             engine,
-            id,
+            id: engine.change(|state| state.open(device.identity(), is_thread)),
             device,
             practice: HashMap::new(),
             flights: VecDeque::new(),
             landings: FuturesOrdered::new(),
             last_landing: Duration::ZERO,
             name: device.identity().name,
+            is_thread,
+            launches: 0,
             pacer: Pacer::new(device.batching().flights),
             jumps: JumpFilter::default(),
             watchdog: Watchdog::new(&*engine.clock),
@@ -88,7 +93,7 @@ impl<'a, W: Work> Runner<'a, W> {
 
     /// Whether any kernel has passed its self-test and been given work.
     pub fn has_worked(&self) -> bool {
-        self.pacer.has_launched()
+        self.launches > 0
     }
 
     async fn step(&mut self) -> Result<(), Fault> {
@@ -189,20 +194,27 @@ impl<'a, W: Work> Runner<'a, W> {
 
         let mut random = self.engine.random.borrow_mut();
         let batch = |work: &W| Batch { work: work.clone(), sample_at: random.u64(..work.size()) };
-        let batches: Vec<_> = tickets.iter().map(|ticket| &ticket.work).map(batch).collect();
+        let mut batches: Vec<_> = tickets.iter().map(|ticket| &ticket.work).map(batch).collect();
+        let rearguard = (W::HAS_COUNTS && !self.is_thread)
+            .then(|| Rearguard::new(self.engine.known_answers.borrow_mut().of(kind), self.launches));
+        batches.extend(rearguard.as_ref().map(Rearguard::batch));
+        self.launches += 1;
         let clock = self.engine.clock.clone();
         self.landings
             .push_back(kernel.launch(&batches).map(move |result| (result, clock.now())).boxed_local());
-        self.flights.push_back(Flight { kind, tickets, launched });
+        self.flights.push_back(Flight { kind, tickets, rearguard, launched });
     }
 
     fn land(&mut self, (outcomes, landed): Landing<W>) -> Result<(), Fault> {
-        let outcomes = outcomes?;
+        let mut outcomes = outcomes?;
         self.watchdog.renew();
         // The flight stays listed until it has passed, so that a failure gives its tickets back.
-        check_flight(self.flights[0].tickets.iter().map(|ticket| &ticket.work), &outcomes)
+        let Flight { tickets, rearguard, .. } = &self.flights[0];
+        let at_the_rear = rearguard.as_ref().map_or(Ok(()), |rearguard| rearguard.check(outcomes.pop()));
+        check_flight(tickets.iter().map(|ticket| &ticket.work), &outcomes)
+            .and(at_the_rear)
             .map_err(|why| Fault::Disagreed(format!("it gave a wrong answer: {why}")))?;
-        let Some(Flight { kind, tickets, launched }) = self.flights.pop_front() else { return Ok(()) };
+        let Some(Flight { kind, tickets, launched, .. }) = self.flights.pop_front() else { return Ok(()) };
 
         self.engine.change(|state| {
             let mut searched = 0;

@@ -54,6 +54,25 @@ impl<W: Work> Way<W> {
     }
 }
 
+/// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
+#[derive(Default)]
+struct Chances {
+    delays: &'static [Duration],
+    has_ever_worked: bool,
+}
+
+impl Chances {
+    fn note(&mut self, fault: &Fault, worked_for: Option<Duration>) {
+        match (fault, worked_for) {
+            (Fault::Disagreed(_), _) => self.delays = &[],
+            (_, Some(time)) if !self.has_ever_worked || time > STEADY_TIME => {
+                *self = Self { delays: &REOPENING_DELAYS, has_ever_worked: true };
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Each of these returns only when nothing is left to work with, and says why.
 impl<W: Work> Engine<W> {
     pub(super) async fn run_tiers(&self, tiers: &[Tier<W>]) -> String {
@@ -108,32 +127,24 @@ impl<W: Work> Engine<W> {
 
     /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
     async fn run_way(&self, way: &Way<W>, is_thread: bool) -> String {
-        let mut delays = [].iter();
-        let mut has_ever_worked = false;
+        let mut chances = Chances::default();
         loop {
             let began = self.clock.now();
             let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
-            let reason = match opened
-                .unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s")))
-            {
-                Err(why) => format!("{} is not used: {why}.", way.label),
-                Ok(device) => {
-                    let (identity, name) = (device.identity(), device.identity().name);
-                    let mut runner =
-                        Runner::new(self, self.change(|state| state.open(identity, is_thread)), &*device);
-                    let fault = runner.run().await;
-                    if runner.has_worked() && (!has_ever_worked || self.clock.now() - began > STEADY_TIME) {
-                        (delays, has_ever_worked) = (REOPENING_DELAYS.iter(), true);
+            let reason =
+                match opened.unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s"))) {
+                    Err(why) => format!("{} is not used: {why}.", way.label),
+                    Ok(device) => {
+                        let mut runner = Runner::new(self, &*device, is_thread);
+                        let (fault, name) = (runner.run().await, device.identity().name);
+                        chances.note(&fault, runner.has_worked().then(|| self.clock.now() - began));
+                        if !chances.delays.is_empty() {
+                            self.notify(format!("{name} is being opened again: {fault}."));
+                        }
+                        format!("{name} was dropped: {fault}.")
                     }
-                    match fault {
-                        Fault::Disagreed(_) => delays = [].iter(),
-                        Fault::Failed(_) if delays.len() == 0 => {}
-                        Fault::Failed(_) => self.notify(format!("{name} is being opened again: {fault}.")),
-                    }
-                    format!("{name} was dropped: {fault}.")
-                }
-            };
-            let Some(&delay) = delays.next() else { return reason };
+                };
+            let Some(&delay) = chances.delays.split_off_first() else { return reason };
             self.clock.sleep(delay).await;
         }
     }

@@ -11,6 +11,9 @@ use serde::de::DeserializeOwned;
 pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static {
     /// Names the workload to a CPU worker.
     const NAME: &'static str;
+    /// Whether findings hold counts, which [`Self::verify`] cannot vouch for. If so, a GPU must give a known
+    /// answer again at the end of every flight.
+    const HAS_COUNTS: bool = false;
     /// What kernels are specialised to. Each kind is compiled, tested and timed separately.
     type Kind: Copy + Debug + Eq + Hash;
     type Findings: Clone + Default + Serialize + DeserializeOwned + Send;

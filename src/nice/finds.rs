@@ -38,6 +38,7 @@ pub async fn finds(store: &dyn Store) -> Result<Vec<KeptFind>, String> {
     for key in store.keys(KEY_PREFIX).await? {
         finds.extend(store.read(&key).await?.and_then(|text| read_record(&text, VERSION).ok()));
     }
+    finds.retain(|find| find.number.parse::<u128>().is_ok());
     finds.sort_by_cached_key(|find| (find.base.get(), find.number.parse::<u128>().ok()));
     Ok(finds)
 }

@@ -71,6 +71,7 @@ impl Span {
 
 impl Work for Span {
     const NAME: &'static str = "nice-detailed";
+    const HAS_COUNTS: bool = true;
     type Kind = Base;
     type Findings = Tally;
 

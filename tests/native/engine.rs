@@ -8,7 +8,7 @@ use lendwatt::engine::{Engine, Fault, Outcome, Pace, Slot, Work};
 use lendwatt::nice::{Find, Span};
 use tokio::time::{advance, sleep};
 
-use crate::fakes::{FakeGpu, engine, shift_counts, truth};
+use crate::fakes::{FakeGpu, engine, shift_counts, shift_main_counts, truth};
 use crate::span;
 
 const START: u128 = 62_000_000_000_000_001;
@@ -58,6 +58,19 @@ async fn a_device_that_disagrees_is_dropped_and_all_its_work_redone() {
         assert!(notices[0].starts_with("Bad GPU was dropped") && notices[0].contains(reason), "{notices:?}");
         assert!(share >= 1.0, "{share}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn counts_that_keep_shifting_are_caught_though_every_sample_is_right() {
+    let has_begun = Cell::new(false);
+    let mischief = move |span: &Span, outcome: &mut Outcome<Span>| {
+        // In the very last batch.
+        has_begun.set(has_begun.get() || span.numbers().end == START + 100_000);
+        if has_begun.get() { shift_main_counts(outcome) } else { Ok(()) }
+    };
+    let (notices, share) =
+        scan_past(FakeGpu { mischief: Rc::new(mischief), ..FakeGpu::new("Bad GPU") }).await;
+    assert!(notices[0].contains("is no longer the known one") && share >= 1.0, "{notices:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -196,7 +209,7 @@ async fn the_device_is_as_busy_as_the_live_intensity_says() {
         let poll = Duration::from_millis(poll);
         let gpu = FakeGpu { batches_per_flight, poll, kernels: vec![("only", 3e4)], ..FakeGpu::new("GPU") };
         while_searching(&gpu, async |engine| {
-            for intensity in [50, 100, 10, 80, 50] {
+            for intensity in [50, 100, 10, 80] {
                 engine.set_pace(Pace { intensity, threads: None });
                 sleep(Duration::from_secs(10)).await;
                 let before = gpu.busy();

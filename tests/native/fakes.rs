@@ -2,11 +2,12 @@
 
 mod store;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use fearless_simd::Level;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lendwatt::engine::{
@@ -19,12 +20,23 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 pub use store::{FakeStore, Trouble};
 
+/// For a test that needs many clocks, or is not async.
+pub fn on_a_fake_clock<T>(task: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()
+        .unwrap()
+        .block_on(task)
+}
+
 pub fn engine<W: Work>() -> Engine<W> {
     Engine::new(Rc::new(TokioClock::default()), 7)
 }
 
 pub fn truth<W: Work>(work: &W) -> W::Findings {
-    work.search_with_simd(fearless_simd::Level::new())
+    // Setting up a wide vector takes longer than a small search.
+    work.search_with_simd(if work.size() < 1000 { Level::baseline() } else { Level::new() })
 }
 
 pub const SAMPLE_SIZE: u64 = 50;
@@ -38,6 +50,7 @@ pub struct FakeGpu<W: Work = Span> {
     pub kernels: Vec<(&'static str, f64)>,
     /// Readbacks arrive only at multiples of this, as in Firefox.
     pub poll: Duration,
+    pub batch_time: Duration,
     pub batches_per_flight: usize,
     pub mischief: Rc<Mischief<W>>,
     /// Until it is opened again, nothing that is launched lands.
@@ -48,6 +61,8 @@ pub struct FakeGpu<W: Work = Span> {
     pub started: Rc<RefCell<Vec<(W, Instant)>>>,
     pub free_at: Rc<Cell<Instant>>,
     pub made: Instant,
+    /// From the first launch, the self-test. They are tiny beside a real batch, so later they take no time.
+    pub known_answers: OnceCell<Vec<(String, W::Findings)>>,
 }
 
 impl<W: Work> FakeGpu<W> {
@@ -56,6 +71,7 @@ impl<W: Work> FakeGpu<W> {
             name,
             kernels: vec![("only", 1e5)],
             poll: Duration::from_millis(1),
+            batch_time: Duration::from_millis(12),
             batches_per_flight: 1,
             mischief: Rc::new(|_, _| Ok(())),
             is_hung: Rc::default(),
@@ -64,6 +80,7 @@ impl<W: Work> FakeGpu<W> {
             started: Rc::default(),
             free_at: Rc::new(Cell::new(Instant::now())),
             made: Instant::now(),
+            known_answers: OnceCell::new(),
         }
     }
 
@@ -96,35 +113,49 @@ impl<W: Work> Device<W> for FakeGpu<W> {
         Batching { unit: 16, max_size: 1 << 31, batches_per_flight: self.batches_per_flight, flights: 3 }
     }
 
+    fn batch_time(&self) -> Duration {
+        self.batch_time
+    }
+
     fn kernels(&self, _: W::Kind) -> Result<Vec<&'static str>, Fault> {
         Ok(self.kernels.iter().map(|&(name, _)| name).collect())
     }
 
     async fn load(&self, _: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        let mut loaded = self.clone();
+        let mut loaded = Self { known_answers: OnceCell::new(), ..self.clone() };
         loaded.kernels.retain(|&(name, rate)| name == kernel && rate > 0.0);
-        if loaded.kernels.is_empty() { Err(Fault::Failed("no shader".into())) } else { Ok(Rc::new(loaded)) }
+        if loaded.kernels.is_empty() {
+            return Err(Fault::Failed("no shader".into()));
+        }
+        Ok(Rc::new(loaded))
+    }
+}
+
+impl<W: Work> FakeGpu<W> {
+    fn search(&self, batch: &Batch<W>) -> Outcome<W> {
+        let (work, name) = (&batch.work, batch.work.to_string());
+        let known = self.known_answers.get().into_iter().flatten().find(|(case, _)| *case == name);
+        if let Some((_, findings)) = known.filter(|_| W::HAS_COUNTS) {
+            return Outcome::complete(findings.clone());
+        }
+        let time = Duration::from_secs_f64(work.size() as f64 / self.kernels[0].1);
+        self.batch_times.borrow_mut().push(time);
+        let began = self.free_at.get().max(Instant::now());
+        self.started.borrow_mut().push((work.clone(), began));
+        self.free_at.set(began + time);
+        let sample = work.slice(batch.sample(SAMPLE_SIZE));
+        Outcome { findings: truth(work), truncated: false, sample: Some((sample.clone(), truth(&sample))) }
     }
 }
 
 impl<W: Work> Kernel<W> for FakeGpu<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
-        let search = |batch: &Batch<W>| {
-            let work = &batch.work;
-            let time = Duration::from_secs_f64(work.size() as f64 / self.kernels[0].1);
-            self.batch_times.borrow_mut().push(time);
-            let began = self.free_at.get().max(Instant::now());
-            self.started.borrow_mut().push((work.clone(), began));
-            self.free_at.set(began + time);
-            let sample = work.slice(batch.sample(SAMPLE_SIZE));
-            let mut outcome = Outcome {
-                findings: truth(work),
-                truncated: false,
-                sample: Some((sample.clone(), truth(&sample))),
-            };
-            (self.mischief)(work, &mut outcome).map(|()| outcome)
-        };
-        let outcomes = batches.iter().map(search).collect();
+        let works = batches.iter().map(|batch| &batch.work);
+        let mut outcomes = Vec::from_iter(batches.iter().map(|batch| self.search(batch)));
+        let answers = works.clone().zip(&outcomes).map(|(work, it)| (work.to_string(), it.findings.clone()));
+        self.known_answers.get_or_init(|| answers.collect());
+        let spoiled = works.zip(&mut outcomes).try_for_each(|(work, outcome)| (self.mischief)(work, outcome));
+        let outcomes = spoiled.map(|()| outcomes);
         if self.is_hung.get() {
             return std::future::pending().boxed_local();
         }
@@ -154,6 +185,11 @@ pub fn shift_counts(outcome: &mut Outcome<Span>) -> Result<(), Fault> {
         tally.bins[bin - 1] += 1;
     }
     Ok(())
+}
+
+pub fn shift_main_counts(outcome: &mut Outcome<Span>) -> Result<(), Fault> {
+    let sample = outcome.sample.take();
+    shift_counts(outcome).map(|()| outcome.sample = sample)
 }
 
 pub struct Heard<S, R> {

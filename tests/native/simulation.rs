@@ -17,22 +17,13 @@ use futures_util::future::join_all;
 use lendwatt::engine::{Command, Pace};
 use tokio::time::{advance, sleep, timeout};
 
-use crate::fakes::{FakeStore, Trouble};
+use crate::fakes::{FakeStore, Trouble, on_a_fake_clock};
 use crate::nice::tab::Tab;
 use network::Link;
 use world::World;
 
 const SCHEDULES: u64 = 1000;
 const NAMES: [&str; 2] = ["ada", "bob"];
-
-fn on_a_fake_clock<T>(task: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .start_paused(true)
-        .build()
-        .unwrap()
-        .block_on(task)
-}
 
 #[test]
 fn no_schedule_of_faults_ends_in_a_wrong_submission_or_a_lost_result() {
@@ -79,7 +70,7 @@ fn tab(world: &Rc<World>, random: &mut Rng) -> (Tab, Rc<Link>) {
     let store = FakeStore { disk: world.store.disk.clone(), ..FakeStore::default() };
     let link = Rc::new(Link::new(world.clone(), store.clone(), random.fork()));
     let tab =
-        Tab { gpus: vec![gpus::sound("CPU", 400.0)], seed: random.u64(..), ..Tab::new(link.clone(), &store) };
+        Tab { gpus: vec![gpus::sound("CPU", 200.0)], seed: random.u64(..), ..Tab::new(link.clone(), &store) };
     (tab, link)
 }
 

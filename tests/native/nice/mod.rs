@@ -1,5 +1,5 @@
 mod conformance;
 pub mod fake_server;
-mod outbox;
+pub mod outbox;
 mod session;
 pub mod tab;

@@ -18,6 +18,13 @@ const START: u128 = 62_000_000_000_000_001;
 /// For the fake GPU.
 const A_SECOND: u128 = 100_000;
 
+/// One record of each kind, which every later release must still read.
+pub const FIRST_FORMATS: [(&str, &str); 3] = [
+    ("totals-nice", r#"{"version":1,"searched":"18446744073709551616","accepted":7}"#),
+    ("find-40-1917398732423", r#"{"version":1,"base":40,"number":"1917398732423","num_uniques":37}"#),
+    ("outbox-nice-detailed-ab6806c13bb0f20a-0", include_str!("../../vectors/outbox-1.jsonl")),
+];
+
 struct Rig {
     server: Rc<FakeServer>,
     store: FakeStore,
@@ -148,14 +155,7 @@ async fn a_damaged_or_newer_record_is_left_alone() {
 #[tokio::test(start_paused = true)]
 async fn the_first_format_of_each_record_is_read() {
     let rig = Rig::new(span(10, 47, 53));
-    rig.store.disk.records.borrow_mut().extend(
-        [
-            ("totals-nice", r#"{"version":1,"searched":"18446744073709551616","accepted":7}"#),
-            ("find-40-1917398732423", r#"{"version":1,"base":40,"number":"1917398732423","num_uniques":37}"#),
-            ("outbox-nice-detailed-ab6806c13bb0f20a-0", include_str!("../../vectors/outbox-1.jsonl")),
-        ]
-        .map(|(key, text)| (key.into(), text.into())),
-    );
+    rig.store.disk.records.borrow_mut().extend(FIRST_FORMATS.map(|(key, text)| (key.into(), text.into())));
     let heard = rig.tab_for_fields(1).run(&[]).await;
     assert_eq!((rig.server.claimed.get(), rig.server.answered()), (0, vec![0]));
     assert_eq!(heard.last().overview.lifetime, Some(Totals { searched: (1 << 64) + 51, accepted: 8 }));

@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use fastrand::Rng;
 use lendwatt::engine::{self, Outcome, Work};
 use lendwatt::nice::{Find, Span, Tally};
 
 use super::world::World;
-use crate::fakes::{FakeGpu, shift_counts, truth};
+use crate::fakes::{FakeGpu, shift_counts, shift_main_counts, truth};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
@@ -18,18 +19,20 @@ pub enum Fault {
     HalfDoneBatches,
     InventedCandidates,
     ShiftedCounts,
+    ShiftedCountsWithRightSamples,
     LostOnce,
     LostForGood,
     HungOnce,
 }
 
 use Fault::*;
-pub const FAULTS: [Fault; 8] = [
+pub const FAULTS: [Fault; 9] = [
     Zeros,
     SkippedBatches,
     HalfDoneBatches,
     InventedCandidates,
     ShiftedCounts,
+    ShiftedCountsWithRightSamples,
     LostOnce,
     LostForGood,
     HungOnce,
@@ -37,14 +40,14 @@ pub const FAULTS: [Fault; 8] = [
 
 /// Slow, so that a schedule has few batches.
 pub fn sound(name: &'static str, rate: f64) -> FakeGpu {
-    FakeGpu { kernels: vec![("only", rate)], ..FakeGpu::new(name) }
+    FakeGpu { kernels: vec![("only", rate)], batch_time: Duration::from_millis(200), ..FakeGpu::new(name) }
 }
 
 pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
     let gpu =
-        FakeGpu { batches_per_flight: random.usize(1..=4), ..sound("GPU", 400.0 + 400.0 * random.f64()) };
+        FakeGpu { batches_per_flight: random.usize(1..=2), ..sound("GPU", 200.0 + 200.0 * random.f64()) };
     let Some(&fault) = FAULTS.get(random.usize(..FAULTS.len() + 2)) else { return gpu };
-    let (world, is_hung, first_bad) = (world.clone(), gpu.is_hung.clone(), random.u32(..300));
+    let (world, is_hung, first_bad) = (world.clone(), gpu.is_hung.clone(), random.u32(..100));
     let (batches, previous) = (Cell::new(0u32), RefCell::new(Tally::default()));
     let mischief = move |span: &Span, outcome: &mut Outcome<Span>| {
         let previous = previous.replace(outcome.findings.clone());
@@ -59,6 +62,7 @@ pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
             HalfDoneBatches => *tally = truth(&span.slice(0..span.size() / 2)),
             InventedCandidates => invent_a_nice_number(span, tally),
             ShiftedCounts => return shift_counts(outcome),
+            ShiftedCountsWithRightSamples => return shift_main_counts(outcome),
             LostOnce if since == 0 => return Err(engine::Fault::Failed("it was lost".into())),
             LostForGood => return Err(engine::Fault::Failed("it was lost".into())),
             HungOnce if since == 0 => is_hung.set(true),

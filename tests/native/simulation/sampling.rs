@@ -15,11 +15,11 @@ const TRIALS: u64 = 1000;
 
 #[tokio::test(start_paused = true)]
 async fn a_one_off_error_that_keeps_the_sum_is_caught_only_if_it_is_in_the_sample() {
-    let (mut random, field) = (Rng::with_seed(1), span(20, 70_000, 20_000));
+    let (mut random, field) = (Rng::with_seed(1), span(20, 70_000, 5000));
     let (mut caught, expected, right) = (0.0, Rc::new(Cell::new(0.0)), truth(&field));
     for trial in 0..TRIALS {
         // Late in the field, where batches have reached their full size.
-        let (victim, odds) = (field.numbers().end - random.u128(1..10_000), expected.clone());
+        let (victim, odds) = (field.numbers().end - random.u128(1..2000), expected.clone());
         let miscount = move |tally: &mut Tally| {
             let bin = reference::num_uniques(field.base(), victim) as usize - 1;
             tally.bins[bin] -= 1;

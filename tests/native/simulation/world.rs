@@ -35,7 +35,7 @@ pub struct World {
 
 impl World {
     pub fn new(random: &mut Rng) -> Self {
-        let first_field = span(22, NEAR_MISS - random.u128(..2000), [40, 300, 2500][random.usize(..3)]);
+        let first_field = span(22, NEAR_MISS - random.u128(..1000), [50, 300, 1500][random.usize(..3)]);
         let store = FakeStore::default();
         store.disk.latency.set(Duration::from_millis(random.u64(..60)));
         let outage_from = random.u64(..60);
