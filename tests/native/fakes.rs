@@ -41,6 +41,10 @@ pub fn truth<W: Work>(work: &W) -> W::Findings {
 
 pub const SAMPLE_SIZE: u64 = 50;
 
+fn json_of(work: &impl Work) -> String {
+    serde_json::to_string(work).unwrap()
+}
+
 type Mischief<W> = dyn Fn(&W, &mut Outcome<W>) -> Result<(), Fault>;
 
 #[derive(Clone)]
@@ -133,7 +137,7 @@ impl<W: Work> Device<W> for FakeGpu<W> {
 
 impl<W: Work> FakeGpu<W> {
     fn search(&self, batch: &Batch<W>) -> Outcome<W> {
-        let (work, name) = (&batch.work, batch.work.to_string());
+        let (work, name) = (&batch.work, json_of(&batch.work));
         let known = self.known_answers.get().into_iter().flatten().find(|(case, _)| *case == name);
         if let Some((_, findings)) = known.filter(|_| W::HAS_COUNTS) {
             return Outcome::complete(findings.clone());
@@ -152,7 +156,7 @@ impl<W: Work> Kernel<W> for FakeGpu<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
         let works = batches.iter().map(|batch| &batch.work);
         let mut outcomes = Vec::from_iter(batches.iter().map(|batch| self.search(batch)));
-        let answers = works.clone().zip(&outcomes).map(|(work, it)| (work.to_string(), it.findings.clone()));
+        let answers = works.clone().zip(&outcomes).map(|(work, it)| (json_of(work), it.findings.clone()));
         self.known_answers.get_or_init(|| answers.collect());
         let spoiled = works.zip(&mut outcomes).try_for_each(|(work, outcome)| (self.mischief)(work, outcome));
         let outcomes = spoiled.map(|()| outcomes);

@@ -30,13 +30,21 @@ fn no_schedule_of_faults_ends_in_a_wrong_submission_or_a_lost_result() {
     if let Ok(seed) = std::env::var("SEED") {
         return drop(on_a_fake_clock(schedule(seed.parse().unwrap())));
     }
-    let mut happenings = BTreeMap::<_, u32>::new();
-    for seed in 0..SCHEDULES {
+    let run = |seed| {
         let outcome = std::panic::catch_unwind(|| on_a_fake_clock(schedule(seed)));
-        for (what, count) in outcome.unwrap_or_else(|_| panic!("the schedule with SEED={seed} failed")) {
-            *happenings.entry(what).or_default() += count;
+        outcome.unwrap_or_else(|_| panic!("the schedule with SEED={seed} failed"))
+    };
+    let threads = lendwatt::backend::cores();
+    let mut happenings = BTreeMap::<_, u32>::new();
+    std::thread::scope(|scope| {
+        let share =
+            |first| scope.spawn(move || Vec::from_iter((first..SCHEDULES).step_by(threads).flat_map(run)));
+        for thread in Vec::from_iter((0..threads as u64).map(share)) {
+            for (what, count) in thread.join().unwrap() {
+                *happenings.entry(what).or_default() += count;
+            }
         }
-    }
+    });
     println!("{happenings:#?}");
     let kinds = gpus::FAULTS.len() + network::FAULTS.len() + 11;
     assert!(happenings.len() == kinds && happenings.values().all(|&count| count >= 50), "{happenings:#?}");
