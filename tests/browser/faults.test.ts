@@ -74,10 +74,11 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await page.fill("#threads", "1");
     await page.fill("#intensity", "5");
     await click(page, "Start");
-    await untilText(page, "#field-percent", /[1-9]/);
+    // Not the small field that the device is first checked with.
+    await untilText(page, "#field", /[1-9]\d*%.*200,000,000 numbers/s);
     const reached = Number.parseInt(await page.textContent("#field-percent"), 10);
     // The first may have been on its way before that was read.
-    for (const _ of ["one checkpoint", "another"]) await page.evaluate(untilStoreChanges);
+    for (const _ of ["one checkpoint", "another"]) await page.evaluate(untilOutboxChanges);
 
     await page.reload();
     await page.fill("#intensity", "100");
@@ -191,11 +192,12 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
 });
 
 /** Runs in the page. */
-async function untilStoreChanges() {
+async function untilOutboxChanges() {
   const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
   const database = await result(indexedDB.open("lendwatt"));
+  const outbox = IDBKeyRange.bound("outbox-", "outbox.");
   const read = async () =>
-    String(await result(database.transaction("records").objectStore("records").getAll()));
+    String(await result(database.transaction("records").objectStore("records").getAll(outbox)));
   const before = await read();
   while ((await read()) === before) await new Promise((resolve) => setTimeout(resolve, 100));
   database.close();
