@@ -54,7 +54,7 @@ impl MetricsOptions {
         let listener = listener.with_context(|| format!("could not serve the metrics on {address}"))?;
         let url = format!("http://{}/metrics", listener.local_addr()?);
         console::info(&format!("Metrics are at {url}"));
-        console::print_event("metrics", json!({ "url": url }))?;
+        let _ = console::print_event("metrics", json!({ "url": url }));
 
         let scrape = async move || {
             let text = statuses.borrow().as_ref().and_then(render);
@@ -72,7 +72,7 @@ fn render(status: &impl Progress) -> Option<String> {
     // Two cards of one model differ only by their place.
     for (place, it) in overview.devices.iter().enumerate() {
         let labels = [
-            ("index", place.to_string()),
+            ("place", place.to_string()),
             ("device", it.device.identity.name.clone()),
             ("backend", it.device.identity.backend.into()),
             ("kernel", it.device.kernel.into()),

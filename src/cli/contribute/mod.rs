@@ -10,12 +10,14 @@ mod server;
 mod signals;
 mod variables;
 
+use std::cell::Cell;
+use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::rc::Rc;
 
 use anyhow::{Error, Result};
 use lendwatt::backend::{Choice, NativeWork};
-use lendwatt::engine::{Command, Engine, Event, Pace, Run, Tier};
+use lendwatt::engine::{Command, DeviceRate, Engine, Event, Pace, Run, Tier};
 use lendwatt::input::intensity;
 use lendwatt::native::{Folder, TokioClock};
 use thread_priority::ThreadPriority;
@@ -32,6 +34,9 @@ struct Manner {
     /// The share of the time that a device is busy [default: 100]
     #[arg(long, value_name = "PERCENT", value_parser = intensity)]
     intensity: Option<u8>,
+    /// Takes the place of a missing intensity, but only while a GPU works.
+    #[arg(skip)]
+    gpu_intensity: Option<u8>,
     /// At low priority, all other programs go first
     #[arg(long, value_enum, ignore_case = true, default_value_t = Priority::Low)]
     priority: Priority,
@@ -60,6 +65,11 @@ impl Manner {
         console::open(level, json, !self.no_progress);
     }
 
+    fn intensity_for(&self, devices: &[DeviceRate]) -> u8 {
+        let has_gpu = devices.iter().any(|device| device.threads == 0);
+        self.intensity.or(self.gpu_intensity.filter(|_| has_gpu)).unwrap_or(100)
+    }
+
     /// Runs a session until it ends, and reports on it.
     async fn contribute<W: NativeWork, P: Progress>(
         &self,
@@ -75,13 +85,24 @@ impl Manner {
         }
         let engine = Engine::new(Rc::new(TokioClock::default()), getrandom::u64().map_err(Error::msg)?);
         engine.on_notice(console::warn);
-        engine.set_pace(Pace { intensity: self.intensity.unwrap_or(100), threads: None });
+        let intensity = Cell::new(100);
+        let pace_for = |devices: &[DeviceRate]| {
+            let wanted = self.intensity_for(devices);
+            if intensity.replace(wanted) != wanted {
+                console::info(&format!("The intensity is {wanted}%."));
+                engine.set_pace(Pace { intensity: wanted, threads: None });
+            }
+        };
+        pace_for(&[]);
 
         let (commands, reporter) = (watch::Sender::new(Command::Run), Reporter::new());
         self.metrics.serve(reporter.statuses(), P::USUAL_METRICS_PORT).await?;
-        let emit = |event| {
-            // As when the output is piped to `head`.
-            if reporter.report(event).is_err() {
+        let emit = |event: Event<P, _>| {
+            if let Event::Status(status) = &event {
+                pace_for(&status.overview().devices);
+            }
+            // As when the output is piped to `head`. A log on a full disk is no reason to stop.
+            if reporter.report(event).is_err_and(|why| why.kind() == ErrorKind::BrokenPipe) {
                 commands.send_replace(Command::Leave);
             }
         };

@@ -74,7 +74,7 @@ struct DeviceOptions {
     gpu_batch_size: Option<u64>,
     #[arg(long, value_parser = batch_size, hide = true)]
     cpu_batch_size: Option<u64>,
-    /// Rest this long for each 12 ms of work. --intensity says the same as a percentage
+    /// A GPU rests this long for each 12 ms of work. --intensity overrides it
     #[arg(long, value_name = "MS", value_parser = whole_number::<u32>)]
     gpu_throttle_ms: Option<u32>,
 }
@@ -86,9 +86,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     if action == Some(Action::Benchmark) {
         return bench_one(BenchWorkload::Quantus, duration, choice, shared).await.map(|()| ExitCode::SUCCESS);
     }
-    if choice.backend != Backend::Cpu {
-        manner.intensity = manner.intensity.or(devices.gpu_throttle_ms.map(intensity_with_rest));
-    }
+    manner.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
         source.assume_local_node();
     }

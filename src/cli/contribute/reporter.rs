@@ -80,7 +80,7 @@ impl<P: Progress> Reporter<P> {
         self.status.subscribe()
     }
 
-    /// An error means that standard output is closed.
+    /// An error is from writing to standard output.
     pub fn report(&self, event: Event<P, P::Accepted>) -> io::Result<()> {
         match event {
             Event::Status(status) => {

@@ -8,6 +8,7 @@ mod relay;
 use std::cell::RefCell;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::join;
 use serde::de::IgnoredAny;
 
@@ -67,29 +68,28 @@ impl<'a> Session<'a> {
                     .conduct(tiers, self.mine_for_pool(&client, solved), deliveries, status, self.emit)
                     .await;
             }
-            Destination::Either(client) => {
-                let (relay, (solved, redeemed)) = (Relay::new(self, &client), self.pool_deliveries(&client));
-                let work = async {
-                    let is_relay = tokio::select! {
-                        () = self.run.commanded(|command| command == Command::Finish) => return Ok(()),
-                        is_relay = self.run.retry("reach the pool", async || is_relay(&client).await) => is_relay?,
-                    };
-                    if is_relay {
-                        return relay.mine().await;
-                    }
-                    self.run
-                        .engine
-                        .notify("This pool is a captcha service. It gives tokens, and pays no miner.".into());
-                    self.mine_for_pool(&client, solved).await
-                };
-                let deliveries = async {
-                    join(relay.deliver(), redeemed).await;
-                };
-                self.run.conduct(tiers, work, deliveries, status, self.emit).await;
-            }
+            Destination::Either(client) => self.mine_for_either(&client, tiers).await,
             #[cfg(feature = "network")]
             Destination::Direct(upstream, log) => self.mine_directly(upstream, log, tiers).await,
         }
+    }
+
+    async fn mine_for_either(&self, client: &Client, tiers: Vec<Tier<Span>>) {
+        let (run, relay) = (self.run, Relay::new(self, client));
+        let (solved, redeemed) = self.pool_deliveries(client);
+        let work = async {
+            let is_relay = tokio::select! {
+                () = run.commanded(|command| command == Command::Finish) => return Ok(()),
+                is_relay = run.retry("reach the pool", async || is_relay(client).await) => is_relay?,
+            };
+            if is_relay {
+                return relay.mine().await;
+            }
+            run.engine.notify("This pool is a captcha service. It gives tokens, and pays no miner.".into());
+            self.mine_for_pool(client, solved).await
+        };
+        let deliveries = join(relay.deliver(), redeemed).map(drop);
+        run.conduct(tiers, work, deliveries, || self.status(), self.emit).await;
     }
 
     fn accept(&self, share: AcceptedShare) {

@@ -130,6 +130,17 @@ fn it_leaves_when_no_one_reads_its_output() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn output_to_a_full_disk_does_not_stop_the_work() {
+    let (gate, data) = (Gate::start(SMALL_FIELDS), tempdir().unwrap());
+    in_shell(
+        &format!("\"$0\" nice --json --api-base {} --data \"$1\" >/dev/full 2>&1", gate.url),
+        data.path(),
+    );
+    assert_eq!(gate.results().len(), 1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_terminal_gets_a_live_line_unless_it_is_turned_off() {
     let (gate, data) = (Gate::start(SMALL_FIELDS), tempdir().unwrap());
     for (flag, is_live) in [("", true), ("--no-progress", false)] {

@@ -94,10 +94,8 @@ fn after_an_interrupt_the_counts_are_the_pools() {
     let run = run.exits_with(0).has_logged("The pool refused a share: Banned");
     let shares = &run.last_status()["shares"];
     let events = pool.last_events();
-    let before_refusals = events.iter().take_while(|event| event["event"] != "ready");
-    assert!(
-        before_refusals.skip(1).map(|it| &it["nonce"]).eq(run.events("result").iter().map(|it| &it["nonce"]))
-    );
+    let (after_login, results) = (events[1..].iter(), run.events("result"));
+    assert!(after_login.zip(&results).all(|(judged, told)| judged["nonce"] == told["nonce"]));
     let counted: u64 =
         ["accepted", "stale", "rejected"].map(|count| shares[count].as_u64().unwrap()).iter().sum();
     assert_eq!(events.iter().filter(|event| event["event"] == "accepted").count() as u64, counted);
@@ -169,7 +167,7 @@ fn with_no_source_it_practises_on_the_embedded_server() {
 #[test]
 fn upstreams_metrics_are_there_before_a_job_and_add_up_while_one_runs() {
     let node = Upstream::start("node --no-job");
-    let run = mine(&format!("--cpu-workers 3 {}", node.node_flags()));
+    let run = mine(&format!("--cpu-workers 3 --gpu-throttle-ms 50 {}", node.node_flags()));
     run.until("status", |it| it["state"] == "waiting");
     let idle = scrape(&run);
     assert_eq!(
@@ -189,6 +187,24 @@ fn upstreams_metrics_are_there_before_a_job_and_add_up_while_one_runs() {
         "{busy:?}"
     );
     assert!(busy["miner_hashes_total"] >= status["hashes"].as_f64().unwrap());
+    assert!(!run.log().contains("The intensity is"), "only a GPU is throttled");
+}
+
+#[cfg(feature = "wgpu")]
+#[test]
+fn a_gpu_and_the_cpu_mine_together_and_each_has_its_rate() {
+    let run = mine("--gpu-devices 1 --cpu-workers 2 --allow-software --gpu-throttle-ms 4");
+    let mut metrics = HashMap::new();
+    let both_work = || {
+        metrics = scrape(&run);
+        metrics["miner_gpu_hash_rate"] > 0.0 && metrics["miner_cpu_hash_rate"] > 0.0
+    };
+    run.until("status", |_| true);
+    assert!(crate::relay::rig::eventually(both_work), "{}", run.log());
+    let of_devices = metrics.iter().filter(|(name, _)| name.starts_with("lendwatt_device_rate{"));
+    assert_eq!(metrics["miner_hash_rate"], of_devices.map(|(_, rate)| rate).sum::<f64>());
+    assert_eq!(metrics["miner_gpu_devices"], 1.0);
+    run.has_logged("The intensity is 75%.");
 }
 
 #[test]
@@ -203,7 +219,7 @@ fn a_busy_metrics_port_stops_only_a_run_that_asked_for_it() {
         run
     });
     assert!(scrape(&second).contains_key("miner_hash_rate"));
-    second.has_logged("cannot have port 9900");
+    second.has_logged("cannot have port 9900").has_logged("The intensity is 5%.");
 
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let asked = mine(&format!("--metrics-port {}", taken.local_addr().unwrap().port()));

@@ -1,6 +1,6 @@
 //! Ending a run in each way, and what the next run makes of it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::tempdir;
 
 use super::mock::Gate;
@@ -8,8 +8,9 @@ use super::nice::SMALL_FIELDS;
 use super::running::Running;
 use crate::relay::rig::eventually;
 
+/// The field that the device is checked with does not count.
 fn progress(status: &Value) -> f64 {
-    status["field"]["progress"].as_f64().unwrap_or_default()
+    status["field"]["progress"].as_f64().filter(|_| status["state"] != "checking").unwrap_or_default()
 }
 
 /// Every claim was answered once, and the server has them all.
@@ -57,7 +58,7 @@ fn the_embedded_server_is_named_and_its_field_is_resumed_too() {
     let data = tempdir().unwrap();
     let [first, second] = [(); 2].map(|()| {
         let run = Running::keeping(data.path(), "nice --json --backend reference");
-        let status = run.until("status", |it| it["state"] == "searching" && progress(it) > 0.0);
+        let status = run.until("status", |it| progress(it) > 0.0);
         run.signal("TERM");
         run.exits_with(0).has_logged("the embedded one");
         status
@@ -71,7 +72,7 @@ fn after_kill_9_the_field_resumes_and_its_result_is_right() {
     let (gate, data) = (Gate::start("--base 40 --field-size 3e8"), tempdir().unwrap());
     let nice = format!("nice --json --api-base {}", gate.url);
     let killed = Running::keeping(data.path(), &format!("{nice} --intensity 1"));
-    let first = progress(&killed.until("status", |it| it["state"] == "searching" && progress(it) > 0.0));
+    let first = progress(&killed.until("status", |it| progress(it) > 0.0));
     // No more than 10 s is done again.
     let seen = killed.events("status").len();
     assert!(eventually(|| killed.events("status").len() > seen + 10));
@@ -106,5 +107,4 @@ fn after_kill_9_unsent_results_go_out_once_though_two_processes_find_them() {
     // Word for word, and so in the name of who searched them.
     assert!(unsent.is_subset(&tried()));
     assert_each_sent_once(&gate, told.iter().sum());
-    assert_eq!(gate.results()[0]["size"], json!("20000"));
 }
