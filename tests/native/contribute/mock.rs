@@ -12,6 +12,8 @@ use crate::server::Served;
 
 #[derive(Clone)]
 pub struct Call {
+    /// In the order of connecting.
+    number: usize,
     pub method: String,
     pub path: String,
     pub body: String,
@@ -22,22 +24,22 @@ pub fn listen(answer: impl Fn(Call, &mut TcpStream) + Send + Sync + 'static) -> 
     let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(answer));
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
+        for (number, mut stream) in listener.incoming().flatten().enumerate() {
             let answer = answer.clone();
-            std::thread::spawn(move || read_call(&stream).map(|call| answer(call, &mut stream)));
+            std::thread::spawn(move || read_call(number, &stream).map(|call| answer(call, &mut stream)));
         }
     });
     url
 }
 
-fn read_call(stream: &TcpStream) -> Option<Call> {
+fn read_call(number: usize, stream: &TcpStream) -> Option<Call> {
     let mut reader = BufReader::new(stream);
     let head =
         Vec::from_iter(reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()));
     let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).ok()?;
     let mut words = head.first()?.split(' ').map(String::from);
-    Some(Call { method: words.next()?, path: words.next()?, body })
+    Some(Call { number, method: words.next()?, path: words.next()?, body })
 }
 
 pub fn reply(stream: &mut TcpStream, status: u16, body: &str) {
@@ -55,6 +57,7 @@ pub struct Gate {
 
 #[derive(Default)]
 struct State {
+    first_call: usize,
     calls: Vec<Call>,
     stand_in: Option<(&'static str, u16, String)>,
 }
@@ -67,6 +70,12 @@ impl Gate {
         let url = listen(move |call, stream| {
             // Held throughout, so that a call is on record only with its effect.
             let mut state = shared.lock().unwrap();
+            if call.method == "REOPEN" {
+                *state = State { first_call: call.number + 1, ..State::default() };
+            }
+            if call.number < state.first_call {
+                return;
+            }
             state.calls.push(call.clone());
             match (&state.stand_in, behind.upgrade()) {
                 (Some((path, status, body)), _) if *path == call.path => reply(stream, *status, body),
@@ -84,9 +93,12 @@ impl Gate {
         self.state.lock().unwrap().stand_in = Some((path, status, body.into()));
     }
 
-    /// Lets all calls through again, and forgets those so far.
+    /// Lets all calls through again, and forgets those so far. It is a call itself, so that it comes after any
+    /// that a killed client left waiting.
     pub fn reopen(&self) {
-        *self.state.lock().unwrap() = State::default();
+        let mut stream = TcpStream::connect(self.url.trim_start_matches("http://")).unwrap();
+        stream.write_all(b"REOPEN / HTTP/1.1\r\n\r\n").unwrap();
+        assert_eq!(stream.read(&mut [0]).unwrap(), 0);
     }
 
     /// Their bodies.
