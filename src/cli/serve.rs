@@ -59,9 +59,17 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     eprintln!("Handing out base {base} in fields of {field_size}. Results are kept in {}.", data.display());
     eprintln!("{mining}");
 
-    let server =
-        Server::bind(Settings { listen, base, field_size, data: Some(data), site, upstream, payee, limits })
-            .await?;
+    let server = Server::bind(Settings {
+        listen,
+        base,
+        field_size: Some(field_size),
+        data: Some(data),
+        site,
+        upstream,
+        payee,
+        limits,
+    })
+    .await?;
     let url = format!("http://{}", server.address()?);
     if shared.json {
         println!("{}", serde_json::json!({ "url": url }));

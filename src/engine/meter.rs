@@ -17,7 +17,7 @@ const BACKLOG_TIME: Duration = Duration::from_millis(10);
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
     pub at: Duration,
-    pub searched: u64,
+    pub searched: u128,
 }
 
 impl Reading {
@@ -39,7 +39,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn record(&mut self, at: Duration, searched: u64, pace: Pace) {
+    pub fn record(&mut self, at: Duration, searched: u128, pace: Pace) {
         let total = self.latest().searched + searched;
         let had_readings = !self.readings.is_empty();
         let is_new_intensity = std::mem::replace(&mut self.pace, pace).intensity != pace.intensity;

@@ -83,7 +83,8 @@ pub struct Run<'a, W: Work> {
     lifetime: Option<Lifetime<'a>>,
     accepted: Cell<u64>,
     /// Checking the device is no contribution.
-    searched_in_checking: Cell<u64>,
+    searched_in_checking: Cell<u128>,
+    ruled_out: Cell<u128>,
 }
 
 impl<'a, W: Work> Run<'a, W> {
@@ -98,6 +99,7 @@ impl<'a, W: Work> Run<'a, W> {
             lifetime: None,
             accepted: Cell::default(),
             searched_in_checking: Cell::default(),
+            ruled_out: Cell::default(),
         }
     }
 
@@ -202,19 +204,25 @@ impl<'a, W: Work> Run<'a, W> {
         self.accepted.set(self.accepted.get() + 1);
     }
 
+    /// For candidates that needed no device.
+    pub fn count_ruled_out(&self, candidates: u128) {
+        self.ruled_out.set(self.ruled_out.get() + candidates);
+    }
+
     pub fn accepted(&self) -> u64 {
         self.accepted.get()
     }
 
-    pub fn searched(&self) -> u64 {
-        match self.stage() {
-            Stage::Starting | Stage::Checking => 0,
-            _ => self.engine.read(|state| state.searched()) - self.searched_in_checking.get(),
-        }
+    pub fn searched(&self) -> u128 {
+        self.ruled_out.get()
+            + match self.stage() {
+                Stage::Starting | Stage::Checking => 0,
+                _ => self.engine.read(|state| state.searched()) - self.searched_in_checking.get(),
+            }
     }
 
     fn totals(&self) -> Totals {
-        Totals { searched: self.searched().into(), accepted: self.accepted() }
+        Totals { searched: self.searched(), accepted: self.accepted() }
     }
 
     async fn obey_until_stop(&self) {

@@ -186,7 +186,7 @@ impl<'a, W: Work> Runner<'a, W> {
                 (member.kernel, member.is_tuned) = (Some(*name), tuner.is_settled());
             }
             if self.flights.is_empty() {
-                state.record(self.id, launched, 0);
+                state.record(self.id, launched, 0, 0);
             }
             let take = || state.board.take(kind, sizer.size());
             std::iter::from_fn(take).take(sizer.batches_per_flight(pace)).collect()
@@ -217,16 +217,17 @@ impl<'a, W: Work> Runner<'a, W> {
         let Some(Flight { kind, tickets, launched, .. }) = self.flights.pop_front() else { return Ok(()) };
 
         self.engine.change(|state| {
-            let mut searched = 0;
+            let (mut pieces, mut covered) = (0, 0);
             for (ticket, outcome) in tickets.iter().zip(&outcomes).rev() {
                 if outcome.truncated {
                     state.board.give_back_in_halves(ticket);
                 } else {
                     state.board.complete(ticket, &outcome.findings, &self.name);
-                    searched += ticket.work.size();
+                    pieces += ticket.work.size();
+                    covered += u128::from(ticket.work.covered());
                 }
             }
-            state.record(self.id, landed, searched);
+            state.record(self.id, landed, pieces, covered);
         });
 
         let sizes = tickets.iter().map(|ticket| ticket.work.size());

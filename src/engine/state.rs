@@ -48,6 +48,8 @@ pub(super) struct Member {
 pub struct State<W: Work> {
     pub board: Board<W>,
     pub(super) meter: Meter,
+    /// Of pieces, whose rate is steady however many candidates each stands for.
+    piece_meter: Meter,
     pub(super) members: BTreeMap<DeviceId, Member>,
     next_id: DeviceId,
     /// The oldest device that is open, a GPU for choice, or else the last that was.
@@ -62,6 +64,7 @@ impl<W: Work> Default for State<W> {
         Self {
             board: Board::default(),
             meter: Meter::default(),
+            piece_meter: Meter::default(),
             members: BTreeMap::new(),
             next_id: 0,
             opened: None,
@@ -103,8 +106,13 @@ impl<W: Work> State<W> {
         self.meter.rate(now)
     }
 
+    /// How long this many pieces would take at the present rate, if there is one.
+    pub fn seconds_for(&self, pieces: f64, now: Duration) -> Option<f64> {
+        Some(self.piece_meter.rate(now)).filter(|&rate| rate > 0.0).map(|rate| pieces / rate)
+    }
+
     /// Candidates searched and verified so far.
-    pub fn searched(&self) -> u64 {
+    pub fn searched(&self) -> u128 {
         self.meter.latest().searched
     }
 
@@ -132,10 +140,11 @@ impl<W: Work> State<W> {
         self.opened = oldest.map(|member| member.identity.clone()).or(self.opened.take());
     }
 
-    pub(super) fn record(&mut self, id: DeviceId, at: Duration, searched: u64) {
-        self.meter.record(at, searched, self.pace);
+    pub(super) fn record(&mut self, id: DeviceId, at: Duration, pieces: u64, covered: u128) {
+        self.piece_meter.record(at, pieces.into(), self.pace);
+        self.meter.record(at, covered, self.pace);
         if let Some(member) = self.members.get_mut(&id) {
-            member.meter.record(at, searched, self.pace);
+            member.meter.record(at, covered, self.pace);
         }
     }
 

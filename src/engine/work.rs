@@ -19,7 +19,12 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     type Findings: Clone + Default + Serialize + DeserializeOwned + Send;
 
     fn kind(&self) -> Self::Kind;
+    /// In pieces that take about equally long. Batches are cut and timed by this.
     fn size(&self) -> u64;
+    /// The candidates that those pieces stand for, skipped ones included. Rates and totals count these.
+    fn covered(&self) -> u64 {
+        self.size()
+    }
     fn slice(&self, offsets: Range<u64>) -> Self;
     /// Where a kernel's counter would wrap, a batch from this offset must end.
     fn longest_batch(&self, _offset: u64) -> u64 {

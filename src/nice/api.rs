@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::wire::{self, Claim, Submission, Validation};
-use super::{Span, Tally};
+use super::{Mode, Search, Tally};
 use crate::engine::{Client, RequestError};
 
 const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
@@ -27,24 +27,24 @@ pub struct Receipt {
 }
 
 impl Api {
-    pub async fn claim(&self) -> Result<(Receipt, Span), RequestError> {
-        let claim: Claim = self.client.get("/claim/detailed", CLAIM_TIMEOUT).await?;
+    pub async fn claim<W: Search>(&self) -> Result<(Receipt, W), RequestError> {
+        let claim: Claim = self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await?;
         let receipt = Receipt { claim_id: claim.claim_id, username: self.username.clone() };
         Ok((receipt, claim.field().map_err(RequestError::malformed)?))
     }
 
-    pub async fn validation(&self) -> Result<(Validation, Span), RequestError> {
+    pub async fn validation<W: Search>(&self) -> Result<(Validation, W), RequestError> {
         let validation: Validation = self.client.get("/claim/validate", CLAIM_TIMEOUT).await?;
         let field = validation.field().map_err(RequestError::malformed)?;
         Ok((validation, field))
     }
 
-    pub async fn submit(&self, receipt: &Receipt, tally: &Tally) -> Result<(), RequestError> {
+    pub async fn submit(&self, mode: Mode, receipt: &Receipt, tally: &Tally) -> Result<(), RequestError> {
         let submission = Submission {
             claim_id: receipt.claim_id,
             username: receipt.username.clone(),
             client_version: self.client_version.clone(),
-            unique_distribution: Some(wire::distribution(tally)),
+            unique_distribution: (mode == Mode::Detailed).then(|| wire::distribution(tally)),
             nice_numbers: tally.listed.clone(),
         };
         self.client.post("/submit", &submission, SUBMIT_TIMEOUT).await.map(|IgnoredAny| ())

@@ -1,10 +1,12 @@
 //! What the search tells people, shaped as in `www/package/types.ts`. Big numbers become decimal text
 //! here, so that no reader rounds them.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Base, Find, KeptFind, Span, Tally, reference};
-use crate::engine::{Overview, Work};
+use super::{Base, Find, KeptFind, Tally, reference};
+use crate::engine::Overview;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NearMiss {
@@ -27,6 +29,7 @@ impl From<&Find> for NearMiss {
 #[derive(Debug, Serialize)]
 pub struct ScanReport {
     pub backend: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bins: Vec<u64>,
     pub numbers: Vec<NearMiss>,
 }
@@ -37,6 +40,10 @@ impl ScanReport {
         tally.merge(found);
         Self { backend, numbers: NearMiss::list(&tally), bins: tally.bins }
     }
+
+    pub fn nice_only(backend: &'static str, listed: &[Find]) -> Self {
+        Self { backend, numbers: listed.iter().map(NearMiss::from).collect(), bins: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -46,9 +53,9 @@ pub struct Field {
     pub size: String,
 }
 
-impl From<&Span> for Field {
-    fn from(span: &Span) -> Self {
-        Self { base: span.base(), start: span.numbers().start.to_string(), size: span.size().to_string() }
+impl From<(Base, Range<u128>)> for Field {
+    fn from((base, Range { start, end }): (Base, Range<u128>)) -> Self {
+        Self { base, start: start.to_string(), size: (end - start).to_string() }
     }
 }
 
@@ -56,13 +63,14 @@ impl From<&Span> for Field {
 pub struct AcceptedField {
     #[serde(flatten)]
     pub field: Field,
+    /// Empty in the nice-only mode.
     pub bins: Vec<u64>,
     pub numbers: Vec<NearMiss>,
 }
 
 impl AcceptedField {
-    pub fn new(field: &Span, tally: &Tally) -> Self {
-        Self { field: field.into(), bins: tally.bins.clone(), numbers: NearMiss::list(tally) }
+    pub fn new(field: Field, tally: &Tally) -> Self {
+        Self { field, bins: tally.bins.clone(), numbers: NearMiss::list(tally) }
     }
 }
 
@@ -71,6 +79,8 @@ pub struct FieldInHand {
     #[serde(flatten)]
     pub field: Field,
     pub progress: f64,
+    /// At the present rate, if there is one.
+    pub seconds_left: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,7 +116,7 @@ pub struct Status {
     pub best: Option<BestFind>,
     /// The nice numbers that this run has found.
     pub nice: Vec<KeptFind>,
-    pub searched: u64,
+    pub searched: u128,
     pub accepted: u64,
     /// With those that are kept for a later run.
     pub unsent: usize,

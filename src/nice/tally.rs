@@ -1,5 +1,7 @@
 //! What a search of some numbers found.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Span, reference};
@@ -76,17 +78,17 @@ impl Tally {
                 ));
             }
         }
-        self.listed.iter().chain(&self.best).try_for_each(|find| find.verify(span))
+        self.listed.iter().chain(&self.best).try_for_each(|find| find.verify(base, &span.numbers()))
     }
 }
 
 impl Find {
-    fn verify(&self, span: &Span) -> Result<(), String> {
+    pub fn verify(&self, base: Base, numbers: &Range<u128>) -> Result<(), String> {
         let Self { number, num_uniques } = *self;
-        if !span.numbers().contains(&number) {
+        if !numbers.contains(&number) {
             return Err(format!("{number} is outside the range"));
         }
-        match reference::num_uniques(span.base(), number) {
+        match reference::num_uniques(base, number) {
             actual if actual == num_uniques => Ok(()),
             actual => Err(format!("{number} has {actual} uniques, not {num_uniques}")),
         }

@@ -1,10 +1,11 @@
 //! The JSON of the search's HTTP API. Every integer is a bare number, 128-bit ones too, so these are
 //! only ever read and written as their own types: a generic JSON value would round them.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Base, Find, Span, Tally};
-use crate::engine::Work;
+use super::{Base, Find, Search, Span, Tally};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Claim {
@@ -20,18 +21,21 @@ pub struct Claim {
 
 impl Claim {
     pub fn new(claim_id: u128, field: &Span) -> Self {
-        let numbers = field.numbers();
+        Self::of_numbers(claim_id, field.base(), field.numbers())
+    }
+
+    pub fn of_numbers(claim_id: u128, base: Base, numbers: Range<u128>) -> Self {
         Self {
             claim_id,
-            base: field.base().get(),
+            base: base.get(),
             range_start: numbers.start,
             range_end: numbers.end,
-            range_size: field.size().into(),
+            range_size: numbers.end - numbers.start,
             coordinate: false,
         }
     }
 
-    pub fn field(&self) -> Result<Span, String> {
+    pub fn field<W: Search>(&self) -> Result<W, String> {
         if self.coordinate {
             return Err("it has a coordinate, which belongs to another kind of search".into());
         }
@@ -69,7 +73,7 @@ impl Validation {
         }
     }
 
-    pub fn field(&self) -> Result<Span, String> {
+    pub fn field<W: Search>(&self) -> Result<W, String> {
         field(self.base, self.range_start, self.range_end, self.range_size)
     }
 
@@ -118,11 +122,11 @@ pub fn distribution(tally: &Tally) -> Vec<Bin> {
     (1..).zip(&tally.bins).map(|(num_uniques, &count)| Bin { num_uniques, count: count.into() }).collect()
 }
 
-fn field(base: u32, start: u128, end: u128, size: u128) -> Result<Span, String> {
+fn field<W: Search>(base: u32, start: u128, end: u128, size: u128) -> Result<W, String> {
     if size == 0 || end.checked_sub(start) != Some(size) {
         return Err(format!("{size} is not the size of a field from {start} to {end}"));
     }
-    Span::new(base.try_into()?, start, size)
+    W::field(base.try_into()?, start, size)
 }
 
 fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {

@@ -1,4 +1,4 @@
-//! The routes of the public server's API that a detailed search needs, and two to read the results.
+//! The routes of the public server's API that the search needs, and two to read the results.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
@@ -15,11 +15,12 @@ use super::error::Refusal;
 use super::limits::Address;
 use super::lock;
 use super::open_claims::OpenClaims;
+use super::plot::field_size;
 use super::store::{Leader, Store, StoredResult};
 use crate::engine::Work;
 use crate::input::MAX_NAME_CHARS;
 use crate::nice::wire::{Claim, Submission, Validation};
-use crate::nice::{Base, Span};
+use crate::nice::{Base, Mode, Span};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// Quick for the reference, and still more than one workgroup.
@@ -29,19 +30,25 @@ struct Coordinator {
     clerk: Clerk,
     open_claims: Mutex<OpenClaims>,
     base: Base,
-    field_size: u64,
+    field_size: Option<u64>,
     validation: Validation,
 }
 
 type Shared = State<Arc<Coordinator>>;
 
-pub fn routes(store: Store, base: Base, field_size: u64, max_open_claims: u32) -> anyhow::Result<Router> {
+pub fn routes(
+    store: Store,
+    base: Base,
+    field_size: Option<u64>,
+    max_open_claims: u32,
+) -> anyhow::Result<Router> {
     // The answer comes from the reference, not from a submission: one wrong client must not stop the rest.
     let known = Span::up_to(base, base.range().start, VALIDATION_SIZE).map_err(anyhow::Error::msg)?;
     let validation = Validation::new(&known, &known.search_plainly());
     let (clerk, open_claims) = (Clerk::spawn(store)?, Mutex::new(OpenClaims::new(max_open_claims)));
     Ok(Router::new()
-        .route("/claim/detailed", get(claim))
+        .route("/claim/detailed", get(async |shared, address| claim(shared, address, Mode::Detailed).await))
+        .route("/claim/niceonly", get(async |shared, address| claim(shared, address, Mode::NiceOnly).await))
         .route("/claim/validate", get(async |State(shared): Shared| Json(shared.validation.clone())))
         .route("/submit", post(submit).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
         .route("/results", get(results))
@@ -54,9 +61,10 @@ pub fn routes(store: Store, base: Base, field_size: u64, max_open_claims: u32) -
 async fn claim(
     State(shared): Shared,
     Extension(address): Extension<Address>,
+    mode: Mode,
 ) -> Result<Json<Claim>, Refusal> {
     let coordinator = shared.clone();
-    shared.clerk.ask(move |store| coordinator.hand_out(store, address)).await.map(Json)
+    shared.clerk.ask(move |store| coordinator.hand_out(store, address, mode)).await.map(Json)
 }
 
 async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>, Refusal> {
@@ -81,9 +89,8 @@ fn accept(store: &mut Store, submission: &Submission) -> Result<i64, Refusal> {
     let claim = i64::try_from(*claim_id).map_err(|_| unknown())?;
     let field = store.claimed_field(claim)?.ok_or_else(unknown)?;
 
-    let tally = submission.tally(field.base()).map_err(refuse)?;
-    tally.verify(&field, false).map_err(refuse)?;
-    if !store.record(claim, username, client_version, &tally, now())? {
+    let tally = field.judge(submission).map_err(refuse)?;
+    if !store.record(claim, &field, username, client_version, &tally, now())? {
         return Err(refuse("this claim already has a different one".into()));
     }
     Ok(claim)
@@ -102,8 +109,17 @@ async fn results(
     shared.clerk.ask(move |store| Ok(store.results_after(after)?)).await.map(Json)
 }
 
-async fn leaderboard(State(shared): Shared) -> Result<Json<Vec<Leader>>, Refusal> {
-    shared.clerk.ask(|store| Ok(store.leaders()?)).await.map(Json)
+#[derive(Deserialize)]
+struct Ranking {
+    #[serde(default)]
+    mode: Mode,
+}
+
+async fn leaderboard(
+    State(shared): Shared,
+    Query(Ranking { mode }): Query<Ranking>,
+) -> Result<Json<Vec<Leader>>, Refusal> {
+    shared.clerk.ask(move |store| Ok(store.leaders(mode)?)).await.map(Json)
 }
 
 /// The public server's keys. This one makes each field when it is asked for, so it has no queues.
@@ -112,15 +128,15 @@ async fn status() -> Json<serde_json::Value> {
 }
 
 impl Coordinator {
-    fn hand_out(&self, store: &mut Store, address: Address) -> Result<Claim, Refusal> {
+    fn hand_out(&self, store: &mut Store, address: Address, mode: Mode) -> Result<Claim, Refusal> {
         let now = now();
         lock(&self.open_claims).check_room(address, now)?;
-        let Some((id, field)) = store.claim(self.base, self.field_size, now)? else {
+        let Some((id, field)) = store.claim(mode, self.base, field_size(mode, self.field_size), now)? else {
             let why = format!("Every field of base {} is done or claimed.", self.base);
             return Err(Refusal::unavailable(why, Duration::from_secs(30)));
         };
         lock(&self.open_claims).open(id, address, now);
-        Ok(Claim::new(id.unsigned_abs().into(), &field))
+        Ok(Claim::of_numbers(id.unsigned_abs().into(), field.base, field.numbers))
     }
 }
 

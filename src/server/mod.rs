@@ -7,6 +7,7 @@ mod error;
 mod headers;
 mod limits;
 mod open_claims;
+mod plot;
 mod relay;
 mod site;
 mod store;
@@ -31,6 +32,7 @@ use crate::quantus::upstream::Upstream;
 use crate::quantus::wire::Terms;
 use limits::Gate;
 pub use limits::Limits;
+pub use plot::field_size;
 pub use site::Site;
 use store::Store;
 
@@ -42,7 +44,8 @@ const LONGEST_REQUEST: Duration = Duration::from_secs(60);
 pub struct Settings {
     pub listen: SocketAddr,
     pub base: Base,
-    pub field_size: u64,
+    /// For both modes. See [`field_size`].
+    pub field_size: Option<u64>,
     /// Without a folder, fields and results last only as long as the server.
     pub data: Option<PathBuf>,
     pub site: Site,

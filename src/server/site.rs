@@ -43,8 +43,7 @@ impl Site {
 }
 
 async fn not_found() -> Refusal {
-    let routes =
-        "/claim/detailed, /claim/validate, /submit, /results, /leaderboard, /status, /ping and /quantus/info";
+    let routes = "/claim/detailed, /claim/niceonly, /claim/validate, /submit, /results, /leaderboard, /status, /ping and /quantus/info";
     Refusal::new(StatusCode::NOT_FOUND, format!("There is nothing here. The API has {routes}."))
 }
 

@@ -6,8 +6,8 @@ use anyhow::{Error, Result, bail};
 use rusqlite::{CachedStatement, Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 
-use crate::engine::Work;
-use crate::nice::{AcceptedField, Base, NearMiss, Span, Tally};
+use super::plot::Plot;
+use crate::nice::{AcceptedField, Base, Mode, NearMiss, Tally};
 
 const FILE_NAME: &str = "coordinator.sqlite";
 /// Each brings the format from its index to the next version.
@@ -16,8 +16,8 @@ pub const CLAIM_SECONDS: i64 = 3600;
 const RESULTS_PER_PAGE: i64 = 1000;
 const LEADERS: i64 = 20;
 
-const FIRST_EXPIRED: &str = "WHERE base = ?1 AND held_until <= ?2 ORDER BY held_until";
-const NEWEST: &str = "WHERE base = ?1 ORDER BY id DESC";
+const FIRST_EXPIRED: &str = "WHERE mode = ?1 AND base = ?2 AND held_until <= ?3 ORDER BY held_until";
+const NEWEST: &str = "WHERE mode = ?1 AND base = ?2 ORDER BY id DESC";
 const CLAIMED: &str = "WHERE id = (SELECT field_id FROM claims WHERE id = ?1)";
 
 #[derive(Debug, Serialize)]
@@ -26,6 +26,7 @@ pub struct StoredResult {
     username: String,
     client_version: String,
     submitted_at: i64,
+    mode: Mode,
     #[serde(flatten)]
     result: AcceptedField,
 }
@@ -76,16 +77,20 @@ impl Store {
     }
 
     /// Reissues the field that expired first, or else makes the next. `None` when the base has no more.
-    pub fn claim(&mut self, base: Base, size: u64, now: i64) -> Result<Option<(i64, Span)>> {
+    pub fn claim(&mut self, mode: Mode, base: Base, size: u64, now: i64) -> Result<Option<(i64, Plot)>> {
         let db = self.0.savepoint()?;
-        let (field_id, field) = match find_field(&db, FIRST_EXPIRED, params![base.get(), now])? {
+        let (field_id, field) = match find_field(&db, FIRST_EXPIRED, params![mode.name(), base.get(), now])? {
             Some(found) => found,
             None => {
-                let newest = find_field(&db, NEWEST, [base.get()])?;
-                let start = newest.map_or_else(|| base.range().start, |(_, field)| field.numbers().end);
-                let Ok(field) = Span::up_to(base, start, size) else { return Ok(None) };
-                let values = params![base.get(), start.to_string(), field.size() as i64];
-                db.execute("INSERT INTO fields (base, start, size) VALUES (?1, ?2, ?3)", values)?;
+                let newest = find_field(&db, NEWEST, params![mode.name(), base.get()])?;
+                let start = newest.map_or_else(|| base.range().start, |(_, field)| field.numbers.end);
+                let field =
+                    Plot { mode, base, numbers: start..base.range().end.min(start + u128::from(size)) };
+                if field.numbers.is_empty() {
+                    return Ok(None);
+                }
+                let values = params![mode.name(), base.get(), start.to_string(), field.size() as i64];
+                db.execute("INSERT INTO fields (mode, base, start, size) VALUES (?1, ?2, ?3, ?4)", values)?;
                 (db.last_insert_rowid(), field)
             }
         };
@@ -102,7 +107,7 @@ impl Store {
     }
 
     /// A claim stays good after it has expired: late work is still work.
-    pub fn claimed_field(&self, claim: i64) -> Result<Option<Span>> {
+    pub fn claimed_field(&self, claim: i64) -> Result<Option<Plot>> {
         let found = find_field(&self.0, CLAIMED, [claim])?;
         Ok(found.map(|(_, field)| field))
     }
@@ -111,6 +116,7 @@ impl Store {
     pub fn record(
         &mut self,
         claim: i64,
+        field: &Plot,
         username: &str,
         version: &str,
         tally: &Tally,
@@ -125,7 +131,7 @@ impl Store {
             params![claim, username, version, bins, numbers, now],
         )?;
         if added > 0 {
-            credit(&db, username, tally.bins.iter().sum())?;
+            credit(&db, username, field)?;
             db.execute(&format!("UPDATE fields SET held_until = NULL {CLAIMED}"), [claim])?;
         }
         let is_same = db.query_one(
@@ -139,18 +145,20 @@ impl Store {
 
     pub fn results_after(&self, id: i64) -> Result<Vec<StoredResult>> {
         let mut query = self.0.prepare_cached(
-            "SELECT submissions.*, base, start, size FROM submissions
+            "SELECT submissions.*, mode, base, start, size FROM submissions
              JOIN claims ON claims.id = claim_id JOIN fields ON fields.id = field_id
              WHERE submissions.id > ?1 ORDER BY submissions.id LIMIT ?2",
         )?;
         let results = query.query_and_then([id, RESULTS_PER_PAGE], |row| {
+            let Plot { mode, base, numbers } = read_field(row)?;
             Ok(StoredResult {
+                mode,
                 id: row.get("id")?,
                 username: row.get("username")?,
                 client_version: row.get("client_version")?,
                 submitted_at: row.get("submitted_at")?,
                 result: AcceptedField {
-                    field: (&read_field(row)?).into(),
+                    field: (base, numbers).into(),
                     bins: serde_json::from_str(row.get_ref("bins")?.as_str()?)?,
                     numbers: serde_json::from_str(row.get_ref("numbers")?.as_str()?)?,
                 },
@@ -159,43 +167,45 @@ impl Store {
         results.collect()
     }
 
-    pub fn leaders(&self) -> Result<Vec<Leader>> {
+    pub fn leaders(&self, mode: Mode) -> Result<Vec<Leader>> {
         let mut query = self.0.prepare_cached(
-            "SELECT username, fields, ltrim(numbers, '0') FROM totals ORDER BY numbers DESC, username LIMIT ?1",
+            "SELECT username, fields, ltrim(numbers, '0') FROM totals
+             WHERE mode = ?1 ORDER BY numbers DESC, username LIMIT ?2",
         )?;
-        let leaders = query.query_and_then([LEADERS], |row| {
+        let leaders = query.query_and_then(params![mode.name(), LEADERS], |row| {
             Ok(Leader { username: row.get(0)?, fields: row.get(1)?, numbers: row.get(2)? })
         })?;
         leaders.collect()
     }
 }
 
-fn credit(db: &Connection, username: &str, numbers: u64) -> Result<()> {
-    let before: Option<String> = db
-        .query_one("SELECT numbers FROM totals WHERE username = ?1", [username], |row| row.get(0))
-        .optional()?;
-    let total = before.map_or(Ok(0), |text| text.parse::<u128>())? + u128::from(numbers);
+fn credit(db: &Connection, username: &str, field: &Plot) -> Result<()> {
+    let (mode, query) = (field.mode.name(), "SELECT numbers FROM totals WHERE mode = ?1 AND username = ?2");
+    let before: Option<String> = db.query_one(query, [mode, username], |row| row.get(0)).optional()?;
+    let total = before.map_or(Ok(0), |text| text.parse::<u128>())? + field.size();
     db.execute(
-        "INSERT INTO totals VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET fields = fields + 1, numbers = ?2",
-        [username, &format!("{total:039}")],
+        "INSERT INTO totals VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET fields = fields + 1, numbers = ?3",
+        [mode, username, &format!("{total:039}")],
     )?;
     Ok(())
 }
 
 fn field_query<'a>(db: &'a Connection, clauses: &str) -> Result<CachedStatement<'a>> {
-    Ok(db.prepare_cached(&format!("SELECT id, base, start, size FROM fields {clauses} LIMIT 1"))?)
+    Ok(db.prepare_cached(&format!("SELECT id, mode, base, start, size FROM fields {clauses} LIMIT 1"))?)
 }
 
-fn find_field(db: &Connection, clauses: &str, values: impl rusqlite::Params) -> Result<Option<(i64, Span)>> {
+fn find_field(db: &Connection, clauses: &str, values: impl rusqlite::Params) -> Result<Option<(i64, Plot)>> {
     let mut query = field_query(db, clauses)?;
     let found = query.query_row(values, |row| Ok((row.get("id")?, read_field(row)))).optional()?;
     found.map(|(id, field)| Ok((id, field?))).transpose()
 }
 
-fn read_field(row: &Row) -> Result<Span> {
+fn read_field(row: &Row) -> Result<Plot> {
+    let mode = serde_json::from_value(row.get::<_, String>("mode")?.into())?;
     let base = Base::try_from(row.get::<_, u32>("base")?).map_err(Error::msg)?;
-    let size = row.get::<_, i64>("size")?.try_into()?;
-    Span::new(base, row.get_ref("start")?.as_str()?.parse()?, size).map_err(Error::msg)
+    let start: u128 = row.get_ref("start")?.as_str()?.parse()?;
+    let size: u128 = row.get::<_, i64>("size")?.try_into()?;
+    Ok(Plot { mode, base, numbers: start..start.saturating_add(size) })
 }
 
 #[cfg(test)]
@@ -203,12 +213,15 @@ mod tests {
     use super::*;
 
     fn claim(store: &mut Store, now: i64) -> Option<(i64, std::ops::Range<u128>)> {
-        store.claim(Base::try_from(10).unwrap(), 30, now).unwrap().map(|(id, field)| (id, field.numbers()))
+        store
+            .claim(Mode::Detailed, Base::try_from(10).unwrap(), 30, now)
+            .unwrap()
+            .map(|(id, field)| (id, field.numbers))
     }
 
     fn finish(store: &mut Store, claim: i64) {
-        let tally = store.claimed_field(claim).unwrap().unwrap().search_plainly();
-        assert!(store.record(claim, "name", "version", &tally, 0).unwrap());
+        let field = store.claimed_field(claim).unwrap().unwrap();
+        assert!(store.record(claim, &field, "name", "version", &Tally::default(), 0).unwrap());
     }
 
     #[test]
@@ -243,8 +256,8 @@ mod tests {
             let add = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
                 INSERT INTO fields (base, start, size) SELECT 50, 30000000000000000 + i, 1 FROM n";
             store.0.execute(add, [fields]).unwrap();
-            let (claim, field) = store.claim(base, 1, 0).unwrap().unwrap();
-            assert_eq!(field.numbers().start, 30_000_000_000_000_001 + u128::from(fields));
+            let (claim, field) = store.claim(Mode::Detailed, base, 1, 0).unwrap().unwrap();
+            assert_eq!(field.numbers.start, 30_000_000_000_000_001 + u128::from(fields));
             finish(store, claim);
             [FIRST_EXPIRED, NEWEST, CLAIMED].map(|clauses| {
                 field_query(&store.0, clauses).unwrap().reset_status(rusqlite::StatementStatus::VmStep)
@@ -268,7 +281,7 @@ mod tests {
         let mut store = Store::open(folder.path()).unwrap();
         assert_eq!(claim(&mut store, 0), Some((2, 77..100)));
         finish(&mut store, 2);
-        let leaders = serde_json::to_string(&store.leaders().unwrap()).unwrap();
+        let leaders = serde_json::to_string(&store.leaders(Mode::Detailed).unwrap()).unwrap();
         assert_eq!(leaders, r#"[{"username":"name","fields":2,"numbers":"53"}]"#);
     }
 

@@ -20,7 +20,7 @@ pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure>
     let (engine, tiers) = host.prepare()?;
     let (store, emit) = (host.store(), |event| host.report(event));
     let run = Run::new(&engine, controls.commands()).keeping_totals(&store, "nice");
-    controls.pace(&engine, Session::new(&run, api, &store, &emit).search(tiers)).await;
+    controls.pace(&engine, <Session>::new(&run, api, &store, &emit).search(tiers)).await;
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
-use lendwatt::nice::{Find, reference};
+use lendwatt::nice::{Find, Span, reference};
 use serde_json::Value;
 use tempfile::tempdir;
 use ureq::http::{Request, Response};
@@ -179,6 +179,36 @@ fn nothing_acknowledged_is_lost_when_a_busy_server_is_killed() {
 }
 
 #[test]
+fn nice_only_fields_are_handed_out_judged_and_ranked_apart() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--base 10");
+    let [detailed, claim]: [Claim; 2] = [server.get("/claim/detailed"), server.get("/claim/niceonly")];
+    assert_eq!((claim.range_start, claim.range_end), (detailed.range_start, detailed.range_end));
+    let listing = |finds: &[(u128, u32)]| Submission {
+        unique_distribution: None,
+        nice_numbers: finds.iter().map(|&(number, num_uniques)| Find { number, num_uniques }).collect(),
+        ..answer(&claim)
+    };
+    for (finds, reason) in [
+        (&[(70, 10)][..], "70 has 4 uniques, not 10"),
+        (&[(70, 4)], "70 is not listed as nice"),
+        (&[(69, 10), (69, 10)], "listed twice"),
+        (&[(u128::MAX, 10)], "outside the range"),
+    ] {
+        let refusal = server.submit(&listing(finds));
+        assert!(refusal.0 == 422 && refusal.1.contains(reason), "{refusal:?}");
+    }
+    assert_eq!(server.submit(&listing(&[(69, 10)])).0, 200);
+    assert!(server.submit(&listing(&[])).1.contains("already has a different one"));
+
+    let result = &server.get::<Value>("/results")[0];
+    assert!(result["mode"] == "niceonly" && result["numbers"][0]["number"] == "69", "{result}");
+    assert_eq!(server.get::<Value>("/leaderboard?mode=niceonly")[0]["numbers"], "53");
+    assert_eq!(server.get::<Vec<Value>>("/leaderboard").len(), 0);
+    assert_eq!(server.request("GET", "/claim/niceonly", "").status(), 503);
+}
+
+#[test]
 fn the_leaderboard_counts_each_result_once_and_keeps_names_as_text() {
     let data = tempdir().unwrap();
     let server = Served::start(data.path(), "--field-size 5");
@@ -251,5 +281,5 @@ fn every_reply_allows_any_origin_and_has_the_policy() {
         assert!(policy.starts_with("default-src 'none';") && !policy.contains("unsafe-inline"));
     }
     let validation: Validation = server.get("/claim/validate");
-    assert!(validation.matches(&crate::fakes::truth(&validation.field().unwrap())));
+    assert!(validation.matches(&crate::fakes::truth(&validation.field::<Span>().unwrap())));
 }

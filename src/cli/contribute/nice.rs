@@ -154,7 +154,7 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
     let plan = Plan { fields: (!repeat).then_some(1), validate_only: validate, prefetch: prefetch.into() };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let ending = manner.contribute(choice, &store, tries, async |run, emit, tiers| {
-        Session::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
+        <Session>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
     });
     ending.await
 }
@@ -299,7 +299,7 @@ impl Progress for Status {
     }
 
     fn add_metrics(&self, registry: &mut Registry) {
-        counter(registry, "lendwatt_numbers", "Numbers searched", self.searched);
+        counter(registry, "lendwatt_numbers", "Numbers searched", self.searched as u64);
         counter(registry, "lendwatt_fields_accepted", "Fields that the server has accepted", self.accepted);
         counter(registry, "lendwatt_nice_numbers", "Nice numbers found", self.nice.len() as u64);
         gauge(registry, "lendwatt_fields_unsent", "Finished fields that wait to be sent", self.unsent as i64);

@@ -12,7 +12,7 @@ use lendwatt::server::{Limits, Server, Settings, Site};
 use reqwest::Url;
 
 use super::console;
-use crate::serve::{USUAL_BASE, USUAL_FIELD_SIZE};
+use crate::serve::USUAL_BASE;
 
 /// Saved work is filed under its server's root, and the embedded server has another port in each run.
 const EMBEDDED_ROOT: &str = "embedded";
@@ -26,7 +26,7 @@ pub async fn embedded(data: Option<PathBuf>) -> Result<Client> {
     let settings = Settings {
         listen: ([127, 0, 0, 1], 0).into(),
         base: USUAL_BASE.parse().map_err(anyhow::Error::msg)?,
-        field_size: USUAL_FIELD_SIZE,
+        field_size: None,
         data,
         site: Site::None,
         upstream: Upstream::Practice,

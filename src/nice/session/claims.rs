@@ -1,15 +1,19 @@
 //! Takes fields just far enough ahead that the device never waits for the network. Those that an earlier
 //! run left unfinished come first.
 
+use std::time::Duration;
+
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::{Deliveries, Parcel, Session};
-use crate::engine::{Command, State, Work};
-use crate::nice::Span;
+use crate::engine::{Command, State};
+use crate::nice::{Mode, Search};
 
 /// With this many results undelivered the server is not taking them, and more would only pile up.
 pub const MAX_UNSENT: usize = 128;
+/// A field that is ruled out at once takes no time, and a base may have thousands in a row.
+const AFTER_AN_EMPTY_FIELD: Duration = Duration::from_millis(200);
 
 /// A claim keeps a field from others for an hour, so few are held beyond the one in hand.
 #[derive(Clone, Copy)]
@@ -28,15 +32,15 @@ impl Default for Prefetch {
     }
 }
 
-impl<'a> Session<'a> {
+impl<'a, W: Search> Session<'a, W> {
     /// Returns on failure, or when the planned fields have been delivered.
-    pub(super) async fn keep_claiming(&self, deliveries: &Deliveries<'a>) -> Result<(), String> {
+    pub(super) async fn keep_claiming(&self, deliveries: &Deliveries<'a, W>) -> Result<(), String> {
         let mut requests = FuturesUnordered::new();
         let (mut usual_size, mut taken) = (None, 0);
         while self.plan.fields.is_none_or(|planned| taken < planned) {
             let open = requests.len();
             let is_planned = self.plan.fields.is_none_or(|planned| taken + (open as u64) < planned);
-            let wanted = |state: &State<Span>| self.wants_a_field(state, open, usual_size);
+            let wanted = |state: &State<W>| self.wants_a_field(state, open, usual_size);
             let parcel = tokio::select! {
                 biased;
                 Some(claim) = requests.next() => {
@@ -54,22 +58,26 @@ impl<'a> Session<'a> {
             (usual_size, taken) = (Some(parcel.work.size()), taken + 1);
             // The receiver lives as long as the session.
             let _ = deliveries.send(parcel);
+            if usual_size == Some(0) {
+                self.run.engine.clock.sleep(AFTER_AN_EMPTY_FIELD).await;
+            }
         }
         self.all_delivered().await;
         Ok(())
     }
 
     /// Work under another name is left for its owner.
-    fn resume(&self) -> Option<Parcel<'a>> {
+    fn resume(&self) -> Option<Parcel<'a, W>> {
         let parcel = self.outbox.resume(|receipt| receipt.username == self.api.username)?;
-        let (field, searched) = (parcel.work, parcel.job.searched());
+        let (field, searched) = (&parcel.work, parcel.job.searched());
         if searched > 0 {
-            self.run.engine.notify(format!("Resumed {field} at {}%.", searched * 100 / field.size()));
+            let percent = u128::from(searched) * 100 / u128::from(field.size());
+            self.run.engine.notify(format!("Resumed {field} at {percent}%."));
         }
         Some(parcel)
     }
 
-    fn wants_a_field(&self, state: &State<Span>, requested: usize, usual_size: Option<u64>) -> bool {
+    fn wants_a_field(&self, state: &State<W>, requested: usize, usual_size: Option<u64>) -> bool {
         let Prefetch { seconds, max_fields, concurrency } = self.plan.prefetch;
         let unfinished = || state.board.jobs().filter(|job| !job.is_finished());
         let held = unfinished().count() + requested;
@@ -80,8 +88,10 @@ impl<'a> Session<'a> {
         let Some(usual_size) = usual_size.filter(|_| held > 0) else { return held == 0 };
         let left: f64 = unfinished().map(|job| (job.work.size() - job.searched) as f64).sum();
         let coming = left + requested as f64 * usual_size as f64;
+        // One nice-only field may take a moment and the next hours, so each is seen before another is asked for.
+        let concurrency = if W::MODE == Mode::NiceOnly { 1 } else { concurrency.max(1) };
         held <= max_fields
-            && requested < concurrency.max(1)
-            && coming < state.rate(self.run.engine.clock.now()) * seconds
+            && requested < concurrency
+            && state.seconds_for(coming, self.run.engine.clock.now()).is_some_and(|needed| needed < seconds)
     }
 }

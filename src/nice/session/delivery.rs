@@ -2,7 +2,7 @@
 
 use super::{Parcel, Session};
 use crate::engine::{Event, RequestError, Stage};
-use crate::nice::{AcceptedField, Find, KeptFind, Tally};
+use crate::nice::{AcceptedField, Find, KeptFind, Search, Tally};
 
 const SUBMITTING: &str = "submit a result";
 const MAX_REFUSALS_IN_A_ROW: u32 = 3;
@@ -19,17 +19,19 @@ enum Ending {
     TooLarge(Find),
 }
 
-impl<'a> Session<'a> {
-    pub(super) async fn deliver(&self, parcel: Parcel<'a>) {
-        let (field, mut kept, mut server_errors) = (parcel.work, Vec::new(), 0);
+impl<'a, W: Search> Session<'a, W> {
+    pub(super) async fn deliver(&self, parcel: Parcel<'a, W>) {
+        let (mut kept, mut server_errors) = (Vec::new(), 0);
         self.follow(&parcel, &mut kept).await;
         let submit = async || {
-            let Some(tally) = self.outbox.result(&parcel).await else { return Ok(Ending::Unfinished) };
+            let Some(findings) = self.outbox.result(&parcel).await else { return Ok(Ending::Unfinished) };
             // Every batch has been verified. This guards how they were put together.
-            if let Err(why) = tally.verify(&field, false) {
+            if let Err(why) = parcel.work.verify(&findings, false) {
                 return Ok(Ending::Unsound(why));
             }
-            let Some(sent) = self.run.unless_leaving(self.api.submit(&parcel.claim, &tally)).await else {
+            let tally = W::tally(&findings);
+            let Some(sent) = self.run.unless_leaving(self.api.submit(W::MODE, &parcel.claim, &tally)).await
+            else {
                 return Ok(Ending::Unfinished);
             };
             let Err(error) = sent else { return Ok(Ending::Accepted(tally)) };
@@ -46,28 +48,27 @@ impl<'a> Session<'a> {
     }
 
     /// Returns when the field is finished, or never will be.
-    async fn follow(&self, parcel: &Parcel<'a>, kept: &mut Vec<Find>) {
+    async fn follow(&self, parcel: &Parcel<'a, W>, kept: &mut Vec<Find>) {
         loop {
             let listed = self.keep_finds(parcel, kept).await;
-            if !parcel.job.changes_so(|tally| tally.listed.len() != listed).await {
+            if !parcel.job.changes_so(|findings| W::listed(findings).len() != listed).await {
                 return;
             }
         }
     }
 
     /// Returns how many the field has so far.
-    async fn keep_finds(&self, parcel: &Parcel<'a>, kept: &mut Vec<Find>) -> usize {
-        let listed = parcel.job.findings_so_far().listed;
+    async fn keep_finds(&self, parcel: &Parcel<'a, W>, kept: &mut Vec<Find>) -> usize {
+        let (base, listed) = (parcel.work.bounds().0, W::listed(&parcel.job.findings_so_far()).to_vec());
         for find in &listed {
-            let record = KeptFind::new(parcel.work.base(), find);
+            let record = KeptFind::new(base, find);
             if record.is_nice() && self.progress.borrow_mut().note_nice(&record) {
-                let KeptFind { base, number, .. } = &record;
-                self.run.engine.notify(format!("{number} is a nice number in base {base}!"));
+                self.run.engine.notify(format!("{} is a nice number in base {base}!", find.number));
             }
         }
         for find in &listed {
             if !kept.contains(find) {
-                if !KeptFind::new(parcel.work.base(), find).keep(self.storage).await {
+                if !KeptFind::new(base, find).keep(self.storage).await {
                     break;
                 }
                 kept.push(*find);
@@ -76,14 +77,18 @@ impl<'a> Session<'a> {
         listed.len()
     }
 
-    fn conclude(&self, parcel: Parcel<'a>, ending: Result<Ending, RequestError>) {
-        let (engine, field) = (self.run.engine, parcel.work);
+    fn conclude(&self, parcel: Parcel<'a, W>, ending: Result<Ending, RequestError>) {
+        let (engine, field) = (self.run.engine, parcel.work.clone());
+        let (base, numbers) = field.bounds();
         match ending {
             Ok(Ending::Accepted(tally)) => {
-                self.progress.borrow_mut().accept(field.base(), &tally);
+                self.progress.borrow_mut().accept(base, &tally);
                 self.run.count_accepted();
+                if field.size() == 0 {
+                    self.run.count_ruled_out(numbers.end - numbers.start);
+                }
                 self.outbox.strike_off(parcel);
-                (self.emit)(Event::Accepted(AcceptedField::new(&field, &tally)));
+                (self.emit)(Event::Accepted(AcceptedField::new((base, numbers).into(), &tally)));
             }
             Ok(Ending::Unfinished) => self.outbox.save_soon(),
             Ok(Ending::Unsound(why)) => {
@@ -93,10 +98,9 @@ impl<'a> Session<'a> {
             Ok(Ending::TooLarge(Find { number, num_uniques })) => {
                 self.outbox.set_aside(parcel);
                 engine.notify(format!(
-                    "The server answers 500 to the result that lists {number}, with {num_uniques} uniques in base {}. \
+                    "The server answers 500 to the result that lists {number}, with {num_uniques} uniques in base {base}. \
                      It may be unable to store a number of 2^64 or more, so tell its operator. The result and the \
-                     number are kept, and the next run will try again.",
-                    field.base()
+                     number are kept, and the next run will try again."
                 ));
             }
             Err(error) if error.is_refusal() => {

@@ -3,6 +3,7 @@
 
 mod claims;
 mod delivery;
+mod lateness;
 mod progress;
 mod validation;
 
@@ -14,7 +15,7 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::{mpsc, watch};
 
 use super::api::Receipt;
-use super::{AcceptedField, Api, Span, Status};
+use super::{AcceptedField, Api, Search, Span, Status};
 use crate::engine::{self, Command, Event, Outbox, Run, Stage, Storage, Store, Tier, until};
 pub use claims::Prefetch;
 use progress::Progress;
@@ -22,8 +23,8 @@ use progress::Progress;
 /// Another tab or process may end at any time, and leave work behind.
 const INHERITING_INTERVAL: Duration = Duration::from_secs(10);
 
-type Parcel<'a> = engine::Parcel<'a, Span, Receipt>;
-type Deliveries<'a> = mpsc::UnboundedSender<Parcel<'a>>;
+type Parcel<'a, W> = engine::Parcel<'a, W, Receipt>;
+type Deliveries<'a, W> = mpsc::UnboundedSender<Parcel<'a, W>>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Plan {
@@ -34,12 +35,12 @@ pub struct Plan {
     pub prefetch: Prefetch,
 }
 
-pub struct Session<'a> {
-    run: &'a Run<'a, Span>,
+pub struct Session<'a, W: Search = Span> {
+    run: &'a Run<'a, W>,
     api: Api,
     plan: Plan,
     storage: Storage<'a>,
-    outbox: Outbox<'a, Span, Receipt>,
+    outbox: Outbox<'a, W, Receipt>,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
@@ -47,9 +48,9 @@ pub struct Session<'a> {
     failure: watch::Sender<Option<String>>,
 }
 
-impl<'a> Session<'a> {
+impl<'a, W: Search> Session<'a, W> {
     pub fn new(
-        run: &'a Run<'a, Span>,
+        run: &'a Run<'a, W>,
         api: Api,
         store: &'a dyn Store,
         emit: &'a dyn Fn(Event<Status, AcceptedField>),
@@ -73,7 +74,7 @@ impl<'a> Session<'a> {
 
     /// Ends when the search has ended and every finished result has been accepted, refused or kept for a
     /// later run.
-    pub async fn search(&self, tiers: Vec<Tier<Span>>) {
+    pub async fn search(&self, tiers: Vec<Tier<W>>) {
         let (deliveries, mut parcels) = mpsc::unbounded_channel();
         let inherit = {
             let deliveries = deliveries.clone();
@@ -93,7 +94,7 @@ impl<'a> Session<'a> {
         self.outbox.keep_during(run).await;
     }
 
-    async fn inherit(&self, deliveries: &Deliveries<'a>) {
+    async fn inherit(&self, deliveries: &Deliveries<'a, W>) {
         for parcel in self.outbox.inherit().await {
             self.run.engine.notify("Sending what an earlier run finished.".into());
             // The receiver lives as long as the session.
@@ -101,7 +102,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn work(&self, deliveries: Deliveries<'a>) -> Result<(), String> {
+    async fn work(&self, deliveries: Deliveries<'a, W>) -> Result<(), String> {
         let told_to_finish = || self.run.commanded(|command| command == Command::Finish);
         until(&self.has_inherited, |&has| has).await;
         tokio::select! {
@@ -120,12 +121,17 @@ impl<'a> Session<'a> {
                 self.inherit(&deliveries).await;
             }
         };
+        let warn = async {
+            self.warn_if_too_slow().await;
+            std::future::pending().await
+        };
         let result = tokio::select! {
             biased;
             () = told_to_finish() => Ok(()),
             () = until(&self.failure, Option::is_some) => Ok(()),
             result = self.keep_claiming(&deliveries) => result,
             never = keep_inheriting => never,
+            never = warn => never,
         };
         // Fields already in hand are good, whatever ended the claiming. The devices stay open until those
         // are delivered, in case one must be done again.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::claims::MAX_UNSENT;
-use crate::engine::{Run, Stage, State, Work};
+use crate::engine::{Run, Stage, State};
 use crate::nice::report::{BestFind, FieldInHand, Histogram};
-use crate::nice::{Base, KeptFind, Span, Status, Tally};
+use crate::nice::{Base, KeptFind, Mode, Search, Status, Tally};
 
 #[derive(Default)]
 pub struct Progress {
@@ -40,18 +40,21 @@ impl Progress {
         is_news
     }
 
-    pub fn status(&self, run: &Run<Span>, results_aside: usize) -> Status {
+    pub fn status<W: Search>(&self, run: &Run<W>, results_aside: usize) -> Status {
         let (field, unsent, totals) = run.engine.read(|state| {
             let in_hand =
                 state.board.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
             let field = in_hand.map(|job| FieldInHand {
-                field: (&job.work).into(),
+                field: job.work.bounds().into(),
                 progress: job.searched as f64 / job.work.size() as f64,
+                seconds_left: state
+                    .seconds_for((job.work.size() - job.searched) as f64, run.engine.clock.now()),
             });
-            let base = state.board.jobs().next().map(|job| job.work.base()).or(self.last_base);
+            let base = state.board.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
             // The field that the device is checked with is no contribution.
-            let totals =
-                base.filter(|_| run.stage() != Stage::Checking).map(|base| (base, self.total(base, state)));
+            let totals = base
+                .filter(|_| W::MODE == Mode::Detailed && run.stage() != Stage::Checking)
+                .map(|base| (base, self.total(base, state)));
             (field, state.board.jobs().filter(|job| job.is_finished()).count(), totals)
         });
         let doing = field.as_ref().map(|in_hand| format!("Searching base {}.", in_hand.field.base));
@@ -68,10 +71,11 @@ impl Progress {
         }
     }
 
-    fn total(&self, base: Base, state: &State<Span>) -> Tally {
+    fn total<W: Search>(&self, base: Base, state: &State<W>) -> Tally {
         let mut total = Tally::empty(base);
-        let in_hand = state.board.jobs().filter(|job| job.work.base() == base).map(|job| &job.findings);
-        in_hand.chain(self.totals.get(&base)).for_each(|tally| total.merge(tally));
+        let in_hand = state.board.jobs().filter(|job| job.work.bounds().0 == base);
+        in_hand.for_each(|job| total.merge(&W::tally(&job.findings)));
+        self.totals.get(&base).into_iter().for_each(|accepted| total.merge(accepted));
         total
     }
 }

@@ -2,19 +2,24 @@
 
 use super::Session;
 use crate::engine::Stage;
+use crate::nice::{Mode, Search};
 
 const KEY: &str = "validated";
 
-impl Session<'_> {
+impl<W: Search> Session<'_, W> {
     pub(super) async fn validate(&self) -> Result<(), String> {
         let (engine, is_the_point) = (self.run.engine, self.plan.validate_only);
         let device = engine.opened_device().await;
+        if W::MODE == Mode::NiceOnly {
+            let why = "A server has known answers only for the detailed search.";
+            return if is_the_point { Err(why.into()) } else { Ok(()) };
+        }
         if !is_the_point && self.storage.read(KEY).await.flatten() == Some(self.pass_for(&device.name)) {
             return Ok(());
         }
 
         self.run.enter(Stage::Checking);
-        let (expected, field) = match self.api.validation().await {
+        let (expected, field) = match self.api.validation::<W>().await {
             Ok(validation) => validation,
             Err(why) => {
                 let why = format!("This device was not checked against the server: {why}.");
@@ -25,7 +30,7 @@ impl Session<'_> {
                 return Ok(());
             }
         };
-        let tally = engine.add(field).findings().await.unwrap_or_default();
+        let tally = W::tally(&engine.add(field.clone()).findings().await.unwrap_or_default());
         // This is another device if the first was dropped meanwhile.
         let device = engine.opened_device().await.name;
         if !expected.matches(&tally) {

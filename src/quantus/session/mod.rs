@@ -115,7 +115,7 @@ impl<'a> Session<'a> {
         let overview = self.run.overview(target.map(|_| doing).ok_or(waiting.as_deref()), false);
         Status {
             terms: terms.clone(),
-            hashes: self.run.engine.read(|state| state.searched()),
+            hashes: self.run.engine.read(|state| state.searched() as u64),
             shares: *shares,
             seconds_per_share: target
                 .filter(|_| overview.rate > 0.0)

@@ -77,7 +77,7 @@ impl Http for FakeServer {
             });
         }
         let body = match path {
-            "/claim/detailed" => {
+            "/claim/detailed" | "/claim/niceonly" => {
                 let id = self.claimed.replace(self.claimed.get() + 1);
                 serde_json::to_string(&Claim::new(id, &self.field(id)))
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lendwatt::engine::{Client, Command, Engine, Http, Pace, Run};
 use lendwatt::native::TokioClock;
-use lendwatt::nice::{AcceptedField, Api, Plan, Session, Status};
+use lendwatt::nice::{AcceptedField, Api, Plan, Search, Session, Status};
 
 use crate::fakes::{FakeGpu, FakeStore, Heard, listen_to};
 
@@ -40,6 +40,14 @@ impl Tab {
 
     /// Each command is given after its number of seconds more.
     pub async fn run(&self, script: &[(f64, Command)]) -> Heard<Status, AcceptedField> {
+        self.run_on(&self.gpus, script).await
+    }
+
+    pub async fn run_on<W: Search>(
+        &self,
+        gpus: &[FakeGpu<W>],
+        script: &[(f64, Command)],
+    ) -> Heard<Status, AcceptedField> {
         let engine = Engine::new(Rc::new(TokioClock::default()), self.seed);
         engine.set_pace(self.pace);
         let client = Client { http: self.http.clone(), root: self.root.into() };
@@ -49,7 +57,7 @@ impl Tab {
                 .with_retry_limit(self.retry_limit)
                 .keeping_totals(&self.store, "nice");
             let session = Session::new(&run, api, &self.store, emit).with_plan(self.plan);
-            session.search(self.gpus.iter().map(FakeGpu::tier).collect()).await;
+            session.search(gpus.iter().map(FakeGpu::tier).collect()).await;
         })
         .await
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lendwatt::engine::{Client, Command, Http, Request, Response, Run, Work};
+use lendwatt::nice::Span;
 use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
 use lendwatt::quantus::wire::{JobRequest, Shares};
 use lendwatt::quantus::{self, Destination};
@@ -48,7 +49,7 @@ fn error_body() -> impl Strategy<Value = String> {
 proptest! {
     #[test]
     fn a_claim_is_refused_or_lies_in_its_base(json in mangled(to_string(&Claim::new(1, &span(10, 50, 9))).unwrap())) {
-        if let Ok(claim) = from_str::<Claim>(&json) && let Ok(field) = claim.field() {
+        if let Ok(claim) = from_str::<Claim>(&json) && let Ok(field) = claim.field::<Span>() {
             let (numbers, range) = (field.numbers(), field.base().range());
             prop_assert!(range.start <= numbers.start && numbers.start < numbers.end && numbers.end <= range.end);
             prop_assert_eq!((numbers, field.size().into()), (claim.range_start..claim.range_end, claim.range_size));
@@ -60,7 +61,7 @@ proptest! {
         json in mangled(to_string(&Validation::new(&span(10, 47, 53), &truth(&span(10, 47, 53)))).unwrap()),
     ) {
         if let Ok(validation) = from_str::<Validation>(&json)
-            && let Ok(field) = validation.field()
+            && let Ok(field) = validation.field::<Span>()
             && validation.matches(&truth(&field))
         {
             prop_assert_eq!(validation.unique_distribution.iter().map(|bin| bin.count).sum::<u128>(), 53);

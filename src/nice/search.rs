@@ -1,0 +1,61 @@
+//! The search's two modes, and what a session needs of either one's fields.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Base, Find, Span, Tally};
+use crate::engine::Work;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Counts the distinct digits of every number, and lists the near misses.
+    #[default]
+    Detailed,
+    /// Skips whatever cannot be nice, and lists only what is.
+    NiceOnly,
+}
+
+impl Mode {
+    /// As in the API's routes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Detailed => "detailed",
+            Self::NiceOnly => "niceonly",
+        }
+    }
+}
+
+pub trait Search: Work {
+    const MODE: Mode;
+
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, String>;
+    fn bounds(&self) -> (Base, Range<u128>);
+    fn listed(findings: &Self::Findings) -> &[Find];
+
+    /// It has no bins unless the mode counts.
+    fn tally(findings: &Self::Findings) -> Tally {
+        Tally { listed: Self::listed(findings).into(), ..Tally::default() }
+    }
+}
+
+impl Search for Span {
+    const MODE: Mode = Mode::Detailed;
+
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, String> {
+        Self::new(base, start, size)
+    }
+
+    fn bounds(&self) -> (Base, Range<u128>) {
+        (self.base(), self.numbers())
+    }
+
+    fn listed(tally: &Tally) -> &[Find] {
+        &tally.listed
+    }
+
+    fn tally(tally: &Tally) -> Tally {
+        tally.clone()
+    }
+}

@@ -1,0 +1,53 @@
+//! A field as the server knows it: which numbers, and in which mode.
+
+use std::ops::Range;
+
+use crate::nice::wire::Submission;
+use crate::nice::{Base, Mode, Span, Tally};
+
+const LARGEST_NICE_ONLY_FIELD: u64 = 10u64.pow(18);
+
+/// The size of new fields. Either usual one is a minute or less for a CPU thread.
+pub fn field_size(mode: Mode, asked: Option<u64>) -> u64 {
+    let (usual, largest) = match mode {
+        Mode::Detailed => (10u64.pow(9), Span::MAX_SIZE),
+        Mode::NiceOnly => (10u64.pow(13), LARGEST_NICE_ONLY_FIELD),
+    };
+    asked.unwrap_or(usual).min(largest)
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Plot {
+    pub mode: Mode,
+    pub base: Base,
+    pub numbers: Range<u128>,
+}
+
+impl Plot {
+    pub fn size(&self) -> u128 {
+        self.numbers.end - self.numbers.start
+    }
+
+    /// Checks all that can be checked without searching the field again.
+    pub fn judge(&self, submission: &Submission) -> Result<Tally, String> {
+        match self.mode {
+            Mode::Detailed => {
+                let tally = submission.tally(self.base)?;
+                tally.verify(&Span::new(self.base, self.numbers.start, self.size())?, false).map(|()| tally)
+            }
+            Mode::NiceOnly => {
+                let mut listed = submission.nice_numbers.clone();
+                listed.sort();
+                listed.dedup();
+                if listed.len() < submission.nice_numbers.len() {
+                    return Err("a number is listed twice".into());
+                }
+                if let Some(find) = listed.iter().find(|find| find.num_uniques != self.base.get()) {
+                    return Err(format!("{} is not listed as nice", find.number));
+                }
+                listed.iter().try_for_each(|find| find.verify(self.base, &self.numbers))?;
+                Ok(Tally { listed, ..Tally::default() })
+            }
+        }
+    }
+}
