@@ -68,6 +68,19 @@ impl Base {
         RANGES[self.0 as usize].get_or_init(|| self.work_out_range()).clone()
     }
 
+    /// An error unless they all lie in the range.
+    pub(super) fn numbers(self, start: u128, size: u128) -> Result<Range<u128>, String> {
+        let range = self.range();
+        if !range.contains(&start) || size > range.end - start {
+            return Err(format!(
+                "{size} numbers from {start} do not lie in base {self}'s range, which runs from {} to {}",
+                range.start,
+                range.end - 1
+            ));
+        }
+        Ok(start..start + size)
+    }
+
     fn work_out_range(self) -> Range<u128> {
         let (squares, cubes) = (self.square_digits(), self.cube_digits());
         let start =

@@ -20,6 +20,15 @@ fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
     VARIANTS.into_iter().filter_map(move |variant| Some((variant.name, Plan::new(shape, variant)?)))
 }
 
+/// In base b², lowest limb first.
+pub(super) fn write_limbs(base: Base, mut number: u128, limbs: &mut [u32]) {
+    let radix = u128::from(base.get().pow(2));
+    for limb in limbs {
+        *limb = (number % radix) as u32;
+        number /= radix;
+    }
+}
+
 impl GpuWork for Span {
     const PER_WORKGROUP: u64 = kernel::NUMBERS_PER_WORKGROUP as u64;
     const MAX_BATCH: u64 = kernel::MAX_NUMBERS as u64;
@@ -41,12 +50,7 @@ impl GpuWork for Span {
         words[input::SIZE] = span.size() as u32;
         words[input::CUTOFF] = span.cutoff();
         words[input::SAMPLE] = *sample_at as u32 / SAMPLE_SIZE;
-        let radix = u128::from(span.base().get().pow(2));
-        let mut rest = span.numbers().start;
-        for limb in &mut words[input::START..] {
-            *limb = (rest % radix) as u32;
-            rest /= radix;
-        }
+        write_limbs(span.base(), span.numbers().start, &mut words[input::START..]);
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
@@ -88,14 +92,6 @@ impl CudaWork for Span {
     }
 
     fn cuda_source(base: Base, kernel: &str) -> Result<Source, String> {
-        let shader = Self::shader(base, kernel).ok_or("there is no such kernel")?;
-        let (text, shared_bytes) = shader.cuda().map_err(|error| error.to_string())?;
-        Ok(Source {
-            text,
-            entry: kernels_u32::ENTRY_POINT,
-            threads: kernel::THREADS,
-            blocks: 4,
-            shared_bytes,
-        })
+        Source::of(Self::shader(base, kernel), kernel::THREADS)
     }
 }

@@ -6,6 +6,7 @@ mod base;
 mod finds;
 #[cfg(feature = "wgpu")]
 mod gpu;
+pub mod only;
 pub mod reference;
 mod report;
 mod search;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Base, Find, Span, Tally};
+use super::{Base, Find, Span, Tally, only};
 use crate::engine::Work;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,5 +57,21 @@ impl Search for Span {
 
     fn tally(tally: &Tally) -> Tally {
         tally.clone()
+    }
+}
+
+impl Search for only::Field {
+    const MODE: Mode = Mode::NiceOnly;
+
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, String> {
+        Self::new(base, start, size)
+    }
+
+    fn bounds(&self) -> (Base, Range<u128>) {
+        (self.base(), self.numbers())
+    }
+
+    fn listed(finds: &only::Finds) -> &[Find] {
+        &finds.listed
     }
 }

@@ -28,14 +28,7 @@ impl Span {
         if size > Self::MAX_SIZE.into() {
             return Err(format!("the size may be at most 1e15, not {size}"));
         }
-        let range = base.range();
-        if !range.contains(&start) || size > range.end - start {
-            return Err(format!(
-                "{size} numbers from {start} do not lie in base {base}'s range, which runs from {} to {}",
-                range.start,
-                range.end - 1
-            ));
-        }
+        base.numbers(start, size)?;
         Ok(Self { base, start, size: size as u64, cutoff: base.near_miss_cutoff() })
     }
 

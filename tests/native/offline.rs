@@ -20,7 +20,7 @@ fn results(arguments: &str) -> Vec<Value> {
 fn selftest_passes_every_kernel() {
     let rows = results("selftest --threads 3");
     assert!(rows.iter().all(|row| row["result"] == "passed"), "{rows:?}");
-    for kernel in ["u32-shifts", "u32-integers", "u64-apple", "simd-baseline"] {
+    for kernel in ["u32-shifts", "u32-integers", "u64-apple", "u32-join", "u32-stride", "simd-baseline"] {
         assert!(rows.iter().any(|row| row["kernel"] == kernel), "{kernel}");
     }
 }

@@ -2,6 +2,7 @@
 
 use lendwatt::backend::gpu::{Abilities, GpuWork};
 use lendwatt::backend::probe::Chain;
+use lendwatt::nice::only::{Method, Scheme};
 use lendwatt::{nice, quantus};
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -69,6 +70,13 @@ fn check_variants<W: GpuWork>(kind: W::Kind) {
 fn every_variant_validates_and_translates() {
     nice::Base::all().for_each(check_variants::<nice::Span>);
     [quantus::Walk::Consecutive, quantus::Walk::Line].into_iter().for_each(check_variants::<quantus::Span>);
+    for base in [10, 40, 49, 50, 52, 58, 60, 62, 64, 65, 97].map(crate::base) {
+        let schemes = [Method::Stride, Method::Join].map(|method| Scheme { base, method });
+        schemes
+            .into_iter()
+            .filter(|scheme| scheme.is_possible())
+            .for_each(check_variants::<nice::only::Field>);
+    }
     for chain in Chain::ALL {
         translated(&chain.wgsl(), Capabilities::empty());
     }

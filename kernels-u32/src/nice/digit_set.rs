@@ -1,4 +1,4 @@
-//! Sets of digits, as bit masks of `Plan::set_words` words, and the tables that fill them quickly.
+//! Sets of digits, as bit masks of a few words, and the tables that fill them quickly.
 
 use cubecl::prelude::*;
 
@@ -7,39 +7,44 @@ use super::plan::{DIGITS_PER_WORD, Plan, TABLE_COLUMNS, TABLE_ROWS};
 
 type Entry = Vector<u32, Const<2>>;
 
+/// The tables' entries always have two.
+pub fn words(base: u32) -> usize {
+    base.div_ceil(32).max(2) as usize
+}
+
 #[cube]
-pub fn empty(#[comptime] plan: Plan) -> Array<u32> {
-    let mut set = Array::<u32>::new(comptime!(plan.set_words()));
+pub fn empty(#[comptime] base: u32) -> Array<u32> {
+    let mut set = Array::<u32>::new(comptime!(words(base)));
     #[unroll]
-    for word in 0..comptime!(plan.set_words()) {
+    for word in 0..comptime!(words(base)) {
         set[word] = 0;
     }
     set
 }
 
 #[cube]
-pub fn copy(into: &mut Array<u32>, from: &Array<u32>, #[comptime] plan: Plan) {
+pub fn copy(into: &mut Array<u32>, from: &Array<u32>, #[comptime] base: u32) {
     #[unroll]
-    for word in 0..comptime!(plan.set_words()) {
+    for word in 0..comptime!(words(base)) {
         into[word] = from[word];
     }
 }
 
 #[cube]
-pub fn union(left: &Array<u32>, right: &Array<u32>, #[comptime] plan: Plan) -> Array<u32> {
-    let mut set = Array::<u32>::new(comptime!(plan.set_words()));
+pub fn union(left: &Array<u32>, right: &Array<u32>, #[comptime] base: u32) -> Array<u32> {
+    let mut set = Array::<u32>::new(comptime!(words(base)));
     #[unroll]
-    for word in 0..comptime!(plan.set_words()) {
+    for word in 0..comptime!(words(base)) {
         set[word] = left[word] | right[word];
     }
     set
 }
 
 #[cube]
-pub fn count(set: &Array<u32>, #[comptime] plan: Plan) -> u32 {
+pub fn count(set: &Array<u32>, #[comptime] base: u32) -> u32 {
     let mut total = 0u32;
     #[unroll]
-    for word in 0..comptime!(plan.set_words()) {
+    for word in 0..comptime!(words(base)) {
         total += set[word].count_ones();
     }
     total
@@ -47,11 +52,17 @@ pub fn count(set: &Array<u32>, #[comptime] plan: Plan) -> u32 {
 
 /// Inserts the digit in the lowest byte of `digits`.
 #[cube]
-pub fn insert(set: &mut Array<u32>, digits: u32, #[comptime] plan: Plan) {
-    let word_bits = comptime!((plan.set_words().next_power_of_two() as u32 - 1) * 32);
-    let bit = 1u32 << (digits & 31);
+pub fn insert(set: &mut Array<u32>, digits: u32, #[comptime] base: u32) {
+    insert_if(set, digits, 1u32, base);
+}
+
+/// `wanted` is 1 or 0.
+#[cube]
+pub fn insert_if(set: &mut Array<u32>, digits: u32, wanted: u32, #[comptime] base: u32) {
+    let word_bits = comptime!((words(base).next_power_of_two() as u32 - 1) * 32);
+    let bit = wanted << (digits & 31);
     #[unroll]
-    for word in 0..comptime!(plan.set_words()) {
+    for word in 0..comptime!(words(base)) {
         set[word] |= select(digits & word_bits == comptime!(word as u32 * 32), bit, 0);
     }
 }
@@ -106,7 +117,7 @@ impl Tables {
                 let index = field % TABLE_ROWS * TABLE_COLUMNS + UNIT_POS % TABLE_COLUMNS;
                 merge(set, self.digits[index as usize]);
             } else {
-                insert(set, field, plan);
+                insert(set, field, plan.base);
             }
         }
     }
@@ -114,9 +125,9 @@ impl Tables {
 
 #[cube]
 fn entry(first: u32, second: u32, #[comptime] plan: Plan) -> Entry {
-    let mut set = empty(plan);
-    insert(&mut set, first, plan);
-    insert(&mut set, second, plan);
+    let mut set = empty(plan.base);
+    insert(&mut set, first, plan.base);
+    insert(&mut set, second, plan.base);
     let mut both = Entry::empty();
     both[0] = set[0];
     both[1] = set[1];

@@ -49,13 +49,13 @@ fn search_run(
     // of those, and goes round again from a fresh seed.
     while step < steps {
         let mut state = seed(input, first + step, plan);
-        let mut high = digit_set::union(&state.square.high, &state.cube.high, plan);
+        let mut high = digit_set::union(&state.square.high, &state.cube.high, plan.base);
         loop {
-            let mut seen = digit_set::empty(plan);
-            digit_set::copy(&mut seen, &high, plan);
+            let mut seen = digit_set::empty(plan.base);
+            digit_set::copy(&mut seen, &high, plan.base);
             tables.insert_all(&mut seen, &state.square.low, plan.square.moving, plan);
             tables.insert_all(&mut seen, &state.cube.low, plan.cube.moving, plan);
-            let uniques = digit_set::count(&seen, plan);
+            let uniques = digit_set::count(&seen, plan.base);
 
             histogram[((uniques - 1) * HISTOGRAM_COPIES + UNIT_POS % HISTOGRAM_COPIES) as usize].fetch_add(1);
             best = u32::max(best, uniques * RUN + step);
@@ -75,16 +75,13 @@ fn search_run(
                     break;
                 }
                 if square_carry != 0 {
-                    digit_set::copy(&mut state.square.high, &state.square.high_after_carry, plan);
+                    digit_set::copy(&mut state.square.high, &state.square.high_after_carry, plan.base);
                 }
                 if cube_carry != 0 {
-                    digit_set::copy(&mut state.cube.high, &state.cube.high_after_carry, plan);
+                    digit_set::copy(&mut state.cube.high, &state.cube.high_after_carry, plan.base);
                 }
-                digit_set::copy(
-                    &mut high,
-                    &digit_set::union(&state.square.high, &state.cube.high, plan),
-                    plan,
-                );
+                let changed = digit_set::union(&state.square.high, &state.cube.high, plan.base);
+                digit_set::copy(&mut high, &changed, plan.base);
             }
         }
     }

@@ -7,6 +7,8 @@
 pub mod buffers;
 mod digit_set;
 mod kernel;
+mod limbs;
+pub mod only;
 mod plan;
 mod seed;
 mod words;

@@ -89,11 +89,6 @@ impl Plan {
         if self.pair_words > 0 { self.base * self.base } else { 0 }
     }
 
-    /// Words in a set of digits. The tables' entries always have two.
-    pub(super) fn set_words(self) -> usize {
-        self.base.div_ceil(32).max(2) as usize
-    }
-
     /// Limbs, in base b², that hold n.
     pub(super) fn root_limbs(self) -> usize {
         self.square.digits.div_ceil(4)

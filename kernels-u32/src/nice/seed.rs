@@ -1,10 +1,9 @@
-//! The start of a run: n's powers and their differences, by schoolbook arithmetic in base b².
-//!
-//! A limb is below 97², and a column sums at most ten products, so everything stays under 2^30.
+//! The start of a run: n's powers and their differences.
 
 use cubecl::prelude::*;
 
 use super::buffers::input;
+use super::limbs::{multiply, normalise};
 use super::plan::{Plan, Power};
 use super::{digit_set, words};
 
@@ -45,10 +44,10 @@ pub fn seed(input: &Array<u32>, offset: u32, #[comptime] plan: Plan) -> Seed {
         }
     }
     n[0] += offset;
-    normalise(&mut n, root_limbs, plan);
+    normalise(&mut n, root_limbs, plan.base);
 
-    let square = times_root(&n, &n, root_limbs, limbs, plan);
-    let cube = times_root(&square, &n, comptime!(2 * root_limbs), limbs, plan);
+    let square = multiply(&n, root_limbs, &n, root_limbs, limbs, plan.base);
+    let cube = multiply(&n, root_limbs, &square, comptime!(2 * root_limbs), limbs, plan.base);
 
     let mut square_step = Array::<u32>::new(limbs);
     let mut cube_step = Array::<u32>::new(limbs);
@@ -60,9 +59,9 @@ pub fn seed(input: &Array<u32>, offset: u32, #[comptime] plan: Plan) -> Seed {
         cube_step[limb] = 3 * (square[limb] + n[limb]) + one;
         cube_acceleration[limb] = 6 * (n[limb] + one);
     }
-    normalise(&mut square_step, limbs, plan);
-    normalise(&mut cube_step, limbs, plan);
-    normalise(&mut cube_acceleration, limbs, plan);
+    normalise(&mut square_step, limbs, plan.base);
+    normalise(&mut cube_step, limbs, plan.base);
+    normalise(&mut cube_acceleration, limbs, plan.base);
 
     Seed {
         square: stepped(&square, &square_step, plan.square, plan),
@@ -72,59 +71,23 @@ pub fn seed(input: &Array<u32>, offset: u32, #[comptime] plan: Plan) -> Seed {
 }
 
 #[cube]
-fn normalise(columns: &mut Array<u32>, #[comptime] limbs: usize, #[comptime] plan: Plan) {
-    let radix = comptime!(plan.base * plan.base);
-    let mut carry = 0u32;
-    #[unroll]
-    for limb in 0..limbs {
-        let column = columns[limb] + carry;
-        carry = column / radix;
-        columns[limb] = column - carry * radix;
-    }
-}
-
-#[cube]
-fn times_root(
-    factor: &Array<u32>,
-    n: &Array<u32>,
-    #[comptime] factor_limbs: usize,
-    #[comptime] limbs: usize,
-    #[comptime] plan: Plan,
-) -> Array<u32> {
-    let mut product = Array::<u32>::new(limbs);
-    #[unroll]
-    for limb in 0..limbs {
-        let first = comptime!((limb + 1).saturating_sub(factor_limbs));
-        let end = comptime!(plan.root_limbs().min(limb + 1));
-        let mut column = 0u32;
-        #[unroll]
-        for index in first..end {
-            column += n[index] * factor[comptime!(limb - index)];
-        }
-        product[limb] = column;
-    }
-    normalise(&mut product, limbs, plan);
-    product
-}
-
-#[cube]
 fn stepped(
     value: &Array<u32>,
     step: &Array<u32>,
     #[comptime] power: Power,
     #[comptime] plan: Plan,
 ) -> Stepped {
-    let mut high = digit_set::empty(plan);
-    let mut high_after_carry = digit_set::empty(plan);
+    let mut high = digit_set::empty(plan.base);
+    let mut high_after_carry = digit_set::empty(plan.base);
     let mut carry = 1u32;
     #[unroll]
     for position in power.moving..power.digits {
         let limb = value[comptime!(position / 2)];
         let digit = if comptime!(position % 2 == 0) { limb % plan.base } else { limb / plan.base };
-        digit_set::insert(&mut high, digit, plan);
+        digit_set::insert(&mut high, digit, plan.base);
         let next = digit + carry;
         carry = u32::cast_from(next == plan.base);
-        digit_set::insert(&mut high_after_carry, next - carry * plan.base, plan);
+        digit_set::insert(&mut high_after_carry, next - carry * plan.base, plan.base);
     }
     Stepped {
         low: words::pack(value, power.moving, plan),

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use cudarc::driver::{CudaContext, CudaModule, CudaStream};
 use cudarc::nvrtc::Ptx;
+use kernels_u32::Shader;
 
 use super::cache::Cache;
 use super::cards::Sighting;
@@ -46,6 +47,14 @@ pub struct Source {
     /// How many blocks should fit on a multiprocessor. The text has it as the macro `BLOCKS`.
     pub blocks: u32,
     pub shared_bytes: u32,
+}
+
+impl Source {
+    pub fn of(shader: Option<Shader>, threads: u32) -> Result<Self, String> {
+        let (text, shared_bytes) =
+            shader.ok_or("there is no such kernel")?.cuda().map_err(|error| error.to_string())?;
+        Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks: 4, shared_bytes })
+    }
 }
 
 pub struct Cuda {
@@ -144,8 +153,7 @@ impl<W: CudaWork> Device<W> for Cuda {
     }
 
     fn batching(&self) -> Batching {
-        // CUDA has no limit on workgroups, and offsets are 32 bits wide.
-        Batching { max_size: 1 << 31, ..batching::<W>() }
+        batching::<W>()
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::ValueEnum;
 use lendwatt::backend::cards::{Inventory, Vitals};
 use lendwatt::backend::{Choice, NativeWork};
 use lendwatt::engine::{BenchReport, DeviceInUse};
@@ -26,18 +27,37 @@ pub struct Options {
     /// Compare every back end over this many rounds [default: 3, with no workload]
     #[arg(long, value_parser = |text: &str| super::within(text, 1..=100))]
     rounds: Option<u32>,
-    /// For nice-detailed [default: 50]
+    /// For nice numbers [default: 50, and 58 for nice-only]
     #[arg(long)]
     base: Option<Base>,
-    /// For nice-detailed [default: 62e15 in base 50, and the start of any other base's range]
+    /// For nice numbers [default: a usual place in the base's range]
     #[arg(long, value_parser = whole_number::<u128>)]
     start: Option<u128>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum BenchWorkload {
     NiceDetailed,
+    #[value(alias = "niceonly")]
+    NiceOnly,
     Quantus,
+}
+
+/// What is searched over and over.
+pub enum Subject {
+    NiceDetailed(nice::Span),
+    NiceOnly(nice::only::Field),
+    Quantus(quantus::Span),
+}
+
+impl BenchWorkload {
+    fn subject(self, base: Option<Base>, start: Option<u128>) -> Result<Subject, String> {
+        Ok(match self {
+            Self::NiceDetailed => Subject::NiceDetailed(nice::Span::for_bench(base, start)?),
+            Self::NiceOnly => Subject::NiceOnly(nice::only::Field::for_bench(base, start)?),
+            Self::Quantus => Subject::Quantus(quantus::Span::for_bench()),
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -53,22 +73,14 @@ pub async fn run(Options { workload, seconds, rounds, base, start }: Options, sh
     if workload == Some(BenchWorkload::Quantus) && (base.is_some() || start.is_some()) {
         refuse("quantus takes no --base or --start");
     }
-    let span = nice::Span::for_bench(base, start).unwrap_or_else(|why| refuse(why));
-    match (workload, rounds) {
-        (Some(workload), None) => {
-            report(workload, span, seconds.unwrap_or(Duration::from_secs(3)), shared.choice(), shared).await
-        }
-        _ => {
-            compare::run(
-                workload,
-                span,
-                seconds.unwrap_or(Duration::from_secs(1)),
-                rounds.unwrap_or(3),
-                shared,
-            )
-            .await
-        }
+    let subject = |workload: BenchWorkload| workload.subject(base, start).unwrap_or_else(|why| refuse(why));
+    if let (Some(workload), None) = (workload, rounds) {
+        return report(subject(workload), seconds.unwrap_or(Duration::from_secs(3)), shared.choice(), shared)
+            .await;
     }
+    let wanted = BenchWorkload::value_variants().iter().filter(|&&it| workload.is_none_or(|only| only == it));
+    let time = seconds.unwrap_or(Duration::from_secs(1));
+    compare::run(wanted.copied().map(subject).collect(), time, rounds.unwrap_or(3), shared).await
 }
 
 /// What upstream's benchmark flags run.
@@ -79,25 +91,15 @@ pub async fn bench_one(
     choice: Choice,
     shared: &Shared,
 ) -> Result<()> {
-    report(workload, nice::Span::for_bench(None, None).map_err(anyhow::Error::msg)?, time, choice, shared)
-        .await
+    report(workload.subject(None, None).map_err(anyhow::Error::msg)?, time, choice, shared).await
 }
 
-async fn report(
-    workload: BenchWorkload,
-    span: nice::Span,
-    time: Duration,
-    choice: Choice,
-    shared: &Shared,
-) -> Result<()> {
-    let choice = alone(choice);
-    let (measurement, unit) = match workload {
-        BenchWorkload::NiceDetailed => {
-            (measure(span, time, &choice).await?, format!("numbers a second in base {}", span.base()))
-        }
-        BenchWorkload::Quantus => {
-            (measure(quantus::Span::for_bench(), time, &choice).await?, "hashes a second".into())
-        }
+async fn report(subject: Subject, time: Duration, choice: Choice, shared: &Shared) -> Result<()> {
+    let (choice, in_base) = (alone(choice), |base| format!("numbers a second in base {base}"));
+    let (unit, measurement) = match subject {
+        Subject::NiceDetailed(span) => (in_base(span.base()), measure(span, time, &choice).await?),
+        Subject::NiceOnly(field) => (in_base(field.base()), measure(field, time, &choice).await?),
+        Subject::Quantus(span) => ("hashes a second".into(), measure(span, time, &choice).await?),
     };
     let BenchReport { device: DeviceInUse { identity, kernel }, rate } = &measurement.report;
     let mut lines = vec![format!("{rate:.3e} {unit} on {} ({}, {kernel})", identity.name, identity.backend)];

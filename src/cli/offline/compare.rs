@@ -5,11 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use lendwatt::backend::NativeWork;
 use lendwatt::backend::cards::Vitals;
-use lendwatt::{nice, quantus};
 use serde::Serialize;
 
-use super::bench::{BenchWorkload, measure};
-use super::paths::{Path, check, nice_parity, quantus_parity};
+use super::bench::{Subject, measure};
+use super::paths::{Path, check, nice_only_parity, nice_parity, quantus_parity};
 use super::{print, table};
 use crate::arguments::Shared;
 
@@ -28,20 +27,14 @@ struct Row {
     error: Option<String>,
 }
 
-pub async fn run(
-    only: Option<BenchWorkload>,
-    span: nice::Span,
-    time: Duration,
-    rounds: u32,
-    shared: &Shared,
-) -> Result<()> {
+pub async fn run(subjects: Vec<Subject>, time: Duration, rounds: u32, shared: &Shared) -> Result<()> {
     let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
-    if only != Some(BenchWorkload::Quantus) {
-        rows.extend(compare(span, nice_parity(span), &paths, time, rounds).await);
-    }
-    if only != Some(BenchWorkload::NiceDetailed) {
-        let [on_line, _] = quantus_parity();
-        rows.extend(compare(quantus::Span::for_bench(), on_line, &paths, time, rounds).await);
+    for subject in subjects {
+        rows.extend(match subject {
+            Subject::NiceDetailed(span) => compare(nice_parity(span), span, &paths, time, rounds).await,
+            Subject::NiceOnly(field) => compare(nice_only_parity(&field), field, &paths, time, rounds).await,
+            Subject::Quantus(span) => compare(quantus_parity()[0], span, &paths, time, rounds).await,
+        });
     }
     let header = ["Workload", "Device", "Back end", "Kernel", "Median a second", "Spread", ""];
     print(shared, &serde_json::json!({ "results": rows }), &table(header, rows.iter().map(Row::cells)))?;
@@ -49,7 +42,7 @@ pub async fn run(
     Ok(())
 }
 
-async fn compare<W: NativeWork>(work: W, parity: W, paths: &[Path], time: Duration, rounds: u32) -> Vec<Row> {
+async fn compare<W: NativeWork>(parity: W, work: W, paths: &[Path], time: Duration, rounds: u32) -> Vec<Row> {
     eprintln!("Checking {} against the reference.", W::NAME);
     let mut rows = Vec::new();
     for path in paths.iter().cloned() {

@@ -73,6 +73,11 @@ pub fn nice_parity(near: nice::Span) -> nice::Span {
     near.slice(0..near.size().min(150_001)).with_cutoff(near.base().get() * 4 / 5)
 }
 
+/// Brute force takes about half a second over one of the join's pieces.
+pub fn nice_only_parity(near: &nice::only::Field) -> nice::only::Field {
+    near.slice(near.size() / 3..near.size() / 3 + 1)
+}
+
 pub fn quantus_parity() -> [quantus::Span; 2] {
     let (header, target) = (quantus::Bytes([0x5a; 32]), quantus::Difficulty::at_least_one(50).target());
     let line = quantus::Span::on_line(header, target, &quantus::Bytes([0xc3; 24]), 1).slice(0..1001);

@@ -2,17 +2,18 @@
 
 use anyhow::Result;
 use clap::{Subcommand, ValueEnum};
+use lendwatt::backend::NativeWork;
 use lendwatt::input::whole_number;
 use lendwatt::nice::Base;
 use lendwatt::quantus::{Difficulty, Header, Nonce};
 use lendwatt::{nice, quantus};
 
-use super::{print, with_engine};
+use super::{alone, print, with_engine};
 use crate::arguments::{Shared, refuse};
 
 #[derive(Subcommand)]
 pub enum Search {
-    /// Count the distinct digits of each number's square and cube
+    /// Look for nice numbers
     Nice {
         #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
         mode: Mode,
@@ -45,13 +46,24 @@ pub enum Search {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Mode {
+    /// Count the distinct digits of each number's square and cube
     Detailed,
+    /// Skip whatever cannot be nice
+    #[value(name = "niceonly", alias = "nice-only")]
+    NiceOnly,
 }
 
 pub async fn run(search: Search, shared: &Shared) -> Result<()> {
     match search {
         Search::Nice { mode: Mode::Detailed, base, start, size } => {
             scan_nice(nice::Span::new(base, start, size).unwrap_or_else(|why| refuse(why)), shared).await
+        }
+        Search::Nice { mode: Mode::NiceOnly, base, start, size } => {
+            scan_nice_only(
+                nice::only::Field::new(base, start, size).unwrap_or_else(|why| refuse(why)),
+                shared,
+            )
+            .await
         }
         Search::Quantus { header, nonce, count, difficulty } => {
             let span = quantus::Span::for_scan(header, difficulty, nonce, count);
@@ -60,10 +72,12 @@ pub async fn run(search: Search, shared: &Shared) -> Result<()> {
     }
 }
 
+async fn scan<W: NativeWork>(work: W, shared: &Shared) -> Result<(&'static str, W::Findings)> {
+    with_engine(&alone(shared.choice()), async |engine, tiers| engine.scan(tiers, work).await).await
+}
+
 async fn scan_nice(span: nice::Span, shared: &Shared) -> Result<()> {
-    let (backend, tally) =
-        with_engine(&super::alone(shared.choice()), async |engine, tiers| engine.scan(tiers, span).await)
-            .await?;
+    let (backend, tally) = scan(span, shared).await?;
     let report = nice::ScanReport::new(backend, span.base(), &tally);
 
     let mut lines = vec![format!("Searched {span} ({backend})."), format!("\nuniques {:>16}", "numbers")];
@@ -77,10 +91,20 @@ async fn scan_nice(span: nice::Span, shared: &Shared) -> Result<()> {
     print(shared, &report, &lines.join("\n"))
 }
 
+async fn scan_nice_only(field: nice::only::Field, shared: &Shared) -> Result<()> {
+    let (backend, finds) = scan(field.clone(), shared).await?;
+    let report = nice::ScanReport::nice_only(backend, &finds.listed);
+    let mut lines = vec![
+        format!("Searched {field} ({backend})."),
+        format!("{} passed every filter, with the checksum {:08x}.", finds.witnesses, finds.checksum),
+        format!("\nNice numbers: {}", report.numbers.len()),
+    ];
+    lines.extend(report.numbers.iter().map(|find| find.number.clone()));
+    print(shared, &report, &lines.join("\n"))
+}
+
 async fn scan_quantus(span: quantus::Span, shared: &Shared) -> Result<()> {
-    let (backend, haul) =
-        with_engine(&super::alone(shared.choice()), async |engine, tiers| engine.scan(tiers, span).await)
-            .await?;
+    let (backend, haul) = scan(span, shared).await?;
     let report = quantus::ScanReport { backend, hits: span.hits(haul) };
     let mut lines = vec![format!("Searched {span} ({backend}).\n\nHits: {}", report.hits.len())];
     lines.extend(report.hits.iter().map(ToString::to_string));

@@ -9,7 +9,7 @@ use lendwatt::native::TokioClock;
 use lendwatt::nice;
 use serde::Serialize;
 
-use super::paths::{Path, check, nice_parity, quantus_parity};
+use super::paths::{Path, check, nice_only_parity, nice_parity, quantus_parity};
 use super::{print, table};
 use crate::arguments::Shared;
 
@@ -35,10 +35,13 @@ enum Verdict {
 pub async fn run(shared: &Shared) -> Result<()> {
     let near = |base: u32| nice::Span::for_bench(Some(base.try_into()?), None).map(nice_parity);
     let spans = [50, 10].into_iter().map(near).collect::<Result<Vec<_>, String>>().map_err(Error::msg)?;
-    let mut rows = Vec::new();
+    let joined = nice_only_parity(&nice::only::Field::for_bench(None, None).map_err(Error::msg)?);
+    let base_ten = nice::only::Field::for_bench(Some(spans[1].base()), None).map_err(Error::msg)?;
+    let (fields, mut rows) = ([joined, base_ten], Vec::new());
     for path in Path::all(&shared.choice())? {
         eprintln!("Testing {} ({}).", path.label(), path.backend);
         rows.extend(test(&path, &spans).await);
+        rows.extend(test(&path, &fields).await);
         rows.extend(test(&path, &quantus_parity()).await);
     }
 
@@ -54,15 +57,18 @@ pub async fn run(shared: &Shared) -> Result<()> {
     Ok(())
 }
 
-/// The first case decides which kernels are tried. Each then does every case that it can be used for.
+/// Each kernel does every case that it can be used for.
 async fn test<W: NativeWork>(path: &Path, cases: &[W]) -> Vec<Row> {
     let row = |kernel, result, reason| Row { workload: W::NAME, path: path.clone(), kernel, result, reason };
     let kernels = match kernels(&path.choice, cases).await {
         Ok(kernels) => kernels,
         Err(why) => return vec![row(None, Verdict::Skipped, Some(why))],
     };
-    let mut rows = Vec::new();
-    for &kernel in &kernels[0] {
+    let mut rows: Vec<Row> = Vec::new();
+    for &kernel in kernels.iter().flatten() {
+        if rows.iter().any(|row| row.kernel == Some(kernel)) {
+            continue;
+        }
         let choice = Choice { kernel: Some(kernel.into()), ..path.choice.clone() };
         let mut failure = None;
         for (case, _) in cases.iter().zip(&kernels).filter(|(_, offered)| offered.contains(&kernel)) {
@@ -83,9 +89,11 @@ async fn kernels<W: NativeWork>(choice: &Choice, cases: &[W]) -> Result<Vec<Vec<
     let names = match choice.tiers::<W>(&clock).iter().flatten().next() {
         Some(Slot::Gpu(ways)) => {
             let device = (ways[0].open)().await?;
-            let first = device.kernels(cases[0].kind()).map_err(|fault| fault.to_string())?;
-            let others = cases[1..].iter().map(|case| device.kernels(case.kind()).unwrap_or_default());
-            return Ok([first].into_iter().chain(others).collect());
+            let offers = Vec::from_iter(cases.iter().map(|case| device.kernels(case.kind())));
+            return match &offers[0] {
+                Err(fault) if offers.iter().all(Result::is_err) => Err(fault.to_string()),
+                _ => Ok(offers.into_iter().map(Result::unwrap_or_default).collect()),
+            };
         }
         _ if choice.backend == Backend::Reference => vec!["reference"],
         _ => cpu::simd_levels().into_iter().map(|(name, _)| name).collect(),

@@ -40,6 +40,10 @@ fn the_kernels_compile_without_spills() {
             assert_compiles_without_spills(&nice::Span::cuda_source(base, kernel).unwrap(), "sm_90");
         }
     }
+    for method in [nice::only::Method::Stride, nice::only::Method::Join] {
+        let scheme = nice::only::Scheme { base: crate::base(62), method };
+        assert_compiles_without_spills(&nice::only::Field::cuda_source(scheme, "").unwrap(), "sm_90");
+    }
     for chain in Chain::ALL {
         assert_compiles_without_spills(&chain.cuda(), "sm_90");
     }

@@ -1,5 +1,6 @@
 mod conformance;
 pub mod fake_server;
+mod only;
 pub mod outbox;
 mod session;
 mod sparse_session;

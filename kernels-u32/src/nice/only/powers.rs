@@ -1,0 +1,83 @@
+//! A number and its powers, in limbs of two digits, and the sets of their digits.
+
+use cubecl::prelude::*;
+
+use super::Plan;
+use super::buffers::input;
+use crate::nice::digit_set;
+use crate::nice::limbs::{multiply, normalise};
+
+/// A number, counted from the origin. The stride has no middle, and gives 0.
+#[derive(CubeType, Clone, Copy)]
+pub struct Place {
+    pub top: u32,
+    pub middle: u32,
+    pub low: u32,
+}
+
+#[derive(CubeType)]
+pub struct Powers {
+    pub n: Array<u32>,
+    pub square: Array<u32>,
+    pub cube: Array<u32>,
+}
+
+/// With a digit to spare, for a block that reaches past the base's range.
+#[cube]
+pub fn whole(input: &Array<u32>, place: Place, #[comptime] plan: Plan) -> Powers {
+    let square_limbs = comptime!(plan.square.digits / 2 + 1);
+    let n = number(input, place, plan.root_limbs, plan);
+    let square = multiply(&n, plan.root_limbs, &n, plan.root_limbs, square_limbs, plan.base);
+    let cube =
+        multiply(&n, plan.root_limbs, &square, square_limbs, comptime!(plan.cube.digits / 2 + 1), plan.base);
+    Powers { n, square, cube }
+}
+
+/// Only the lowest limbs of each.
+#[cube]
+pub fn lowest(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comptime] plan: Plan) -> Powers {
+    let n = number(input, place, limbs, plan);
+    let square = multiply(&n, limbs, &n, limbs, limbs, plan.base);
+    let cube = multiply(&n, limbs, &square, limbs, limbs, plan.base);
+    Powers { n, square, cube }
+}
+
+#[cube]
+fn number(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comptime] plan: Plan) -> Array<u32> {
+    let mut n = Array::<u32>::new(limbs);
+    #[unroll]
+    for limb in 0..limbs {
+        if comptime!(limb == plan.limbs_below_top) {
+            n[limb] = input[input::ORIGIN + limb] + place.top;
+        } else if comptime!(limb > plan.limbs_below_top) {
+            n[limb] = input[input::ORIGIN + limb];
+        } else if comptime!(limb == 0) {
+            n[limb] = place.low;
+        } else {
+            n[limb] = place.middle * comptime!(if limb == 1 { plan.base } else { 0 });
+        }
+    }
+    normalise(&mut n, limbs, plan.base);
+    n
+}
+
+#[cube]
+pub fn digit(limbs: &Array<u32>, #[comptime] position: usize, #[comptime] base: u32) -> u32 {
+    let limb = limbs[comptime!(position / 2)];
+    if comptime!(position.is_multiple_of(2)) { limb % base } else { limb / base }
+}
+
+/// Inserts the digits at positions `start..end`.
+#[cube]
+pub fn gather(
+    set: &mut Array<u32>,
+    limbs: &Array<u32>,
+    #[comptime] start: usize,
+    #[comptime] end: usize,
+    #[comptime] base: u32,
+) {
+    #[unroll]
+    for position in start..end {
+        digit_set::insert(set, digit(limbs, position, base), base);
+    }
+}

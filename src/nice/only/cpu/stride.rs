@@ -1,0 +1,54 @@
+//! The simple path: each block that keeps its certificate strides over the residues that can complete it.
+//!
+//! The cross-end test, that a certificate and a residue share no digit, loses no solution because the two
+//! come from different positions.
+
+use fearless_simd::prelude::*;
+
+use super::certificates::Certifier;
+use super::digit_sets::DigitSets;
+use super::residues::Sieve;
+use super::verdicts::{Finalist, Judge};
+use crate::nice::only::roots::roots;
+use crate::nice::only::{Field, Finds};
+
+#[inline(always)]
+pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
+    let (scheme, classes) = (field.scheme, field.scheme.classes());
+    let (sets, roots) = (DigitSets::<u128>::new(scheme.base), roots(scheme.base));
+    let (mut certifier, mut sieve, mut judge) =
+        (Certifier::new(scheme), Sieve::<1>::new(scheme), Judge::new(field));
+
+    let mut residues = vec![Vec::new(); classes as usize];
+    for (class, kept) in (0..).zip(&mut residues) {
+        sieve.sift(
+            simd,
+            &sets,
+            0,
+            0,
+            &Vec::from_iter((class..scheme.lows()).step_by(classes as usize)),
+            kept,
+        );
+    }
+
+    let (mut prefixes, mut finalists) = (Vec::new(), Vec::new());
+    for stretch in &field.stretches {
+        for piece in stretch.pieces.clone() {
+            let (first_top, tops) = stretch.stride_tops(piece..piece + 1);
+            let (origin, origin_class) =
+                (first_top * scheme.top_weight(), (first_top % u128::from(classes)) as u32);
+            certifier.sift(simd, &sets, origin, &Vec::from_iter(0..tops as u32), &mut prefixes);
+            for prefix in prefixes.drain(..) {
+                for root in &roots {
+                    let class = (root + classes - (origin_class + prefix.top) % classes) % classes;
+                    let fitting =
+                        residues[class as usize].iter().filter(|it| it.digits & prefix.certificate == 0);
+                    finalists.extend(fitting.map(|residue| Finalist { top: prefix.top, low: residue.low }));
+                }
+            }
+            judge.judge(simd, &sets, origin, &finalists);
+            finalists.clear();
+        }
+    }
+    judge.finds
+}

@@ -1,0 +1,180 @@
+//! A field to search for nice numbers only, or some pieces of one.
+
+use std::fmt;
+use std::ops::Range;
+
+use fearless_simd::Level;
+use serde::{Deserialize, Serialize};
+
+use super::roots::roots;
+use super::stretch::Stretch;
+use super::{Finds, Method, Scheme, cpu, leading, reference};
+use crate::engine::Work;
+use crate::nice::reference::num_uniques;
+use crate::nice::{Base, Find};
+
+/// Its size counts pieces, and is 0 if it is ruled out at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub(super) scheme: Scheme,
+    numbers: Range<u128>,
+    /// Witnesses with more distinct digits than this are listed.
+    pub(super) cutoff: u32,
+    /// Its pieces' share of the numbers, skipped ones included.
+    covered: u64,
+    pub(super) stretches: Vec<Stretch>,
+}
+
+impl Field {
+    /// Ten times the public search's largest.
+    pub const MAX_SIZE: u64 = 10u64.pow(18);
+    /// Upstream's window `b58_msd_weak`.
+    const BENCH: (u32, u128, u128) = (58, 104_400_216_587_923_470_200, 10u128.pow(15));
+
+    pub fn new(base: Base, start: u128, size: u128) -> Result<Self, String> {
+        Self::by(Scheme::for_size(base, size), start, size)
+    }
+
+    /// The method is normally chosen by the size. The scheme must be possible.
+    pub fn by(scheme: Scheme, start: u128, size: u128) -> Result<Self, String> {
+        if size > Self::MAX_SIZE.into() {
+            return Err(format!("the size may be at most 1e18, not {size}"));
+        }
+        let numbers = scheme.base.numbers(start, size)?;
+        let is_empty = size == 0 || roots(scheme.base).is_empty();
+        let stretches = if is_empty { Vec::new() } else { Stretch::all_of(scheme, &numbers) };
+        Ok(Self { scheme, numbers, cutoff: scheme.base.get() - 1, covered: size as u64, stretches })
+    }
+
+    pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, String> {
+        let (usual_base, usual_start, size) = Self::BENCH;
+        let base = base.map_or_else(|| usual_base.try_into(), Ok)?;
+        let left = |start: u128| base.range().end.saturating_sub(start).clamp(1, size);
+        let start = start.unwrap_or_else(|| match base.get() == usual_base {
+            true => usual_start,
+            false => Self::lively_start(Scheme { base, method: Method::Stride }, size),
+        });
+        let field = Self::new(base, start, left(start))?;
+        if field.size() == 0 {
+            return Err(format!("{field} are ruled out at once, which leaves nothing to measure"));
+        }
+        Ok(field)
+    }
+
+    /// Where some numbers that share no repeat in their leading digits begin, if there are any.
+    fn lively_start(scheme: Scheme, size: u128) -> u128 {
+        let Range { start, end } = scheme.base.range();
+        let room = (end - start).saturating_sub(size);
+        let mut starts = (0..1009).map(|turn| start + room / 1009 * ((turn * 623 + 500) % 1009));
+        starts
+            .find(|&first| leading::certificate(scheme, &(first..end.min(first + size))).is_some())
+            .unwrap_or(start)
+    }
+
+    /// Nice numbers are too rare to test a kernel's listing with, so tests lower the bar.
+    pub fn with_cutoff(self, cutoff: u32) -> Self {
+        Self { cutoff, ..self }
+    }
+
+    pub fn base(&self) -> Base {
+        self.scheme.base
+    }
+
+    /// Those of the whole field, even in a slice.
+    pub fn numbers(&self) -> Range<u128> {
+        self.numbers.clone()
+    }
+}
+
+impl Work for Field {
+    const NAME: &'static str = "nice-only";
+    type Kind = Scheme;
+    type Findings = Finds;
+
+    fn kind(&self) -> Scheme {
+        self.scheme
+    }
+
+    fn size(&self) -> u64 {
+        self.stretches.iter().map(Stretch::size).sum()
+    }
+
+    fn covered(&self) -> u64 {
+        self.covered
+    }
+
+    fn slice(&self, offsets: Range<u64>) -> Self {
+        let mut passed = 0;
+        let part = |stretch: &Stretch| {
+            let within =
+                |offset: u64| stretch.pieces.start + offset.saturating_sub(passed).min(stretch.size());
+            let pieces = within(offsets.start)..within(offsets.end);
+            passed += stretch.size();
+            (!pieces.is_empty()).then_some(Stretch { pieces, ..*stretch })
+        };
+        let stretches = self.stretches.iter().filter_map(part).collect();
+        let share =
+            |offset: u64| u128::from(self.covered) * u128::from(offset) / u128::from(self.size().max(1));
+        let covered = (share(offsets.end) - share(offsets.start)) as u64;
+        Self { stretches, covered, numbers: self.numbers(), ..*self }
+    }
+
+    /// A batch lies in one stretch.
+    fn longest_batch(&self, offset: u64) -> u64 {
+        self.slice(offset..self.size()).stretches.first().map_or(1, Stretch::size)
+    }
+
+    fn merge(total: &mut Finds, part: &Finds) {
+        total.merge(part);
+    }
+
+    fn search_plainly(&self) -> Finds {
+        reference::search(self)
+    }
+
+    fn search_with_simd(&self, level: Level) -> Finds {
+        cpu::search(level, self)
+    }
+
+    /// A few pieces that hold witnesses, with the best of them listed. Neither edge is that of a top.
+    fn known_answer_cases(scheme: Scheme) -> Vec<Self> {
+        let (b, range) = (scheme.base.get(), scheme.base.range());
+        let (tops, pieces) = if scheme.method == Method::Join { (1201, 3) } else { (131, 2) };
+        let size = (tops * scheme.top_weight()).min(range.end - range.start);
+        let Ok(field) = Self::by(scheme, Self::lively_start(scheme, size), size) else { return Vec::new() };
+        let first = (field.size() / 7 * 3).min(field.size().saturating_sub(pieces));
+        let case = field.slice(first..(first + pieces).min(field.size())).with_cutoff(0);
+        let case = case.slice(0..case.longest_batch(0).min(case.size()));
+        let best = case.search_with_simd(Level::new()).listed.iter().map(|find| find.num_uniques).max();
+        Vec::from_iter((case.size() > 0).then(|| case.with_cutoff(best.unwrap_or(b) - 1)))
+    }
+
+    fn verify(&self, finds: &Finds, _truncated: bool) -> Result<(), String> {
+        if finds.pieces != self.size() {
+            return Err(format!("{} pieces were searched, not {}", finds.pieces, self.size()));
+        }
+        if !finds.listed.is_sorted_by(|left, right| left.number < right.number) {
+            return Err("a number is listed twice".into());
+        }
+        let is_real = |&&Find { number, num_uniques: uniques }: &&Find| {
+            self.numbers.contains(&number)
+                && uniques > self.cutoff
+                && num_uniques(self.base(), number) == uniques
+        };
+        match finds.listed.iter().find(|find| !is_real(find)) {
+            Some(Find { number, .. }) => Err(format!("{number} is listed, and is no find")),
+            None => Ok(()),
+        }
+    }
+
+    fn agree(left: &Finds, right: &Finds) -> bool {
+        left == right
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Range { start, end } = self.numbers;
+        write!(formatter, "{} numbers from {start} in base {}", end - start, self.base())
+    }
+}

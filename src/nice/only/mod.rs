@@ -1,0 +1,21 @@
+//! The nice-only search. It keeps no statistics, and skips whatever cannot be nice: `docs/nice-only.md`
+//! has the method.
+//!
+//! Nice numbers are too rare to show that a search misses none. So each search also tallies its witnesses:
+//! the numbers in a root class with no repeat among the digits that the filters inspect. Every nice number
+//! is one, no sound filter drops one, and there are plenty.
+
+mod cpu;
+mod field;
+mod finds;
+#[cfg(feature = "wgpu")]
+mod gpu;
+mod leading;
+mod method;
+mod reference;
+mod roots;
+mod stretch;
+
+pub use field::Field;
+pub use finds::Finds;
+pub use method::{Method, Scheme};
