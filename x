@@ -30,7 +30,6 @@ build() {
 }
 
 check() {
-  local feature
   need_rust
   need_node
   need_test_devices
@@ -42,9 +41,8 @@ check() {
   step "Running clippy"
   cargo clippy --locked --all-targets --features page -- -D warnings
   cargo clippy --locked --package lendwatt --no-default-features -- -D warnings
-  for feature in web web-quantus; do
-    cargo clippy --locked --target $WASM --no-default-features --features $feature --bin lendwatt-worker -- -D warnings
-  done
+  cargo clippy --locked --target $WASM --package lendwatt-worker -- -D warnings
+  cargo clippy --locked --target $WASM --package lendwatt-worker --no-default-features -- -D warnings
   check_native_targets
   need_nvrtc
   step "Running the Rust tests"

@@ -1,4 +1,4 @@
-/** The functions of `src/web/main.rs`, as wasm-bindgen wraps them. They throw a RangeError for bad options, and otherwise a string. */
+/** The functions of `src/web/lib.rs`, as wasm-bindgen wraps them. They throw a RangeError for bad options, and otherwise a string. */
 declare module "lendwatt-wasm" {
   type Host = import("./host").Host;
 

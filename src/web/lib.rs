@@ -6,7 +6,7 @@ mod host;
 mod nice;
 mod platform;
 mod probe;
-#[cfg(feature = "web-quantus")]
+#[cfg(feature = "quantus")]
 mod quantus;
 mod store;
 mod task;
@@ -19,13 +19,14 @@ use controls::Controls;
 use host::Host;
 use task::Failure;
 
-fn main() {
+#[wasm_bindgen(start)]
+fn start() {
     std::panic::set_hook(Box::new(|panic| host::report_error(&js_sys::Error::new(&panic.to_string()))));
 }
 
 #[wasm_bindgen]
 pub async fn contribute(host: Host, controls: &Controls) -> Result<(), Failure> {
-    #[cfg(feature = "web-quantus")]
+    #[cfg(feature = "quantus")]
     if host.workload() == quantus::NAME {
         return quantus::contribute(&host, controls).await;
     }
@@ -34,7 +35,7 @@ pub async fn contribute(host: Host, controls: &Controls) -> Result<(), Failure> 
 
 #[wasm_bindgen]
 pub async fn scan(host: Host) -> Result<String, Failure> {
-    #[cfg(feature = "web-quantus")]
+    #[cfg(feature = "quantus")]
     if host.workload() == quantus::NAME {
         return quantus::scan(&host).await;
     }
@@ -43,7 +44,7 @@ pub async fn scan(host: Host) -> Result<String, Failure> {
 
 #[wasm_bindgen]
 pub async fn bench(host: Host) -> Result<String, Failure> {
-    #[cfg(feature = "web-quantus")]
+    #[cfg(feature = "quantus")]
     if host.workload() == quantus::NAME {
         return quantus::bench(&host).await;
     }
@@ -60,7 +61,7 @@ pub async fn probe(host: Host) -> Result<String, Failure> {
 pub fn search_on_cpu(workload: &str, work: &str) -> Result<String, String> {
     match workload {
         nice::NAME => devices::search_here::<lendwatt::nice::Span>(work),
-        #[cfg(feature = "web-quantus")]
+        #[cfg(feature = "quantus")]
         quantus::NAME => devices::search_here::<lendwatt::quantus::Span>(work),
         _ => Err(format!("there is no workload named {workload}")),
     }
