@@ -25,7 +25,7 @@ build_program() {
 
 build() {
   build_program
-  build_nice_only_wasm
+  build_wasm_without_mining
   build_package
 }
 

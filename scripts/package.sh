@@ -10,7 +10,7 @@ wasm_digest() {
   {
     find src kernels-u32 .cargo Cargo.toml Cargo.lock Trunk.toml www/worker/Trunk.toml scripts/setup.sh \
       -type f | LC_ALL=C sort | tr '\n' '\0' | xargs -0 cat
-    grep -h data-trunk index.html www/worker/nice-only.html
+    grep -h data-trunk index.html www/worker/without-mining.html
   } | node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")'
 }
 
@@ -35,7 +35,7 @@ build_site() {
 }
 
 # It follows build_site.
-build_nice_only_wasm() {
+build_wasm_without_mining() {
   step "Building the worker without mining"
   run_trunk --config www/worker/Trunk.toml
   wasm_digest >$WASM_BUILDS/digest
@@ -50,7 +50,7 @@ build_package() {
       copy_wasm "$KEPT_WASM" $WASM_BUILDS
     else
       build_site
-      build_nice_only_wasm
+      build_wasm_without_mining
     fi
   fi
   step "Bundling the package"

@@ -36,7 +36,7 @@ pub async fn open_gpu(host: Host, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
     };
     let adapter =
         wgpu::Instance::default().request_adapter(&wanted).await.map_err(|error| error.to_string())?;
-    Gpu::open(&adapter, Identity { backend: "webgpu", name }, None, clock).await
+    Gpu::open(&adapter, Identity { backend: "webgpu", name }, clock).await
 }
 
 fn cpu_slot<W: Work>(host: Host) -> Slot<W> {

@@ -11,6 +11,8 @@ mod quantus;
 mod store;
 mod task;
 
+use lendwatt::engine::Work;
+use lendwatt::nice::{Span, only};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -60,7 +62,8 @@ pub async fn probe(host: Host) -> Result<String, Failure> {
 #[wasm_bindgen(js_name = searchOnCpu)]
 pub fn search_on_cpu(workload: &str, work: &str) -> Result<String, String> {
     match workload {
-        nice::NAME => devices::search_here::<lendwatt::nice::Span>(work),
+        Span::NAME => devices::search_here::<Span>(work),
+        only::Field::NAME => devices::search_here::<only::Field>(work),
         #[cfg(feature = "quantus")]
         quantus::NAME => devices::search_here::<lendwatt::quantus::Span>(work),
         _ => Err(format!("there is no workload named {workload}")),

@@ -87,3 +87,31 @@ for (const backend of ["cpu", "webgpu"]) {
     }
   });
 }
+
+/** 69 is the only nice number known. The engine's own checks, which lower the bar, hold the kernels to more. */
+for (const backend of ["cpu", "webgpu"]) {
+  test(`${backend} passes the nice-only search's checks`, async () => {
+    await using server = await serve();
+    await using browser = await launch({ webGpu: true });
+    const page = await openPage(browser, server.url);
+    const call = (name, options) =>
+      page.evaluate(
+        ([name, options]) => lendwatt[name](options),
+        [name, { ...options, backend, allowSoftware: true }],
+      );
+
+    for (const [base, start, size, numbers] of [
+      [10, 47, 53, [{ number: "69", num_uniques: 10 }]],
+      [10, 69, 1, [{ number: "69", num_uniques: 10 }]],
+      [10, 47, 22, []],
+      [10, 70, 30, []],
+      [40, "5007828088304", "2e7", []],
+    ]) {
+      const found = await call("scan", { workload: "nice", mode: "niceonly", base, start, size });
+      assert.deepEqual(found, { backend, numbers }, `${size} numbers from ${start} in base ${base}`);
+    }
+    // The benchmark's field is large enough for the overlap join.
+    const measured = await call("bench", { workload: "nice-only", seconds: 0.1 });
+    assert.ok(measured.backend === backend && measured.rate > 0);
+  });
+}

@@ -109,7 +109,7 @@ test("the packed package", async (t) => {
     }
   });
 
-  await t.test("has no mining in its nice-only entry, the wasm included", () => {
+  await t.test("has no mining in lendwatt/nice, the wasm included", () => {
     const miningWords = (file) => {
       const [script, wasm] = [
         installed(file).replace(/"H4sI[^"]+"/, ""),

@@ -118,7 +118,7 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
       { wasmUrl: "/a.wasm" },
     ],
     [
-      "mining with the nice-only entry",
+      "mining with lendwatt/nice",
       "https://site.test",
       "bad-options",
       /must be "nice"/,

@@ -75,17 +75,31 @@ test("totals and finds are kept, and read without a worker", async () => {
   await using site = await hostPackage();
   await using browser = await launch({ webGpu: false });
   const context = await browser.newContext();
-  const first = await openPage(context, site.url);
-  await start(first, { server: server.url });
-  const { nice } = await untilStatus(first, ({ accepted }) => accepted > 0);
-  await first.evaluate("contributor.stop()");
-  await untilNoWorkers(first);
+  const find = { base: 10, number: "69", num_uniques: 10 };
+  const totals = (page) =>
+    page.evaluate(`Promise.all(["nice", "nice-only", "quantus"].map(lendwatt.lifetimeTotals))`);
+  const [none, all] = [
+    { searched: "0", accepted: 0 },
+    { searched: "53", accepted: 1 },
+  ];
+
+  for (const [mode, expected] of [
+    [" Nice-only", [none, all, none]],
+    ["detailed", [all, all, none]],
+  ]) {
+    await using tab = await openPage(context, site.url);
+    await start(tab, { server: server.url, mode });
+    assert.deepEqual((await untilStatus(tab, ({ accepted }) => accepted > 0)).nice, [find]);
+    await tab.evaluate("contributor.stop()");
+    await untilNoWorkers(tab);
+    assert.deepEqual(await totals(tab), expected);
+  }
 
   const page = await openPage(context, site.url);
-  const find = { base: 10, number: "69", num_uniques: 10 };
-  assert.deepEqual([nice, await page.evaluate("lendwatt.keptFinds()")], [[find], [find]]);
-  assert.deepEqual(await page.evaluate("lendwatt.lifetimeTotals('nice')"), { searched: "53", accepted: 1 });
-  assert.deepEqual(await page.evaluate("lendwatt.lifetimeTotals('quantus')"), { searched: "0", accepted: 0 });
+  assert.deepEqual(
+    [await totals(page), await page.evaluate("lendwatt.keptFinds()")],
+    [[all, all, none], [find]],
+  );
   assert.deepEqual(page.workers(), []);
 });
 
@@ -100,6 +114,7 @@ test("a start straight after a stop resumes the same field", async () => {
   const { field: resumed } = await untilStatus(page, ({ field }) => field);
   assert.equal(resumed.start, field.start);
   assert.ok(resumed.progress >= field.progress);
+  await untilStatus(page, ({ field }) => field.secondsLeft > 0);
 });
 
 test("a lock has one holder among tabs, and ends with it", async (t) => {

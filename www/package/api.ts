@@ -11,8 +11,9 @@ import type {
   BenchResult,
   Contributor,
   ContributorOptions,
+  NiceMode,
   NiceScanOptions,
-  NiceScanResult,
+  NiceScanResults,
   ProbeOptions,
   ProbeResult,
   QuantusScanOptions,
@@ -20,7 +21,7 @@ import type {
   TaskOptions,
   Workload,
 } from "./types.js";
-import { rulesFor } from "./workloads";
+import { lookUp, rulesFor } from "./workloads";
 
 /** Checks the options and does nothing more: no worker, GPU or network is touched until `start()`. */
 export async function createContributor<W extends Workload>(
@@ -40,7 +41,9 @@ export async function createContributor<W extends Workload>(
 }
 
 /** Searches a range of your own. Nothing is sent anywhere. */
-export function scan(options: NiceScanOptions): Promise<NiceScanResult>;
+export function scan<Mode extends NiceMode = "detailed">(
+  options: NiceScanOptions<Mode>,
+): Promise<NiceScanResults[Mode]>;
 export function scan(options: QuantusScanOptions): Promise<QuantusScanResult>;
 export async function scan(options: NiceScanOptions | QuantusScanOptions): Promise<unknown> {
   const rules = rulesFor(options?.workload);
@@ -48,9 +51,9 @@ export async function scan(options: NiceScanOptions | QuantusScanOptions): Promi
 }
 
 export async function bench(options: BenchOptions): Promise<BenchResult> {
-  const rules = rulesFor(options?.workload, "benchmark");
+  const [rules, name] = lookUp(options?.workload, ({ benchmarks }) => Object.keys(benchmarks));
   const { seconds = 3, base, start } = options;
-  const texts = optionalTexts({ seconds, base, start });
+  const texts = { ...rules.benchmarks[name], ...optionalTexts({ seconds, base, start }) };
   return runTask(options, { task: "bench", workload: rules.name, options: texts }, 1000 * Number(seconds));
 }
 

@@ -8,8 +8,9 @@ import type {
   BenchResult,
   Contributor,
   ContributorOptions,
+  NiceMode,
   NiceScanOptions,
-  NiceScanResult,
+  NiceScanResults,
 } from "./types.js";
 
 export type * from "../widget/types.js";
@@ -25,9 +26,12 @@ export const createContributor: (options: ContributorOptions<"nice">) => Promise
   api.createContributor;
 
 /** Searches a range of your own. Nothing is sent anywhere. */
-export const scan: (options: NiceScanOptions) => Promise<NiceScanResult> = api.scan;
+export const scan: <Mode extends NiceMode = "detailed">(
+  options: NiceScanOptions<Mode>,
+) => Promise<NiceScanResults[Mode]> = api.scan;
 
-export const bench: (options: BenchOptions & { workload: "nice-detailed" }) => Promise<BenchResult> =
-  api.bench;
+export const bench: (
+  options: BenchOptions & { workload: "nice-detailed" | "nice-only" },
+) => Promise<BenchResult> = api.bench;
 
 defineWidget({ createContributor: api.createContributor }, [niceWidget]);

@@ -14,6 +14,9 @@ export interface DeviceOptions {
 
 export type Workload = "nice" | "quantus";
 
+/** `detailed` counts the distinct digits of every number. `niceonly` skips all that cannot be nice, and is far faster. */
+export type NiceMode = "detailed" | "niceonly";
+
 /** How a run shares the machine. `adjust()` changes these while it runs. */
 export interface Comfort {
   /** The percentage of the time that the device is kept busy, from 1 to 100. Text may end in `%`. The default is 100. */
@@ -46,6 +49,8 @@ export interface ContributorOptions<W extends Workload = Workload>
    * For `nice`, `public` names the public search.
    */
   server?: string;
+  /** For `nice`. The default is `detailed`. */
+  mode?: NiceMode;
   /** For `nice`: the name that results are credited to, at most 64 characters. The default is `anonymous`. */
   username?: string;
   /** For `quantus`, in place of `server`: the root URL of an HTTP pool service, which gives tokens for shares. */
@@ -67,9 +72,10 @@ export interface TaskOptions extends DeviceOptions, FileOptions {
   signal?: AbortSignal;
 }
 
-export interface NiceScanOptions extends TaskOptions {
+export interface NiceScanOptions<Mode extends NiceMode = NiceMode> extends TaskOptions {
   workload: "nice";
-  mode?: "detailed";
+  /** The default is `detailed`. */
+  mode?: Mode;
   base: number;
   start: BigNumber;
   size: BigNumber;
@@ -86,10 +92,10 @@ export interface QuantusScanOptions extends TaskOptions {
 }
 
 export interface BenchOptions extends TaskOptions {
-  workload: "nice-detailed" | "quantus";
+  workload: "nice-detailed" | "nice-only" | "quantus";
   /** How long to measure, after warming up. The default is 3. */
   seconds?: number;
-  /** For `nice-detailed`. */
+  /** For the two of nice numbers. */
   base?: number;
   start?: BigNumber;
 }
@@ -166,6 +172,12 @@ export interface NiceScanResult {
   numbers: NearMiss[];
 }
 
+export interface NiceScanResults {
+  detailed: NiceScanResult;
+  /** Its `numbers` are the nice ones alone. */
+  niceonly: Omit<NiceScanResult, "bins">;
+}
+
 export interface QuantusScanResult {
   backend: Device["backend"];
   /** Every nonce whose hash is below the target, ascending, as 128 hex digits. */
@@ -217,13 +229,13 @@ export interface Overview {
 export interface NiceStatus extends Overview {
   /** As `lifetimeTotals()`, this run included. It is null until they have been read. */
   lifetime: Totals | null;
-  /** Numbers searched in this run. */
+  /** Numbers searched in this run. Above 2^53 it is rounded. */
   searched: number;
   /** The nice numbers found in this run. Tell the visitor loudly. */
   nice: Find[];
-  /** The oldest field still being searched. `progress` runs from 0 to 1. */
-  field: (Field & { progress: number }) | null;
-  /** All that was searched in the current base, unfinished fields included. `bins` is as in `NiceScanResult`. */
+  /** The oldest field still being searched. `progress` runs from 0 to 1, and `secondsLeft` is at the present rate. */
+  field: (Field & { progress: number; secondsLeft: number | null }) | null;
+  /** All that was searched in the current base, unfinished fields included. `bins` is as in `NiceScanResult`. Null in `niceonly`, as is `best`. */
   histogram: { base: number; bins: number[] } | null;
   best: BestFind | null;
   /** Fields that the server has accepted. */
@@ -234,6 +246,7 @@ export interface NiceStatus extends Overview {
 
 /** A field that the server has accepted. */
 export interface AcceptedField extends Field {
+  /** Empty in `niceonly`. */
   bins: number[];
   numbers: NearMiss[];
 }

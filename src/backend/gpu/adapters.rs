@@ -47,5 +47,5 @@ pub fn sightings() -> Vec<Sighting> {
 pub async fn open(wanted: &Sighting, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
     let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or("its adapter has gone")?;
     let identity = Identity { backend: wanted.backend.name(), name: wanted.name.clone() };
-    Gpu::open(&adapter, identity, None, clock).await
+    Gpu::open(&adapter, identity, clock).await
 }

@@ -38,7 +38,6 @@ impl Gpu {
     pub async fn open(
         adapter: &wgpu::Adapter,
         identity: Identity,
-        _: Option<String>,
         clock: Rc<dyn Clock>,
     ) -> Result<Self, String> {
         let required_limits = wgpu::Limits {

@@ -1,6 +1,6 @@
 import { badOptions } from "../error";
 import { exactTexts, oneOf, rootUrl } from "../options";
-import type { NiceScanOptions } from "../types";
+import type { NiceMode, NiceScanOptions } from "../types";
 import type { Rules } from "./rules";
 
 const PUBLIC_SERVER = "https://api.nicenumbers.net";
@@ -8,7 +8,8 @@ const MAX_NAME_CHARS = 64;
 
 export const nice: Rules<"nice", NiceScanOptions> = {
   name: "nice",
-  benchmark: "nice-detailed",
+  benchmarks: { "nice-detailed": { mode: "detailed" }, "nice-only": { mode: "niceonly" } },
+  totals: ["nice", "nice-only"],
   idle: {
     lifetime: null,
     searched: 0,
@@ -20,15 +21,15 @@ export const nice: Rules<"nice", NiceScanOptions> = {
     unsent: 0,
   },
 
-  checkContribution({ server, username, pool }) {
+  checkContribution({ server, username, pool, mode }) {
     if (pool !== undefined) throw badOptions("The nice numbers search takes a server, not a pool.");
-    return { root: niceRoot(server), username: checkName(username) };
+    return { root: niceRoot(server), username: checkName(username), mode: checkMode(mode) };
   },
 
-  checkScan({ mode = "detailed", base, start, size }) {
-    oneOf("mode", mode, ["detailed"]);
-    return exactTexts({ base, start, size });
-  },
+  checkScan: ({ mode, base, start, size }) => ({
+    mode: checkMode(mode),
+    ...exactTexts({ base, start, size }),
+  }),
 
   addCounts: (status, earlier) => ({
     ...status,
@@ -40,6 +41,11 @@ export const nice: Rules<"nice", NiceScanOptions> = {
 
 export function niceRoot(server: string = "/"): string {
   return String(server).trim().toLowerCase() === "public" ? PUBLIC_SERVER : rootUrl("server", server);
+}
+
+export function checkMode(mode: string = "detailed"): NiceMode {
+  // The benchmark's name has a hyphen, so people will write one here.
+  return oneOf("mode", String(mode).replace(/nice-only/i, "niceonly"), ["detailed", "niceonly"]);
 }
 
 function checkName(name: string | undefined): string {

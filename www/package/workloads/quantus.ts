@@ -5,7 +5,8 @@ import type { Rules } from "./rules";
 
 export const quantus: Rules<"quantus", QuantusScanOptions> = {
   name: "quantus",
-  benchmark: "quantus",
+  benchmarks: { quantus: {} },
+  totals: ["quantus"],
   idle: {
     lifetime: null,
     terms: null,
