@@ -64,7 +64,7 @@ impl<W: Work> Entry<W> {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.searched == self.work.size()
+        self.coverage.left().is_empty()
     }
 }
 

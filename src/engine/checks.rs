@@ -38,8 +38,8 @@ pub struct Rearguard<W: Work> {
 
 impl<W: Work> Rearguard<W> {
     /// They take turns, so that a buffer left over from the last flight does not pass.
-    pub fn new(answers: Answers<W>, turn: usize) -> Self {
-        Self { index: turn % answers.len(), answers }
+    pub fn new(answers: Answers<W>, turn: usize) -> Option<Self> {
+        Some(Self { index: turn.checked_rem(answers.len())?, answers })
     }
 
     pub fn batch(&self) -> Batch<W> {

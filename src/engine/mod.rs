@@ -8,6 +8,7 @@ mod checks;
 mod client;
 mod coverage;
 mod device;
+mod job;
 mod meter;
 mod notices;
 mod outbox;
@@ -34,6 +35,7 @@ use tokio::sync::watch;
 pub use checks::check_flight;
 pub use client::{Client, RequestError, for_display};
 pub use device::{Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome};
+pub use job::Job;
 pub use outbox::{Outbox, Parcel};
 pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, Request, Response, Store};
 pub use retries::Retries;
@@ -45,7 +47,7 @@ pub use tasks::BenchReport;
 pub use totals::Totals;
 pub use work::Work;
 
-use board::{Checkpoint, Entry, JobId};
+use board::Checkpoint;
 use checks::KnownAnswers;
 use notices::Notices;
 
@@ -160,58 +162,4 @@ impl<W: Work> Engine<W> {
 pub async fn until<T>(watched: &watch::Sender<T>, condition: impl FnMut(&T) -> bool) {
     // This fails only when the sender is gone, and it is borrowed here.
     let _ = watched.subscribe().wait_for(condition).await;
-}
-
-/// A job stays on the board while its handle lives. Should a device turn out to be faulty before then,
-/// the job is done again, so ask for the findings afresh before each attempt to send them.
-pub struct Job<'a, W: Work> {
-    engine: &'a Engine<W>,
-    id: JobId,
-}
-
-impl<W: Work> Job<'_, W> {
-    /// `None` if the devices were closed before the job was finished.
-    pub async fn findings(&self) -> Option<W::Findings> {
-        self.changes_so(|_| false).await;
-        self.read(|job| job.is_finished().then(|| job.findings.clone()))
-    }
-
-    /// Waits until the findings meet a condition, or will change no more. Returns whether they meet it.
-    pub async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
-        let is_time = |job: &Entry<W>| job.is_finished() || condition(&job.findings);
-        self.engine.until(|state| state.board.closed || is_time(state.board.job(self.id))).await;
-        self.read(|job| condition(&job.findings))
-    }
-
-    /// Waits until a stream's findings are worth taking, and leaves it with none.
-    pub async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
-        self.engine.until(|state| are_ready(&state.board.job(self.id).findings)).await;
-        self.engine.change(|state| state.board.take_findings(self.id))
-    }
-
-    pub fn findings_so_far(&self) -> W::Findings {
-        self.read(|job| job.findings.clone())
-    }
-
-    pub fn searched(&self) -> u64 {
-        self.read(|job| job.searched)
-    }
-
-    fn attempt(&self) -> u32 {
-        self.read(|job| job.attempt)
-    }
-
-    fn checkpoint(&self) -> Checkpoint<W::Findings> {
-        self.read(Entry::checkpoint)
-    }
-
-    fn read<T>(&self, look: impl FnOnce(&Entry<W>) -> T) -> T {
-        self.engine.read(|state| look(state.board.job(self.id)))
-    }
-}
-
-impl<W: Work> Drop for Job<'_, W> {
-    fn drop(&mut self) {
-        self.engine.change(|state| state.board.remove(self.id));
-    }
 }

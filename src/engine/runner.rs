@@ -196,7 +196,8 @@ impl<'a, W: Work> Runner<'a, W> {
         let batch = |work: &W| Batch { work: work.clone(), sample_at: random.u64(..work.size()) };
         let mut batches: Vec<_> = tickets.iter().map(|ticket| &ticket.work).map(batch).collect();
         let rearguard = (W::HAS_COUNTS && !self.is_thread)
-            .then(|| Rearguard::new(self.engine.known_answers.borrow_mut().of(kind), self.launches));
+            .then(|| Rearguard::new(self.engine.known_answers.borrow_mut().of(kind), self.launches))
+            .flatten();
         batches.extend(rearguard.as_ref().map(Rearguard::batch));
         self.launches += 1;
         let clock = self.engine.clock.clone();

@@ -75,6 +75,7 @@ impl AcceptedField {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct FieldInHand {
     #[serde(flatten)]
     pub field: Field,

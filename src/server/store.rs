@@ -90,14 +90,15 @@ impl Store {
                     return Ok(None);
                 }
                 let values = params![mode.name(), base.get(), start.to_string(), field.size() as i64];
-                db.execute("INSERT INTO fields (mode, base, start, size) VALUES (?1, ?2, ?3, ?4)", values)?;
+                execute(&db, "INSERT INTO fields (mode, base, start, size) VALUES (?1, ?2, ?3, ?4)", values)?;
                 (db.last_insert_rowid(), field)
             }
         };
-        db.execute("UPDATE fields SET held_until = ?1 WHERE id = ?2", [now + CLAIM_SECONDS, field_id])?;
+        execute(&db, "UPDATE fields SET held_until = ?1 WHERE id = ?2", [now + CLAIM_SECONDS, field_id])?;
         // A client may hold a claim from an earlier database at this address. Ids begin from the time, so
         // that its result is never taken for another field's.
-        db.execute(
+        execute(
+            &db,
             "INSERT INTO claims SELECT coalesce(max(id), ?2 * 1000000) + 1, ?1, ?2 FROM claims",
             [field_id, now],
         )?;
@@ -125,20 +126,19 @@ impl Store {
         let bins = serde_json::to_string(&tally.bins)?;
         let numbers = serde_json::to_string(&NearMiss::list(tally))?;
         let db = self.0.savepoint()?;
-        let added = db.execute(
+        let added = execute(
+            &db,
             "INSERT INTO submissions (claim_id, username, client_version, bins, numbers, submitted_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (claim_id) DO NOTHING",
             params![claim, username, version, bins, numbers, now],
         )?;
         if added > 0 {
             credit(&db, username, field)?;
-            db.execute(&format!("UPDATE fields SET held_until = NULL {CLAIMED}"), [claim])?;
+            execute(&db, &format!("UPDATE fields SET held_until = NULL {CLAIMED}"), [claim])?;
         }
-        let is_same = db.query_one(
-            "SELECT bins = ?2 AND numbers = ?3 FROM submissions WHERE claim_id = ?1",
-            params![claim, bins, numbers],
-            |row| row.get(0),
-        )?;
+        let is_same = db
+            .prepare_cached("SELECT bins = ?2 AND numbers = ?3 FROM submissions WHERE claim_id = ?1")?
+            .query_one(params![claim, bins, numbers], |row| row.get(0))?;
         db.commit()?;
         Ok(is_same)
     }
@@ -181,13 +181,19 @@ impl Store {
 
 fn credit(db: &Connection, username: &str, field: &Plot) -> Result<()> {
     let (mode, query) = (field.mode.name(), "SELECT numbers FROM totals WHERE mode = ?1 AND username = ?2");
-    let before: Option<String> = db.query_one(query, [mode, username], |row| row.get(0)).optional()?;
+    let before: Option<String> =
+        db.prepare_cached(query)?.query_one([mode, username], |row| row.get(0)).optional()?;
     let total = before.map_or(Ok(0), |text| text.parse::<u128>())? + field.size();
-    db.execute(
+    execute(
+        db,
         "INSERT INTO totals VALUES (?1, ?2, 1, ?3) ON CONFLICT DO UPDATE SET fields = fields + 1, numbers = ?3",
         [mode, username, &format!("{total:039}")],
     )?;
     Ok(())
+}
+
+fn execute(db: &Connection, statement: &str, values: impl rusqlite::Params) -> Result<usize> {
+    Ok(db.prepare_cached(statement)?.execute(values)?)
 }
 
 fn field_query<'a>(db: &'a Connection, clauses: &str) -> Result<CachedStatement<'a>> {

@@ -1,0 +1,76 @@
+//! Says what a run is doing, or what it is waiting for.
+
+use serde::Serialize;
+
+use super::{Command, Run, Stage};
+use crate::engine::{DeviceInUse, DeviceRate, Totals, Work};
+
+/// The stage, as the user is told it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Starting,
+    Checking,
+    Searching,
+    Waiting,
+    Paused,
+    Finishing,
+    Stopped,
+}
+
+/// The part of a status that is the same for every workload.
+#[derive(Clone, Debug, Serialize)]
+pub struct Overview {
+    pub state: Phase,
+    pub message: String,
+    pub notices: Vec<String>,
+    pub device: Option<DeviceInUse>,
+    pub devices: Vec<DeviceRate>,
+    pub rate: f64,
+    /// This run included. `None` unless they are kept, and could be read.
+    pub lifetime: Option<Totals>,
+}
+
+impl<W: Work> Run<'_, W> {
+    /// `doing` is a sentence about the work in hand, or else the reason, if known, why there is none.
+    pub fn overview(&self, doing: Result<String, Option<&str>>, has_unsent: bool) -> Overview {
+        let now = self.engine.clock.now();
+        let has_unsent = has_unsent && self.command() != Command::Leave;
+        let (state, mut message) = match (self.stage(), doing) {
+            (Stage::Stopped, _) if has_unsent => {
+                (Phase::Stopped, "Stopped. Sending what was finished.".into())
+            }
+            (Stage::Stopped, _) => (Phase::Stopped, "Stopped.".into()),
+            _ if self.command() == Command::Pause => (Phase::Paused, "Paused.".into()),
+            (Stage::Starting, _) => (Phase::Starting, "Opening the device.".into()),
+            (Stage::Checking, _) => {
+                (Phase::Checking, "Checking this device on work that the server knows.".into())
+            }
+            (Stage::Finishing, Err(_)) if has_unsent => {
+                (Phase::Finishing, "Sending what was finished.".into())
+            }
+            (stage, _) if stage == Stage::Finishing || self.command() == Command::Finish => {
+                (Phase::Finishing, "Finishing the work in hand.".into())
+            }
+            (_, Ok(doing)) => (Phase::Searching, doing),
+            (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server. {why}.")),
+            (_, Err(None)) => (Phase::Waiting, "Waiting for the server.".into()),
+        };
+        if state == Phase::Searching && self.engine.read(|state| state.is_preparing()) {
+            message += " Preparing the device.";
+        }
+        if let Some(wait) = self.waits.describe_soonest(now).filter(|_| state != Phase::Stopped || has_unsent)
+        {
+            message += &format!(" {wait}");
+        }
+        let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
+        let (device, mut devices, mut rate) =
+            self.engine.read(|it| (it.device(), it.devices(now), it.rate(now)));
+        if !is_computing {
+            rate = 0.0;
+            devices.iter_mut().for_each(|device| device.rate = 0.0);
+        }
+        let lifetime = self.lifetime.as_ref().and_then(|lifetime| lifetime.with(self.totals()));
+        Overview { state, message, notices: self.engine.notices(), device, devices, rate, lifetime }
+    }
+}

@@ -1,0 +1,62 @@
+//! Sees a run's requests through: past failures, and past the order to leave.
+
+use std::time::Duration;
+
+use super::{Command, Run};
+use crate::engine::{RequestError, Retries, Work, until};
+
+/// A result whose reply is not waited for is sent again by the next run, and may then count twice.
+const LAST_REPLY_TIME: Duration = Duration::from_secs(1);
+
+impl<W: Work> Run<'_, W> {
+    /// As [`Self::keep_trying`], with the last failure put in a sentence.
+    pub async fn retry<T>(
+        &self,
+        what: &'static str,
+        request: impl AsyncFn() -> Result<T, RequestError>,
+    ) -> Result<T, String> {
+        self.keep_trying(what, request).await.map_err(|error| error.explain(what))
+    }
+
+    /// Repeats a request while its failures may pass, up to the retry limit.
+    pub async fn keep_trying<T>(
+        &self,
+        what: &'static str,
+        mut request: impl AsyncFnMut() -> Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
+        let clock = &self.engine.clock;
+        let (mut retries, mut retried) = (Retries::new(self.engine.random.borrow_mut().u64(..)), 0);
+        loop {
+            while let Some(asked) = self.waits.asked(what, clock.now()) {
+                clock.sleep(asked).await;
+            }
+            match request().await {
+                Err(error) if error.may_pass && self.retry_limit != Some(retried) => {
+                    retried += 1;
+                    clock.sleep(self.waits.begin(what, &error, &mut retries, clock.now())).await;
+                }
+                result => return result,
+            }
+        }
+    }
+
+    pub(super) async fn left(&self) {
+        self.commanded(|command| command == Command::Leave).await;
+        tokio::select! {
+            biased;
+            () = until(&self.awaited_replies, |&replies| replies == 0) => {}
+            () = self.engine.clock.sleep(LAST_REPLY_TIME) => {}
+        }
+    }
+
+    /// For a request that should not be made twice. Leaving waits a moment for its reply.
+    pub async fn unless_leaving<T>(&self, request: impl Future<Output = T>) -> Option<T> {
+        if self.command() == Command::Leave {
+            return None;
+        }
+        self.awaited_replies.send_modify(|replies| *replies += 1);
+        let reply = request.await;
+        self.awaited_replies.send_modify(|replies| *replies -= 1);
+        Some(reply)
+    }
+}
