@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use lendwatt::backend::Choice;
 
 use crate::device_flags::DeviceFlags;
@@ -38,6 +38,16 @@ pub enum Task {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+}
+
+/// Of the search for nice numbers.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Mode {
+    /// Count the distinct digits of each number's square and cube
+    Detailed,
+    /// Skip whatever cannot be nice
+    #[value(name = "niceonly", alias = "nice-only")]
+    NiceOnly,
 }
 
 #[derive(Args)]

@@ -5,15 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lendwatt::input::whole_number;
-use lendwatt::nice::{Base, Span};
+use lendwatt::nice::{Base, Mode, only};
 use lendwatt::quantus::upstream::Upstream;
-use lendwatt::server::{Limits, Server, Settings, Site};
+use lendwatt::server::{self, Limits, Server, Settings, Site};
 
 use crate::arguments::{Shared, refuse};
 use crate::source::{SourceOptions, label};
 
 pub const USUAL_BASE: &str = "50";
-pub const USUAL_FIELD_SIZE: u64 = 1_000_000_000;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -23,9 +22,9 @@ pub struct Options {
     /// The base to hand out fields of
     #[arg(long, default_value = USUAL_BASE)]
     base: Base,
-    /// How many numbers a new field has
-    #[arg(long, value_parser = field_size, default_value_t = USUAL_FIELD_SIZE)]
-    field_size: u64,
+    /// How many numbers a new field has; in a detailed one, at most 1e15 [default: 1e9, and 1e13 for niceonly]
+    #[arg(long, value_parser = field_size)]
+    field_size: Option<u64>,
     /// Serve the page from this folder, such as dist/
     #[arg(long, value_name = "DIR")]
     site: Option<PathBuf>,
@@ -56,20 +55,17 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
             "This program was built without the page, so it serves only the API. --site DIR adds a page."
         );
     }
-    eprintln!("Handing out base {base} in fields of {field_size}. Results are kept in {}.", data.display());
+    let [detailed, nice_only] =
+        [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));
+    eprintln!(
+        "Handing out base {base} in detailed fields of {detailed}, and nice-only fields of {nice_only}."
+    );
+    eprintln!("Results are kept in {}.", data.display());
     eprintln!("{mining}");
 
-    let server = Server::bind(Settings {
-        listen,
-        base,
-        field_size: Some(field_size),
-        data: Some(data),
-        site,
-        upstream,
-        payee,
-        limits,
-    })
-    .await?;
+    let server =
+        Server::bind(Settings { listen, base, field_size, data: Some(data), site, upstream, payee, limits })
+            .await?;
     let url = format!("http://{}", server.address()?);
     if shared.json {
         println!("{}", serde_json::json!({ "url": url }));
@@ -91,7 +87,7 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 
 fn field_size(text: &str) -> Result<u64, String> {
     match whole_number(text)? {
-        size @ 1..=Span::MAX_SIZE => Ok(size),
-        _ => Err("a field has from 1 to 1e15 numbers".into()),
+        size @ 1..=only::Field::MAX_SIZE => Ok(size),
+        _ => Err("a field has from 1 to 1e18 numbers".into()),
     }
 }

@@ -1,5 +1,6 @@
 //! The latest status, served for Prometheus.
 
+use std::fmt::Debug;
 use std::net::{IpAddr, SocketAddr};
 
 use anyhow::{Context, Result};
@@ -8,6 +9,7 @@ use axum::http::{StatusCode, header};
 use axum::routing::get;
 use lendwatt::engine::Phase;
 use lendwatt::input::whole_number;
+use prometheus_client::encoding::EncodeCounterValue;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::family::Family;
@@ -94,6 +96,11 @@ pub fn gauge(registry: &mut Registry, name: &str, help: &str, value: i64) {
 }
 
 /// The name gains `_total`.
-pub fn counter(registry: &mut Registry, name: &str, help: &str, value: u64) {
+pub fn counter(
+    registry: &mut Registry,
+    name: &str,
+    help: &str,
+    value: impl EncodeCounterValue + Debug + Send + Sync + 'static,
+) {
     registry.register(name, help, ConstCounter::new(value));
 }

@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use lendwatt::backend::{Backend, Choice};
+use lendwatt::backend::{Backend, Choice, NativeWork};
 use lendwatt::engine::{Client, Overview};
 use lendwatt::input::{bench_duration, switch, thread_count, username, whole_number};
 use lendwatt::native::{Folder, nice_server_url};
-use lendwatt::nice::{AcceptedField, Api, Plan, Prefetch, Session, Status};
+use lendwatt::nice::{AcceptedField, Api, Plan, Prefetch, Search, Session, Span, Status, only};
 use prometheus_client::registry::Registry;
 
-use super::figures::{amount, counted};
+use super::figures::{amount, counted, long_time};
 use super::metrics::{counter, gauge};
 use super::reporter::Progress;
 use super::{Manner, console, ignore, server, variables};
-use crate::arguments::{Shared, refuse};
+use crate::arguments::{Mode, Shared, refuse};
 use crate::offline::{BenchWorkload, bench_one};
 
 /// For a single field. With `--repeat` there is no limit unless one is given.
@@ -25,7 +25,6 @@ const USUAL_BENCHMARK: Duration = Duration::from_secs(10);
 /// What older releases of upstream's client take after `--benchmark`.
 const BENCHMARK_WINDOWS: [&str; 8] =
     ["base-ten", "default", "large", "extra-large", "massive", "hi-base", "msd-effective", "msd-ineffective"];
-const NO_NICE_ONLY: &str = "the niceonly search is not supported yet, only the detailed one";
 
 #[derive(clap::Args)]
 #[command(mut_args = variables::read_from("NICE"))]
@@ -61,13 +60,6 @@ pub struct Options {
     benchmark: BenchmarkOptions,
     #[arg(long, hide = true)]
     telemetry: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Mode {
-    Detailed,
-    #[value(name = "niceonly", alias = "nice-only", hide = true)]
-    NiceOnly,
 }
 
 #[derive(clap::Args)]
@@ -130,21 +122,27 @@ enum Benchmark {
     Off,
     On,
     OfWindow,
+    /// In `--benchmark niceonly`, the mode is taken for the option's value.
+    InMode(Mode),
 }
 
 pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
     let Options { mode, api_base, username, repeat, validate, manner, prefetch, benchmark, .. } = options;
-    if mode == Mode::NiceOnly {
-        refuse(NO_NICE_ONLY);
-    }
     manner.open_console(shared.json);
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
     let choice = options.gpu.apply_to(shared.choice());
     if let Some(time) = benchmark.time() {
         shared.json |= benchmark.benchmark_json;
-        return bench_one(BenchWorkload::NiceDetailed, time, choice, &shared)
-            .await
-            .map(|()| ExitCode::SUCCESS);
+        let workload = match benchmark.mode().unwrap_or(mode) {
+            Mode::Detailed => BenchWorkload::NiceDetailed,
+            Mode::NiceOnly => BenchWorkload::NiceOnly,
+        };
+        return bench_one(workload, time, choice, &shared).await.map(|()| ExitCode::SUCCESS);
+    }
+    if validate && mode == Mode::NiceOnly {
+        refuse(
+            "--validate is for the detailed search, since servers keep no nice-only answers. Try `lendwatt selftest`",
+        );
     }
     ignore("--repeat", repeat && validate, "--validate checks once");
 
@@ -153,10 +151,29 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
     let plan = Plan { fields: (!repeat).then_some(1), validate_only: validate, prefetch: prefetch.into() };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
-    let ending = manner.contribute(choice, &store, tries, async |run, emit, tiers| {
-        <Session>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
-    });
-    ending.await
+    let order = Order { api, plan, tries, store };
+    match mode {
+        Mode::Detailed => order.carry_out::<Span>(&manner, choice).await,
+        Mode::NiceOnly => order.carry_out::<only::Field>(&manner, choice).await,
+    }
+}
+
+/// What either mode of the search is to do.
+struct Order {
+    api: Api,
+    plan: Plan,
+    tries: Option<u32>,
+    store: Folder,
+}
+
+impl Order {
+    async fn carry_out<W: Search + NativeWork>(self, manner: &Manner, choice: Choice) -> Result<ExitCode> {
+        let Self { api, plan, tries, store } = self;
+        let ending = manner.contribute(choice, &store, tries, async |run, emit, tiers| {
+            Session::<W>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
+        });
+        ending.await
+    }
 }
 
 async fn connect(api_base: Option<String>, shared: &Shared) -> Result<Client> {
@@ -223,6 +240,10 @@ impl GpuOptions {
 }
 
 impl BenchmarkOptions {
+    fn mode(&self) -> Option<Mode> {
+        if let Some(Benchmark::InMode(mode)) = self.benchmark { Some(mode) } else { None }
+    }
+
     /// `None` if no benchmark is wanted. Each of the options implies one.
     fn time(&self) -> Option<Duration> {
         let Self { benchmark, benchmark_secs, benchmark_json, benchmark_upload } = *self;
@@ -239,11 +260,10 @@ impl BenchmarkOptions {
 
 fn benchmark(text: &str) -> Result<Benchmark, String> {
     let word = text.trim().to_lowercase();
-    // In `--benchmark detailed`, the mode lands here.
     match (switch(&word), Mode::from_str(&word, false)) {
         (Ok(false), _) => Ok(Benchmark::Off),
-        (Ok(true), _) | (_, Ok(Mode::Detailed)) => Ok(Benchmark::On),
-        (_, Ok(Mode::NiceOnly)) => Err(NO_NICE_ONLY.into()),
+        (Ok(true), _) => Ok(Benchmark::On),
+        (_, Ok(mode)) => Ok(Benchmark::InMode(mode)),
         _ if BENCHMARK_WINDOWS.contains(&word.as_str()) => Ok(Benchmark::OfWindow),
         _ => Err("it needs no value".into()),
     }
@@ -270,7 +290,10 @@ impl Progress for Status {
 
     fn figures(&self) -> Vec<String> {
         let mut figures = vec![amount(self.overview.rate, "numbers/s")];
-        figures.extend(self.field.iter().map(|field| format!("{:.0}%", 100.0 * field.progress)));
+        if let Some(field) = &self.field {
+            let left = long_time(field.seconds_left).map(|time| format!(", {time} left"));
+            figures.push(format!("{:.0}%{}", (100.0 * field.progress).floor(), left.unwrap_or_default()));
+        }
         figures.push(score(self));
         figures.extend(self.best.iter().map(|best| format!("best {}/{}", best.find.num_uniques, best.base)));
         figures
@@ -299,7 +322,8 @@ impl Progress for Status {
     }
 
     fn add_metrics(&self, registry: &mut Registry) {
-        counter(registry, "lendwatt_numbers", "Numbers searched", self.searched as u64);
+        // A GPU in nice-only mode passes 2^64 within a day.
+        counter(registry, "lendwatt_numbers", "Numbers searched", self.searched as f64);
         counter(registry, "lendwatt_fields_accepted", "Fields that the server has accepted", self.accepted);
         counter(registry, "lendwatt_nice_numbers", "Nice numbers found", self.nice.len() as u64);
         gauge(registry, "lendwatt_fields_unsent", "Finished fields that wait to be sent", self.unsent as i64);

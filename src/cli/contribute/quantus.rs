@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::HumanDuration;
 use lendwatt::backend::{Backend, Choice};
 use lendwatt::engine::{Overview, Phase};
 use lendwatt::input::{MAX_THREADS, bench_duration, whole_number};
@@ -14,7 +13,7 @@ use lendwatt::quantus::wire::Source;
 use lendwatt::quantus::{AcceptedShare, Destination, Session, Status};
 use prometheus_client::registry::Registry;
 
-use super::figures::{amount, counted, scaled};
+use super::figures::{amount, counted, long_time, scaled};
 use super::metrics::{counter, gauge};
 use super::reporter::Progress;
 use super::{Manner, console, ignore, server, variables};
@@ -158,9 +157,7 @@ impl Progress for Status {
     }
 
     fn figures(&self) -> Vec<String> {
-        let wait = self.seconds_per_share.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let wait =
-            wait.filter(|wait| wait.as_secs() > 1).map(|wait| format!("one every {}", HumanDuration(wait)));
+        let wait = long_time(self.seconds_per_share).map(|wait| format!("one every {wait}"));
         [format!("{}H/s", scaled(self.overview.rate)), score(self)].into_iter().chain(wait).collect()
     }
 

@@ -18,6 +18,14 @@ fn upstreams_benchmark_spellings_run_ours() {
     }
 }
 
+#[test]
+fn the_benchmark_is_of_the_mode_wherever_that_is_written() {
+    for arguments in ["nice niceonly", "nice -b NiceOnly"] {
+        let report = Running::start(&format!("{arguments} --benchmark-secs 0.1")).exits_with(0).output();
+        assert!(report.contains("in base 58"), "{report}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_gpu_that_is_asked_for_is_not_replaced_by_the_cpu() {
@@ -41,8 +49,9 @@ fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
     let url = listen(|_, _| ());
     let address = url.replace("http://", "");
     for (arguments, cause) in [
-        ("nice niceonly", "niceonly search is not supported"),
-        ("nice --benchmark niceonly", "niceonly search is not supported"),
+        ("nice niceonly --validate", "for the detailed search"),
+        ("nice --benchmark quick", "needs no value"),
+        ("serve --listen 0 --field-size 2e18", "from 1 to 1e18"),
         (&format!("nice --api-base ftp://{address}"), "must begin with http"),
         (&format!("nice --api-base http://me:SECRET@{address}"), "no user, password"),
         (&format!("nice -u {}", "é".repeat(65)), "at most 64 characters"),

@@ -71,6 +71,25 @@ fn a_log_gets_plain_lines_and_a_nice_number_is_announced_and_kept() {
 }
 
 #[test]
+fn niceonly_claims_its_own_kind_of_field_and_submits_no_distribution() {
+    let gate = Gate::start("--base 10");
+    let mut command = contributor(&format!("nice --api-base {}", gate.url));
+    Running::spawn(command.env("NICE_MODE", "niceonly"), None)
+        .exits_with(0)
+        .has_logged("69 IS A NICE NUMBER");
+    assert_eq!(
+        ["niceonly", "detailed", "validate"].map(|kind| gate.calls(&format!("/claim/{kind}")).len()),
+        [1, 0, 0]
+    );
+    let sent: Value = gate.calls("/submit")[0].parse().unwrap();
+    assert_eq!(sent["nice_numbers"], json!([{ "number": 69, "num_uniques": 10 }]));
+    assert_eq!(
+        (&sent["unique_distribution"], &gate.results()[0]["mode"]),
+        (&Value::Null, &json!("niceonly"))
+    );
+}
+
+#[test]
 fn validate_claims_nothing_and_fails_on_a_mismatch() {
     let gate = Gate::start(SMALL_FIELDS);
     let validate = || Running::start(&format!("nice --validate --api-base {}", gate.url));

@@ -54,6 +54,26 @@ fn a_second_interrupt_or_a_termination_saves_and_the_next_run_goes_on_from_there
 }
 
 #[test]
+fn a_nice_only_field_too_large_for_its_hour_is_warned_of_and_resumed() {
+    let (gate, data) = (Gate::start(""), tempdir().unwrap());
+    let (start, size) = (104_400_216_587_923_470_200u128, 10u128.pow(18));
+    let claim = format!(
+        r#"{{"claim_id":1,"base":58,"range_start":{start},"range_end":{},"range_size":{size}}}"#,
+        start + size
+    );
+    gate.answer("/claim/niceonly", 200, &claim);
+    let start = || Running::keeping(data.path(), &format!("nice niceonly --json --api-base {}", gate.url));
+
+    let first = start();
+    let reached = progress(&first.until("status", |it| progress(it) > 0.0));
+    first.until_logged("At this pace");
+    first.signal("TERM");
+    first.exits_with(0);
+    assert!(progress(&start().until("status", |it| it["field"].is_object())) >= reached);
+    assert_eq!(gate.calls("/claim/niceonly").len(), 1);
+}
+
+#[test]
 fn the_embedded_server_is_named_and_its_field_is_resumed_too() {
     let data = tempdir().unwrap();
     let [first, second] = [(); 2].map(|()| {
