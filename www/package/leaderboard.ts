@@ -1,6 +1,7 @@
 import { readText } from "../worker/body.js";
 import { LendwattError } from "./error.js";
-import { niceRoot } from "./workloads/nice.js";
+import type { NiceMode } from "./types.js";
+import { checkMode, niceRoot } from "./workloads/nice.js";
 
 const TIMEOUT_MS = 15_000;
 const MOST_LEADERS = 100;
@@ -19,10 +20,14 @@ function isLeader(row: Partial<Leader> | null): row is Leader {
 }
 
 /** Who has searched the most numbers for a server, best first. Null if it has no leaderboard, as only Lendwatt's do. */
-export async function leaderboard(server: string = "/"): Promise<Leader[] | null> {
+export async function leaderboard(
+  server: string = "/",
+  mode: NiceMode = "detailed",
+): Promise<Leader[] | null> {
   const root = niceRoot(server);
+  const query = checkMode(mode) === "niceonly" ? "?mode=niceonly" : "";
   try {
-    const response = await fetch(`${root}/leaderboard`, {
+    const response = await fetch(`${root}/leaderboard${query}`, {
       credentials: "omit",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

@@ -34,11 +34,12 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
   }
 
   function listenTo(contributor: Contributor, workload: PageWorkload): void {
-    // A stopped contributor may still be delivering, after the visitor has chosen another workload.
-    const isOnScreen = (): boolean => contributor === current && workload === choice.chosen;
+    // A stopped contributor may still be delivering, after the visitor has chosen other work.
+    const variant = workload.variant();
+    const isOnScreen = (): boolean => contributor === current && variant === choice.chosen.variant();
     contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail));
     contributor.addEventListener("status", ({ detail }) => {
-      if (contributor === current) workload.showStatus(detail);
+      if (contributor === current && variant === workload.variant()) workload.showStatus(detail);
       if (isOnScreen()) follow(detail);
     });
     contributor.addEventListener("error", ({ detail }) => {

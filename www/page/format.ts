@@ -18,6 +18,9 @@ interface Magnitude {
 
 const ONES: Magnitude = { size: 1, word: "", symbol: "", siPrefix: "" };
 const MAGNITUDES: Magnitude[] = [
+  { size: 1e24, word: "septillion", symbol: "Sp", siPrefix: "Y" },
+  { size: 1e21, word: "sextillion", symbol: "Sx", siPrefix: "Z" },
+  { size: 1e18, word: "quintillion", symbol: "Qi", siPrefix: "E" },
   { size: 1e15, word: "quadrillion", symbol: "Q", siPrefix: "P" },
   { size: 1e12, word: "trillion", symbol: "T", siPrefix: "T" },
   { size: 1e9, word: "billion", symbol: "B", siPrefix: "G" },
@@ -29,7 +32,8 @@ export function scale(count: number): { value: number; magnitude: Magnitude } {
   // Rounding comes first, so that 999.9 million reads as 1 billion.
   const rounded = Number(count.toPrecision(3));
   const magnitude = MAGNITUDES.find(({ size }) => rounded >= size) ?? ONES;
-  return { value: rounded / magnitude.size, magnitude };
+  // Again, since a double holds the largest magnitudes inexactly.
+  return { value: Number((rounded / magnitude.size).toPrecision(3)), magnitude };
 }
 
 /** For axes: `2.5B`. */
@@ -52,6 +56,21 @@ export function steadyDigits(value: number): string {
 /** Works on the text, because these numbers do not fit in a double. */
 export function groupDigits(decimal: string): string {
   return decimal.replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+const TIME_UNITS: [name: string, seconds: number][] = [
+  ["years", 365.25 * 86_400],
+  ["days", 86_400],
+  ["hours", 3600],
+  ["minutes", 60],
+];
+
+/** Rough on purpose: these are estimates, and finer digits would only flicker. */
+export function roughDuration(seconds: number): string {
+  if (seconds < 1) return "under 1 second";
+  const [name, size] = TIME_UNITS.find(([, size]) => seconds >= 1.5 * size) ?? ["seconds", 1];
+  const count = Math.round(seconds / size);
+  return count === 1 ? "1 second" : `${count.toLocaleString("en")} ${name}`;
 }
 
 export function errorText(error: unknown): string {

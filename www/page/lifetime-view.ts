@@ -1,13 +1,14 @@
 // All that this browser has contributed to the chosen workload.
-import { lifetimeTotals, type Totals, type Workload } from "lendwatt";
+import { lifetimeTotals, type Totals } from "lendwatt";
 import { byId, setText } from "./dom";
 import { groupDigits, spokenCount } from "./format";
+import type { TotalsName } from "./workload";
 
 const searched = byId("lifetime-searched", HTMLElement);
 const accepted = byId("lifetime-accepted", HTMLElement);
 const unkept = byId("lifetime-unkept", HTMLElement);
 
-let wanted: Workload | undefined;
+let wanted: TotalsName | undefined;
 
 export function showLifetime(totals: Totals | null): void {
   searched.dataset.count = totals?.searched ?? "";
@@ -16,10 +17,10 @@ export function showLifetime(totals: Totals | null): void {
 }
 
 /** For before a run, whose statuses then carry the totals. */
-export async function loadLifetime(workload: Workload): Promise<void> {
-  wanted = workload;
-  const totals = await lifetimeTotals(workload).catch(() => null);
-  if (workload !== wanted) return;
+export async function loadLifetime(name: TotalsName): Promise<void> {
+  wanted = name;
+  const totals = await lifetimeTotals(name).catch(() => null);
+  if (name !== wanted) return;
   showLifetime(totals);
   unkept.hidden = totals !== null;
 }

@@ -26,7 +26,7 @@ function resetSharedParts(workload: PageWorkload): void {
   resetStatus();
   resetRate(workload.rateFormat);
   clearToolOutput();
-  void loadLifetime(workload.name);
+  void loadLifetime(workload.variant().totals);
 }
 
 const saved = loadSettings();
@@ -55,7 +55,7 @@ restoreSettings(saved);
 fillFromLink(link);
 labelSliders();
 keepSettings(() => choice.chosen.name);
-showError(link.complaints.join(" "));
 choice.enter();
+showError(link.complaints.join(" "));
 // Start is disabled in the markup, so that an early click cannot submit the form as a navigation.
 setActivity("none");

@@ -39,13 +39,14 @@ export class WorkloadChoice {
 
   enter(): void {
     this.#visit = new AbortController();
-    this.#chosen.enter?.(this.#visit.signal);
+    const announce = (): void => this.#onChange(this.#chosen);
+    announce();
+    this.#chosen.enter?.(this.#visit.signal, announce);
   }
 
   #show(workload: PageWorkload): void {
     this.#chosen = workload;
     radioOf(workload).checked = true;
     showMarkupOf(workload);
-    this.#onChange(workload);
   }
 }

@@ -4,10 +4,13 @@ import type {
   ContributorEvents,
   ContributorOptions,
   DeviceOptions,
+  lifetimeTotals,
   Status,
   Workload,
 } from "lendwatt";
 import type { RateFormat } from "./format";
+
+export type TotalsName = Parameters<typeof lifetimeTotals>[0];
 
 /** One case of the self-test. */
 export interface KnownAnswer {
@@ -15,15 +18,22 @@ export interface KnownAnswer {
   holds(device: DeviceOptions, signal: AbortSignal): Promise<boolean>;
 }
 
+/** What differs between the modes of one workload. */
+export interface Variant {
+  benchmark: BenchOptions["workload"];
+  totals: TotalsName;
+  knownAnswers: KnownAnswer[];
+}
+
 export interface PageWorkload<W extends Workload = Workload> {
   name: W;
   /** What the masthead calls the `searching` state. */
   activityName: string;
   rateFormat: RateFormat;
-  benchmark: BenchOptions["workload"];
-  knownAnswers: KnownAnswer[];
+  /** What the form now chooses. */
+  variant(): Variant;
   /** The visitor has chosen this workload. `left` aborts when they choose another. */
-  enter?(left: AbortSignal): void;
+  enter?(left: AbortSignal, onNewVariant: () => void): void;
   /** The options that only this workload has. Throws if it may not start. */
   readOptions(server: string): Partial<ContributorOptions<W>>;
   showStatus(status: Status<W>): void;

@@ -10,6 +10,7 @@ const asNumber = (text: string): number | string => Number(text) || text;
 
 const OPTIONS: Record<string, [option: string, read: (text: string) => unknown]> = {
   server: ["server", asText],
+  mode: ["mode", asText],
   pool: ["pool", asText],
   username: ["username", asText],
   intensity: ["intensity", asText],

@@ -15,7 +15,7 @@ const EXAMPLE: BestFind = {
 };
 const EXAMPLE_CAPTION =
   "A number is nice when its square and cube together use every digit exactly once. " +
-  "Only 69 is known, in any base, and the search has reached base 50.";
+  "Only 69 is known, in any base, and the detailed search has reached base 50.";
 
 const card = byId("best", HTMLElement);
 const title = byId("best-title", HTMLElement);

@@ -1,5 +1,7 @@
-import { type DeviceOptions, scan } from "lendwatt";
+import { type DeviceOptions, type NiceMode, scan } from "lendwatt";
 import type { KnownAnswer } from "../workload";
+
+const BASE_TEN = { base: 10, start: "47", size: 53 };
 
 /** `bins` holds the counts from `firstBin` distinct digits up to the last that is not zero. */
 function knownAnswer(
@@ -20,12 +22,8 @@ function knownAnswer(
 }
 
 /** From `lendwatt scan nice --backend reference`. */
-export const KNOWN_ANSWERS: KnownAnswer[] = [
-  knownAnswer(
-    "69 in base 10",
-    { base: 10, start: "47", size: 53 },
-    { firstBin: 4, bins: [4, 5, 15, 20, 7, 1, 1], find: "69" },
-  ),
+const DETAILED: KnownAnswer[] = [
+  knownAnswer("69 in base 10", BASE_TEN, { firstBin: 4, bins: [4, 5, 15, 20, 7, 1, 1], find: "69" }),
   knownAnswer(
     "a near miss in base 50",
     { base: 50, start: "26508301437880000", size: 20_000 },
@@ -38,3 +36,14 @@ export const KNOWN_ANSWERS: KnownAnswer[] = [
     },
   ),
 ];
+
+/** Only one nice number is known. Before any scan, the engine also checks its kernel on easier hits. */
+const NICE_ONLY: KnownAnswer = {
+  name: "69 in base 10, nice-only",
+  async holds(device: DeviceOptions, signal: AbortSignal): Promise<boolean> {
+    const { numbers } = await scan({ workload: "nice", mode: "niceonly", ...BASE_TEN, ...device, signal });
+    return numbers.map(({ number }) => number).join() === "69";
+  },
+};
+
+export const KNOWN_ANSWERS: Record<NiceMode, KnownAnswer[]> = { detailed: DETAILED, niceonly: [NICE_ONLY] };

@@ -3,6 +3,7 @@ import { type Leader, leaderboard } from "lendwatt";
 import { PUBLIC_SEARCH, peekDestination, watchDestination } from "../destination";
 import { byId, create, setText } from "../dom";
 import { errorText, groupDigits, spokenCount } from "../format";
+import { modeMenu, readMode } from "./mode";
 
 const REFRESH_MS = 15_000;
 
@@ -37,7 +38,7 @@ async function contentFor(server: string | null): Promise<Leader[] | string> {
   if (server === null) return "Enter the server’s URL to see its leaderboard.";
   if (server === PUBLIC_SEARCH) return "The public search shows its leaderboard at nicenumbers.net.";
   try {
-    const leaders = await leaderboard(server);
+    const leaders = await leaderboard(server, readMode());
     if (leaders === null) return "This server has no leaderboard.";
     return leaders.length > 0 ? leaders : "No one has finished a field here yet.";
   } catch (error) {
@@ -60,6 +61,7 @@ export function refreshLeaderboard(): void {
 
 export function followLeaderboard(left: AbortSignal): void {
   panel.addEventListener("toggle", load, { signal: left });
+  modeMenu.addEventListener("change", load, { signal: left });
   // A half-typed URL may be some other host's, which must not be contacted.
   watchDestination((isSettled) => isSettled && peekDestination() !== asked?.server && void load(), left);
   left.addEventListener("abort", () => {

@@ -4,6 +4,7 @@ import { byId, create } from "../dom";
 import { groupDigits } from "../format";
 import { readDeviceOptions } from "../settings";
 import { Histogram } from "./histogram";
+import { readMode } from "./mode";
 
 /** Small bases can have near misses by the thousand. */
 const MOST_LISTED = 20;
@@ -21,15 +22,21 @@ function nearMissList(numbers: NearMiss[], base: number): HTMLElement {
 
 export async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
   const base = byId("scan-base", HTMLInputElement).valueAsNumber;
-  const { bins, numbers } = await scan({
+  const found = await scan({
     workload: "nice",
+    mode: readMode(),
     base,
     start: byId("scan-start", HTMLInputElement).value,
     size: byId("scan-size", HTMLInputElement).value,
     signal,
     ...readDeviceOptions(),
   });
+  const { numbers } = found;
+  if (!("bins" in found)) {
+    const verdict = numbers.length === 0 ? "No number in this range is nice." : "Nice in this range:";
+    return [create("p", "caption", verdict), nearMissList(numbers, base)];
+  }
   const chart = create("div", "histogram");
-  new Histogram(chart).show({ base, bins });
+  new Histogram(chart).show({ base, bins: found.bins });
   return [chart, nearMissList(numbers, base)];
 }

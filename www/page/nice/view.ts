@@ -1,6 +1,7 @@
 // The readouts that belong to the nice numbers search.
 import type { NiceStatus } from "lendwatt";
 import { byId, setText } from "../dom";
+import { spokenCount } from "../format";
 import { announceIfNice } from "./announcement";
 import { showBest } from "./best-view";
 import { showField } from "./field-view";
@@ -9,16 +10,29 @@ import { noteFinds } from "./kept-finds";
 import { nearMissCutoff } from "./near-miss";
 
 const histogram = new Histogram(byId("histogram", HTMLElement));
+const covered = byId("covered", HTMLElement);
 const accepted = byId("accepted", HTMLElement);
 const unsent = byId("unsent", HTMLElement);
 
-/** Over the page's life: a stopped contributor may still be delivering fields. */
+/** Over all the runs of one mode: a stopped contributor may still be delivering fields. */
 let acceptedFields = 0;
 
-// Until the first run, the panels explain themselves.
-showBest(null);
-showField(null);
-histogram.show(null);
+function showCovered(count: number): void {
+  setText(covered, spokenCount(count));
+  covered.dataset.count = String(count);
+}
+
+/** Until a run, the panels explain themselves. */
+export function resetNiceView(): void {
+  showBest(null);
+  showField(null);
+  histogram.show(null);
+  showCovered(0);
+  acceptedFields = 0;
+  setText(accepted, "0");
+}
+
+resetNiceView();
 
 /** At once, for their field may take hours more, or never be accepted. */
 function showFinds({ nice, best }: NiceStatus): void {
@@ -31,6 +45,7 @@ export function showNiceStatus(status: NiceStatus): void {
   showBest(status.best);
   showField(status.field);
   histogram.show(status.histogram);
+  showCovered(status.searched);
   setText(unsent, status.unsent > 0 ? `+${status.unsent} on the way` : "");
 }
 

@@ -1,14 +1,20 @@
-import type { AcceptedField } from "lendwatt";
+import type { AcceptedField, NiceMode } from "lendwatt";
 import { byId } from "../dom";
 import { type RateParts, scale, shortCount, steadyDigits } from "../format";
-import type { PageWorkload } from "../workload";
+import type { PageWorkload, Variant } from "../workload";
 import { noteFinds, readKeptFinds } from "./kept-finds";
 import { KNOWN_ANSWERS } from "./known-answers";
 import { followLeaderboard, refreshLeaderboard } from "./leaderboard";
+import { modeMenu, readMode, showMarkupOfMode } from "./mode";
 import { scanRange } from "./scan";
-import { countAcceptedField, showNiceStatus } from "./view";
+import { countAcceptedField, resetNiceView, showNiceStatus } from "./view";
 
 const username = byId("username", HTMLInputElement);
+
+const VARIANTS: Record<NiceMode, Variant> = {
+  detailed: { benchmark: "nice-detailed", totals: "nice", knownAnswers: KNOWN_ANSWERS.detailed },
+  niceonly: { benchmark: "nice-only", totals: "nice-only", knownAnswers: KNOWN_ANSWERS.niceonly },
+};
 
 export const nice: PageWorkload<"nice"> = {
   name: "nice",
@@ -20,13 +26,19 @@ export const nice: PageWorkload<"nice"> = {
     },
     axisLabel: shortCount,
   },
-  benchmark: "nice-detailed",
-  knownAnswers: KNOWN_ANSWERS,
-  enter(left: AbortSignal): void {
+  variant: () => VARIANTS[readMode()],
+  enter(left: AbortSignal, onNewVariant: () => void): void {
+    const followMode = (): void => {
+      showMarkupOfMode();
+      resetNiceView();
+      onNewVariant();
+    };
+    showMarkupOfMode();
+    modeMenu.addEventListener("change", followMode, { signal: left });
     followLeaderboard(left);
     void readKeptFinds();
   },
-  readOptions: () => ({ username: username.value.trim() || "anonymous" }),
+  readOptions: () => ({ mode: readMode(), username: username.value.trim() || "anonymous" }),
   showStatus: showNiceStatus,
   onResult({ base, numbers }: AcceptedField): void {
     noteFinds(numbers.map((find) => ({ base, ...find })));

@@ -1,8 +1,7 @@
 // The readouts that belong to Quantus mining.
 import type { QuantusStatus } from "lendwatt";
 import { byId, setText } from "../dom";
-import { spokenCount } from "../format";
-import { roughDuration } from "./format";
+import { roughDuration, spokenCount } from "../format";
 
 const SHARE_KINDS = ["accepted", "stale", "rejected", "forwarded"] as const;
 

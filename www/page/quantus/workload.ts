@@ -1,16 +1,17 @@
-import type { PageWorkload } from "../workload";
+import type { PageWorkload, Variant } from "../workload";
 import { HASH_RATE } from "./format";
 import { KNOWN_ANSWERS } from "./known-answers";
 import { scanNonces } from "./scan";
 import { askForTermsAgain, followDestination, shownTerms } from "./terms";
 import { showQuantusStatus } from "./view";
 
+const VARIANT: Variant = { benchmark: "quantus", totals: "quantus", knownAnswers: KNOWN_ANSWERS };
+
 export const quantus: PageWorkload<"quantus"> = {
   name: "quantus",
   activityName: "Mining",
   rateFormat: HASH_RATE,
-  benchmark: "quantus",
-  knownAnswers: KNOWN_ANSWERS,
+  variant: () => VARIANT,
   enter: followDestination,
   readOptions: (server: string) => ({ terms: shownTerms(server) }),
   showStatus: showQuantusStatus,

@@ -27,7 +27,7 @@ function browserLines({ version, userAgent, cores, wasmSimd, webgpu }: DeviceRep
 
 async function benchLines(workload: PageWorkload, signal: AbortSignal): Promise<string[]> {
   const { device, kernel, rate } = await bench({
-    workload: workload.benchmark,
+    workload: workload.variant().benchmark,
     signal,
     ...readDeviceOptions(),
   });

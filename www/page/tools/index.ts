@@ -9,7 +9,7 @@ import { runTool } from "./runner";
 import { selfTest } from "./self-test";
 
 async function benchmark(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
-  const result = await bench({ workload: workload.benchmark, signal, ...readDeviceOptions() });
+  const result = await bench({ workload: workload.variant().benchmark, signal, ...readDeviceOptions() });
   const { value, unit } = workload.rateFormat.parts(result.rate);
   const rate = create("p");
   rate.append(create("span", "figure", value), " ", create("span", "aside", unit));

@@ -40,7 +40,7 @@ export async function runChecks(
   const why = whyNoGpu(report);
   const checks: Check[] = why === null ? [] : [{ outcome: "Skipped", text: `GPU: ${why}` }];
   for (const backend of why === null ? (["webgpu", "cpu"] as const) : (["cpu"] as const)) {
-    for (const answer of workload.knownAnswers) checks.push(await check(answer, backend, signal));
+    for (const answer of workload.variant().knownAnswers) checks.push(await check(answer, backend, signal));
   }
   return checks;
 }

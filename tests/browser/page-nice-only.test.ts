@@ -1,0 +1,85 @@
+/** The nice-only mode in the page and the widget, in real Chromium. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertAccessible } from "./axe";
+import { click, launch, openPage, serve, untilAccepted, untilText } from "./harness";
+
+const NICE = [{ number: "69", num_uniques: 10 }];
+const summary = async (server) =>
+  (await server.results()).map(({ mode, size, numbers }) => [mode, size, numbers]);
+
+test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
+  await using browser = await launch({ webGpu: false });
+
+  await t.test("the page finds 69, and keeps the modes' totals and leaderboards apart", async () => {
+    await using server = await serve("--base=10");
+    await using page = await openPage(browser, server.url);
+    await page.selectOption("#mode", "Nice-only");
+    await page.reload();
+    assert.ok(await page.isHidden("#histogram"));
+    await click(page, "Start");
+    await untilAccepted(page, 1);
+    await untilText(page, "#announcement", /You found a nice number: 69/);
+    await untilText(page, "#covered", /^53$/);
+    await untilText(page, "#lifetime-searched", /^53$/);
+    await click(page, "Stop");
+    assert.deepEqual(await summary(server), [["niceonly", "53", NICE]]);
+    await page.click("#leaderboard summary");
+    await untilText(page, "#leaders", /anonymous/);
+    await assertAccessible(page);
+
+    await page.selectOption("#mode", "Detailed");
+    assert.ok(await page.isVisible("#histogram"));
+    await untilText(page, "#lifetime-searched", /^0$/);
+    await untilText(page, "#leaderboard-note", /No one has finished/);
+  });
+
+  await t.test(
+    "the page shows the time left, and warns of a field that would outlast its claim",
+    async () => {
+      await using server = await serve("--base=58", "--field-size=1e18");
+      await using page = await openPage(browser, `${server.url}/?mode=Nice-Only`);
+      await page.fill("#threads", "1");
+      await page.fill("#intensity", "20");
+      await click(page, "Start");
+      await untilText(page, "#field-percent", /%, [\d,]+ (hours|days|years) left/);
+      await untilText(page, "#notices", /At this pace/);
+    },
+  );
+
+  await t.test("the tools follow the mode", async () => {
+    await using server = await serve();
+    await using page = await openPage(browser, `${server.url}/?mode=niceonly`);
+    await page.click("#tools summary");
+    await click(page, "Scan");
+    await untilText(page, "#tool-output", /Nice in this range:\s*69 uses 10 of 10/);
+    await page.fill("#scan-size", "22");
+    await click(page, "Scan");
+    await untilText(page, "#tool-output", /No number in this range is nice/);
+    await click(page, "Self-test");
+    await untilText(page, "#tool-output", /Passed CPU: 69 in base 10, nice-only/);
+    await page.evaluate(() => {
+      const { postMessage } = Worker.prototype;
+      Worker.prototype.postMessage = function (message, ...rest) {
+        if (message.task === "bench") globalThis.measured = JSON.parse(message.options).workload;
+        postMessage.call(this, message, ...rest);
+      };
+    });
+    await click(page, "Benchmark");
+    await untilText(page, "#tool-output", /numbers a second/);
+    assert.equal(await page.evaluate("measured"), "nice-only");
+  });
+
+  await t.test("the widget finds 69", async () => {
+    await using server = await serve("--base=10");
+    await using page = await openPage(browser, server.url);
+    await page.evaluate(() => {
+      document.body.innerHTML = `<lendwatt-widget mode="niceonly"></lendwatt-widget>`;
+    });
+    await click(page, "Start");
+    await untilText(page, "#accepted", /^1$/);
+    await untilText(page, "#work", /^53$/);
+    assert.deepEqual(await summary(server), [["niceonly", "53", NICE]]);
+  });
+});
