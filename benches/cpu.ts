@@ -11,6 +11,7 @@ const ROUNDS = 3;
 
 const YARDSTICKS = [
   { workload: "nice-detailed", program: "target/yardstick/nice_scalar", count: 20_000_000 },
+  { workload: "nice-only", program: "target/yardstick/nice_scalar", count: 20_000_000 },
   { workload: "quantus", program: "target/yardstick/quantus_loop", count: 30_000 },
 ] as const;
 

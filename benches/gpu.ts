@@ -1,9 +1,9 @@
-/** A hardware GPU: the kernel's rate, and how much of it the whole loop keeps. */
+/** A hardware GPU in the browser: the kernel's rate, and how much of it the whole loop keeps. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "playwright-core";
 import { click, openPage, proxy, serve, untilAccepted } from "../tests/browser/harness";
-import { nativeBench, perSecond, print, printFirstRate } from "./figures";
+import { perSecond, print, printFirstRate } from "./figures";
 
 const FIELD_SIZE = 1e10;
 const LATENCY_MS = 100;
@@ -13,10 +13,16 @@ const TIMED_FIELDS = 100;
 export async function gpu(browser: Browser): Promise<void> {
   await nice(browser);
   await quantus(browser);
-  for (const workload of ["nice-detailed", "quantus"] as const) {
-    const { rate, backend, device, kernel } = nativeBench(workload, "--kernel=u32");
-    print(`${workload}, ${backend}, ${device}, ${kernel}`, perSecond(rate));
-  }
+  await niceOnly(browser);
+}
+
+async function niceOnly(browser: Browser): Promise<void> {
+  await using server = await serve();
+  await using page = await openPage(browser, server.url);
+  const { rate, device, kernel } = await page.evaluate(() =>
+    lendwatt.bench({ workload: "nice-only", backend: "webgpu" }),
+  );
+  print(`Nice-only, WebGPU, ${device}, ${kernel}`, perSecond(rate));
 }
 
 async function quantus(browser: Browser): Promise<void> {

@@ -1,12 +1,15 @@
-/** Measures the figures in docs/performance.md. Run it with `./x bench [cpu] [gpu] [footprint] [relay]`. */
+/** Measures the figures in docs/performance.md. Run it with `./x bench [PART...]`. */
 
 import { launch } from "../tests/browser/harness";
+import { comfort } from "./comfort";
 import { cpu } from "./cpu";
 import { footprint } from "./footprint";
 import { gpu } from "./gpu";
+import { native } from "./native";
 import { relay } from "./relay";
+import { server } from "./server";
 
-const GROUPS = { cpu, gpu, footprint, relay };
+const GROUPS = { cpu, gpu, native, footprint, comfort, relay, server };
 
 async function main(wanted: string[]): Promise<void> {
   const unknown = wanted.find((name) => !(name in GROUPS));

@@ -3,51 +3,15 @@
  * After `./x build`, run `node --import tsx benches/soak.ts [MINUTES] [options for both clients]`.
  */
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PROGRAM, serve } from "../tests/browser/harness";
+import { serve } from "../tests/browser/harness";
+import { contribute } from "./client";
 import { print } from "./figures";
 import { residentMegabytes } from "./memory";
 
 const SAMPLES = 20;
 /** Small, so that anything kept for each field adds up. */
 const FIELD_SIZE = "1e7";
-
-interface Client extends AsyncDisposable {
-  /** Throws if it has ended. */
-  megabytes(): number;
-  results(): number;
-}
-
-function contribute(...options: string[]): Client {
-  const data = mkdtempSync(join(tmpdir(), "lendwatt-"));
-  const client = spawn(PROGRAM, [...options, "--json", "--no-metrics", "--data", data], {
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const exited = once(client, "exit");
-  let results = 0;
-  createInterface(client.stdout).on("line", (line: string): void => {
-    if (JSON.parse(line).event === "result") results++;
-  });
-  return {
-    megabytes(): number {
-      const ending = client.exitCode ?? client.signalCode;
-      if (ending !== null) throw new Error(`lendwatt ${options[0]} ended with ${ending}.`);
-      return residentMegabytes(client.pid);
-    },
-    results: (): number => results,
-    async [Symbol.asyncDispose](): Promise<void> {
-      client.kill();
-      await exited;
-      rmSync(data, { recursive: true });
-    },
-  };
-}
 
 async function soak(minutes: number, options: string[]): Promise<void> {
   if (!(minutes > 0)) throw new Error("The first argument is how many minutes to run for.");

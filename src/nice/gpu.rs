@@ -92,6 +92,6 @@ impl CudaWork for Span {
     }
 
     fn cuda_source(base: Base, kernel: &str) -> Result<Source, String> {
-        Source::of(Self::shader(base, kernel), kernel::THREADS)
+        Source::of(Self::shader(base, kernel), kernel::THREADS, 3)
     }
 }

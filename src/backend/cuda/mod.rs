@@ -50,10 +50,10 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn of(shader: Option<Shader>, threads: u32) -> Result<Self, String> {
+    pub fn of(shader: Option<Shader>, threads: u32, blocks: u32) -> Result<Self, String> {
         let (text, shared_bytes) =
             shader.ok_or("there is no such kernel")?.cuda().map_err(|error| error.to_string())?;
-        Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks: 4, shared_bytes })
+        Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks, shared_bytes })
     }
 }
 

@@ -1,7 +1,7 @@
 //! `scan`: search a range of the user's own.
 
 use anyhow::Result;
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use lendwatt::backend::NativeWork;
 use lendwatt::input::whole_number;
 use lendwatt::nice::Base;
@@ -9,7 +9,7 @@ use lendwatt::quantus::{Difficulty, Header, Nonce};
 use lendwatt::{nice, quantus};
 
 use super::{alone, print, with_engine};
-use crate::arguments::{Shared, refuse};
+use crate::arguments::{Mode, Shared, refuse};
 
 #[derive(Subcommand)]
 pub enum Search {
@@ -42,15 +42,6 @@ pub enum Search {
         #[arg(long)]
         difficulty: Difficulty,
     },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Mode {
-    /// Count the distinct digits of each number's square and cube
-    Detailed,
-    /// Skip whatever cannot be nice
-    #[value(name = "niceonly", alias = "nice-only")]
-    NiceOnly,
 }
 
 pub async fn run(search: Search, shared: &Shared) -> Result<()> {

@@ -49,26 +49,22 @@ impl Field {
     pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, String> {
         let (usual_base, usual_start, size) = Self::BENCH;
         let base = base.map_or_else(|| usual_base.try_into(), Ok)?;
-        let left = |start: u128| base.range().end.saturating_sub(start).clamp(1, size);
-        let start = start.unwrap_or_else(|| match base.get() == usual_base {
-            true => usual_start,
-            false => Self::lively_start(Scheme { base, method: Method::Stride }, size),
-        });
-        let field = Self::new(base, start, left(start))?;
+        let lively =
+            || Self::lively_starts(Scheme::for_size(base, 0), size).next().unwrap_or(base.range().start);
+        let start = start.or((base.get() == usual_base).then_some(usual_start)).unwrap_or_else(lively);
+        let field = Self::new(base, start, base.range().end.saturating_sub(start).clamp(1, size))?;
         if field.size() == 0 {
             return Err(format!("{field} are ruled out at once, which leaves nothing to measure"));
         }
         Ok(field)
     }
 
-    /// Where some numbers that share no repeat in their leading digits begin, if there are any.
-    fn lively_start(scheme: Scheme, size: u128) -> u128 {
+    /// Scattered places from which this many numbers share no repeat in their leading digits.
+    fn lively_starts(scheme: Scheme, size: u128) -> impl Iterator<Item = u128> {
         let Range { start, end } = scheme.base.range();
         let room = (end - start).saturating_sub(size);
-        let mut starts = (0..1009).map(|turn| start + room / 1009 * ((turn * 623 + 500) % 1009));
-        starts
-            .find(|&first| leading::certificate(scheme, &(first..end.min(first + size))).is_some())
-            .unwrap_or(start)
+        let starts = (0..1009).map(move |turn| start + room / 1009 * ((turn * 623 + 500) % 1009));
+        starts.filter(move |&first| leading::certificate(scheme, &(first..end.min(first + size))).is_some())
     }
 
     /// Nice numbers are too rare to test a kernel's listing with, so tests lower the bar.
@@ -138,15 +134,18 @@ impl Work for Field {
 
     /// A few pieces that hold witnesses, with the best of them listed. Neither edge is that of a top.
     fn known_answer_cases(scheme: Scheme) -> Vec<Self> {
-        let (b, range) = (scheme.base.get(), scheme.base.range());
+        let range = scheme.base.range();
         let (tops, pieces) = if scheme.method == Method::Join { (1201, 3) } else { (131, 2) };
         let size = (tops * scheme.top_weight()).min(range.end - range.start);
-        let Ok(field) = Self::by(scheme, Self::lively_start(scheme, size), size) else { return Vec::new() };
-        let first = (field.size() / 7 * 3).min(field.size().saturating_sub(pieces));
-        let case = field.slice(first..(first + pieces).min(field.size())).with_cutoff(0);
-        let case = case.slice(0..case.longest_batch(0).min(case.size()));
-        let best = case.search_with_simd(Level::new()).listed.iter().map(|find| find.num_uniques).max();
-        Vec::from_iter((case.size() > 0).then(|| case.with_cutoff(best.unwrap_or(b) - 1)))
+        let case = |start| {
+            let field = Self::by(scheme, start, size).ok().filter(|field| field.size() > 0)?;
+            let first = (field.size() / 7 * 3).min(field.size().saturating_sub(pieces));
+            let case = field.slice(first..first + field.longest_batch(first).min(pieces)).with_cutoff(0);
+            let best =
+                case.search_with_simd(Level::new()).listed.iter().map(|find| find.num_uniques).max()?;
+            Some(case.with_cutoff(best - 1))
+        };
+        Vec::from_iter(Self::lively_starts(scheme, size).find_map(case))
     }
 
     fn verify(&self, finds: &Finds, _truncated: bool) -> Result<(), String> {

@@ -64,7 +64,9 @@ impl GpuWork for Field {
     fn encode(Batch { work: field, sample_at }: &Batch<Self>, words: &mut [u32]) {
         let (scheme, stretch, numbers) = (field.scheme, &field.stretches[0], field.numbers());
         let (origin, tops) = field.origin();
-        let taken = leading::certificate(scheme, &stretch.numbers(scheme, &numbers)).unwrap_or_default();
+        let in_stretch = stretch.numbers(scheme, &numbers);
+        let taken = leading::certificate(scheme, &in_stretch).unwrap_or_default();
+        words[input::REACHES..][..2].copy_from_slice(&scheme.reaches(in_stretch.end));
         words[input::FIRST_PIECE] = stretch.pieces.start as u32;
         words[input::TOPS] = tops as u32;
         words[input::CUTOFF] = field.cutoff;
@@ -114,6 +116,6 @@ impl CudaWork for Field {
     }
 
     fn cuda_source(scheme: Scheme, kernel: &str) -> Result<Source, String> {
-        Source::of(Self::shader(scheme, kernel), kernel::THREADS)
+        Source::of(Self::shader(scheme, kernel), kernel::THREADS, 8)
     }
 }

@@ -82,11 +82,22 @@ impl Scheme {
     /// The high positions are those that can stay the same across a block.
     pub(super) fn inspected(self) -> Inspected {
         let low = if self.method == Method::Join { 8 } else { 2 };
-        // Only whole numbers go into this, so that every platform agrees on the witnesses.
-        let n = U384::from(self.base.range().start);
-        let last = n + U384::from(self.lows() - 1);
-        let growths = [last * last - n * n, last * last * last - n * n * n];
+        let growths = self.growths(self.base.range().start);
         let moving = growths.map(|growth| growth.to_base_le(self.base.get().into()).count());
         Inspected { low, high_from: [0, 1].map(|power| moving[power].clamp(low, self.digits()[power])) }
+    }
+
+    /// How far any block that begins below `end` can carry each power, in units of the second position below its
+    /// inspected digits. Rounding it up allows for the digits below that.
+    pub(super) fn reaches(self, end: u128) -> [u32; 2] {
+        let (growths, from) = (self.growths(end), self.inspected().high_from);
+        let unit = |power: usize| U384::from(self.base.get()).pow(U384::from(from[power] - 2));
+        [0, 1].map(|power| growths[power].div_ceil(unit(power)).saturating_to())
+    }
+
+    /// Of the square and of the cube, across a block that begins here.
+    fn growths(self, first: u128) -> [U384; 2] {
+        let (n, last) = (U384::from(first), U384::from(first) + U384::from(self.lows() - 1));
+        [last * last - n * n, last * last * last - n * n * n]
     }
 }

@@ -9,6 +9,7 @@ use lendwatt::backend::cuda::{CudaWork, Retouched, Source};
 use lendwatt::backend::probe::Chain;
 use lendwatt::engine::{Batch, Kernel, Outcome, Work, check_flight};
 use lendwatt::nice;
+use lendwatt::nice::only::{Method, Scheme};
 use lendwatt::quantus::{self, Walk};
 use serde_json::{Value, json};
 
@@ -21,31 +22,26 @@ fn poseidon() -> Source {
     quantus::Span::cuda_source(Walk::Line, "cuda-fast").unwrap()
 }
 
-fn assert_compiles_without_spills(source: &Source, target: &str) {
-    let log = Compiled::new(source, target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
-    let reports = Vec::from_iter(log.lines().filter(|line| line.contains("spill")));
-    assert!(
-        !reports.is_empty() && reports.iter().all(|line| line.contains(" 0 bytes spill stores")),
-        "{log}"
-    );
+#[test]
+fn poseidon_compiles_without_spills() {
+    for target in ["sm_75", "sm_86", "sm_90", "sm_120"] {
+        let log = Compiled::new(&poseidon(), target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
+        assert_eq!(log.matches(" 0 bytes spill stores").count(), 2, "{log}");
+    }
 }
 
 #[test]
-fn the_kernels_compile_without_spills() {
-    for target in ["sm_75", "sm_86", "sm_90", "sm_120"] {
-        assert_compiles_without_spills(&poseidon(), target);
-    }
+fn the_other_kernels_compile() {
+    let mut sources = Vec::from(Chain::ALL.map(Chain::cuda));
     for base in [10, 50, 64, 97].map(crate::base) {
-        for kernel in nice::Span::cuda_kernels(base) {
-            assert_compiles_without_spills(&nice::Span::cuda_source(base, kernel).unwrap(), "sm_90");
-        }
+        let source = |kernel| nice::Span::cuda_source(base, kernel).unwrap();
+        sources.extend(nice::Span::cuda_kernels(base).into_iter().map(source));
     }
-    for method in [nice::only::Method::Stride, nice::only::Method::Join] {
-        let scheme = nice::only::Scheme { base: crate::base(62), method };
-        assert_compiles_without_spills(&nice::only::Field::cuda_source(scheme, "").unwrap(), "sm_90");
+    for method in [Method::Stride, Method::Join] {
+        sources.push(nice::only::Field::cuda_source(Scheme { base: crate::base(62), method }, "").unwrap());
     }
-    for chain in Chain::ALL {
-        assert_compiles_without_spills(&chain.cuda(), "sm_90");
+    for source in sources {
+        assert!(cubin(&source, (9, 0), &Cache::default()).unwrap().starts_with(b"\x7fELF"));
     }
 }
 

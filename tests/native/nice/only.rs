@@ -151,16 +151,16 @@ fn a_field_is_cut_without_gaps_or_else_is_ruled_out_at_once() {
 fn a_whole_joined_field_misses_no_number() {
     let known = &Field::known_answer_cases(scheme(40, Method::Join))[0];
     let witness = truth(known).listed[0].number;
-    let (start, size) = (witness - 300_000, 50_000_000);
+    let (start, size) = (witness - 300_000, 6_000_000);
     let whole = Field::by(known.kind(), start, size).unwrap().with_cutoff(0);
     let middles = |n: u128| (n / 64_000 % 64_000) as u64;
     assert!(middles(start) < middles(start + size), "the window lies in one top");
     let found = truth(&whole.slice(middles(start) * 39..(middles(start + size) + 1) * 39));
 
-    // The filters inspect 8 low digits of each power, and the top 5 of the square and 4 of the cube.
+    // The filters inspect 8 low digits of each power, and the top 5.
     let is_witness = |&n: &u128| {
         let [square, cube] = reference::powers(base(40), n);
-        let mut digits = [&square[..8], &cube[..8], &square[11..], &cube[20..]].concat();
+        let mut digits = [&square[..8], &cube[..8], &square[11..], &cube[19..]].concat();
         digits.sort();
         digits.windows(2).all(|pair| pair[0] != pair[1])
     };

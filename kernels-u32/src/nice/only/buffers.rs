@@ -16,8 +16,10 @@ pub mod input {
     pub const ORIGIN_CLASS: usize = 4;
     /// For the join, the set of the leading digits that all its numbers share, in two words.
     pub const TAKEN: usize = 5;
+    /// How far a block can carry the square and the cube: see the host's `Scheme::reaches`.
+    pub const REACHES: usize = 7;
     /// The first number of the first top.
-    pub const ORIGIN: usize = 7;
+    pub const ORIGIN: usize = 9;
     /// The field's first number and its last.
     pub const FIRST: usize = ORIGIN + LIMBS;
     pub const LAST: usize = FIRST + LIMBS;

@@ -1,8 +1,10 @@
-//! The leading-digit filter. It loses no solution because powers rise with n: the leading digits that a block's
-//! first and last numbers share, its certificate, are those of every number in it.
+//! The leading-digit filter. It loses no solution because a block's powers exceed those of its first number by no
+//! more than a known reach. The leading digits that adding so much would not carry into, its certificate, are those
+//! of every number in the block.
 
 use cubecl::prelude::*;
 
+use super::buffers::input;
 use super::powers::{Place, digit, whole};
 use super::{Plan, Power};
 use crate::nice::digit_set;
@@ -16,32 +18,32 @@ pub fn certify(
     set: &mut Array<u32>,
     #[comptime] plan: Plan,
 ) -> bool {
-    let last_low = comptime!(plan.lows - 1).runtime();
     let first = whole(input, Place { top, middle, low: 0 }, plan);
-    let last = whole(input, Place { top, middle, low: last_low }, plan);
-    let length = gather_shared(set, &first.square, &last.square, plan.square, plan.base)
-        + gather_shared(set, &first.cube, &last.cube, plan.cube, plan.base);
+    let length = gather_shared(set, &first.square, input[input::REACHES], plan.square, plan.base)
+        + gather_shared(set, &first.cube, input[input::REACHES + 1], plan.cube, plan.base);
     digit_set::count(set, plan.base) == length
 }
 
-/// Returns how many digits it has inserted.
+/// Returns how many digits it has inserted. Past the lowest a carry is at most 1, as no reach comes near b³.
 #[cube]
 fn gather_shared(
     set: &mut Array<u32>,
-    first: &Array<u32>,
-    last: &Array<u32>,
+    limbs: &Array<u32>,
+    reach: u32,
     #[comptime] power: Power,
     #[comptime] base: u32,
 ) -> u32 {
-    let mut is_shared = u32::cast_from(digit(first, power.digits, base) == digit(last, power.digits, base));
+    let below = digit(limbs, comptime!(power.high_from - 1), base) * base
+        + digit(limbs, comptime!(power.high_from - 2), base);
+    let mut carry = (below + reach) / comptime!(base * base);
     let mut length = 0u32;
     #[unroll]
-    for below_top in 0..comptime!(power.digits - power.high_from) {
-        let position = comptime!(power.digits - 1 - below_top);
-        let candidate = digit(first, position, base);
-        is_shared = select(candidate == digit(last, position, base), is_shared, 0);
+    for position in power.high_from..power.digits {
+        let candidate = digit(limbs, position, base);
+        let is_shared = u32::cast_from(carry == 0);
         digit_set::insert_if(set, candidate, is_shared, base);
         length += is_shared;
+        carry = u32::cast_from(candidate + carry >= base);
     }
     length
 }

@@ -22,14 +22,19 @@ pub struct Powers {
     pub cube: Array<u32>,
 }
 
-/// With a digit to spare, for a block that reaches past the base's range.
 #[cube]
 pub fn whole(input: &Array<u32>, place: Place, #[comptime] plan: Plan) -> Powers {
-    let square_limbs = comptime!(plan.square.digits / 2 + 1);
+    let square_limbs = comptime!(plan.square.digits.div_ceil(2));
     let n = number(input, place, plan.root_limbs, plan);
     let square = multiply(&n, plan.root_limbs, &n, plan.root_limbs, square_limbs, plan.base);
-    let cube =
-        multiply(&n, plan.root_limbs, &square, square_limbs, comptime!(plan.cube.digits / 2 + 1), plan.base);
+    let cube = multiply(
+        &n,
+        plan.root_limbs,
+        &square,
+        square_limbs,
+        comptime!(plan.cube.digits.div_ceil(2)),
+        plan.base,
+    );
     Powers { n, square, cube }
 }
 

@@ -1,10 +1,11 @@
-//! The leading-digit filter, a block at a time. It loses no solution because powers rise with n: the leading
-//! digits that a block's first and last numbers share, its certificate, are those of every number in it.
+//! The leading-digit filter, a block at a time. It loses no solution because a block's powers exceed those of
+//! its first number by no more than a known reach. The leading digits that adding so much would not carry into,
+//! its certificate, are those of every number in the block.
 
 use fearless_simd::prelude::*;
 
-use super::digit_sets::{DigitSets, Set};
-use super::powers::{LANES, Powers, Row};
+use super::digit_sets::Set;
+use super::powers::{LANES, Powers, Row, digits};
 use crate::nice::only::Scheme;
 
 /// A block whose certificate has no repeat.
@@ -18,69 +19,66 @@ pub struct Prefix<T> {
 pub struct Certifier {
     scheme: Scheme,
     high_from: [usize; 2],
-    ends: [Powers; 2],
+    reaches: [u32; 2],
+    powers: Powers,
+    digits: Vec<[Row; 2]>,
 }
 
 impl Certifier {
-    pub fn new(scheme: Scheme) -> Self {
-        Self {
-            scheme,
-            high_from: scheme.inspected().high_from,
-            ends: [(); 2].map(|()| Powers::whole(scheme)),
-        }
+    /// For blocks that begin below `end`.
+    pub fn new(scheme: Scheme, end: u128) -> Self {
+        let (high_from, reaches) = (scheme.inspected().high_from, scheme.reaches(end));
+        Self { scheme, high_from, reaches, powers: Powers::whole(scheme), digits: Vec::new() }
     }
 
     /// `origin` is the first number of the block at top 0.
     #[inline(always)]
-    pub fn sift<S: Simd, T: Set>(
-        &mut self,
-        simd: S,
-        sets: &DigitSets<T>,
-        origin: u128,
-        tops: &[u32],
-        kept: &mut Vec<Prefix<T>>,
-    ) {
-        let origins = [0, self.scheme.lows() - 1].map(|low| self.ends[0].limbs_of(origin + u128::from(low)));
-        let digits = self.scheme.digits();
+    pub fn sift<S: Simd, T: Set>(&mut self, simd: S, origin: u128, tops: &[u32], kept: &mut Vec<Prefix<T>>) {
+        let origin = self.powers.limbs_of(origin);
         for tops in tops.chunks(LANES) {
-            for (end, origin) in self.ends.iter_mut().zip(&origins) {
-                end.start_from(origin);
-                // In the smallest bases, one block holds the whole range.
-                if let Some(row) = end.n.get_mut(self.scheme.limbs_below_top()) {
-                    row.iter_mut().zip(tops).for_each(|(limb, &top)| *limb = limb.wrapping_add(top as i32));
-                }
-                end.work_out(simd);
+            self.powers.start_from(&origin);
+            self.powers.add(self.scheme.limbs_below_top(), tops.iter().copied());
+            self.powers.work_out(simd);
+            let (mut certificates, mut lengths) = ([T::from(false); LANES], [0; LANES]);
+            for power in 0..2 {
+                self.gather(simd, power, &mut certificates, &mut lengths);
             }
-            let [first, last] = &self.ends;
-            for (lane, &top) in tops.iter().enumerate() {
-                let square = shared_from(sets, &first.square, &last.square, lane, self.high_from[0])
-                    .min(digits[0])..digits[0];
-                let cube = shared_from(sets, &first.cube, &last.cube, lane, self.high_from[1]).min(digits[1])
-                    ..digits[1];
-                let length = square.len() + cube.len();
-                let certificate = sets.of(&first.square, lane, square) | sets.of(&first.cube, lane, cube);
+            for (&top, (certificate, length)) in tops.iter().zip(certificates.into_iter().zip(lengths)) {
                 if certificate.count() == length {
                     kept.push(Prefix { top, certificate });
                 }
             }
         }
     }
-}
 
-/// The position, no lower than `lowest`, from which two numbers' digits agree all the way up.
-#[inline(always)]
-fn shared_from<T: Set>(
-    sets: &DigitSets<T>,
-    first: &[Row],
-    last: &[Row],
-    lane: usize,
-    lowest: usize,
-) -> usize {
-    for limb in (lowest / 2..first.len()).rev() {
-        let (first, last) = (first[limb][lane], last[limb][lane]);
-        if first != last {
-            return 2 * limb + 1 + usize::from(sets.high_digit(first) != sets.high_digit(last));
+    /// Past the lowest inspected digit a carry is at most 1, as no reach comes near b³.
+    #[inline(always)]
+    fn gather<S: Simd, T: Set>(
+        &mut self,
+        simd: S,
+        power: usize,
+        sets: &mut [T; LANES],
+        lengths: &mut [u32; LANES],
+    ) {
+        let (base, lowest) = (self.scheme.base.get() as i32, self.high_from[power] - 2);
+        self.digits.clear();
+        for limbs in &[&self.powers.square, &self.powers.cube][power][lowest / 2..] {
+            self.digits.push(digits(simd, limbs, base));
+        }
+        let rows = &self.digits.as_flattened()[lowest % 2..][..self.scheme.digits()[power] - lowest];
+
+        let reach = self.reaches[power] as i32;
+        let below: Row = std::array::from_fn(|lane| {
+            rows[1][lane].wrapping_mul(base).wrapping_add(rows[0][lane]).wrapping_add(reach)
+        });
+        let [_, mut carries] = digits(simd, &below, base * base);
+        for row in &rows[2..] {
+            for lane in 0..LANES {
+                let is_shared = carries[lane] == 0;
+                sets[lane] = sets[lane] | T::only(row[lane], is_shared);
+                lengths[lane] = lengths[lane].wrapping_add(is_shared.into());
+                carries[lane] = (row[lane].wrapping_add(carries[lane]) >= base).into();
+            }
         }
     }
-    lowest
 }

@@ -2,11 +2,10 @@
 //! n² are those of r² plus 2rt, and of n³ those of r³ plus 3r²t, all modulo b².
 //!
 //! A value modulo b² is held as a fraction of 2^32, so that a wrapping product takes the remainder. Errors
-//! stay under 4b², which is at most 2^14, and half a step is at least 2^19.
+//! stay under 8b², which is at most 2^15, and half a step is at least 2^19.
 
 use fearless_simd::prelude::*;
 
-use super::digit_sets::DigitSets;
 use super::powers::{LANES, Powers};
 use super::residues::Residue;
 use crate::nice::only::Scheme;
@@ -20,12 +19,18 @@ pub struct Lines {
 
 pub struct Middle {
     radix: u32,
+    /// One step, as a fraction of 2^48.
+    fine_step: u64,
     powers: Powers,
 }
 
 impl Middle {
     pub fn new(scheme: Scheme) -> Self {
-        Self { radix: scheme.radix(), powers: Powers::lowest(scheme, 4) }
+        Self {
+            radix: scheme.radix(),
+            fine_step: (1 << 48) / u64::from(scheme.radix()),
+            powers: Powers::lowest(scheme, 4),
+        }
     }
 
     /// `origin` is the first number of the block at top 0.
@@ -40,7 +45,7 @@ impl Middle {
         let (origin, step) = (self.powers.limbs_of(origin), u32::MAX / self.radix);
         for residues in residues.chunks(LANES) {
             self.powers.start_from(&origin);
-            self.powers.n[0].iter_mut().zip(residues).for_each(|(limb, residue)| *limb += residue.low as i32);
+            self.powers.add(0, residues.iter().map(|residue| residue.low));
             self.powers.work_out(simd);
             let Powers { n, square, cube, .. } = &self.powers;
             lines.extend((0..residues.len()).map(|lane| Lines {
@@ -50,19 +55,19 @@ impl Middle {
         }
     }
 
-    /// Of a top, counted from the origin's.
+    /// Of a top, which is counted from the origin's and is under 2^15.
     #[inline(always)]
     pub fn fraction(&self, top: u32) -> u32 {
-        ((u64::from(top) << 32) / u64::from(self.radix)) as u32
+        ((u64::from(top) * self.fine_step) >> 16) as u32
     }
 
-    /// Digits 6 and 7 of both powers.
+    /// The limbs that hold digits 6 and 7, of the square and of the cube.
     #[inline(always)]
-    pub fn digits(&self, sets: &DigitSets<u64>, Lines { starts, slopes }: &Lines, top_fraction: u32) -> u64 {
+    pub fn limbs(&self, Lines { starts, slopes }: &Lines, top_fraction: u32) -> [i32; 2] {
         let limb = |power: usize| {
             let fraction = starts[power].wrapping_add(slopes[power].wrapping_mul(top_fraction));
             ((u64::from(fraction) * u64::from(self.radix)) >> 32) as i32
         };
-        sets.of_limb(limb(0)) | sets.of_limb(limb(1))
+        [limb(0), limb(1)]
     }
 }

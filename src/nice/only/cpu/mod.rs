@@ -5,6 +5,7 @@ mod certificates;
 mod digit_sets;
 mod join;
 mod middle;
+mod pairs;
 mod powers;
 mod residues;
 mod stride;

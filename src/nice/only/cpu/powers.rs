@@ -6,24 +6,24 @@ use fearless_simd::prelude::*;
 
 use crate::nice::only::Scheme;
 
-/// Several vectors wide, so that one's chain of carries hides another's.
 pub const LANES: usize = 64;
+/// Vectors that are worked on together, so that one's chain of carries hides another's.
+const ABREAST: usize = 4;
 
 /// One limb of every lane's number.
 pub type Row = [i32; LANES];
 
 pub struct Powers {
     radix: i32,
-    /// Lowest limb first. Callers add to it freely, and [`Self::work_out`] carries.
+    /// Lowest limb first. [`Self::work_out`] carries whatever has been added.
     pub n: Vec<Row>,
     pub square: Vec<Row>,
     pub cube: Vec<Row>,
 }
 
 impl Powers {
-    /// With a digit to spare, for a block that reaches past the base's range.
     pub fn whole(scheme: Scheme) -> Self {
-        let [square, cube] = scheme.digits().map(|digits| vec![[0; LANES]; digits / 2 + 1]);
+        let [square, cube] = scheme.digits().map(|digits| vec![[0; LANES]; digits.div_ceil(2)]);
         Self { radix: scheme.radix() as i32, n: vec![[0; LANES]; scheme.root_limbs()], square, cube }
     }
 
@@ -41,6 +41,14 @@ impl Powers {
         }
     }
 
+    /// Adds to one limb, lane by lane. In the smallest bases n has no limb for a top, and every top is 0.
+    #[inline(always)]
+    pub fn add(&mut self, limb: usize, values: impl Iterator<Item = u32>) {
+        if let Some(row) = self.n.get_mut(limb) {
+            row.iter_mut().zip(values).for_each(|(limb, value)| *limb = limb.wrapping_add(value as i32));
+        }
+    }
+
     pub fn limbs_of(&self, mut number: u128) -> Vec<i32> {
         let next = |_| {
             let limb = number % self.radix as u128;
@@ -52,51 +60,61 @@ impl Powers {
 
     #[inline(always)]
     pub fn work_out<S: Simd>(&mut self, simd: S) {
-        let mut carries = [0; LANES];
-        for row in &mut self.n {
-            for at in (0..LANES).step_by(S::i32s::LEN) {
-                let column = load(simd, row, at) + load(simd, &carries, at);
-                split::<S>(column, self.radix, row, &mut carries, at);
+        for at in (0..LANES).step_by(ABREAST * S::i32s::LEN) {
+            let mut carries = [S::i32s::splat(simd, 0); ABREAST];
+            for row in &mut self.n {
+                for (vector, carry) in carries.iter_mut().enumerate() {
+                    *carry = split::<S>(*carry + load(simd, row, at, vector), self.radix, row, at, vector);
+                }
             }
+            multiply(simd, self.radix, &self.n, &self.n, &mut self.square, at);
+            multiply(simd, self.radix, &self.n, &self.square, &mut self.cube, at);
         }
-        multiply(simd, self.radix, &self.n, &self.n, &mut self.square);
-        multiply(simd, self.radix, &self.n, &self.square, &mut self.cube);
     }
 }
 
+/// Each lane's low digit and high digit.
 #[inline(always)]
-fn multiply<S: Simd>(simd: S, radix: i32, left: &[Row], right: &[Row], product: &mut [Row]) {
-    let mut carries = [0; LANES];
+pub fn digits<S: Simd>(simd: S, limbs: &Row, base: i32) -> [Row; 2] {
+    let [mut low, mut high] = [[0; LANES]; 2];
+    for vector in 0..LANES / S::i32s::LEN {
+        let quotient = split::<S>(load(simd, limbs, 0, vector), base, &mut low, 0, vector);
+        quotient.store_slice(&mut high[vector * S::i32s::LEN..][..S::i32s::LEN]);
+    }
+    [low, high]
+}
+
+#[inline(always)]
+fn multiply<S: Simd>(simd: S, radix: i32, left: &[Row], right: &[Row], product: &mut [Row], at: usize) {
+    let mut columns = [S::i32s::splat(simd, 0); ABREAST];
     for (limb, row) in product.iter_mut().enumerate() {
-        let (first, end) = ((limb + 1).saturating_sub(right.len()), left.len().min(limb + 1));
-        for (left, right) in
-            left[first.min(end)..end].iter().zip(right[..(limb + 1).min(right.len())].iter().rev())
-        {
-            for at in (0..LANES).step_by(S::i32s::LEN) {
-                let column = load(simd, &carries, at) + load(simd, left, at) * load(simd, right, at);
-                column.store_slice(&mut carries[at..][..S::i32s::LEN]);
+        let first = (limb + 1).saturating_sub(right.len());
+        for (left, right) in left.iter().skip(first).zip(right[..=limb - first].iter().rev()) {
+            for (vector, column) in columns.iter_mut().enumerate() {
+                *column += load(simd, left, at, vector) * load(simd, right, at, vector);
             }
         }
-        for at in (0..LANES).step_by(S::i32s::LEN) {
-            split::<S>(load(simd, &carries, at), radix, row, &mut carries, at);
+        for (vector, column) in columns.iter_mut().enumerate() {
+            *column = split::<S>(*column, radix, row, at, vector);
         }
     }
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, row: &Row, at: usize) -> S::i32s {
-    S::i32s::from_slice(simd, &row[at..][..S::i32s::LEN])
+fn load<S: Simd>(simd: S, row: &Row, at: usize, vector: usize) -> S::i32s {
+    S::i32s::from_slice(simd, &row[at + vector * S::i32s::LEN..][..S::i32s::LEN])
 }
 
+/// Stores the remainder and returns the quotient.
 /// The inverse is low by more than three roundings can make up, and the quotient is under 2^20, so the
 /// estimate is right or one too small.
 #[inline(always)]
-fn split<S: Simd>(column: S::i32s, radix: i32, limbs: &mut Row, carries: &mut Row, at: usize) {
+fn split<S: Simd>(column: S::i32s, radix: i32, row: &mut Row, at: usize, vector: usize) -> S::i32s {
     let inverse = (1.0 - 4.0 * f32::EPSILON) / radix as f32;
     let estimate: S::i32s = (column.to_float::<S::f32s>() * inverse).to_int();
     let rest = column - estimate * radix;
     // Minus one in the lanes where the estimate is too small.
     let short = (-rest + (radix - 1)) >> 31;
-    (rest - (short & radix)).store_slice(&mut limbs[at..][..S::i32s::LEN]);
-    (estimate - short).store_slice(&mut carries[at..][..S::i32s::LEN]);
+    (rest - (short & radix)).store_slice(&mut row[at + vector * S::i32s::LEN..][..S::i32s::LEN]);
+    estimate - short
 }

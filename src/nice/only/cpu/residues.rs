@@ -33,19 +33,21 @@ impl<const LIMBS: usize> Sieve<LIMBS> {
         lows: &[u32],
         kept: &mut Vec<Residue<T>>,
     ) {
-        let (powers, wanted) = (&mut self.0, taken.count() + 4 * LIMBS);
+        let (powers, wanted, of_limb) = (&mut self.0, taken.count() + 4 * LIMBS as u32, sets.lookup());
         let origin = powers.limbs_of(origin);
+        let mut passed = [Residue { low: 0, digits: taken }; LANES];
         for lows in lows.chunks(LANES) {
             powers.start_from(&origin);
-            powers.n[0].iter_mut().zip(lows).for_each(|(limb, &low)| *limb = limb.wrapping_add(low as i32));
+            powers.add(0, lows.iter().copied());
             powers.work_out(simd);
 
             // Each is written, and only counted if it passes: a branch here would often be mispredicted.
-            let (mut passed, mut count) = ([Residue { low: 0, digits: taken }; LANES], 0usize);
-            let (square, cube) = (&powers.square[..LIMBS], &powers.cube[..LIMBS]);
+            let (square, cube, mut count) = (&powers.square[..LIMBS], &powers.cube[..LIMBS], 0usize);
             for (lane, &low) in (0..LANES).zip(lows) {
-                let digits =
-                    square.iter().chain(cube).fold(T::from(0), |set, row| set | sets.of_limb(row[lane]));
+                let mut digits = T::from(false);
+                for limb in 0..LIMBS {
+                    digits = digits | of_limb(square[limb][lane]) | of_limb(cube[limb][lane]);
+                }
                 passed[count % LANES] = Residue { low, digits };
                 count = count.wrapping_add(usize::from((digits | taken).count() == wanted));
             }

@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::certificates::Certifier;
+use super::certificates::{Certifier, Prefix};
 use super::digit_sets::DigitSets;
 use super::residues::Sieve;
 use super::verdicts::{Finalist, Judge};
@@ -16,8 +16,7 @@ use crate::nice::only::{Field, Finds};
 pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
     let (scheme, classes) = (field.scheme, field.scheme.classes());
     let (sets, roots) = (DigitSets::<u128>::new(scheme.base), roots(scheme.base));
-    let (mut certifier, mut sieve, mut judge) =
-        (Certifier::new(scheme), Sieve::<1>::new(scheme), Judge::new(field));
+    let (mut sieve, mut judge) = (Sieve::<1>::new(scheme), Judge::new(field));
 
     let mut residues = vec![Vec::new(); classes as usize];
     for (class, kept) in (0..).zip(&mut residues) {
@@ -31,13 +30,14 @@ pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
         );
     }
 
-    let (mut prefixes, mut finalists) = (Vec::new(), Vec::new());
+    let (mut prefixes, mut finalists) = (Vec::<Prefix<u128>>::new(), Vec::new());
     for stretch in &field.stretches {
+        let mut certifier = Certifier::new(scheme, stretch.numbers(scheme, &field.numbers()).end);
         for piece in stretch.pieces.clone() {
             let (first_top, tops) = stretch.stride_tops(piece..piece + 1);
             let (origin, origin_class) =
                 (first_top * scheme.top_weight(), (first_top % u128::from(classes)) as u32);
-            certifier.sift(simd, &sets, origin, &Vec::from_iter(0..tops as u32), &mut prefixes);
+            certifier.sift(simd, origin, &Vec::from_iter(0..tops as u32), &mut prefixes);
             for prefix in prefixes.drain(..) {
                 for root in &roots {
                     let class = (root + classes - (origin_class + prefix.top) % classes) % classes;

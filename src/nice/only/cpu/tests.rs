@@ -6,8 +6,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::certificates::{Certifier, Prefix};
 use super::digit_sets::DigitSets;
-use super::join::pair;
 use super::middle::Middle;
+use super::pairs::Tile;
 use super::residues::{Residue, Sieve};
 use crate::nice::Base;
 use crate::nice::only::roots::roots;
@@ -86,7 +86,7 @@ fn an_interval_is_ruled_out_only_if_each_of_its_numbers_is() {
 
 #[test]
 fn the_prefixes_are_the_blocks_with_no_repeat_in_their_leading_digits() {
-    let (mut random, mut survivors) = (fastrand::Rng::with_seed(2), 0);
+    let (mut random, mut survivors, mut exact) = (fastrand::Rng::with_seed(2), 0, 0);
     for scheme in schemes() {
         let (origin, lows) = (some_origin(scheme, &mut random), u128::from(scheme.lows()));
         let first_of = |top: u32| origin + u128::from(top) * scheme.top_weight();
@@ -97,12 +97,20 @@ fn the_prefixes_are_the_blocks_with_no_repeat_in_their_leading_digits() {
             let numbers = [0, lows / 3, lows - 1].map(|low| first_of(top) + low);
             Some(Prefix { top, certificate: without_repeat(shared_digits(scheme, numbers))? })
         }));
-        let (sets, mut found) = (DigitSets::<u128>::new(scheme.base), Vec::new());
-        dispatch!(Level::new(), simd => Certifier::new(scheme).sift(simd, &sets, origin, &tops, &mut found));
-        assert_eq!(found, expected, "{scheme:?}");
+        let (end, mut found) =
+            (tops.last().map_or(origin, |&top| first_of(top) + 1), Vec::<Prefix<u128>>::new());
+        dispatch!(Level::new(), simd => Certifier::new(scheme, end).sift(simd, origin, &tops, &mut found));
+        // A certificate may leave out a digit that is only just shared, and must have none that is not.
+        for Prefix { top, certificate } in &expected {
+            let kept = found.iter().find(|it| it.top == *top);
+            assert!(kept.is_some_and(|it| it.certificate & !certificate == 0), "{scheme:?}, {top}");
+        }
+        exact += found.iter().filter(|it| expected.contains(it)).count();
+        let reaches = scheme.reaches(scheme.base.range().end);
+        assert!(reaches.iter().all(|&reach| reach < scheme.radix() * scheme.classes()), "{scheme:?}");
         survivors += found.len();
     }
-    assert!(survivors > 500, "{survivors}");
+    assert!(survivors > 500 && exact * 100 > survivors * 90, "{exact} of {survivors}");
 }
 
 fn residues<const LIMBS: usize>(
@@ -163,8 +171,11 @@ fn the_finalists_are_the_pairs_with_no_repeat_in_their_middle_digits_either() {
         }
         let (mut middle, mut lines, mut finalists) = (Middle::new(scheme), Vec::new(), Vec::new());
         dispatch!(Level::new(), simd => middle.lines(simd, origin, &residues, &mut lines));
-        pair(&sets, &middle, &tile, &residues, &lines, &mut finalists);
-        assert_eq!(Vec::from_iter(finalists.iter().map(|it| (it.top, it.low))), expected, "{scheme:?}");
+        dispatch!(Level::new(), simd => Tile::new(&tile, &middle).pair(simd, &sets, &middle, &residues, &lines, &mut finalists));
+        let mut found = Vec::from_iter(finalists.iter().map(|it| (it.top, it.low)));
+        found.sort();
+        expected.sort();
+        assert_eq!(found, expected, "{scheme:?}");
         assert!(expected.len() > 100, "{scheme:?}");
     }
 }

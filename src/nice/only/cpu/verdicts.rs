@@ -45,32 +45,25 @@ impl<'a> Judge<'a> {
             (self.field.scheme, self.field.numbers(), self.powers.limbs_of(origin));
         let (Inspected { low, high_from }, digits, weight) =
             (self.inspected, scheme.digits(), scheme.top_weight());
-        let inspected_count = 2 * low + digits[0] - high_from[0] + digits[1] - high_from[1];
+        let inspected_count = (2 * low + digits[0] - high_from[0] + digits[1] - high_from[1]) as u32;
         for finalists in finalists.chunks(LANES) {
             self.powers.start_from(&limbs);
-            for (lane, finalist) in finalists.iter().enumerate() {
-                self.powers.n[0][lane] += finalist.low as i32;
-                if let Some(row) = self.powers.n.get_mut(scheme.limbs_below_top()) {
-                    row[lane] += finalist.top as i32;
-                }
-            }
+            self.powers.add(0, finalists.iter().map(|finalist| finalist.low));
+            self.powers.add(scheme.limbs_below_top(), finalists.iter().map(|finalist| finalist.top));
             self.powers.work_out(simd);
 
-            for (lane, finalist) in finalists.iter().enumerate() {
-                let (mut inspected, mut others) = (T::from(0), T::from(0));
-                for (power, rows) in [&self.powers.square, &self.powers.cube].into_iter().enumerate() {
-                    inspected = inspected
-                        | sets.of(rows, lane, 0..low)
-                        | sets.of(rows, lane, high_from[power]..digits[power]);
-                    others = others | sets.of(rows, lane, low..high_from[power]);
-                }
+            let [mut inspected, mut others] = [[T::from(false); LANES]; 2];
+            for (power, rows) in [&self.powers.square, &self.powers.cube].into_iter().enumerate() {
+                sets.gather(simd, &mut inspected, rows, 0..low);
+                sets.gather(simd, &mut others, rows, low..high_from[power]);
+                sets.gather(simd, &mut inspected, rows, high_from[power]..digits[power]);
+            }
+            for (finalist, (inspected, others)) in finalists.iter().zip(inspected.into_iter().zip(others)) {
                 let number =
                     origin + u128::from(finalist.top).wrapping_mul(weight) + u128::from(finalist.low);
                 if inspected.count() == inspected_count && numbers.contains(&number) {
-                    self.finds.count(
-                        Find { number, num_uniques: (inspected | others).count() as u32 },
-                        self.field.cutoff,
-                    );
+                    self.finds
+                        .count(Find { number, num_uniques: (inspected | others).count() }, self.field.cutoff);
                 }
             }
         }

@@ -1,4 +1,6 @@
-//! `nice`: its options, which include those of upstream's client, and how the search is put to the user.
+//! `nice`: its options, which include those of upstream's client.
+
+mod progress;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -6,15 +8,11 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::ValueEnum;
 use lendwatt::backend::{Backend, Choice, NativeWork};
-use lendwatt::engine::{Client, Overview};
+use lendwatt::engine::Client;
 use lendwatt::input::{bench_duration, switch, thread_count, username, whole_number};
 use lendwatt::native::{Folder, nice_server_url};
-use lendwatt::nice::{AcceptedField, Api, Plan, Prefetch, Search, Session, Span, Status, only};
-use prometheus_client::registry::Registry;
+use lendwatt::nice::{Api, Plan, Prefetch, Search, Session, Span, only};
 
-use super::figures::{amount, counted, long_time};
-use super::metrics::{counter, gauge};
-use super::reporter::Progress;
 use super::{Manner, console, ignore, server, variables};
 use crate::arguments::{Mode, Shared, refuse};
 use crate::offline::{BenchWorkload, bench_one};
@@ -276,61 +274,4 @@ fn seconds_ahead(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|it| (0.0..=3600.0).contains(it))
         .ok_or("it must be from 0 to 3600".into())
-}
-
-impl Progress for Status {
-    type Accepted = AcceptedField;
-    const CANDIDATES: &str = "numbers";
-    const RESULT: &str = "field";
-    const USUAL_METRICS_PORT: Option<u16> = None;
-
-    fn overview(&self) -> &Overview {
-        &self.overview
-    }
-
-    fn figures(&self) -> Vec<String> {
-        let mut figures = vec![amount(self.overview.rate, "numbers/s")];
-        if let Some(field) = &self.field {
-            let left = long_time(field.seconds_left).map(|time| format!(", {time} left"));
-            figures.push(format!("{:.0}%{}", (100.0 * field.progress).floor(), left.unwrap_or_default()));
-        }
-        figures.push(score(self));
-        figures.extend(self.best.iter().map(|best| format!("best {}/{}", best.find.num_uniques, best.base)));
-        figures
-    }
-
-    fn describe(&self, AcceptedField { field, numbers, .. }: &AcceptedField) -> String {
-        let accepted =
-            format!("Accepted: {} numbers from {} in base {}.", field.size, field.start, field.base);
-        match numbers.iter().max_by_key(|find| find.num_uniques) {
-            Some(best) => {
-                format!("{accepted} The best, {}, has {} unique digits.", best.number, best.num_uniques)
-            }
-            None => accepted,
-        }
-    }
-
-    fn headlines(&self) -> Vec<String> {
-        self.nice
-            .iter()
-            .map(|find| format!("{} IS A NICE NUMBER IN BASE {}", find.number, find.base))
-            .collect()
-    }
-
-    fn achievement(&self) -> String {
-        format!("{}, {}", amount(self.searched as f64, Self::CANDIDATES), score(self))
-    }
-
-    fn add_metrics(&self, registry: &mut Registry) {
-        // A GPU in nice-only mode passes 2^64 within a day.
-        counter(registry, "lendwatt_numbers", "Numbers searched", self.searched as f64);
-        counter(registry, "lendwatt_fields_accepted", "Fields that the server has accepted", self.accepted);
-        counter(registry, "lendwatt_nice_numbers", "Nice numbers found", self.nice.len() as u64);
-        gauge(registry, "lendwatt_fields_unsent", "Finished fields that wait to be sent", self.unsent as i64);
-    }
-}
-
-fn score(status: &Status) -> String {
-    let accepted = counted(status.accepted, Status::RESULT);
-    if status.unsent == 0 { accepted } else { format!("{accepted}, {} unsent", status.unsent) }
 }
