@@ -59,16 +59,17 @@ test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
     await untilText(page, "#tool-output", /No number in this range is nice/);
     await click(page, "Self-test");
     await untilText(page, "#tool-output", /Passed CPU: 69 in base 10, nice-only/);
+    // Both modes name the same kernel, so only what the worker is asked tells them apart.
     await page.evaluate(() => {
       const { postMessage } = Worker.prototype;
       Worker.prototype.postMessage = function (message, ...rest) {
-        if (message.task === "bench") globalThis.measured = JSON.parse(message.options).workload;
+        globalThis.firstMessage ??= JSON.stringify(message);
         postMessage.call(this, message, ...rest);
       };
     });
     await click(page, "Benchmark");
     await untilText(page, "#tool-output", /numbers a second/);
-    assert.equal(await page.evaluate("measured"), "nice-only");
+    assert.match(await page.evaluate("firstMessage"), /nice-only/);
   });
 
   await t.test("the widget finds 69", async () => {
