@@ -64,13 +64,7 @@ export class Run {
     if (this.isStopped) return;
     this.isFinishing ||= command === "finish";
     this.wish = command === "run" && this.isFinishing ? "finish" : command;
-    if (this.isStopped) {
-      this.surroundings.close();
-      handover = Promise.race([
-        this.engine.ended,
-        new Promise((resolve) => setTimeout(resolve, HANDOVER_MS)),
-      ]);
-    }
+    if (this.isStopped) this.windUp();
     this.steer();
   }
 
@@ -91,6 +85,11 @@ export class Run {
       done: () => this.command("stop"),
       died: (error) => this.restart(error),
     });
+  }
+
+  private windUp(): void {
+    this.surroundings.close();
+    handover = Promise.race([this.engine.ended, new Promise((resolve) => setTimeout(resolve, HANDOVER_MS))]);
   }
 
   private reasonToWait(): string | null {
@@ -138,7 +137,7 @@ export class Run {
     // Whatever stood between the page and its server would hold up the last deliveries for ever.
     if (error.code !== "failed") this.engine.abort();
     this.wish = "stop";
-    this.surroundings.close();
+    this.windUp();
     this.listener.error(error);
     this.steer();
   }

@@ -6,6 +6,9 @@ import { badOptions } from "../error";
 import type { FileOptions } from "../types";
 import { compileOnce, type Runtime } from "./compile";
 
+/** A multiple of four, as base64 needs. */
+const SLICE_CHARS = 32_768;
+
 /** A blob, because a page may not start a worker from another origin's script. */
 let workerUrl: string | undefined;
 
@@ -20,10 +23,29 @@ export function loaderFor(files: FileOptions): () => Promise<Runtime> {
   };
 }
 
-/** Fetching a `data:` URL would be shorter, but a page's `connect-src` may forbid it. */
+/**
+ * A slice in each task, so that the page stays responsive. Fetching a `data:` URL would be shorter, but a
+ * page's `connect-src` may forbid it.
+ */
 function unpack(): Promise<ArrayBuffer> {
-  const text = atob(gzippedWasm);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  let offset = 0;
+  const gzipped = new ReadableStream<Uint8Array<ArrayBuffer>>({
+    async pull(stream): Promise<void> {
+      await nextTask();
+      const text = atob(gzippedWasm.slice(offset, offset + SLICE_CHARS));
+      stream.enqueue(Uint8Array.from(text, (character) => character.charCodeAt(0)));
+      offset += SLICE_CHARS;
+      if (offset >= gzippedWasm.length) stream.close();
+    },
+  });
+  return new Response(gzipped.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
+/** A timer would take a second in a hidden tab. */
+function nextTask(): Promise<unknown> {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resolve) => {
+    port1.onmessage = resolve;
+  }).finally(() => port1.close());
 }
