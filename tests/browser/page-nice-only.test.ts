@@ -69,7 +69,7 @@ test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
     });
     await click(page, "Benchmark");
     await untilText(page, "#tool-output", /numbers a second/);
-    assert.match(await page.evaluate("firstMessage"), /nice-only/);
+    assert.match(await page.evaluate("firstMessage"), /niceonly/);
   });
 
   await t.test("the widget finds 69", async () => {
