@@ -53,17 +53,28 @@ pub fn count(set: &Array<u32>, #[comptime] base: u32) -> u32 {
 /// Inserts the digit in the lowest byte of `digits`.
 #[cube]
 pub fn insert(set: &mut Array<u32>, digits: u32, #[comptime] base: u32) {
-    insert_if(set, digits, 1u32, base);
-}
-
-/// `wanted` is 1 or 0.
-#[cube]
-pub fn insert_if(set: &mut Array<u32>, digits: u32, wanted: u32, #[comptime] base: u32) {
     let word_bits = comptime!((words(base).next_power_of_two() as u32 - 1) * 32);
-    let bit = wanted << (digits & 31);
+    let bit = 1u32 << (digits & 31);
     #[unroll]
     for word in 0..comptime!(words(base)) {
         set[word] |= select(digits & word_bits == comptime!(word as u32 * 32), bit, 0);
+    }
+}
+
+/// Cheaper than [`insert`], where a repeat need only be noticed: it spoils the set, and leaves its count short.
+/// `wanted` is 1 or 0.
+#[cube]
+pub fn add(set: &mut Array<u32>, digit: u32, wanted: u32, #[comptime] base: u32) {
+    let bit = wanted << (digit & 31);
+    if comptime!(words(base) == 2) {
+        let high_bit = bit * (digit >> 5);
+        set[0] += bit - high_bit;
+        set[1] += high_bit;
+    } else {
+        #[unroll]
+        for word in 0..comptime!(words(base)) {
+            set[word] += select(digit >> 5 == comptime!(word as u32), bit, 0);
+        }
     }
 }
 

@@ -14,15 +14,11 @@ use cudarc::driver::{
 use futures_util::FutureExt;
 
 use super::{Source, explain};
-use crate::backend::gpu::{Buffers, Dispatch, HUNG_AFTER, Program, Reading};
-use crate::engine::Clock;
-
-/// The driver's own way of waiting spins, and would take a whole core.
-const POLL_INTERVAL: Duration = Duration::from_millis(2);
+use crate::backend::gpu::{Buffers, Dispatch, HUNG_AFTER, Poller, Program, Reading};
 
 pub struct Function {
     loaded: Rc<RefCell<Loaded>>,
-    clock: Rc<dyn Clock>,
+    poller: Poller,
 }
 
 /// A stream runs in order, so all dispatches share one input and one output buffer.
@@ -45,7 +41,7 @@ impl Function {
         module: &Arc<CudaModule>,
         source: &Source,
         buffers: Buffers,
-        clock: Rc<dyn Clock>,
+        poller: Poller,
     ) -> Result<Self, DriverError> {
         let loaded = Loaded {
             function: module.load_function(source.entry)?,
@@ -57,7 +53,7 @@ impl Function {
             spare_readbacks: Vec::new(),
             stream,
         };
-        Ok(Self { loaded: Rc::new(loaded.into()), clock })
+        Ok(Self { loaded: Rc::new(loaded.into()), poller })
     }
 }
 
@@ -107,13 +103,12 @@ fn has_happened(event: &CudaEvent) -> Result<bool, DriverError> {
 
 impl Program for Function {
     fn run(&self, dispatches: &[Dispatch]) -> Reading {
-        let (loaded, clock) = (self.loaded.clone(), self.clock.clone());
+        let (loaded, poller) = (self.loaded.clone(), self.poller.clone());
         let submitted = loaded.borrow_mut().submit_all(dispatches);
         let read = async move {
             let (readbacks, landing) = submitted?;
-            while !has_happened(&landing)? {
-                clock.sleep(POLL_INTERVAL).await;
-            }
+            let has_landed = || Some(has_happened(&landing)).filter(|answer| *answer != Ok(false));
+            poller.until(readbacks.len(), has_landed).await?;
             loaded.borrow_mut().collect(readbacks)
         };
         read.map(|words| words.map_err(explain)).boxed_local()
@@ -129,7 +124,7 @@ impl Drop for Function {
             if began.elapsed() > HUNG_AFTER {
                 return std::mem::forget(self.loaded.clone());
             }
-            std::thread::sleep(POLL_INTERVAL);
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 }

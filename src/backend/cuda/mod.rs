@@ -16,7 +16,7 @@ use kernels_u32::Shader;
 
 use super::cache::Cache;
 use super::cards::Sighting;
-use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Program, batching};
+use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batching};
 use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel};
 use driver::explain;
 pub use driver::sightings;
@@ -63,7 +63,7 @@ pub struct Cuda {
     cache: Cache,
     /// In place of each kernel's own.
     blocks: Option<u32>,
-    clock: Rc<dyn Clock>,
+    poller: Poller,
 }
 
 impl Cuda {
@@ -76,7 +76,7 @@ impl Cuda {
         let ordinal = sighting.ordinal;
         let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
         let identity = Identity { backend: "cuda", name: sighting.name.clone() };
-        let cuda = Self { identity, stream: stream.await?, cache, blocks, clock };
+        let cuda = Self { identity, stream: stream.await?, cache, blocks, poller: Poller::new(clock) };
         cuda.prove_that_it_computes().await?;
         Ok(cuda)
     }
@@ -129,7 +129,7 @@ impl Cuda {
         source: &Source,
         buffers: Buffers,
     ) -> Result<Function, String> {
-        Function::new(self.stream.clone(), module, source, buffers, self.clock.clone()).map_err(explain)
+        Function::new(self.stream.clone(), module, source, buffers, self.poller.clone()).map_err(explain)
     }
 
     async fn kernel<W: CudaWork>(&self, kind: W::Kind, name: &str) -> Result<Rc<dyn Kernel<W>>, Fault> {

@@ -3,6 +3,7 @@
 #[cfg(not(target_arch = "wasm32"))]
 pub mod adapters;
 mod pipeline;
+mod poller;
 mod work;
 
 use std::rc::Rc;
@@ -13,6 +14,7 @@ use async_trait::async_trait;
 
 use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
+pub(super) use poller::Poller;
 pub use work::{Abilities, Buffers, Dispatch, GpuWork, Program, Reading};
 pub(super) use work::{GpuKernel, batching};
 
@@ -31,7 +33,7 @@ struct Link {
     queue: wgpu::Queue,
     /// The first thing that went wrong outside any call. After it, no output is believed.
     failure: Arc<OnceLock<String>>,
-    clock: Rc<dyn Clock>,
+    poller: Poller,
 }
 
 impl Gpu {
@@ -68,7 +70,7 @@ impl Gpu {
                 on_error.get_or_init(|| error.to_string());
             }));
         }
-        Ok(Self { identity, link: Link { device, queue, failure, clock } })
+        Ok(Self { identity, link: Link { device, queue, failure, poller: Poller::new(clock) } })
     }
 
     pub fn identity(&self) -> &Identity {

@@ -1,15 +1,10 @@
 //! One compiled shader, and the launching of it.
 
-use std::time::Duration;
-
 use futures_util::FutureExt;
 use tokio::sync::oneshot;
 use wgpu::BufferUsages;
 
 use super::{Buffers, Dispatch, Link, Program, Reading};
-
-/// Natively, nothing is read back until someone asks the device. A blocking wait would hold up submissions.
-const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A queue runs in order, so all dispatches share one input and one output buffer.
 pub(super) struct Pipeline {
@@ -85,7 +80,7 @@ impl Program for Pipeline {
         for (slot, dispatch) in (0..).zip(dispatches) {
             self.submit(dispatch, &readback, slot);
         }
-        self.link.clone().read(readback).boxed_local()
+        self.link.clone().read(readback, dispatches.len()).boxed_local()
     }
 }
 
@@ -101,7 +96,7 @@ impl Link {
     }
 
     /// Asks for the buffer at once, and destroys it once read.
-    fn read(self, buffer: wgpu::Buffer) -> impl Future<Output = Result<Vec<u32>, String>> {
+    fn read(self, buffer: wgpu::Buffer, dispatches: usize) -> impl Future<Output = Result<Vec<u32>, String>> {
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         async move {
@@ -112,7 +107,7 @@ impl Link {
             let is_mapped = tokio::select! {
                 biased;
                 result = mapped => matches!(result, Ok(Ok(()))),
-                () = self.keep_polling(), if cfg!(not(target_arch = "wasm32")) => false,
+                () = self.poller.until(dispatches, || self.has_failed().then_some(())), if cfg!(not(target_arch = "wasm32")) => false,
             };
             let words = match self.failure.get() {
                 Some(failure) => Err(failure.clone()),
@@ -124,10 +119,8 @@ impl Link {
         }
     }
 
-    /// Returns only if the device has failed.
-    async fn keep_polling(&self) {
-        while self.failure.get().is_none() && self.device.poll(wgpu::PollType::Poll).is_ok() {
-            self.clock.sleep(POLL_INTERVAL).await;
-        }
+    /// Asking is also what makes a finished readback call back.
+    fn has_failed(&self) -> bool {
+        self.failure.get().is_some() || self.device.poll(wgpu::PollType::Poll).is_err()
     }
 }

@@ -19,6 +19,26 @@ fn kernel_name(scheme: Scheme) -> &'static str {
     if scheme.method == Method::Join { "u32-join" } else { "u32-stride" }
 }
 
+fn shader(scheme: Scheme, must_regroup: bool) -> Option<Shader> {
+    let inspected = scheme.inspected();
+    let [square, cube] =
+        [0, 1].map(|at| Power { digits: scheme.digits()[at], high_from: inspected.high_from[at] });
+    let plan = Plan {
+        base: scheme.base.get(),
+        roots: roots(scheme.base).len() as u32,
+        root_limbs: scheme.root_limbs(),
+        limbs_below_top: scheme.limbs_below_top(),
+        lows: scheme.lows(),
+        most_tops: Stretch::MOST_TOPS_TO_JOIN as u32,
+        low_digits: inspected.low,
+        must_regroup,
+        square,
+        cube,
+    };
+    (plan.roots > 0)
+        .then(|| if scheme.method == Method::Join { kernel::join(plan) } else { kernel::stride(plan) })
+}
+
 impl Field {
     /// The first number of a batch's first top, and how many tops it has.
     fn origin(&self) -> (u128, u64) {
@@ -43,22 +63,7 @@ impl GpuWork for Field {
     }
 
     fn shader(scheme: Scheme, _: &str) -> Option<Shader> {
-        let inspected = scheme.inspected();
-        let [square, cube] =
-            [0, 1].map(|at| Power { digits: scheme.digits()[at], high_from: inspected.high_from[at] });
-        let plan = Plan {
-            base: scheme.base.get(),
-            roots: roots(scheme.base).len() as u32,
-            root_limbs: scheme.root_limbs(),
-            limbs_below_top: scheme.limbs_below_top(),
-            lows: scheme.lows(),
-            most_tops: Stretch::MOST_TOPS_TO_JOIN as u32,
-            low_digits: inspected.low,
-            square,
-            cube,
-        };
-        (plan.roots > 0)
-            .then(|| if scheme.method == Method::Join { kernel::join(plan) } else { kernel::stride(plan) })
+        shader(scheme, false)
     }
 
     fn encode(Batch { work: field, sample_at }: &Batch<Self>, words: &mut [u32]) {
@@ -115,7 +120,7 @@ impl CudaWork for Field {
         vec![kernel_name(scheme)]
     }
 
-    fn cuda_source(scheme: Scheme, kernel: &str) -> Result<Source, String> {
-        Source::of(Self::shader(scheme, kernel), kernel::THREADS, 8)
+    fn cuda_source(scheme: Scheme, _: &str) -> Result<Source, String> {
+        Source::of(shader(scheme, true), kernel::THREADS, 8)
     }
 }

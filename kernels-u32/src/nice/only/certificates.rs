@@ -41,7 +41,7 @@ fn gather_shared(
     for position in power.high_from..power.digits {
         let candidate = digit(limbs, position, base);
         let is_shared = u32::cast_from(carry == 0);
-        digit_set::insert_if(set, candidate, is_shared, base);
+        digit_set::add(set, candidate, is_shared, base);
         length += is_shared;
         carry = u32::cast_from(candidate + carry >= base);
     }

@@ -22,6 +22,8 @@ const LOW_BITS: u32 = 18;
 /// The sampled piece has only this much of the queue, so that every spot check also covers a full one.
 const SAMPLE_QUEUE: u32 = 4;
 
+const WARP: u32 = 32;
+
 const RESIDUES: usize = 0;
 const PREFIXES: usize = 1;
 const FINALISTS: usize = 2;
@@ -151,40 +153,68 @@ impl Piece {
         prefixes: u32,
         #[comptime] plan: Plan,
     ) {
-        let room = queue_room(input, plan);
-        for slot in range_stepped(UNIT_POS, self.counts[RESIDUES].load(), THREADS) {
-            let index = self.residues[(slot / 2) as usize].load() >> (slot % 2 * 16) & 0xffff;
-            let place = self.at_top_0(index, plan);
+        let residues = self.counts[RESIDUES].load();
+        // The threads of a warp go round together, so that they can wait for each other.
+        for first_slot in range_stepped(UNIT_POS / WARP * WARP, residues, THREADS) {
+            let slot = first_slot + UNIT_POS % WARP;
+            let entry = u32::min(slot, residues - 1);
+            let place =
+                self.at_top_0(self.residues[(entry / 2) as usize].load() >> (entry % 2 * 16) & 0xffff, plan);
             let powers = lowest(input, place, 4usize, plan);
             let digits = residues::digits(&powers, plan);
             for first in range_stepped(0u32, prefixes, 32u32) {
-                let mut fitting = self.fitting(&digits, first, prefixes);
+                let mut fitting = select(slot < residues, self.fitting(&digits, first, prefixes), 0);
+                let mut passed = 0u32;
                 while fitting != 0 {
-                    let prefix = first + fitting.trailing_zeros();
+                    let bit = fitting.trailing_zeros();
                     fitting &= fitting - 1;
-                    let top = self.tops[prefix as usize];
-                    let certificate = self.certificates[prefix as usize];
-                    if middle::fits(
+                    let top = self.tops[(first + bit) as usize];
+                    let certificate = self.certificates[(first + bit) as usize];
+                    let fits = middle::fits(
                         &powers,
                         top,
                         digits[0] | certificate[0],
                         digits[1] | certificate[1],
                         plan,
-                    ) {
-                        let turn = self.counts[FINALISTS].fetch_add(1);
-                        if turn < room {
-                            self.finalists[turn as usize] = prefix << LOW_BITS | place.low;
-                        } else {
-                            self.judge.judge(
-                                input,
-                                output,
-                                Place { top, middle: self.middle, low: place.low },
-                                plan,
-                            );
-                        }
-                    }
+                    );
+                    passed |= u32::cast_from(fits) << bit;
+                }
+                if passed != 0 {
+                    self.enqueue(input, output, first, passed, place.low, plan);
+                }
+                if comptime!(plan.must_regroup) {
+                    sync_plane();
                 }
             }
+        }
+    }
+
+    /// A finalist that finds the queue full is judged on the spot, which is slower and loses nothing.
+    fn enqueue(
+        &mut self,
+        input: &Array<u32>,
+        output: &mut Array<Atomic<u32>>,
+        first: u32,
+        passed: u32,
+        low: u32,
+        #[comptime] plan: Plan,
+    ) {
+        let mut turn = self.counts[FINALISTS].fetch_add(passed.count_ones());
+        let mut left = passed;
+        while left != 0 {
+            let prefix = first + left.trailing_zeros();
+            left &= left - 1;
+            if turn < queue_room(input, plan) {
+                self.finalists[turn as usize] = prefix << LOW_BITS | low;
+            } else {
+                self.judge.judge(
+                    input,
+                    output,
+                    Place { top: self.tops[prefix as usize], middle: self.middle, low },
+                    plan,
+                );
+            }
+            turn += 1;
         }
     }
 
@@ -211,7 +241,6 @@ impl Piece {
     }
 }
 
-/// A finalist that finds the queue full is judged on the spot, which is slower and loses nothing.
 #[cube]
 fn queue_room(input: &Array<u32>, #[comptime] plan: Plan) -> u32 {
     select(CUBE_POS_X == input[input::SAMPLE], SAMPLE_QUEUE, comptime!(queue_length(plan)).runtime())

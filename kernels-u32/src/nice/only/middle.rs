@@ -4,7 +4,7 @@
 use cubecl::prelude::*;
 
 use super::Plan;
-use super::powers::{Powers, gather};
+use super::powers::{Powers, add_lowest};
 use crate::nice::digit_set;
 
 /// Whether they are four more digits. `at_top_0` has four limbs, and `top` is under 2^15, so a product is
@@ -15,6 +15,6 @@ pub fn fits(at_top_0: &Powers, top: u32, seen_low: u32, seen_high: u32, #[compti
     limbs[0] = (at_top_0.square[3] + 2 * at_top_0.n[0] * top) % comptime!(plan.radix());
     limbs[1] = (at_top_0.cube[3] + 3 * at_top_0.square[0] * top) % comptime!(plan.radix());
     let mut set = digit_set::empty(plan.base);
-    gather(&mut set, &limbs, 0usize, 4usize, plan.base);
+    add_lowest(&mut set, &limbs, 4usize, plan.base);
     (set[0] & (seen_low ^ u32::MAX)).count_ones() + (set[1] & (seen_high ^ u32::MAX)).count_ones() == 4
 }

@@ -29,6 +29,8 @@ pub struct Plan {
     pub most_tops: u32,
     /// This many of each power's lowest digits are inspected.
     pub low_digits: usize,
+    /// Under CUDA, threads that part in a loop do not meet again unless told to.
+    pub must_regroup: bool,
     pub square: Power,
     pub cube: Power,
 }

@@ -69,7 +69,9 @@ fn number(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comptime
 #[cube]
 pub fn digit(limbs: &Array<u32>, #[comptime] position: usize, #[comptime] base: u32) -> u32 {
     let limb = limbs[comptime!(position / 2)];
-    if comptime!(position.is_multiple_of(2)) { limb % base } else { limb / base }
+    // Exact for any limb of any base, and cheaper than a division of a whole word.
+    let high = (limb * comptime!((1u32 << 22).div_ceil(base))) >> 22;
+    if comptime!(position.is_multiple_of(2)) { limb - high * base } else { high }
 }
 
 /// Inserts the digits at positions `start..end`.
@@ -84,5 +86,19 @@ pub fn gather(
     #[unroll]
     for position in start..end {
         digit_set::insert(set, digit(limbs, position, base), base);
+    }
+}
+
+/// The same with [`digit_set::add`], from position 0.
+#[cube]
+pub fn add_lowest(
+    set: &mut Array<u32>,
+    limbs: &Array<u32>,
+    #[comptime] digits: usize,
+    #[comptime] base: u32,
+) {
+    #[unroll]
+    for position in 0..digits {
+        digit_set::add(set, digit(limbs, position, base), 1u32, base);
     }
 }

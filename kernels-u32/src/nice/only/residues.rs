@@ -3,15 +3,15 @@
 use cubecl::prelude::*;
 
 use super::Plan;
-use super::powers::{Powers, gather};
+use super::powers::{Powers, add_lowest};
 use crate::nice::digit_set;
 
 /// The digits that the part of n below its top fixes.
 #[cube]
 pub fn digits(powers: &Powers, #[comptime] plan: Plan) -> Array<u32> {
     let mut set = digit_set::empty(plan.base);
-    gather(&mut set, &powers.square, 0usize, comptime!(2 * plan.limbs_below_top), plan.base);
-    gather(&mut set, &powers.cube, 0usize, comptime!(2 * plan.limbs_below_top), plan.base);
+    add_lowest(&mut set, &powers.square, comptime!(2 * plan.limbs_below_top), plan.base);
+    add_lowest(&mut set, &powers.cube, comptime!(2 * plan.limbs_below_top), plan.base);
     set
 }
 

@@ -129,8 +129,9 @@ fn the_residues_are_the_lows_with_no_repeat_in_their_low_digits() {
     let mut random = fastrand::Rng::with_seed(3);
     for scheme in schemes() {
         let (origin, taken) = (some_origin(scheme, &mut random), 1 << random.u32(2..scheme.base.get()));
-        let lows =
-            Vec::from_iter((0..500).map(|_| random.u32(..scheme.lows())).chain([0, scheme.lows() - 1]));
+        let lows = Vec::from_iter(
+            [0, scheme.lows() - 1].into_iter().chain((0..500).map(|_| random.u32(..scheme.lows()))),
+        );
         let expected = Vec::from_iter(lows.iter().filter_map(|&low| {
             let digits = digits_at(scheme.base, origin + u128::from(low), 0..2 * scheme.limbs_below_top());
             Some(Residue { low, digits: without_repeat(digits).filter(|set| set & taken == 0)? })
