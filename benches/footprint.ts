@@ -32,6 +32,17 @@ export async function footprint(browser: Browser): Promise<void> {
       print(`  the largest worker's wasm memory after ${fields} fields`, await largestWasmMemory(page));
     }
   }
+  for (const backend of ["cpu", "webgpu"]) {
+    await using server = await serve("--base=60", "--field-size=1e17");
+    await using page = await openPage(
+      browser,
+      `${server.url}/?mode=niceonly&backend=${backend}&allowSoftware`,
+      KEEP_MEMORY,
+    );
+    await printFirstRate(page, `nice-only, ${backend}`);
+    await page.waitForTimeout(5000);
+    print("  the largest worker's wasm memory, on a field of 1e17", await largestWasmMemory(page));
+  }
 }
 
 function printSize(what: string, files: string[]): void {

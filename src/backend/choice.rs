@@ -1,12 +1,11 @@
 //! From what the user asked for to the tiers of devices that the engine tries, natively.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use super::cards::{Card, CardKind, Inventory, Sighting};
 use super::cpu::thread::Thread;
 use super::{NativeWork, Tuning, cpu};
-use crate::engine::{Clock, Slot, Tier, Way, Work};
+use crate::engine::{Slot, Tier, Way, Work};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, clap::ValueEnum)]
 pub enum Backend {
@@ -66,12 +65,12 @@ pub fn cores() -> usize {
 }
 
 impl Choice {
-    pub fn tiers<W: NativeWork>(&self, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
+    pub fn tiers<W: NativeWork>(&self) -> Vec<Tier<W>> {
         let mut tiers = Vec::new();
         if self.wants_gpus() {
             let helps = self.threads.is_some_and(|threads| threads > 0) && self.kernel.is_none();
             let tier = |cards: Vec<Card>| {
-                let gpus = cards.iter().map(|card| self.gpu(card, clock));
+                let gpus = cards.iter().map(|card| self.gpu(card));
                 gpus.chain(helps.then(|| self.cpu())).collect()
             };
             match self.cards(Inventory::of_this_machine()) {
@@ -140,16 +139,16 @@ impl Choice {
         }
     }
 
-    fn gpu<W: NativeWork>(&self, card: &Card, clock: &Rc<dyn Clock>) -> Slot<W> {
+    fn gpu<W: NativeWork>(&self, card: &Card) -> Slot<W> {
         let way = |sighting: &Sighting| {
             let label = format!("{} ({})", card.name, sighting.backend.name());
-            let (sighting, choice, clock) = (sighting.clone(), self.clone(), clock.clone());
+            let (sighting, choice) = (sighting.clone(), self.clone());
             cfg_select! {
                 feature = "wgpu" => {
-                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), choice.clone(), clock.clone()))
+                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), choice.clone()))
                 }
                 _ => {
-                    drop((sighting, choice, clock));
+                    drop((sighting, choice));
                     Way::closed(label, "this program was built without GPU support".into())
                 }
             }

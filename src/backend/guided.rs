@@ -9,7 +9,7 @@ use super::cache::Cache;
 use super::cards::Sighting;
 use super::gpu::adapters;
 use super::{Backend, Choice, NativeWork, kernels_named};
-use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel, Work};
+use crate::engine::{Batching, Device, Fault, Identity, Kernel, Work};
 
 pub struct Guided<W> {
     device: Box<dyn Device<W>>,
@@ -18,7 +18,7 @@ pub struct Guided<W> {
 }
 
 impl<W: NativeWork> Guided<W> {
-    pub async fn open(sighting: Sighting, choice: Choice, clock: Rc<dyn Clock>) -> Result<Self, String> {
+    pub async fn open(sighting: Sighting, choice: Choice) -> Result<Self, String> {
         let device: Box<dyn Device<W>> = match sighting.backend {
             #[cfg(feature = "cuda")]
             Backend::Cuda => {
@@ -26,9 +26,9 @@ impl<W: NativeWork> Guided<W> {
                     super::cuda::compiler::version()?;
                 }
                 let (cache, blocks) = (Cache(choice.cache.clone()), choice.tuning.cuda_blocks);
-                Box::new(super::cuda::Cuda::open(&sighting, cache, blocks, clock).await?)
+                Box::new(super::cuda::Cuda::open(&sighting, cache, blocks).await?)
             }
-            _ => Box::new(adapters::open(&sighting, clock).await?),
+            _ => Box::new(adapters::open(&sighting).await?),
         };
         Ok(Self { device, sighting, choice })
     }

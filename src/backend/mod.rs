@@ -24,12 +24,16 @@ pub use {
     tuning::Tuning,
 };
 
-// A workload that every back end of this build can run.
 cfg_select! {
-    feature = "cuda" => { pub use cuda::CudaWork as NativeWork; }
-    feature = "wgpu" => { pub use gpu::GpuWork as NativeWork; }
-    _ => { pub use crate::engine::Work as NativeWork; }
+    feature = "cuda" => { use cuda::CudaWork as Runnable; }
+    feature = "wgpu" => { use gpu::GpuWork as Runnable; }
+    _ => { use crate::engine::Work as Runnable; }
 }
+
+/// A workload that every back end of this build can run.
+pub trait NativeWork: Runnable {}
+
+impl<W: Runnable> NativeWork for W {}
 
 /// The kernels that go by this name: one's own, or that of their family, such as `u32` for `u32-shifts`.
 /// An error lists the names that would do.

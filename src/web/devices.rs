@@ -1,19 +1,17 @@
 //! The devices that a browser has: one WebGPU adapter, and CPU workers.
 
-use std::rc::Rc;
-
 use fearless_simd::Level;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lendwatt::backend::cpu::{self, Worker};
 use lendwatt::backend::gpu::{Gpu, GpuWork};
-use lendwatt::engine::{Clock, Identity, Slot, Tier, Way, Work};
+use lendwatt::engine::{Identity, Slot, Tier, Way, Work};
 
 use crate::host::{CpuWorker, Host, message_of, settled};
 use crate::{from_json, to_json};
 
-pub fn tiers<W: GpuWork>(host: &Host, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
-    let (gpu, cpu) = (vec![gpu_slot(host.clone(), clock.clone())], vec![cpu_slot(host.clone())]);
+pub fn tiers<W: GpuWork>(host: &Host) -> Vec<Tier<W>> {
+    let (gpu, cpu) = (vec![gpu_slot(host.clone())], vec![cpu_slot(host.clone())]);
     match host.backend().as_str() {
         "webgpu" => vec![gpu],
         "cpu" => vec![cpu],
@@ -21,12 +19,12 @@ pub fn tiers<W: GpuWork>(host: &Host, clock: &Rc<dyn Clock>) -> Vec<Tier<W>> {
     }
 }
 
-fn gpu_slot<W: GpuWork>(host: Host, clock: Rc<dyn Clock>) -> Slot<W> {
-    Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(host.clone(), clock.clone()))])
+fn gpu_slot<W: GpuWork>(host: Host) -> Slot<W> {
+    Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(host.clone()))])
 }
 
 /// Each call asks for a fresh adapter, since one does not survive the loss of its device.
-pub async fn open_gpu(host: Host, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
+pub async fn open_gpu(host: Host) -> Result<Gpu, String> {
     // In a browser wgpu tells neither an adapter's name nor whether it is software, so JavaScript asks for
     // the same adapter first.
     let name = settled(host.name_usable_adapter()).await?.as_string().unwrap_or_default();
@@ -36,7 +34,7 @@ pub async fn open_gpu(host: Host, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
     };
     let adapter =
         wgpu::Instance::default().request_adapter(&wanted).await.map_err(|error| error.to_string())?;
-    Gpu::open(&adapter, Identity { backend: "webgpu", name }, clock).await
+    Gpu::open(&adapter, Identity { backend: "webgpu", name }).await
 }
 
 fn cpu_slot<W: Work>(host: Host) -> Slot<W> {

@@ -1,7 +1,6 @@
 //! The device probe, on the browser's adapter.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 
 use lendwatt::backend::probe::{Settings, of_gpu};
 use lendwatt::input::whole_number;
@@ -19,7 +18,7 @@ pub async fn run(host: &Host) -> Result<String, Failure> {
         steps: setting(host, "steps", Settings::STEPS)?.unwrap_or(usual.steps),
         reps: setting(host, "reps", Settings::REPS)?.unwrap_or(usual.reps),
     };
-    let gpu = open_gpu(host.clone(), Rc::new(BrowserClock)).await;
+    let gpu = open_gpu(host.clone()).await;
     let gpu = gpu.map_err(|why| Failure::Failed(format!("WebGPU is not used: {why}.")))?;
     Ok(to_json(&of_gpu(&gpu, settings, &BrowserClock).await.map_err(Failure::Failed)?))
 }

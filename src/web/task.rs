@@ -49,7 +49,7 @@ impl Host {
     pub fn prepare<W: GpuWork>(&self) -> Result<(Engine<W>, Vec<Tier<W>>), Failure> {
         let seed = getrandom::u64().map_err(|error| Failure::Failed(error.to_string()))?;
         let engine = Engine::new(Rc::new(BrowserClock), seed);
-        let tiers = devices::tiers(self, &engine.clock);
+        let tiers = devices::tiers(self);
         Ok((engine, tiers))
     }
 

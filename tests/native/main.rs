@@ -39,7 +39,7 @@ async fn search_all<W: NativeWork>(choice: &Choice, works: impl IntoIterator<Ite
             findings.push(engine.add(work).findings().await.unwrap());
         }
     };
-    engine.drive(choice.tiers(&engine.clock), search).await.unwrap();
+    engine.drive(choice.tiers(), search).await.unwrap();
     assert_eq!(engine.notices(), [""; 0]);
     findings
 }

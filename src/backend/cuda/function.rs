@@ -108,7 +108,7 @@ impl Program for Function {
         let read = async move {
             let (readbacks, landing) = submitted?;
             let has_landed = || Some(has_happened(&landing)).filter(|answer| *answer != Ok(false));
-            poller.until(readbacks.len(), has_landed).await?;
+            poller.until(has_landed).await?;
             loaded.borrow_mut().collect(readbacks)
         };
         read.map(|words| words.map_err(explain)).boxed_local()

@@ -17,7 +17,7 @@ use kernels_u32::Shader;
 use super::cache::Cache;
 use super::cards::Sighting;
 use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batching};
-use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel};
+use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use driver::explain;
 pub use driver::sightings;
 use function::Function;
@@ -67,16 +67,11 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub async fn open(
-        sighting: &Sighting,
-        cache: Cache,
-        blocks: Option<u32>,
-        clock: Rc<dyn Clock>,
-    ) -> Result<Self, String> {
+    pub async fn open(sighting: &Sighting, cache: Cache, blocks: Option<u32>) -> Result<Self, String> {
         let ordinal = sighting.ordinal;
         let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
         let identity = Identity { backend: "cuda", name: sighting.name.clone() };
-        let cuda = Self { identity, stream: stream.await?, cache, blocks, poller: Poller::new(clock) };
+        let cuda = Self { identity, stream: stream.await?, cache, blocks, poller: Poller::default() };
         cuda.prove_that_it_computes().await?;
         Ok(cuda)
     }

@@ -1,6 +1,5 @@
 //! Finds wgpu's adapters, natively.
 
-use std::rc::Rc;
 use std::sync::LazyLock;
 
 use futures_util::FutureExt;
@@ -9,7 +8,7 @@ use wgpu::{Adapter, Backends, DeviceType};
 use super::Gpu;
 use crate::backend::Backend;
 use crate::backend::cards::{CardKind, Sighting};
-use crate::engine::{Clock, Identity};
+use crate::engine::Identity;
 
 const APIS: [(Backend, Backends); 3] =
     [(Backend::Metal, Backends::METAL), (Backend::Vulkan, Backends::VULKAN), (Backend::Dx12, Backends::DX12)];
@@ -44,8 +43,8 @@ pub fn sightings() -> Vec<Sighting> {
 }
 
 /// Looks the adapter up afresh, because one whose device was lost is of no more use.
-pub async fn open(wanted: &Sighting, clock: Rc<dyn Clock>) -> Result<Gpu, String> {
+pub async fn open(wanted: &Sighting) -> Result<Gpu, String> {
     let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or("its adapter has gone")?;
     let identity = Identity { backend: wanted.backend.name(), name: wanted.name.clone() };
-    Gpu::open(&adapter, identity, clock).await
+    Gpu::open(&adapter, identity).await
 }

@@ -3,6 +3,7 @@
 #[cfg(not(target_arch = "wasm32"))]
 pub mod adapters;
 mod pipeline;
+#[cfg(not(target_arch = "wasm32"))]
 mod poller;
 mod work;
 
@@ -12,8 +13,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::engine::{Batching, Clock, Device, Fault, Identity, Kernel};
+use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
+#[cfg(not(target_arch = "wasm32"))]
 pub(super) use poller::Poller;
 pub use work::{Abilities, Buffers, Dispatch, GpuWork, Program, Reading};
 pub(super) use work::{GpuKernel, batching};
@@ -33,15 +35,12 @@ struct Link {
     queue: wgpu::Queue,
     /// The first thing that went wrong outside any call. After it, no output is believed.
     failure: Arc<OnceLock<String>>,
+    #[cfg(not(target_arch = "wasm32"))]
     poller: Poller,
 }
 
 impl Gpu {
-    pub async fn open(
-        adapter: &wgpu::Adapter,
-        identity: Identity,
-        clock: Rc<dyn Clock>,
-    ) -> Result<Self, String> {
+    pub async fn open(adapter: &wgpu::Adapter, identity: Identity) -> Result<Self, String> {
         let required_limits = wgpu::Limits {
             max_compute_workgroup_storage_size: adapter.limits().max_compute_workgroup_storage_size,
             ..wgpu::Limits::downlevel_defaults()
@@ -70,7 +69,16 @@ impl Gpu {
                 on_error.get_or_init(|| error.to_string());
             }));
         }
-        Ok(Self { identity, link: Link { device, queue, failure, poller: Poller::new(clock) } })
+        Ok(Self {
+            identity,
+            link: Link {
+                device,
+                queue,
+                failure,
+                #[cfg(not(target_arch = "wasm32"))]
+                poller: Poller::default(),
+            },
+        })
     }
 
     pub fn identity(&self) -> &Identity {

@@ -80,7 +80,7 @@ impl Program for Pipeline {
         for (slot, dispatch) in (0..).zip(dispatches) {
             self.submit(dispatch, &readback, slot);
         }
-        self.link.clone().read(readback, dispatches.len()).boxed_local()
+        self.link.clone().read(readback).boxed_local()
     }
 }
 
@@ -96,19 +96,11 @@ impl Link {
     }
 
     /// Asks for the buffer at once, and destroys it once read.
-    fn read(self, buffer: wgpu::Buffer, dispatches: usize) -> impl Future<Output = Result<Vec<u32>, String>> {
+    fn read(self, buffer: wgpu::Buffer) -> impl Future<Output = Result<Vec<u32>, String>> {
         let (sender, mapped) = oneshot::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result.is_ok()));
         async move {
-            // Mesa's software driver finishes earlier work within a submission. Every readback is then ready at
-            // once, and timers and signals would never get a turn.
-            #[cfg(not(target_arch = "wasm32"))]
-            tokio::task::yield_now().await;
-            let is_mapped = tokio::select! {
-                biased;
-                result = mapped => matches!(result, Ok(Ok(()))),
-                () = self.poller.until(dispatches, || self.has_failed().then_some(())), if cfg!(not(target_arch = "wasm32")) => false,
-            };
+            let is_mapped = self.wait_for(mapped).await;
             let words = match self.failure.get() {
                 Some(failure) => Err(failure.clone()),
                 None if is_mapped => Ok(bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..))),
@@ -119,8 +111,23 @@ impl Link {
         }
     }
 
-    /// Asking is also what makes a finished readback call back.
-    fn has_failed(&self) -> bool {
-        self.failure.get().is_some() || self.device.poll(wgpu::PollType::Poll).is_err()
+    #[cfg(target_arch = "wasm32")]
+    async fn wait_for(&self, mapped: oneshot::Receiver<bool>) -> bool {
+        mapped.await == Ok(true)
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    async fn wait_for(&self, mut mapped: oneshot::Receiver<bool>) -> bool {
+        // Mesa's software driver finishes earlier work within a submission. Every readback is then ready at
+        // once, and timers and signals would never get a turn.
+        tokio::task::yield_now().await;
+        let ask = || {
+            let has_failed = self.device.poll(wgpu::PollType::Poll).is_err() || self.failure.get().is_some();
+            match mapped.try_recv() {
+                Err(oneshot::error::TryRecvError::Empty) if !has_failed => None,
+                answer => Some(answer == Ok(true)),
+            }
+        };
+        self.poller.until(ask).await
     }
 }

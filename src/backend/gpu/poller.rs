@@ -1,33 +1,38 @@
 //! Natively, a device says that it has finished only when it is asked. The drivers' own ways of waiting either
-//! spin, or hold up submissions.
+//! spin, or hold up submissions. Each waking costs the host, so a flight sleeps through most of the time that
+//! the last one took.
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep};
 
-use crate::engine::Clock;
+const INTERVAL: Duration = Duration::from_millis(2);
+const LONGEST_NAP: Duration = Duration::from_millis(50);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Poller {
-    clock: Rc<dyn Clock>,
-    /// Flights land in order, so only the oldest asks. Each waking costs the host.
-    turn: Rc<Mutex<()>>,
+    /// Flights land in order, so only the oldest holds this, and asks.
+    nap: Rc<Mutex<Duration>>,
 }
 
 impl Poller {
-    pub fn new(clock: Rc<dyn Clock>) -> Self {
-        Self { clock, turn: Rc::default() }
-    }
-
-    /// Asks until there is an answer, and less often for a longer flight.
-    pub async fn until<T>(&self, dispatches: usize, mut ask: impl FnMut() -> Option<T>) -> T {
-        let _turn = self.turn.lock().await;
+    pub async fn until<T>(&self, mut ask: impl FnMut() -> Option<T>) -> T {
+        let mut next_nap = self.nap.lock().await;
+        // An answer straight after the nap may have been long in waiting, so the next nap is then shorter.
+        let (began, mut pause) = (Instant::now(), *next_nap);
+        *next_nap = pause * 3 / 4;
+        let mut answer = ask();
         loop {
-            if let Some(answer) = ask() {
+            if let Some(answer) = answer {
                 return answer;
             }
-            self.clock.sleep(Duration::from_millis(dispatches.clamp(2, 4) as u64)).await;
+            sleep(pause.max(INTERVAL)).await;
+            (answer, pause) = (ask(), INTERVAL);
+            if answer.is_none() {
+                *next_nap = (began.elapsed() * 9 / 10).min(LONGEST_NAP);
+            }
         }
     }
 }

@@ -73,16 +73,16 @@ pub async fn of_gpu(gpu: &Gpu, settings: Settings, clock: &dyn Clock) -> Result<
 pub async fn of_sighting(
     sighting: &super::cards::Sighting,
     settings: Settings,
-    clock: Rc<dyn Clock>,
+    clock: &dyn Clock,
 ) -> Result<Report, String> {
     #[cfg(feature = "cuda")]
     if sighting.backend == super::Backend::Cuda {
         super::cuda::compiler::version()?;
-        let cuda = super::cuda::Cuda::open(sighting, Default::default(), None, clock.clone()).await?;
+        let cuda = super::cuda::Cuda::open(sighting, Default::default(), None).await?;
         let compile = async |chain: Chain| cuda.compile(chain.cuda(), None, BUFFERS).await;
-        return probe(cuda.identity(), compile, settings, &*clock).await;
+        return probe(cuda.identity(), compile, settings, clock).await;
     }
-    of_gpu(&super::gpu::adapters::open(sighting, clock.clone()).await?, settings, &*clock).await
+    of_gpu(&super::gpu::adapters::open(sighting).await?, settings, clock).await
 }
 
 async fn probe(

@@ -112,7 +112,7 @@ impl Manner {
         tokio::select! {
             biased;
             why = signals.pass_on(&commands) => reporter.fail(why),
-            () = session(&run, &emit, choice.tiers(&engine.clock)) => {}
+            () = session(&run, &emit, choice.tiers()) => {}
         }
         Ok(reporter.close())
     }

@@ -63,7 +63,7 @@ async fn with_engine<W: NativeWork, T>(
 ) -> Result<T> {
     let engine = Engine::new(Rc::new(TokioClock::default()), getrandom::u64().map_err(Error::msg)?);
     engine.on_notice(|notice| eprintln!("{notice}"));
-    task(&engine, choice.tiers(&engine.clock)).await.map_err(Error::msg)
+    task(&engine, choice.tiers()).await.map_err(Error::msg)
 }
 
 fn print(shared: &Shared, report: &impl Serialize, text: &str) -> Result<()> {

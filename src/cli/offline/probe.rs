@@ -1,7 +1,5 @@
 //! `probe`: each GPU's integer and dot4 throughput.
 
-use std::rc::Rc;
-
 use anyhow::{Result, ensure};
 use lendwatt::backend::Choice;
 use lendwatt::backend::probe::{self, Report, Settings};
@@ -32,9 +30,7 @@ pub async fn run(Options { lanes, steps, reps }: Options, shared: &Shared) -> Re
     let mut reports = Vec::new();
     for path in Path::all(&choice)? {
         let Some(sighting) = &path.sighting else { continue };
-        match probe::of_sighting(sighting, Settings { lanes, steps, reps }, Rc::new(TokioClock::default()))
-            .await
-        {
+        match probe::of_sighting(sighting, Settings { lanes, steps, reps }, &TokioClock::default()).await {
             Ok(report) => reports.push(report),
             Err(why) => eprintln!("{} ({}) was not probed: {why}.", path.label(), path.backend),
         }

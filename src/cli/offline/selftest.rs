@@ -1,11 +1,8 @@
 //! `selftest`: every kernel of every path, against the reference.
 
-use std::rc::Rc;
-
 use anyhow::{Error, Result, ensure};
 use lendwatt::backend::{Backend, Choice, NativeWork, cpu, kernels_named};
-use lendwatt::engine::{Clock, Slot};
-use lendwatt::native::TokioClock;
+use lendwatt::engine::Slot;
 use lendwatt::nice;
 use serde::Serialize;
 
@@ -85,8 +82,7 @@ async fn test<W: NativeWork>(path: &Path, cases: &[W]) -> Vec<Row> {
 
 /// What the path offers for each case.
 async fn kernels<W: NativeWork>(choice: &Choice, cases: &[W]) -> Result<Vec<Vec<&'static str>>, String> {
-    let clock: Rc<dyn Clock> = Rc::new(TokioClock::default());
-    let names = match choice.tiers::<W>(&clock).iter().flatten().next() {
+    let names = match choice.tiers::<W>().iter().flatten().next() {
         Some(Slot::Gpu(ways)) => {
             let device = (ways[0].open)().await?;
             let offers = Vec::from_iter(cases.iter().map(|case| device.kernels(case.kind())));

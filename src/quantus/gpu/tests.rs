@@ -1,7 +1,5 @@
 //! The 64-bit kernels' arithmetic, at the edges where carries come that random hashes never reach.
 
-use std::rc::Rc;
-
 use cubecl::prelude::*;
 use kernels_u32::Shader;
 
@@ -10,7 +8,6 @@ use super::wide::{Shape, VARIANTS};
 use crate::backend::cards::{Inventory, Sighting};
 use crate::backend::gpu::{Buffers, Dispatch, Program, adapters};
 use crate::backend::{Backend, Choice};
-use crate::native::TokioClock;
 
 const WORDS: [u32; 5] = [0, 1, 1 << 31, u32::MAX - 1, u32::MAX];
 const CASES: usize = 16_384;
@@ -66,7 +63,7 @@ fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] sha
 
 #[tokio::test]
 async fn the_64_bit_shaders_are_exact() {
-    let gpu = adapters::open(&sighting(false), Rc::new(TokioClock::default())).await.unwrap();
+    let gpu = adapters::open(&sighting(false)).await.unwrap();
     for (_, shape) in VARIANTS {
         let shader = Shader::new(64, |scope, input, output| exercise::expand(scope, input, output, shape));
         let program = gpu.compile(shader.wgsl().unwrap(), BUFFERS).await.unwrap();
@@ -90,8 +87,7 @@ async fn the_exact_cuda_form_is_exact() {
         }"#;
     let text = [include_str!("cuda/field.cu"), exercise].concat();
     let source = Source { text, entry: "exercise", threads: 64, blocks: 1, shared_bytes: 0 };
-    let cuda =
-        Cuda::open(&sighting(true), Default::default(), None, Rc::new(TokioClock::default())).await.unwrap();
+    let cuda = Cuda::open(&sighting(true), Default::default(), None).await.unwrap();
     let program = cuda.compile(source, None, BUFFERS).await.unwrap();
     check(&*program, |[a, b, c]| [a * b + c, a * a % u128::from(P) * b, 2 * a + b + c]).await;
 }
