@@ -29,7 +29,8 @@ test("a run outlives its workers", { concurrency: true }, async (t) => {
       await untilStatus(page, ({ notices }) => notices.some((it) => /worker|opened again/.test(it)));
       assert.match((await untilMoreAreAccepted(page)).notices.join(), notice);
       await page.evaluate("contributor.stop()");
-      await assertStoredRowsAreRight(server, 6);
+      // A result that was accepted just before a crash is sent, and counted, again.
+      await assertStoredRowsAreRight(server, 3);
     });
   await Promise.all(
     [

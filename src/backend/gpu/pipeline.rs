@@ -118,9 +118,6 @@ impl Link {
 
     #[cfg(not(target_arch = "wasm32"))]
     async fn wait_for(&self, mut mapped: oneshot::Receiver<bool>) -> bool {
-        // Mesa's software driver finishes earlier work within a submission. Every readback is then ready at
-        // once, and timers and signals would never get a turn.
-        tokio::task::yield_now().await;
         let ask = || {
             let has_failed = self.device.poll(wgpu::PollType::Poll).is_err() || self.failure.get().is_some();
             match mapped.try_recv() {

@@ -20,6 +20,9 @@ pub struct Poller {
 impl Poller {
     pub async fn until<T>(&self, mut ask: impl FnMut() -> Option<T>) -> T {
         let mut next_nap = self.nap.lock().await;
+        // Mesa's software driver finishes earlier work within a submission. Every answer then comes at once,
+        // and timers and signals would never get a turn. Yielding before the lock would shuffle the flights.
+        tokio::task::yield_now().await;
         // An answer straight after the nap may have been long in waiting, so the next nap is then shorter.
         let (began, mut pause) = (Instant::now(), *next_nap);
         *next_nap = pause * 3 / 4;
