@@ -52,17 +52,22 @@ async function assertNothingLost(server) {
   );
 }
 
-/** A way to the server on which submissions vanish until `reopen()`. */
+/**
+ * A way to the server on which submissions vanish until `reopen()`. The first three are held open. The rest are
+ * cut off, because six would take all of the browser's connections.
+ */
 async function swallowing(server) {
-  const [swallowed, passed] = [new Set(), []];
+  const [swallowed, held, passed] = [new Set(), new Set(), []];
   let isOpen = false;
   const way = await proxy(server.url, async (path, body) => {
     if (path !== "/submit") return;
     if (isOpen) return passed.push(claimIn(body));
     swallowed.add(claimIn(body));
+    if (held.size === 3) throw new Error("cut off");
+    held.add(claimIn(body));
     await never;
   });
-  return Object.assign(way, { swallowed, passed, reopen: () => (isOpen = true) });
+  return Object.assign(way, { swallowed, held, passed, reopen: () => (isOpen = true) });
 }
 
 // Side by side, since most of their time is spent waiting for a checkpoint or a retry.
@@ -122,9 +127,9 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await untilText(await start(context, way.url), "#unsent", /\+([3-9]|\d\d)/);
     way.reopen();
     await untilAccepted(await start(context, way.url), 3);
-    assert.ok(way.swallowed.size > 0);
+    assert.ok(way.held.size > 0);
     assert.deepEqual(
-      way.passed.filter((claim) => way.swallowed.has(claim)),
+      way.passed.filter((claim) => way.held.has(claim)),
       [],
     );
   });

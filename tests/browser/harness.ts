@@ -86,8 +86,8 @@ export function proxy(
   return listen(async (request, response) => {
     const { method, url: path = "/" } = request;
     const chunks = await request.toArray();
-    await before(path, String(Buffer.concat(chunks)));
     try {
+      await before(path, String(Buffer.concat(chunks)));
       const reply = await fetch(target + path, {
         method,
         // `fetch` would unpack a compressed body but keep the header that says it is compressed.
