@@ -12,15 +12,13 @@ use lendwatt::server::{self, Limits, Server, Settings, Site};
 use crate::arguments::{Shared, refuse};
 use crate::source::{SourceOptions, label};
 
-pub const USUAL_BASE: &str = "50";
-
 #[derive(clap::Args)]
 pub struct Options {
     /// An address and port, or just a port on loopback. Port 0 picks a free one
     #[arg(long, value_parser = address, default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
     /// The base to hand out fields of
-    #[arg(long, default_value = USUAL_BASE)]
+    #[arg(long, default_value = Settings::USUAL_BASE)]
     base: Base,
     /// How many numbers a new field has; in a detailed one, at most 1e15 [default: 1e9, and 1e13 for niceonly]
     #[arg(long, value_parser = field_size)]

@@ -25,6 +25,14 @@ impl Mode {
             Self::NiceOnly => "niceonly",
         }
     }
+
+    /// Nice-only covers so many more numbers that its lifetime totals are kept apart.
+    pub fn totals_name(self) -> &'static str {
+        match self {
+            Self::Detailed => "nice",
+            Self::NiceOnly => "nice-only",
+        }
+    }
 }
 
 pub trait Search: Work {

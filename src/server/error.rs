@@ -27,10 +27,6 @@ impl Refusal {
     pub fn unavailable(message: impl Into<String>, retry_after: Duration) -> Self {
         Self { retry_after: Some(retry_after), ..Self::new(StatusCode::SERVICE_UNAVAILABLE, message) }
     }
-
-    pub fn database_failure() -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The database failed.")
-    }
 }
 
 impl IntoResponse for Refusal {
@@ -47,12 +43,5 @@ impl IntoResponse for Refusal {
         };
         let retry_after = retry_after.map(|wait| [(header::RETRY_AFTER, wait.as_secs())]);
         (status, retry_after, Json(serde_json::json!({ "error": kind, "message": message }))).into_response()
-    }
-}
-
-impl From<anyhow::Error> for Refusal {
-    fn from(error: anyhow::Error) -> Self {
-        super::log(&format!("The database failed: {error:#}"));
-        Self::database_failure()
     }
 }

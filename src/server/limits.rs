@@ -36,8 +36,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// For a server whose only client is the program that it is embedded in.
-    pub const HIGHEST: Self = Self {
+    pub(super) const HIGHEST: Self = Self {
         max_request_rate: HIGHEST_LIMIT,
         max_open_claims: HIGHEST_LIMIT,
         max_visitors: HIGHEST_LIMIT,

@@ -1,16 +1,12 @@
 //! `lendwatt serve`: the page, the package, a small coordinator for nice numbers, and the Quantus relay.
 
 mod body;
-mod clerk;
 mod coordinator;
 mod error;
 mod headers;
 mod limits;
-mod open_claims;
-mod plot;
 mod relay;
 mod site;
-mod store;
 
 use std::io::Write;
 use std::net::SocketAddr;
@@ -30,11 +26,10 @@ use tower_http::timeout::TimeoutLayer;
 use crate::nice::Base;
 use crate::quantus::upstream::Upstream;
 use crate::quantus::wire::Terms;
+pub use coordinator::field_size;
 use limits::Gate;
 pub use limits::Limits;
-pub use plot::field_size;
 pub use site::Site;
-use store::Store;
 
 /// Room for the relay's visitors to connect all at once, as they do after a restart.
 const BACKLOG: u32 = 4096;
@@ -54,6 +49,25 @@ pub struct Settings {
     pub limits: Limits,
 }
 
+impl Settings {
+    /// The base that the public search is working on.
+    pub const USUAL_BASE: &str = "50";
+
+    /// For a server whose only client is the program that it is embedded in.
+    pub fn embedded(data: Option<PathBuf>) -> Self {
+        Self {
+            listen: ([127, 0, 0, 1], 0).into(),
+            base: Self::USUAL_BASE.parse().expect("it has a range"),
+            field_size: None,
+            data,
+            site: Site::None,
+            upstream: Upstream::Practice,
+            payee: None,
+            limits: Limits::HIGHEST,
+        }
+    }
+}
+
 pub struct Server {
     listener: TcpListener,
     routes: Router,
@@ -69,16 +83,10 @@ impl Server {
             log(&format!("The limit on open files, and so on visitors, could not be raised: {error}."));
         }
         let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
-        let store = match data {
-            Some(data) => {
-                Store::open(&data).with_context(|| format!("could not use the data in {}", data.display()))?
-            }
-            None => Store::in_memory()?,
-        };
         let terms = Terms { source: upstream.source(), payee };
         let (link, upstream_failure) = upstream.open(log);
         let gate = Arc::new(Gate::new(limits));
-        let routes = coordinator::routes(store, base, field_size, limits.max_open_claims.get())?
+        let routes = coordinator::routes(data.as_deref(), base, field_size, limits.max_open_claims.get())?
             .merge(relay::routes(link, terms, limits.max_visitors.get())?)
             .merge(site.routes())
             .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))

@@ -75,6 +75,7 @@ impl Manner {
         &self,
         mut choice: Choice,
         store: &Folder,
+        totals_name: &str,
         tries: Option<u32>,
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<Tier<W>>),
     ) -> Result<ExitCode> {
@@ -107,8 +108,9 @@ impl Manner {
             }
         };
         let retries = tries.map(|tries| tries.saturating_sub(1));
-        let run =
-            Run::new(&engine, commands.subscribe()).with_retry_limit(retries).keeping_totals(store, W::NAME);
+        let run = Run::new(&engine, commands.subscribe())
+            .with_retry_limit(retries)
+            .keeping_totals(store, totals_name);
         tokio::select! {
             biased;
             why = signals.pass_on(&commands) => reporter.fail(why),

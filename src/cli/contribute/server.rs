@@ -7,12 +7,10 @@ use anyhow::Result;
 use async_trait::async_trait;
 use lendwatt::engine::{Client, Http, Request, Response};
 use lendwatt::native::Network;
-use lendwatt::quantus::upstream::Upstream;
-use lendwatt::server::{Limits, Server, Settings, Site};
+use lendwatt::server::{Server, Settings};
 use reqwest::Url;
 
 use super::console;
-use crate::serve::USUAL_BASE;
 
 /// Saved work is filed under its server's root, and the embedded server has another port in each run.
 const EMBEDDED_ROOT: &str = "embedded";
@@ -23,17 +21,7 @@ pub fn named(url: &Url) -> Result<Client> {
 
 /// As `lendwatt serve` is by default. Without a folder it keeps nothing.
 pub async fn embedded(data: Option<PathBuf>) -> Result<Client> {
-    let settings = Settings {
-        listen: ([127, 0, 0, 1], 0).into(),
-        base: USUAL_BASE.parse().map_err(anyhow::Error::msg)?,
-        field_size: None,
-        data,
-        site: Site::None,
-        upstream: Upstream::Practice,
-        payee: None,
-        limits: Limits::HIGHEST,
-    };
-    let server = Server::bind(settings).await?;
+    let server = Server::bind(Settings::embedded(data)).await?;
     let client = named(&format!("http://{}", server.address()?).parse()?)?;
     tokio::spawn(async {
         if let Err(why) = server.run().await {

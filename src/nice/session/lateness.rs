@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::Session;
 use crate::engine::State;
 use crate::nice::Search;
+use crate::nice::wire::CLAIM_SECONDS;
 
-const CLAIM_SECONDS: f64 = 3600.0;
 const INTERVAL: Duration = Duration::from_secs(3);
 
 impl<W: Search> Session<'_, W> {
@@ -21,7 +21,7 @@ impl<W: Search> Session<'_, W> {
         let mut was_too_slow = false;
         loop {
             engine.clock.sleep(INTERVAL).await;
-            match engine.read(time_for_a_field).filter(|&seconds| seconds > CLAIM_SECONDS) {
+            match engine.read(time_for_a_field).filter(|&seconds| seconds > CLAIM_SECONDS as f64) {
                 Some(seconds) if was_too_slow => return engine.notify(warning(seconds)),
                 seconds => was_too_slow = seconds.is_some(),
             }

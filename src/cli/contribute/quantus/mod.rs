@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use lendwatt::backend::{Backend, Choice};
+use lendwatt::engine::Work;
 use lendwatt::input::{MAX_THREADS, bench_duration, whole_number};
 use lendwatt::native::{Folder, server_url};
 use lendwatt::quantus::upstream::Upstream;
-use lendwatt::quantus::{Destination, Session};
+use lendwatt::quantus::{Destination, Session, Span};
 
 use super::{Manner, console, ignore, server, variables};
 use crate::arguments::{Shared, refuse};
@@ -101,7 +102,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     };
     let store = Folder::new(&shared.data_folder());
     manner
-        .contribute(choice, &store, None, async |run, emit, tiers| {
+        .contribute(choice, &store, Span::NAME, None, async |run, emit, tiers| {
             Session::new(run, emit).mine(destination, tiers).await
         })
         .await

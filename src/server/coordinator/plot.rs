@@ -3,15 +3,13 @@
 use std::ops::Range;
 
 use crate::nice::wire::Submission;
-use crate::nice::{Base, Mode, Span, Tally};
-
-const LARGEST_NICE_ONLY_FIELD: u64 = 10u64.pow(18);
+use crate::nice::{Base, Mode, Span, Tally, only};
 
 /// The size of new fields. Either usual one is a minute or less for a CPU thread.
 pub fn field_size(mode: Mode, asked: Option<u64>) -> u64 {
     let (usual, largest) = match mode {
         Mode::Detailed => (10u64.pow(9), Span::MAX_SIZE),
-        Mode::NiceOnly => (10u64.pow(13), LARGEST_NICE_ONLY_FIELD),
+        Mode::NiceOnly => (10u64.pow(13), only::Field::MAX_SIZE),
     };
     asked.unwrap_or(usual).min(largest)
 }

@@ -1,5 +1,8 @@
 //! The coordinator's fields, claims and results, in SQLite.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::Path;
 
 use anyhow::{Error, Result, bail};
@@ -7,12 +10,12 @@ use rusqlite::{CachedStatement, Connection, OptionalExtension, Row, TransactionB
 use serde::Serialize;
 
 use super::plot::Plot;
+use crate::nice::wire::CLAIM_SECONDS;
 use crate::nice::{AcceptedField, Base, Mode, NearMiss, Tally};
 
 const FILE_NAME: &str = "coordinator.sqlite";
 /// Each brings the format from its index to the next version.
-const UPGRADES: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
-pub const CLAIM_SECONDS: i64 = 3600;
+const UPGRADES: [&str; 1] = [include_str!("schema/1.sql")];
 const RESULTS_PER_PAGE: i64 = 1000;
 const LEADERS: i64 = 20;
 
@@ -212,90 +215,4 @@ fn read_field(row: &Row) -> Result<Plot> {
     let start: u128 = row.get_ref("start")?.as_str()?.parse()?;
     let size: u128 = row.get::<_, i64>("size")?.try_into()?;
     Ok(Plot { mode, base, numbers: start..start.saturating_add(size) })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn claim(store: &mut Store, now: i64) -> Option<(i64, std::ops::Range<u128>)> {
-        store
-            .claim(Mode::Detailed, Base::try_from(10).unwrap(), 30, now)
-            .unwrap()
-            .map(|(id, field)| (id, field.numbers))
-    }
-
-    fn finish(store: &mut Store, claim: i64) {
-        let field = store.claimed_field(claim).unwrap().unwrap();
-        assert!(store.record(claim, &field, "name", "version", &Tally::default(), 0).unwrap());
-    }
-
-    #[test]
-    fn only_expired_unfinished_fields_are_reissued() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut store = Store::open(folder.path()).unwrap();
-        assert_eq!(claim(&mut store, 0), Some((1, 47..77)));
-        assert_eq!(claim(&mut store, 10), Some((2, 77..100)));
-        finish(&mut store, 1);
-        assert_eq!(claim(&mut store, 3609), None);
-        assert_eq!(claim(&mut store, 3610), Some((3, 77..100)));
-        assert_eq!(claim(&mut store, 3611), None);
-
-        // The first claimant was only late.
-        finish(&mut store, 2);
-        assert_eq!(claim(&mut store, 100_000), None);
-    }
-
-    #[test]
-    fn a_new_database_knows_no_claim_of_an_older_one() {
-        let (mut older, mut newer) = (Store::in_memory().unwrap(), Store::in_memory().unwrap());
-        let (old_claim, _) = claim(&mut older, 1_800_000_000).unwrap();
-        claim(&mut newer, 1_800_000_001).unwrap();
-        assert_eq!(newer.claimed_field(old_claim).unwrap(), None);
-    }
-
-    #[test]
-    fn a_million_finished_fields_add_no_step_to_a_claim() {
-        let folder = tempfile::tempdir().unwrap();
-        let (mut store, base) = (Store::open(folder.path()).unwrap(), Base::try_from(50).unwrap());
-        let steps_after_adding = |store: &mut Store, fields: u32| {
-            let add = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
-                INSERT INTO fields (base, start, size) SELECT 50, 30000000000000000 + i, 1 FROM n";
-            store.0.execute(add, [fields]).unwrap();
-            let (claim, field) = store.claim(Mode::Detailed, base, 1, 0).unwrap().unwrap();
-            assert_eq!(field.numbers.start, 30_000_000_000_000_001 + u128::from(fields));
-            finish(store, claim);
-            [FIRST_EXPIRED, NEWEST, CLAIMED].map(|clauses| {
-                field_query(&store.0, clauses).unwrap().reset_status(rusqlite::StatementStatus::VmStep)
-            })
-        };
-        let with_few = steps_after_adding(&mut store, 10);
-        assert!(with_few.iter().all(|&steps| steps > 0));
-        assert_eq!(steps_after_adding(&mut store, 1_000_000), with_few);
-    }
-
-    #[test]
-    fn the_first_format_is_upgraded_with_its_totals() {
-        let folder = tempfile::tempdir().unwrap();
-        let old = Connection::open(folder.path().join(FILE_NAME)).unwrap();
-        old.execute_batch(UPGRADES[0]).unwrap();
-        old.execute_batch(
-            "PRAGMA user_version = 1; INSERT INTO fields VALUES (1, 10, '47', 30, NULL);
-             INSERT INTO claims VALUES (1, 1, 0); INSERT INTO submissions VALUES (1, 1, 'name', '', '[]', '[]', 0)",
-        )
-        .unwrap();
-        let mut store = Store::open(folder.path()).unwrap();
-        assert_eq!(claim(&mut store, 0), Some((2, 77..100)));
-        finish(&mut store, 2);
-        let leaders = serde_json::to_string(&store.leaders(Mode::Detailed).unwrap()).unwrap();
-        assert_eq!(leaders, r#"[{"username":"name","fields":2,"numbers":"53"}]"#);
-    }
-
-    #[test]
-    fn a_newer_format_is_refused() {
-        let folder = tempfile::tempdir().unwrap();
-        Store::open(folder.path()).unwrap().0.pragma_update(None, "user_version", 3).unwrap();
-        let error = Store::open(folder.path()).err().unwrap().to_string();
-        assert_eq!(error, "coordinator.sqlite has format version 3, which needs a newer Lendwatt");
-    }
 }

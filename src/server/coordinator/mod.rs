@@ -1,8 +1,16 @@
-//! The routes of the public server's API that the search needs, and two to read the results.
+//! The nice numbers coordinator: the routes of the public server's API that the search needs, and two to
+//! read the results.
 
+mod clerk;
+mod open_claims;
+mod plot;
+mod store;
+
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use anyhow::Context;
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
@@ -10,17 +18,17 @@ use axum::{Extension, Json, Router};
 use serde::Deserialize;
 
 use super::body::{self, Body};
-use super::clerk::Clerk;
 use super::error::Refusal;
 use super::limits::Address;
 use super::lock;
-use super::open_claims::OpenClaims;
-use super::plot::field_size;
-use super::store::{Leader, Store, StoredResult};
 use crate::engine::Work;
 use crate::input::MAX_NAME_CHARS;
 use crate::nice::wire::{Claim, Submission, Validation};
 use crate::nice::{Base, Mode, Span};
+use clerk::Clerk;
+use open_claims::OpenClaims;
+pub use plot::field_size;
+use store::{Leader, Store, StoredResult};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// Quick for the reference, and still more than one workgroup.
@@ -37,11 +45,17 @@ struct Coordinator {
 type Shared = State<Arc<Coordinator>>;
 
 pub fn routes(
-    store: Store,
+    data: Option<&Path>,
     base: Base,
     field_size: Option<u64>,
     max_open_claims: u32,
 ) -> anyhow::Result<Router> {
+    let store = match data {
+        Some(data) => {
+            Store::open(data).with_context(|| format!("could not use the data in {}", data.display()))?
+        }
+        None => Store::in_memory()?,
+    };
     // The answer comes from the reference, not from a submission: one wrong client must not stop the rest.
     let known = Span::up_to(base, base.range().start, VALIDATION_SIZE).map_err(anyhow::Error::msg)?;
     let validation = Validation::new(&known, &known.search_plainly());

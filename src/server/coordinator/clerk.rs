@@ -4,10 +4,12 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
+use axum::http::StatusCode;
 use tokio::sync::oneshot;
 
-use super::error::Refusal;
 use super::store::Store;
+use crate::server::error::Refusal;
+use crate::server::log;
 
 const MAX_WAITING: usize = 4096;
 const MAX_TOGETHER: usize = 256;
@@ -26,7 +28,7 @@ impl Clerk {
                 let group = std::iter::once(first).chain(tasks.try_iter()).take(MAX_TOGETHER);
                 match store.together(|store| Vec::from_iter(group.map(|task| task(store)))) {
                     Ok(replies) => replies.into_iter().for_each(|reply| reply()),
-                    Err(error) => super::log(&format!("The database failed: {error:#}")),
+                    Err(error) => log_failure(&error),
                 }
             }
         })?;
@@ -45,6 +47,22 @@ impl Clerk {
         self.0
             .try_send(task)
             .map_err(|_| Refusal::unavailable("The server is busy.", Duration::from_secs(1)))?;
-        answer.await.unwrap_or_else(|_| Err(Refusal::database_failure()))
+        answer.await.unwrap_or_else(|_| Err(database_failure()))
     }
+}
+
+/// The cause is for the operator, and not for the client.
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        log_failure(&error);
+        database_failure()
+    }
+}
+
+fn log_failure(error: &anyhow::Error) {
+    log(&format!("The database failed: {error:#}"));
+}
+
+fn database_failure() -> Refusal {
+    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "The database failed.")
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::error::Refusal;
-use super::limits::Address;
-use super::store::CLAIM_SECONDS;
+use crate::nice::wire::CLAIM_SECONDS;
+use crate::server::error::Refusal;
+use crate::server::limits::Address;
 
 const MAX_IN_ALL: usize = 500_000;
 /// Room comes as soon as any result does, so a client should not wait for a claim to run out.
