@@ -1,11 +1,12 @@
 //! Values as people type them.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use ruint::aliases::U512;
 
 pub const MAX_NAME_CHARS: usize = 64;
-pub const MAX_THREADS: usize = 256;
 const MAX_NUMBER_CHARS: usize = 400;
 const MAX_BENCH_SECONDS: f64 = 3600.0;
 
@@ -26,6 +27,14 @@ pub fn wide_number(text: &str) -> Result<U512, String> {
 pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, String> {
     let value = u128::try_from(wide_number(text)?).ok().and_then(|value| T::try_from(value).ok());
     value.ok_or_else(|| too_large(text))
+}
+
+pub fn whole_number_within<T>(text: &str, limits: RangeInclusive<T>) -> Result<T, String>
+where
+    T: TryFrom<U512> + PartialOrd + Display,
+{
+    let value = T::try_from(wide_number(text)?).ok().filter(|value| limits.contains(value));
+    value.ok_or_else(|| format!("it must be from {} to {}", limits.start(), limits.end()))
 }
 
 /// Bare lower-case hex digits, from text that may have `0x`, capitals, spaces or colons.
@@ -64,16 +73,6 @@ fn decimal_digits(text: &str) -> Option<String> {
     }
     let zeros = usize::from(exponent.parse::<u8>().ok()?).checked_sub(fraction.len())?;
     Some(whole.replace(',', "") + fraction + &"0".repeat(zeros))
-}
-
-/// As in upstream's nice client, 0 means one for every core.
-#[cfg(not(target_arch = "wasm32"))]
-pub fn thread_count(text: &str) -> Result<usize, String> {
-    match whole_number(text)? {
-        0 => Ok(crate::backend::cores()),
-        threads @ 1..=MAX_THREADS => Ok(threads),
-        threads => Err(format!("the thread count may be at most {MAX_THREADS}, not {threads}")),
-    }
 }
 
 pub fn username(text: &str) -> Result<String, String> {
@@ -135,6 +134,14 @@ mod tests {
     fn large_numbers_stay_exact() {
         assert_eq!(whole_number("2.6507984537059635e16"), Ok(26_507_984_537_059_635u128));
         assert_eq!(whole_number(&u128::MAX.to_string()), Ok(u128::MAX));
+    }
+
+    #[test]
+    fn a_number_outside_its_limits_is_told_them() {
+        assert_eq!(["1", "2.5e2"].map(|text| whole_number_within(text, 1..=250u8)), [Ok(1), Ok(250)]);
+        for text in ["0", "251", "1e50"] {
+            assert_eq!(whole_number_within(text, 1..=250u8), Err("it must be from 1 to 250".into()));
+        }
     }
 
     #[test]

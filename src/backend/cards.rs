@@ -1,33 +1,9 @@
 //! The machine's GPUs, each listed once however many APIs expose it.
 
-use std::fmt;
 use std::sync::LazyLock;
 
-use serde::Serialize;
-
-use super::Backend;
-
-/// In the order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CardKind {
-    Discrete,
-    Integrated,
-    Software,
-}
-
-/// A GPU as one API sees it.
-#[derive(Clone, Debug, PartialEq, Hash)]
-pub struct Sighting {
-    pub backend: Backend,
-    /// Its place in that API's list.
-    pub ordinal: usize,
-    pub name: String,
-    pub kind: CardKind,
-    /// Its PCI address, such as `0000:01:00.0`.
-    pub bus: Option<String>,
-    pub driver: String,
-}
+use super::sighting::Backend;
+pub use super::sighting::{CardKind, Sighting, Vitals};
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -37,21 +13,6 @@ pub struct Card {
     pub bus: Option<String>,
     /// One for each API, the likeliest to be fastest first.
     pub sightings: Vec<Sighting>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Vitals {
-    pub watts: Option<u32>,
-    pub megahertz: Option<u32>,
-    pub celsius: Option<u32>,
-}
-
-impl fmt::Display for Vitals {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let readings = [(self.watts, "W"), (self.megahertz, "MHz"), (self.celsius, "°C")];
-        let known = readings.into_iter().filter_map(|(value, unit)| Some(format!("{} {unit}", value?)));
-        formatter.write_str(&Vec::from_iter(known).join(", "))
-    }
 }
 
 impl Card {

@@ -1,39 +1,10 @@
-//! From what the user asked for to the tiers of devices that the engine tries, natively.
+//! What the user asked for, natively, and which cards that comes to.
 
 use std::path::PathBuf;
 
-use super::cards::{Card, CardKind, Inventory, Sighting};
-use super::cpu::thread::Thread;
-use super::{NativeWork, Tuning, cpu};
-use crate::engine::{Slot, Tier, Way, Work};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, clap::ValueEnum)]
-pub enum Backend {
-    /// Every GPU, or else the CPU
-    #[default]
-    Auto,
-    Cpu,
-    Cuda,
-    Metal,
-    Vulkan,
-    Dx12,
-    /// The slow, plain code that the others are checked against
-    Reference,
-}
-
-impl Backend {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Cpu => "cpu",
-            Self::Cuda => "cuda",
-            Self::Metal => "metal",
-            Self::Vulkan => "vulkan",
-            Self::Dx12 => "dx12",
-            Self::Reference => "reference",
-        }
-    }
-}
+use super::Tuning;
+use super::cards::{Card, Inventory};
+use super::sighting::{Backend, CardKind, Sighting};
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
@@ -60,30 +31,7 @@ pub struct Choice {
     pub prepare_thread: Option<fn()>,
 }
 
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(crate::input::MAX_THREADS)
-}
-
 impl Choice {
-    pub fn tiers<W: NativeWork>(&self) -> Vec<Tier<W>> {
-        let mut tiers = Vec::new();
-        if self.wants_gpus() {
-            let helps = self.threads.is_some_and(|threads| threads > 0) && self.kernel.is_none();
-            let tier = |cards: Vec<Card>| {
-                let gpus = cards.iter().map(|card| self.gpu(card));
-                gpus.chain(helps.then(|| self.cpu())).collect()
-            };
-            match self.cards(Inventory::of_this_machine()) {
-                Ok(groups) => tiers.extend(groups.into_iter().map(tier)),
-                Err(why) => tiers.push(vec![Slot::Gpu(vec![Way::closed("The GPU", why)])]),
-            }
-        }
-        if self.accepts_cpu() {
-            tiers.push(vec![self.cpu()]);
-        }
-        tiers
-    }
-
     pub fn wants_gpus(&self) -> bool {
         let names_cpu_kernel = self.kernel.as_ref().is_some_and(|kernel| kernel.starts_with("simd"));
         match self.backend {
@@ -136,45 +84,6 @@ impl Choice {
             Err(format!("{} is a software renderer (--allow-software accepts it)", card.name))
         } else {
             Ok(Card { sightings, ..card.clone() })
-        }
-    }
-
-    fn gpu<W: NativeWork>(&self, card: &Card) -> Slot<W> {
-        let way = |sighting: &Sighting| {
-            let label = format!("{} ({})", card.name, sighting.backend.name());
-            let (sighting, choice) = (sighting.clone(), self.clone());
-            cfg_select! {
-                feature = "wgpu" => {
-                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), choice.clone()))
-                }
-                _ => {
-                    drop((sighting, choice));
-                    Way::closed(label, "this program was built without GPU support".into())
-                }
-            }
-        };
-        Slot::Gpu(card.sightings.iter().map(way).collect())
-    }
-
-    fn cpu<W: Work>(&self) -> Slot<W> {
-        let threads = self.threads.unwrap_or(cpu::default_threads(cores()));
-        let prepare = self.prepare_thread.unwrap_or(|| ());
-        if self.backend == Backend::Reference {
-            return cpu::slot("reference", "reference", threads, move || {
-                Thread::spawn(prepare, W::search_plainly)
-            });
-        }
-        let levels = cpu::simd_levels();
-        let names = levels.iter().map(|&(name, _)| name).collect();
-        match super::kernels_named(names, self.kernel.as_deref()) {
-            Ok(named) => {
-                let (kernel, level) =
-                    *levels.iter().find(|(name, _)| *name == named[0]).unwrap_or(&levels[0]);
-                cpu::slot("cpu", kernel, threads, move || {
-                    Thread::spawn(prepare, move |work: &W| work.search_with_simd(level))
-                })
-            }
-            Err(why) => Slot::Cpu { way: Way::closed(cpu::LABEL, why), threads: 1 },
         }
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::cache::Cache;
-use super::cards::Sighting;
 use super::gpu::adapters;
+use super::sighting::Sighting;
 use super::{Backend, Choice, NativeWork, kernels_named};
 use crate::engine::{Batching, Device, Fault, Identity, Kernel, Work};
 

@@ -16,11 +16,17 @@ mod guided;
 #[cfg(feature = "wgpu")]
 pub mod probe;
 #[cfg(not(target_arch = "wasm32"))]
+mod sighting;
+#[cfg(not(target_arch = "wasm32"))]
+mod tiers;
+#[cfg(not(target_arch = "wasm32"))]
 mod tuning;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use {
-    choice::{Backend, Choice, cores},
+    choice::Choice,
+    cpu::thread::{cores, thread_count},
+    sighting::Backend,
     tuning::Tuning,
 };
 

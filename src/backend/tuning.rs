@@ -1,10 +1,9 @@
 //! Values that are normally fixed or measured, overridden for one run.
 
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::input::whole_number;
+use crate::input::whole_number_within;
 
 /// Written such as `batch-ms=30,flights=2`. They apply to GPUs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,10 +22,8 @@ impl FromStr for Tuning {
         for setting in text.to_lowercase().split(',').filter(|setting| !setting.trim().is_empty()) {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
             let name = name.trim();
-            let within = |limits: RangeInclusive<u32>| match whole_number(value) {
-                Ok(value) if limits.contains(&value) => Ok(value),
-                _ => Err(format!("{name} must be from {} to {}", limits.start(), limits.end())),
-            };
+            let within =
+                |limits| whole_number_within::<u32>(value, limits).map_err(|why| format!("{name}: {why}"));
             match name {
                 // Watchdogs reset a card after about two seconds.
                 "batch-ms" => tuning.batch_time = Some(Duration::from_millis(within(1..=250)?.into())),

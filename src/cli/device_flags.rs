@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use lendwatt::backend::{Backend, Choice, Tuning};
-use lendwatt::input::thread_count;
+use lendwatt::backend::{Backend, Choice, Tuning, thread_count};
 
 #[derive(clap::Args)]
 pub struct DeviceFlags {

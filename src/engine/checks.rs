@@ -56,10 +56,14 @@ impl<W: Work> Rearguard<W> {
 }
 
 pub async fn self_test<W: Work>(kernel: &dyn Kernel<W>, answers: Answers<W>) -> Result<(), Fault> {
+    let failed = |why: String| Fault::Disagreed(format!("it failed its self-test: {why}"));
+    // A workload may pick its cases with the CPU kernel, and one that finds nothing picks none.
+    if answers.is_empty() {
+        return Err(failed("no case with a known answer was found".into()));
+    }
     let batches: Vec<_> =
         answers.iter().map(|(case, _)| Batch { work: case.clone(), sample_at: 0 }).collect();
     let outcomes = kernel.launch(&batches).await?;
-    let failed = |why: String| Fault::Disagreed(format!("it failed its self-test: {why}"));
     check_flight(batches.iter().map(|batch| &batch.work), &outcomes).map_err(failed)?;
     for ((case, expected), outcome) in answers.iter().zip(&outcomes) {
         if !W::agree(expected, &outcome.findings) {

@@ -5,12 +5,36 @@
 
 use std::time::Duration;
 
-use super::Pace;
-
 /// A burst fills the device's queue this many times, which is enough to tell that readbacks are slow.
 const FILLS: usize = 3;
 /// Whatever made a flight take longer, it should not earn a rest of minutes.
 const LONGEST_FLIGHT: Duration = Duration::from_secs(1);
+
+/// How much of the machine the user lends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace {
+    /// The share of the time that a device is busy, from 1 to 100.
+    pub intensity: u8,
+    /// While the CPU works. `None` leaves it to the CPU's slot.
+    pub threads: Option<usize>,
+}
+
+impl Pace {
+    pub(super) fn is_full(self) -> bool {
+        self.intensity >= 100
+    }
+
+    /// How long it takes to be busy for this long.
+    pub(super) fn stretch(self, busy: Duration) -> Duration {
+        busy * 100 / self.intensity.clamp(1, 100).into()
+    }
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { intensity: 100, threads: None }
+    }
+}
 
 pub struct Pacer {
     flights_per_burst: usize,

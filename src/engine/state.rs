@@ -5,35 +5,9 @@ use std::time::Duration;
 
 use super::board::Board;
 use super::meter::Meter;
-use super::{DeviceInUse, DeviceRate, Identity, Work};
+use super::{DeviceInUse, DeviceRate, Identity, Pace, Work};
 
 pub(super) type DeviceId = usize;
-
-/// How much of the machine the user lends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pace {
-    /// The share of the time that a device is busy, from 1 to 100.
-    pub intensity: u8,
-    /// While the CPU works. `None` leaves it to the CPU's slot.
-    pub threads: Option<usize>,
-}
-
-impl Pace {
-    pub(super) fn is_full(self) -> bool {
-        self.intensity >= 100
-    }
-
-    /// How long it takes to be busy for this long.
-    pub(super) fn stretch(self, busy: Duration) -> Duration {
-        busy * 100 / self.intensity.clamp(1, 100).into()
-    }
-}
-
-impl Default for Pace {
-    fn default() -> Self {
-        Self { intensity: 100, threads: None }
-    }
-}
 
 /// A device that is open.
 pub(super) struct Member {

@@ -35,7 +35,7 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     fn search_plainly(&self) -> Self::Findings;
     fn search_with_simd(&self, level: fearless_simd::Level) -> Self::Findings;
 
-    /// Small pieces of work that between them take every path through a kernel.
+    /// Small pieces of work that between them take every path through a kernel. With none, no kernel is used.
     fn known_answer_cases(kind: Self::Kind) -> Vec<Self>;
     /// Recomputes every candidate with the reference, and checks all else that can be checked cheaply.
     /// `truncated` findings had no room for all their candidates.

@@ -39,7 +39,7 @@ impl FromStr for Base {
 impl Base {
     const MIN: u32 = 10;
     /// From here on, n would not fit in 128 bits.
-    const PAST_MAX: u32 = 98;
+    pub(super) const PAST_MAX: u32 = 98;
 
     pub fn all() -> impl Iterator<Item = Self> {
         (Self::MIN..Self::PAST_MAX).filter_map(|base| base.try_into().ok())

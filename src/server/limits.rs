@@ -12,7 +12,7 @@ use axum::response::Response;
 use governor::{DefaultKeyedRateLimiter, Quota};
 
 use super::error::Refusal;
-use crate::input::whole_number;
+use crate::input::whole_number_within;
 
 const HIGHEST_LIMIT: NonZeroU32 = NonZeroU32::new(1_000_000).unwrap();
 const TIDYING_INTERVAL: Duration = Duration::from_secs(10);
@@ -56,8 +56,8 @@ impl Default for Limits {
 }
 
 fn limit(text: &str) -> Result<NonZeroU32, String> {
-    let limit = NonZeroU32::new(whole_number(text)?).filter(|limit| *limit <= HIGHEST_LIMIT);
-    limit.ok_or_else(|| format!("a limit is from 1 to {HIGHEST_LIMIT}"))
+    whole_number_within(text, 1..=HIGHEST_LIMIT.get())
+        .map(|limit| NonZeroU32::new(limit).expect("it is at least 1"))
 }
 
 /// Whom a request is counted against. One subscriber has a whole /64 of IPv6, so that is one address.

@@ -86,7 +86,7 @@ fn tuning_is_read_as_typed_and_kept_within_limits() {
     let tuning =
         Tuning { batch_time: Some(Duration::from_millis(30)), flights: Some(2), ..Tuning::default() };
     assert_eq!(" Batch-MS = 3e1, flights=2,\n".parse(), Ok(tuning));
-    assert_eq!("batch-ms=5000".parse::<Tuning>(), Err("batch-ms must be from 1 to 250".into()));
+    assert_eq!("batch-ms=5000".parse::<Tuning>(), Err("batch-ms: it must be from 1 to 250".into()));
     assert!("speed=9".parse::<Tuning>().unwrap_err().contains("not one of"));
 }
 

@@ -241,3 +241,47 @@ async fn raising_the_intensity_ends_a_rest_at_once() {
     })
     .await;
 }
+
+/// A workload whose every search finds nothing, and which therefore has no case to test a kernel on.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Blind(u64);
+
+impl std::fmt::Display for Blind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} candidates", self.0)
+    }
+}
+
+impl Work for Blind {
+    const NAME: &str = "blind";
+    type Kind = ();
+    type Findings = ();
+
+    fn kind(&self) {}
+    fn size(&self) -> u64 {
+        self.0
+    }
+    fn slice(&self, offsets: std::ops::Range<u64>) -> Self {
+        Self(offsets.end - offsets.start)
+    }
+    fn merge((): &mut (), (): &()) {}
+    fn search_plainly(&self) {}
+    fn search_with_simd(&self, _: fearless_simd::Level) {}
+    fn known_answer_cases((): ()) -> Vec<Self> {
+        Vec::new()
+    }
+    fn verify(&self, (): &(), _: bool) -> Result<(), String> {
+        Ok(())
+    }
+    fn agree((): &(), (): &()) -> bool {
+        true
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_self_test_does_not_pass_on_no_case_at_all() {
+    let gpu = FakeGpu::new("GPU");
+    let error = engine().scan(vec![gpu.tier()], Blind(1000)).await.unwrap_err();
+    assert_eq!(error, "GPU was dropped: it failed its self-test: no case with a known answer was found.");
+    assert_eq!(gpu.busy(), 0.0);
+}

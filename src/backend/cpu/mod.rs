@@ -1,7 +1,7 @@
 //! The CPU as a set of devices, one for each thread or web worker.
 
 #[cfg(not(target_arch = "wasm32"))]
-pub mod thread;
+pub(super) mod thread;
 
 use std::future::ready;
 use std::rc::Rc;
@@ -14,6 +14,7 @@ use futures_util::{FutureExt, TryFutureExt};
 use crate::engine::{Batch, Batching, Device, Fault, Identity, Kernel, Outcome, Slot, Way, Work};
 
 pub const LABEL: &str = "The CPU";
+pub const MAX_THREADS: usize = 256;
 
 /// Something that searches elsewhere than on the engine's thread, one piece of work after another.
 pub trait Worker<W: Work> {
@@ -22,7 +23,7 @@ pub trait Worker<W: Work> {
 
 /// One core is spared, so that the machine stays pleasant to use.
 pub fn default_threads(cores: usize) -> usize {
-    cores.saturating_sub(1).clamp(1, crate::input::MAX_THREADS)
+    cores.saturating_sub(1).clamp(1, MAX_THREADS)
 }
 
 /// The instruction sets that this CPU has, the widest first, each with its kernel's name.

@@ -6,8 +6,22 @@ use futures_util::future::LocalBoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use tokio::sync::oneshot;
 
-use super::Worker;
+use super::{MAX_THREADS, Worker};
 use crate::engine::Work;
+use crate::input::whole_number;
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
+}
+
+/// As it is typed. As in upstream's nice client, 0 means one for every core.
+pub fn thread_count(text: &str) -> Result<usize, String> {
+    match whole_number(text)? {
+        0 => Ok(cores()),
+        threads @ 1..=MAX_THREADS => Ok(threads),
+        threads => Err(format!("the thread count may be at most {MAX_THREADS}, not {threads}")),
+    }
+}
 
 /// The thread ends when this is dropped.
 pub struct Thread<W: Work>(mpsc::Sender<(W, oneshot::Sender<W::Findings>)>);

@@ -3,8 +3,7 @@
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{DriverError, result, sys};
 
-use crate::backend::Backend;
-use crate::backend::cards::{CardKind, Sighting};
+use crate::backend::sighting::{Backend, CardKind, Sighting};
 
 /// An error says why CUDA cannot be used at all.
 #[expect(unsafe_code, reason = "cudarc has no safe way to ask these things")]

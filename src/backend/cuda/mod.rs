@@ -15,8 +15,8 @@ use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
 
 use super::cache::Cache;
-use super::cards::Sighting;
 use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batching};
+use super::sighting::Sighting;
 use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use driver::explain;
 pub use driver::sightings;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use nvml_wrapper::Nvml;
 use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
 
-use crate::backend::cards::Vitals;
+use crate::backend::sighting::Vitals;
 
 static NVML: LazyLock<Option<Nvml>> = LazyLock::new(|| Nvml::init().ok());
 

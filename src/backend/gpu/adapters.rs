@@ -6,8 +6,7 @@ use futures_util::FutureExt;
 use wgpu::{Adapter, Backends, DeviceType};
 
 use super::Gpu;
-use crate::backend::Backend;
-use crate::backend::cards::{CardKind, Sighting};
+use crate::backend::sighting::{Backend, CardKind, Sighting};
 use crate::engine::Identity;
 
 const APIS: [(Backend, Backends); 3] =

@@ -71,7 +71,7 @@ pub async fn of_gpu(gpu: &Gpu, settings: Settings, clock: &dyn Clock) -> Result<
 
 #[cfg(not(target_arch = "wasm32"))]
 pub async fn of_sighting(
-    sighting: &super::cards::Sighting,
+    sighting: &super::sighting::Sighting,
     settings: Settings,
     clock: &dyn Clock,
 ) -> Result<Report, String> {

@@ -27,9 +27,7 @@ impl<W: Work> Run<'_, W> {
         let clock = &self.engine.clock;
         let (mut retries, mut retried) = (Retries::new(self.engine.random.borrow_mut().u64(..)), 0);
         loop {
-            while let Some(asked) = self.waits.asked(what, clock.now()) {
-                clock.sleep(asked).await;
-            }
+            self.wait_as_asked(what).await;
             match request().await {
                 Err(error) if error.may_pass && self.retry_limit != Some(retried) => {
                     retried += 1;
@@ -37,6 +35,14 @@ impl<W: Work> Run<'_, W> {
                 }
                 result => return result,
             }
+        }
+    }
+
+    /// For as long as the server has asked not to be sent such a request.
+    pub async fn wait_as_asked(&self, what: &str) {
+        let clock = &self.engine.clock;
+        while let Some(asked) = self.waits.asked(what, clock.now()) {
+            clock.sleep(asked).await;
         }
     }
 

@@ -10,11 +10,10 @@ use super::roots::roots;
 use super::stretch::Stretch;
 use super::{Finds, Method, Scheme, cpu, leading, reference};
 use crate::engine::Work;
-use crate::nice::reference::num_uniques;
 use crate::nice::{Base, Find};
 
 /// Its size counts pieces, and is 0 if it is ruled out at once.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {
     pub(super) scheme: Scheme,
     numbers: Range<u128>,
@@ -106,7 +105,7 @@ impl Work for Field {
                 |offset: u64| stretch.pieces.start + offset.saturating_sub(passed).min(stretch.size());
             let pieces = within(offsets.start)..within(offsets.end);
             passed += stretch.size();
-            (!pieces.is_empty()).then_some(Stretch { pieces, ..*stretch })
+            (!pieces.is_empty()).then(|| stretch.with_pieces(pieces))
         };
         let stretches = self.stretches.iter().filter_map(part).collect();
         let share =
@@ -155,11 +154,8 @@ impl Work for Field {
         if !finds.listed.is_sorted_by(|left, right| left.number < right.number) {
             return Err("a number is listed twice".into());
         }
-        let is_real = |&&Find { number, num_uniques: uniques }: &&Find| {
-            self.numbers.contains(&number)
-                && uniques > self.cutoff
-                && num_uniques(self.base(), number) == uniques
-        };
+        let is_real =
+            |find: &Find| find.num_uniques > self.cutoff && find.verify(self.base(), &self.numbers).is_ok();
         match finds.listed.iter().find(|find| !is_real(find)) {
             Some(Find { number, .. }) => Err(format!("{number} is listed, and is no find")),
             None => Ok(()),

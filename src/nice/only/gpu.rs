@@ -5,8 +5,8 @@ use kernels_u32::nice::only::buffers::{input, output};
 use kernels_u32::nice::only::{self as kernel, Plan, Power};
 
 use super::roots::roots;
-use super::stretch::Stretch;
-use super::{Field, Finds, Method, Scheme, leading};
+use super::stretch::{Common, Stretch};
+use super::{Field, Finds, Method, Scheme};
 #[cfg(feature = "cuda")]
 use crate::backend::cuda::{CudaWork, Source};
 use crate::backend::gpu::{Abilities, Buffers, GpuWork};
@@ -69,9 +69,9 @@ impl GpuWork for Field {
     fn encode(Batch { work: field, sample_at }: &Batch<Self>, words: &mut [u32]) {
         let (scheme, stretch, numbers) = (field.scheme, &field.stretches[0], field.numbers());
         let (origin, tops) = field.origin();
-        let in_stretch = stretch.numbers(scheme, &numbers);
-        let taken = leading::certificate(scheme, &in_stretch).unwrap_or_default();
-        words[input::REACHES..][..2].copy_from_slice(&scheme.reaches(in_stretch.end));
+        let Common { certificate, reaches, roots } = stretch.common(scheme, &numbers);
+        let taken = certificate.unwrap_or_default();
+        words[input::REACHES..][..2].copy_from_slice(reaches);
         words[input::FIRST_PIECE] = stretch.pieces.start as u32;
         words[input::TOPS] = tops as u32;
         words[input::CUTOFF] = field.cutoff;
@@ -83,7 +83,7 @@ impl GpuWork for Field {
         {
             crate::nice::gpu::write_limbs(scheme.base, number, &mut words[at..][..input::LIMBS]);
         }
-        words[input::ROOTS..].iter_mut().zip(roots(scheme.base)).for_each(|(word, root)| *word = root);
+        words[input::ROOTS..][..roots.len()].copy_from_slice(roots);
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {

@@ -1,5 +1,7 @@
 //! The two ways of searching, and which digits their filters may look at.
 
+use std::sync::OnceLock;
+
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
 
@@ -79,8 +81,14 @@ impl Scheme {
         self.base.square_digits().div_ceil(4)
     }
 
-    /// The high positions are those that can stay the same across a block.
     pub(super) fn inspected(self) -> Inspected {
+        static KNOWN: [[OnceLock<Inspected>; 2]; Base::PAST_MAX as usize] =
+            [const { [const { OnceLock::new() }; _] }; _];
+        *KNOWN[self.base.get() as usize][self.method as usize].get_or_init(|| self.work_out_inspected())
+    }
+
+    /// The high positions are those that can stay the same across a block.
+    fn work_out_inspected(self) -> Inspected {
         let low = if self.method == Method::Join { 8 } else { 2 };
         let growths = self.growths(self.base.range().start);
         let moving = growths.map(|growth| growth.to_base_le(self.base.get().into()).count());

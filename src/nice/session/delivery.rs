@@ -24,6 +24,10 @@ impl<'a, W: Search> Session<'a, W> {
         let (mut kept, mut server_errors) = (Vec::new(), 0);
         self.follow(&parcel, &mut kept).await;
         let submit = async || {
+            // A result is stored before it queues, and asked for afresh when its turn has come.
+            self.outbox.result(&parcel).await;
+            let _turn = self.sending.acquire().await;
+            self.run.wait_as_asked(SUBMITTING).await;
             let Some(findings) = self.outbox.result(&parcel).await else { return Ok(Ending::Unfinished) };
             // Every batch has been verified. This guards how they were put together.
             if let Err(why) = parcel.work.verify(&findings, false) {

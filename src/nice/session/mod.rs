@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use futures_util::future::join;
 use futures_util::{StreamExt, stream};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 
 use super::api::Receipt;
 use super::{AcceptedField, Api, Search, Span, Status};
@@ -33,6 +33,8 @@ pub struct Plan {
     /// Check the device against the server, even if it has passed before, and do nothing else.
     pub validate_only: bool,
     pub prefetch: Prefetch,
+    /// No more results than this are on their way at once, so that they leave a connection for the claims.
+    pub max_sending: Option<usize>,
 }
 
 pub struct Session<'a, W: Search = Span> {
@@ -41,6 +43,7 @@ pub struct Session<'a, W: Search = Span> {
     plan: Plan,
     storage: Storage<'a>,
     outbox: Outbox<'a, W, Receipt>,
+    sending: Semaphore,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
@@ -61,6 +64,7 @@ impl<'a, W: Search> Session<'a, W> {
             storage: run.engine.storage(store),
             outbox: Outbox::new(run.engine, store, &api.client.root),
             api,
+            sending: Semaphore::new(Semaphore::MAX_PERMITS),
             emit,
             progress: RefCell::default(),
             has_inherited: watch::Sender::default(),
@@ -69,7 +73,7 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     pub fn with_plan(self, plan: Plan) -> Self {
-        Self { plan, ..self }
+        Self { plan, sending: plan.max_sending.map_or(self.sending, Semaphore::new), ..self }
     }
 
     /// Ends when the search has ended and every finished result has been accepted, refused or kept for a

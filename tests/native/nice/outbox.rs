@@ -97,6 +97,22 @@ async fn unsent_results_go_out_once_however_many_tabs_start() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn results_that_queue_for_a_connection_are_stored_and_go_out_in_turn() {
+    let server =
+        FakeServer { latency: Duration::from_secs(1), ..FakeServer::new(span(50, START, A_SECOND / 10)) };
+    let (server, store) = (Rc::new(server), FakeStore::default());
+    let plan = Plan { max_sending: Some(2), ..Plan::default() };
+    Tab { plan, ..Tab::new(server.clone(), &store) }.crash_after(10.0).await;
+    let sent = server.times_of("/submit");
+    assert!(sent.windows(3).all(|three| three[2] - three[0] >= server.latency), "{sent:?}");
+
+    let with_no_device = Tab { gpus: vec![], plan, ..Tab::new(server.clone(), &store) };
+    let queued = with_no_device.run(&[]).await.results.len();
+    assert!(sent.len() > 10 && queued > 30, "{} sent, {queued} queued", sent.len());
+    assert_eq!(server.answered(), Vec::from_iter(0..server.answered().len() as u128));
+}
+
+#[tokio::test(start_paused = true)]
 async fn unsent_results_need_no_device() {
     let rig = Rig::with_unsent_results().await;
     let heard = Tab { gpus: vec![], ..rig.tab() }.run(&[]).await;

@@ -1,5 +1,6 @@
 //! Flags, variables and form fields.
 
+use lendwatt::backend::thread_count;
 use lendwatt::input::*;
 use lendwatt::nice::Base;
 use lendwatt::quantus::{Bytes, Difficulty, Header, Nonce};

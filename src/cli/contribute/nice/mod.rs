@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use lendwatt::backend::{Backend, Choice, NativeWork};
+use lendwatt::backend::{Backend, Choice, NativeWork, thread_count};
 use lendwatt::engine::Client;
-use lendwatt::input::{bench_duration, switch, thread_count, username, whole_number};
+use lendwatt::input::{bench_duration, switch, username, whole_number};
 use lendwatt::native::{Folder, nice_server_url};
 use lendwatt::nice::{Api, Plan, Prefetch, Search, Session, Span, only};
 
@@ -147,7 +147,12 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
     let (client, store) = (connect(api_base, &shared).await?, Folder::new(&shared.data_folder()));
     let api =
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
-    let plan = Plan { fields: (!repeat).then_some(1), validate_only: validate, prefetch: prefetch.into() };
+    let plan = Plan {
+        fields: (!repeat).then_some(1),
+        validate_only: validate,
+        prefetch: prefetch.into(),
+        max_sending: None,
+    };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let order = Order { api, plan, tries, store };
     match mode {

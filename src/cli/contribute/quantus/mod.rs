@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use lendwatt::backend::cpu::MAX_THREADS;
 use lendwatt::backend::{Backend, Choice};
 use lendwatt::engine::Work;
-use lendwatt::input::{MAX_THREADS, bench_duration, whole_number};
+use lendwatt::input::{bench_duration, whole_number};
 use lendwatt::native::{Folder, server_url};
 use lendwatt::quantus::upstream::Upstream;
 use lendwatt::quantus::{Destination, Session, Span};

@@ -25,9 +25,8 @@ pub struct Certifier {
 }
 
 impl Certifier {
-    /// For blocks that begin below `end`.
-    pub fn new(scheme: Scheme, end: u128) -> Self {
-        let (high_from, reaches) = (scheme.inspected().high_from, scheme.reaches(end));
+    pub fn new(scheme: Scheme, reaches: [u32; 2]) -> Self {
+        let high_from = scheme.inspected().high_from;
         Self { scheme, high_from, reaches, powers: Powers::whole(scheme), digits: Vec::new() }
     }
 

@@ -9,25 +9,24 @@ use super::middle::Middle;
 use super::pairs::{TILE, Tile};
 use super::residues::Sieve;
 use super::verdicts::Judge;
-use crate::nice::only::roots::roots;
-use crate::nice::only::stretch::join_piece;
-use crate::nice::only::{Field, Finds, Scheme, leading};
+use crate::nice::only::stretch::{Common, join_piece};
+use crate::nice::only::{Field, Finds, Scheme};
 
 #[inline(always)]
 pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
     let (scheme, classes) = (field.scheme, field.scheme.classes());
-    let (sets, roots) = (DigitSets::<u64>::new(scheme.base), roots(scheme.base));
+    let sets = DigitSets::<u64>::new(scheme.base);
     let (mut sieve, mut middle_digits) = (Sieve::<3>::new(scheme), Middle::new(scheme));
     let mut judge = Judge::new(field);
     let (mut residues, mut lines, mut prefixes, mut finalists) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
 
     for stretch in &field.stretches {
-        let numbers = stretch.numbers(scheme, &field.numbers());
-        let Some(taken) = leading::certificate(scheme, &numbers).map(|digits| digits as u64) else {
+        let Common { certificate, reaches, roots } = stretch.common(scheme, &field.numbers());
+        let Some(taken) = certificate.map(|digits| digits as u64) else {
             continue;
         };
-        let mut certifier = Certifier::new(scheme, numbers.end);
+        let mut certifier = Certifier::new(scheme, *reaches);
         let lowest_limbs = fitting_lowest_limbs(simd, &sets, scheme, taken);
         // Both are by class, and filled as they are needed. A list of prefixes serves one piece for each root.
         let mut lows: Vec<Option<Vec<u32>>> = vec![None; classes as usize];
@@ -42,7 +41,7 @@ pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
             let class_at_top_0 = ((origin + u128::from(class)) % u128::from(classes)) as u32;
 
             prefixes.clear();
-            for root in &roots {
+            for root in roots {
                 let top_class = (root + classes - class_at_top_0) % classes;
                 let list = &mut listed[top_class as usize];
                 if list.is_none() {

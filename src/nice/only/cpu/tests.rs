@@ -99,7 +99,7 @@ fn the_prefixes_are_the_blocks_with_no_repeat_in_their_leading_digits() {
         }));
         let (end, mut found) =
             (tops.last().map_or(origin, |&top| first_of(top) + 1), Vec::<Prefix<u128>>::new());
-        dispatch!(Level::new(), simd => Certifier::new(scheme, end).sift(simd, origin, &tops, &mut found));
+        dispatch!(Level::new(), simd => Certifier::new(scheme, scheme.reaches(end)).sift(simd, origin, &tops, &mut found));
         // A certificate may leave out a digit that is only just shared, and must have none that is not.
         for Prefix { top, certificate } in &expected {
             let kept = found.iter().find(|it| it.top == *top);

@@ -1,4 +1,3 @@
-
 use super::*;
 
 fn claim(store: &mut Store, now: i64) -> Option<(i64, std::ops::Range<u128>)> {
