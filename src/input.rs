@@ -7,6 +7,7 @@ use std::time::Duration;
 use ruint::aliases::U512;
 
 pub const MAX_NAME_CHARS: usize = 64;
+const MAX_LABEL_CHARS: usize = 200;
 const MAX_NUMBER_CHARS: usize = 400;
 const MAX_BENCH_SECONDS: f64 = 3600.0;
 
@@ -83,6 +84,21 @@ pub fn username(text: &str) -> Result<String, String> {
         }
         name if name.contains(char::is_control) => Err("a name may have no control characters".into()),
         name => Ok(name.into()),
+    }
+}
+
+/// One short line of text, for others to read.
+pub fn label(text: &str) -> Result<String, String> {
+    let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    match text.trim() {
+        "" => Err("it is empty".into()),
+        text if text.chars().count() > MAX_LABEL_CHARS => {
+            Err(format!("it has over {MAX_LABEL_CHARS} characters"))
+        }
+        text if text.contains(|c: char| c.is_control() || reorders_text(c)) => {
+            Err("it has a control character".into())
+        }
+        text => Ok(text.into()),
     }
 }
 

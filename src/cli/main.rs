@@ -1,23 +1,67 @@
-//! The native program.
+//! The native program. `contribute` and `offline` serve any workload, and `workloads` puts each to them.
 
-mod arguments;
 #[cfg(feature = "server")]
 mod contribute;
 mod device_flags;
-mod finds;
 mod offline;
 #[cfg(feature = "server")]
 mod serve;
-#[cfg(feature = "server")]
-mod source;
+mod shared;
+mod workloads;
 
 use std::io::{Write, stderr, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use arguments::{Arguments, Task};
+use offline::trials;
+use shared::Shared;
+use workloads::Selection;
+
+/// Lends spare compute to a search that you choose.
+#[derive(Parser)]
+#[command(name = "lendwatt", version)]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    Contribute(workloads::Contribute),
+    /// Serve the page, and hand out work
+    #[cfg(feature = "server")]
+    Serve(serve::Options),
+    /// Search a range of your own, and print what it holds
+    #[command(subcommand)]
+    Scan(workloads::Scan),
+    /// Measure how fast this machine searches. With no workload, compare every back end
+    Bench {
+        #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
+        options: trials::BenchOptions,
+    },
+    /// List the GPUs and the CPU
+    Devices,
+    /// Check every kernel on every device against the reference
+    Selftest,
+    /// Measure each GPU's integer and dot4 throughput
+    #[cfg(feature = "wgpu")]
+    Probe(offline::probe::Options),
+    /// List the near misses and nice numbers that `nice` has found, as CSV
+    Finds,
+    /// Print a script that completes this program's arguments
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
 
 fn main() -> ExitCode {
     run_to_end(Arguments::parse()).unwrap_or_else(|error| {
@@ -37,13 +81,18 @@ fn run_to_end(arguments: Arguments) -> Result<ExitCode> {
 async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
     match task {
         #[cfg(feature = "server")]
-        Task::Nice(options) => return contribute::nice::run(*options, shared).await,
-        #[cfg(feature = "server")]
-        Task::Quantus(options) => return contribute::quantus::run(*options, &shared).await,
+        Task::Contribute(workload) => return workload.run(shared).await,
         #[cfg(feature = "server")]
         Task::Serve(options) => serve::run(options, &shared).await?,
-        Task::Offline(task) => offline::run(task, &shared).await?,
-        Task::Finds => finds::run(&shared).await?,
+        Task::Scan(workload) => workload.run(&shared).await?,
+        Task::Bench { selection, options } => {
+            trials::bench(&selection.subjects(), selection.names_one(), options, &shared).await?;
+        }
+        Task::Devices => offline::devices::run(&shared)?,
+        Task::Selftest => trials::selftest(&Selection::default().subjects(), &shared).await?,
+        #[cfg(feature = "wgpu")]
+        Task::Probe(options) => offline::probe::run(options, &shared).await?,
+        Task::Finds => workloads::nice::finds::run(&shared).await?,
         Task::Completions { shell } => {
             // Written straight to a closed pipe, it would panic.
             let mut script = Vec::new();

@@ -4,13 +4,13 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lendwatt::input::whole_number;
+use lendwatt::input::{label, whole_number};
 use lendwatt::nice::{Base, Mode, only};
 use lendwatt::quantus::upstream::Upstream;
 use lendwatt::server::{self, Limits, Server, Settings, Site};
 
-use crate::arguments::{Shared, refuse};
-use crate::source::{SourceOptions, label};
+use crate::shared::{Shared, refuse};
+use crate::workloads::quantus::source::SourceOptions;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -10,6 +10,9 @@ use serde::Serialize;
 
 use super::Work;
 
+/// How long a batch is usually sized to take.
+pub const BATCH_TIME: Duration = Duration::from_millis(12);
+
 #[async_trait(?Send)]
 pub trait Device<W: Work> {
     fn identity(&self) -> Identity;
@@ -18,9 +21,8 @@ pub trait Device<W: Work> {
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault>;
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault>;
 
-    /// How long a batch is sized to take.
     fn batch_time(&self) -> Duration {
-        Duration::from_millis(12)
+        BATCH_TIME
     }
 
     /// The kernel that won here in an earlier run. If it still gives the known answers, no other is tried.

@@ -34,7 +34,9 @@ use tokio::sync::watch;
 
 pub use checks::check_flight;
 pub use client::{Client, RequestError, for_display};
-pub use device::{Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome};
+pub use device::{
+    BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
+};
 pub use job::Job;
 pub use outbox::{Outbox, Parcel};
 pub use pacer::Pace;

@@ -8,12 +8,11 @@ use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, RETRY_AFTE
 use reqwest::redirect::Policy;
 use reqwest::{StatusCode, Url};
 
+use super::AGENT;
 use super::tls::trusting_public_roots;
 use crate::engine::{Http, MAX_REPLY_BYTES, Request, Response, for_display};
 
-const AGENT: &str = concat!("lendwatt/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
-const PUBLIC_NICE_SERVER: &str = "https://api.nicenumbers.net";
 
 pub struct Network(reqwest::Client);
 
@@ -99,10 +98,6 @@ pub fn server_url(text: &str) -> Result<Url, String> {
     Ok(url)
 }
 
-pub fn nice_server_url(text: &str) -> Result<Url, String> {
-    server_url(if text.trim().eq_ignore_ascii_case("public") { PUBLIC_NICE_SERVER } else { text })
-}
-
 fn is_localhost(url: &Url) -> bool {
     url.domain() == Some("localhost")
 }
@@ -123,9 +118,8 @@ mod tests {
             ("example.org:80", "https://example.org:80/"),
             ("LocalHost:8080/", "http://localhost:8080/"),
             ("[::1]:8080", "http://[::1]:8080/"),
-            (" Public\n", "https://api.nicenumbers.net/"),
         ] {
-            assert_eq!(nice_server_url(text).unwrap().as_str(), read);
+            assert_eq!(server_url(text).unwrap().as_str(), read);
         }
         for text in ["", "ftp://example.org", "http://", "me:SECRET@example.org", "example.org/?a", "a b"] {
             assert!(!server_url(text).unwrap_err().contains("SECRET"), "{text:?}");

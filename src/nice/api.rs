@@ -9,9 +9,15 @@ use super::wire::{self, Claim, Submission, Validation};
 use super::{Mode, Search, Tally};
 use crate::engine::{Client, RequestError};
 
+const PUBLIC_SERVER: &str = "https://api.nicenumbers.net";
 const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
 /// The public server counts a repeated submission twice, so giving up on a slow reply is a last resort.
 const SUBMIT_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// A coordinator's address as it is typed, where `public` stands for the public search's.
+pub fn address_of(text: &str) -> &str {
+    if text.trim().eq_ignore_ascii_case("public") { PUBLIC_SERVER } else { text }
+}
 
 pub struct Api {
     pub client: Client,
@@ -48,5 +54,15 @@ impl Api {
             nice_numbers: tally.listed.clone(),
         };
         self.client.post("/submit", &submission, SUBMIT_TIMEOUT).await.map(|IgnoredAny| ())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_word_public_means_the_public_search() {
+        assert_eq!([" Public\n", "public.example"].map(address_of), [PUBLIC_SERVER, "public.example"]);
     }
 }

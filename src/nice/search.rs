@@ -8,12 +8,14 @@ use super::{Base, Find, Span, Tally, only};
 use crate::engine::Work;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// Counts the distinct digits of every number, and lists the near misses.
+    /// Count the distinct digits of each number's square and cube
     #[default]
     Detailed,
-    /// Skips whatever cannot be nice, and lists only what is.
+    /// Skip whatever cannot be nice
+    #[cfg_attr(not(target_arch = "wasm32"), value(name = "niceonly", alias = "nice-only"))]
     NiceOnly,
 }
 

@@ -65,6 +65,16 @@ fn bench_names_what_it_measured() {
 }
 
 #[test]
+fn a_comparison_leaves_out_the_workloads_that_a_start_does_not_suit() {
+    let bench = "bench --start 62e15 --json --backend cpu --threads 1 --rounds 1 --seconds 0.1";
+    let output = program(bench).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nice-only is not measured: "), "{output:?}");
+    let results = &json_of(output)["results"];
+    assert_eq!((results.as_array().unwrap().len(), &results[0]["workload"]), (1, &json!("nice-detailed")));
+    assert_eq!((&results[0]["median"], &results[0]["spread"]), (&results[0]["rates"][0], &json!(0.0)));
+}
+
+#[test]
 fn bad_arguments_exit_with_2_and_name_the_cause() {
     let quantus = |rest: &str| format!("scan quantus --header {} {rest}", "0".repeat(64));
     for (arguments, cause) in [
@@ -81,6 +91,8 @@ fn bad_arguments_exit_with_2_and_name_the_cause() {
         ("scan nice --base 50 --start 1e39 --size 1", "too large"),
         ("bench nice-detailed --seconds NaN", "seconds must be above 0"),
         ("bench nice-detailed --start 1", "base 50's range"),
+        ("bench --start 1", "base 58's range"),
+        ("bench quantus --base 50", "takes no --base"),
         ("bench nice-detailed --threads 257", "at most 256"),
     ] {
         let output = program(arguments).output().unwrap();

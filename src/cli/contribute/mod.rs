@@ -1,25 +1,22 @@
-//! `nice` and `quantus`: what the two have in common, around a workload's session.
+//! What the commands that contribute have in common, around a workload's session.
 
-mod console;
-mod figures;
-mod metrics;
-pub mod nice;
-pub mod quantus;
-mod reporter;
-mod server;
+pub mod console;
+pub mod figures;
+pub mod metrics;
+pub mod reporter;
+pub mod server;
 mod signals;
-mod variables;
+pub mod variables;
 
 use std::cell::Cell;
 use std::io::ErrorKind;
 use std::process::ExitCode;
-use std::rc::Rc;
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use lendwatt::backend::{Choice, NativeWork};
-use lendwatt::engine::{Command, DeviceRate, Engine, Event, Pace, Run, Tier};
+use lendwatt::engine::{Command, DeviceRate, Event, Pace, Run, Tier};
 use lendwatt::input::intensity;
-use lendwatt::native::{Folder, TokioClock};
+use lendwatt::native::{self, Folder};
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
 
@@ -30,13 +27,13 @@ use signals::Signals;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
-struct Manner {
+pub struct Manner {
     /// The share of the time that a device is busy [default: 100]
     #[arg(long, value_name = "PERCENT", value_parser = intensity)]
     intensity: Option<u8>,
     /// Takes the place of a missing intensity, but only while a GPU works.
     #[arg(skip)]
-    gpu_intensity: Option<u8>,
+    pub gpu_intensity: Option<u8>,
     /// At low priority, all other programs go first
     #[arg(long, value_enum, ignore_case = true, default_value_t = Priority::Low)]
     priority: Priority,
@@ -60,7 +57,7 @@ enum Priority {
 }
 
 impl Manner {
-    fn open_console(&self, json: bool) {
+    pub fn open_console(&self, json: bool) {
         let level = if self.verbose { Level::Debug } else { self.log_level };
         console::open(level, json, !self.no_progress);
     }
@@ -71,7 +68,7 @@ impl Manner {
     }
 
     /// Runs a session until it ends, and reports on it.
-    async fn contribute<W: NativeWork, P: Progress>(
+    pub async fn contribute<W: NativeWork, P: Progress>(
         &self,
         mut choice: Choice,
         store: &Folder,
@@ -84,8 +81,7 @@ impl Manner {
             lower_priority();
             choice.prepare_thread = Some(lower_priority);
         }
-        let engine = Engine::new(Rc::new(TokioClock::default()), getrandom::u64().map_err(Error::msg)?);
-        engine.on_notice(console::warn);
+        let engine = native::engine(console::warn)?;
         let intensity = Cell::new(100);
         let pace_for = |devices: &[DeviceRate]| {
             let wanted = self.intensity_for(devices);
@@ -127,7 +123,7 @@ fn lower_priority() {
 }
 
 /// For an option of upstream's that has no meaning here.
-fn ignore(flag: &str, is_given: bool, why: &str) {
+pub fn ignore(flag: &str, is_given: bool, why: &str) {
     if is_given {
         console::warn(&format!("{flag} is ignored: {why}."));
     }

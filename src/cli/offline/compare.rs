@@ -2,58 +2,61 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use lendwatt::backend::NativeWork;
+use anyhow::{Error, Result, ensure};
 use lendwatt::backend::cards::Vitals;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
-use super::bench::{Subject, measure};
-use super::paths::{Path, check, nice_only_parity, nice_parity, quantus_parity};
-use super::{print, table};
-use crate::arguments::Shared;
+use super::measure::measure;
+use super::parity::Parity;
+use super::paths::Path;
+use super::{Subject, print, table};
+use crate::shared::Shared;
 
 #[derive(Serialize)]
-struct Row {
+pub struct Row {
     workload: &'static str,
     #[serde(flatten)]
     path: Path,
     kernel: Option<&'static str>,
-    rates: Vec<f64>,
-    median: Option<f64>,
-    /// The best rate less the worst, over the median.
-    spread: Option<f64>,
+    #[serde(flatten)]
+    rates: Rates,
     vitals: Option<Vitals>,
-    /// Why the path has no figure.
+    /// Why the path has no rates.
     error: Option<String>,
 }
 
-pub async fn run(subjects: Vec<Subject>, time: Duration, rounds: u32, shared: &Shared) -> Result<()> {
-    let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
-    for subject in subjects {
-        rows.extend(match subject {
-            Subject::NiceDetailed(span) => compare(nice_parity(span), span, &paths, time, rounds).await,
-            Subject::NiceOnly(field) => compare(nice_only_parity(&field), field, &paths, time, rounds).await,
-            Subject::Quantus(span) => compare(quantus_parity()[0], span, &paths, time, rounds).await,
-        });
+/// One for each round.
+#[derive(Default)]
+struct Rates(Vec<f64>);
+
+impl Rates {
+    /// The median, and the spread: the best rate less the worst, over the median.
+    fn summary(&self) -> Option<(f64, f64)> {
+        let (mut rates, last) = (self.0.clone(), self.0.len().checked_sub(1)?);
+        rates.sort_by(f64::total_cmp);
+        let median = rates[last / 2].midpoint(rates[last.div_ceil(2)]);
+        Some((median, (rates[last] - rates[0]) / median))
     }
-    let header = ["Workload", "Device", "Back end", "Kernel", "Median a second", "Spread", ""];
-    print(shared, &serde_json::json!({ "results": rows }), &table(header, rows.iter().map(Row::cells)))?;
-    ensure!(rows.iter().any(|row| row.median.is_some()), "nothing could be measured");
-    Ok(())
 }
 
-async fn compare<W: NativeWork>(parity: W, work: W, paths: &[Path], time: Duration, rounds: u32) -> Vec<Row> {
+impl Serialize for Rates {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (median, spread) = self.summary().unzip();
+        json!({ "rates": self.0, "median": median, "spread": spread }).serialize(serializer)
+    }
+}
+
+pub async fn rows<W: Subject>(work: &W, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<Row>> {
     eprintln!("Checking {} against the reference.", W::NAME);
-    let mut rows = Vec::new();
+    let (parity, mut rows) = (Parity::new(work.parity_cases().map_err(Error::msg)?.remove(0)), Vec::new());
     for path in paths.iter().cloned() {
-        let error = check(&parity, &path.choice).await.err().map(|error| error.to_string());
+        let error = parity.check(&path.choice).await.err().map(|error| error.to_string());
         rows.push(Row {
             workload: W::NAME,
             path,
             kernel: None,
-            rates: vec![],
-            median: None,
-            spread: None,
+            rates: Rates::default(),
             vitals: None,
             error,
         });
@@ -68,33 +71,32 @@ async fn compare<W: NativeWork>(parity: W, work: W, paths: &[Path], time: Durati
                     row.kernel = Some(measured.report.device.kernel);
                     row.path.device = measured.report.device.identity.name;
                     row.vitals = measured.vitals.first().copied();
-                    row.rates.push(measured.report.rate);
+                    row.rates.0.push(measured.report.rate);
                 }
-                Err(error) => row.error = Some(error.to_string()),
+                Err(error) => (row.rates, row.error) = (Rates::default(), Some(error.to_string())),
             }
         }
     }
-    rows.iter_mut().filter(|row| row.error.is_none()).for_each(Row::sum_up);
-    rows
+    Ok(rows)
+}
+
+pub fn conclude(rows: &[Row], shared: &Shared) -> Result<()> {
+    let header = ["Workload", "Device", "Back end", "Kernel", "Median a second", "Spread", ""];
+    print(shared, &json!({ "results": rows }), &table(header, rows.iter().map(Row::cells)))?;
+    ensure!(rows.iter().any(|row| row.error.is_none()), "nothing could be measured");
+    Ok(())
 }
 
 impl Row {
-    fn sum_up(&mut self) {
-        let mut rates = self.rates.clone();
-        rates.sort_by(f64::total_cmp);
-        let last = rates.len() - 1;
-        let median = rates[last / 2].midpoint(rates[last.div_ceil(2)]);
-        (self.median, self.spread) = (Some(median), Some((rates[last] - rates[0]) / median));
-    }
-
     fn cells(&self) -> [String; 7] {
+        let (median, spread) = self.rates.summary().unzip();
         [
             self.workload.into(),
             self.path.label(),
             self.path.backend.into(),
             self.kernel.unwrap_or_default().into(),
-            self.median.map(|median| format!("{median:.3e}")).unwrap_or_default(),
-            self.spread.map(|spread| format!("{:.1}%", spread * 100.0)).unwrap_or_default(),
+            median.map(|median| format!("{median:.3e}")).unwrap_or_default(),
+            spread.map(|spread| format!("{:.1}%", spread * 100.0)).unwrap_or_default(),
             self.error.clone().or(self.vitals.map(|vitals| vitals.to_string())).unwrap_or_default(),
         ]
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{print, table};
-use crate::arguments::Shared;
+use crate::shared::Shared;
 
 #[derive(Serialize)]
 struct Gpu<'a> {

@@ -1,13 +1,9 @@
-//! Each device through each of its back ends, and a check that one gives the reference's answers.
+//! Each device through each of its back ends.
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result};
 use lendwatt::backend::cards::{Inventory, Sighting};
-use lendwatt::backend::{Backend, Choice, NativeWork};
-use lendwatt::engine::Work;
-use lendwatt::{nice, quantus};
+use lendwatt::backend::{Backend, Choice};
 use serde::Serialize;
-
-use super::with_engine;
 
 #[derive(Clone, Serialize)]
 pub struct Path {
@@ -66,27 +62,4 @@ impl Path {
     pub fn label(&self) -> String {
         self.index.map_or_else(|| self.device.clone(), |index| format!("{index}: {}", self.device))
     }
-}
-
-/// Larger than the known-answer cases: several workgroups, with finds to list.
-pub fn nice_parity(near: nice::Span) -> nice::Span {
-    near.slice(0..near.size().min(150_001)).with_cutoff(near.base().get() * 4 / 5)
-}
-
-/// Brute force takes about half a second over one of the join's pieces.
-pub fn nice_only_parity(near: &nice::only::Field) -> nice::only::Field {
-    near.slice(near.size() / 3..near.size() / 3 + 1)
-}
-
-pub fn quantus_parity() -> [quantus::Span; 2] {
-    let (header, target) = (quantus::Bytes([0x5a; 32]), quantus::Difficulty::at_least_one(50).target());
-    let line = quantus::Span::on_line(header, target, &quantus::Bytes([0xc3; 24]), 1).slice(0..1001);
-    [line, quantus::Span::consecutive(header, target, line.nonce(0), line.size()).unwrap_or(line)]
-}
-
-pub async fn check<W: NativeWork>(work: &W, choice: &Choice) -> Result<()> {
-    let (_, found) =
-        with_engine(choice, async |engine, tiers| engine.scan(tiers, work.clone()).await).await?;
-    ensure!(W::agree(&found, &work.search_plainly()), "the reference has another answer for {work}");
-    Ok(())
 }

@@ -3,11 +3,12 @@
 use anyhow::{Result, ensure};
 use lendwatt::backend::Choice;
 use lendwatt::backend::probe::{self, Report, Settings};
+use lendwatt::input::whole_number_within as within;
 use lendwatt::native::TokioClock;
 
 use super::paths::Path;
-use super::{print, table, within};
-use crate::arguments::{Shared, refuse};
+use super::{print, table};
+use crate::shared::{Shared, refuse};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -3,15 +3,15 @@
 use anyhow::{Error, Result, ensure};
 use lendwatt::backend::{Backend, Choice, NativeWork, cpu, kernels_named};
 use lendwatt::engine::Slot;
-use lendwatt::nice;
 use serde::Serialize;
 
-use super::paths::{Path, check, nice_only_parity, nice_parity, quantus_parity};
-use super::{print, table};
-use crate::arguments::Shared;
+use super::parity::Parity;
+use super::paths::Path;
+use super::{Subject, print, table};
+use crate::shared::Shared;
 
 #[derive(Serialize)]
-struct Row {
+pub struct Row {
     workload: &'static str,
     #[serde(flatten)]
     path: Path,
@@ -29,33 +29,31 @@ enum Verdict {
     Skipped,
 }
 
-pub async fn run(shared: &Shared) -> Result<()> {
-    let near = |base: u32| nice::Span::for_bench(Some(base.try_into()?), None).map(nice_parity);
-    let spans = [50, 10].into_iter().map(near).collect::<Result<Vec<_>, String>>().map_err(Error::msg)?;
-    let joined = nice_only_parity(&nice::only::Field::for_bench(None, None).map_err(Error::msg)?);
-    let base_ten = nice::only::Field::for_bench(Some(spans[1].base()), None).map_err(Error::msg)?;
-    let (fields, mut rows) = ([joined, base_ten], Vec::new());
-    for path in Path::all(&shared.choice())? {
-        eprintln!("Testing {} ({}).", path.label(), path.backend);
-        rows.extend(test(&path, &spans).await);
-        rows.extend(test(&path, &fields).await);
-        rows.extend(test(&path, &quantus_parity()).await);
+pub async fn rows<W: Subject>(work: &W, paths: &[Path]) -> Result<Vec<Row>> {
+    let cases = Vec::from_iter(work.parity_cases().map_err(Error::msg)?.into_iter().map(Parity::new));
+    let mut rows = Vec::new();
+    for path in paths {
+        eprintln!("Testing {} on {} ({}).", W::NAME, path.label(), path.backend);
+        rows.extend(test(path, &cases).await);
     }
+    Ok(rows)
+}
 
+pub fn conclude(rows: &[Row], shared: &Shared) -> Result<()> {
     let has = |verdict| rows.iter().any(|row| row.result == verdict);
     let passed = has(Verdict::Passed) && !has(Verdict::Failed);
     let cells = rows.iter().map(|Row { workload, path, kernel, result, reason }| {
         let (kernel, reason) = (kernel.unwrap_or_default().into(), reason.clone().unwrap_or_default());
-        [path.label(), path.backend.into(), workload.to_string(), kernel, format!("{result:?}"), reason]
+        [workload.to_string(), path.label(), path.backend.into(), kernel, format!("{result:?}"), reason]
     });
-    let text = table(["Device", "Back end", "Workload", "Kernel", "Result", ""], cells);
+    let text = table(["Workload", "Device", "Back end", "Kernel", "Result", ""], cells);
     print(shared, &serde_json::json!({ "passed": passed, "results": rows }), &text)?;
     ensure!(passed, "the self-test did not pass");
     Ok(())
 }
 
 /// Each kernel does every case that it can be used for.
-async fn test<W: NativeWork>(path: &Path, cases: &[W]) -> Vec<Row> {
+async fn test<W: NativeWork>(path: &Path, cases: &[Parity<W>]) -> Vec<Row> {
     let row = |kernel, result, reason| Row { workload: W::NAME, path: path.clone(), kernel, result, reason };
     let kernels = match kernels(&path.choice, cases).await {
         Ok(kernels) => kernels,
@@ -69,7 +67,7 @@ async fn test<W: NativeWork>(path: &Path, cases: &[W]) -> Vec<Row> {
         let choice = Choice { kernel: Some(kernel.into()), ..path.choice.clone() };
         let mut failure = None;
         for (case, _) in cases.iter().zip(&kernels).filter(|(_, offered)| offered.contains(&kernel)) {
-            failure = failure.or(check(case, &choice).await.err().map(|error| error.to_string()));
+            failure = failure.or(case.check(&choice).await.err().map(|error| error.to_string()));
         }
         rows.push(row(
             Some(kernel),
@@ -81,11 +79,14 @@ async fn test<W: NativeWork>(path: &Path, cases: &[W]) -> Vec<Row> {
 }
 
 /// What the path offers for each case.
-async fn kernels<W: NativeWork>(choice: &Choice, cases: &[W]) -> Result<Vec<Vec<&'static str>>, String> {
+async fn kernels<W: NativeWork>(
+    choice: &Choice,
+    cases: &[Parity<W>],
+) -> Result<Vec<Vec<&'static str>>, String> {
     let names = match choice.tiers::<W>().iter().flatten().next() {
         Some(Slot::Gpu(ways)) => {
             let device = (ways[0].open)().await?;
-            let offers = Vec::from_iter(cases.iter().map(|case| device.kernels(case.kind())));
+            let offers = Vec::from_iter(cases.iter().map(|case| device.kernels(case.work.kind())));
             return match &offers[0] {
                 Err(fault) if offers.iter().all(Result::is_err) => Err(fault.to_string()),
                 _ => Ok(offers.into_iter().map(Result::unwrap_or_default).collect()),

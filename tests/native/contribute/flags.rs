@@ -58,7 +58,7 @@ fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
         ("nice --intensity 0.5", "from 1 to 100"),
         ("nice --prefetch-seconds NaN", "from 0 to 3600"),
         ("quantus --cpu-workers 0", "nothing is left to mine"),
-        ("quantus --cpu-workers 1e3", "at most 256"),
+        ("quantus --cpu-workers 1e3", "from 0 to 256"),
         ("quantus serve", "needs --auth-token"),
         ("quantus --auth-token SECRET", "needs --tls-cert-sha256"),
         (&format!("quantus --pool stratum+tcp://{address}"), "takes --stratum"),

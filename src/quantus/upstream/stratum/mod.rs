@@ -20,11 +20,11 @@ use super::secret::scrubbed;
 use super::tls::PinCheck;
 use super::{Address, Ended, Fate, PATIENCE, Pin, Secret, Server, in_time, passing};
 use crate::engine::RequestError;
+use crate::native::AGENT;
 use crate::native::tls::trusting_public_roots;
 use crate::quantus::{Bytes, hash};
 use messages::{Message, read_job};
 
-const AGENT: &str = concat!("lendwatt/", env!("CARGO_PKG_VERSION"));
 const LOGIN_ID: u64 = 1;
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_UNANSWERED_SHARES: usize = 1024;

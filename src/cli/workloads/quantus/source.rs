@@ -7,10 +7,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use lendwatt::input::label;
 use lendwatt::quantus::upstream::{Address, Node, Pin, Pool, Transport, Upstream};
 
 const MAX_FILE_BYTES: u64 = 4096;
-const MAX_LABEL_CHARS: usize = 200;
 const USUAL_NODE: &str = "127.0.0.1:9833";
 const NOTHING_TO_PIN: &str = "stratum+tcp has no certificate to pin; use stratum+tls";
 
@@ -87,21 +87,6 @@ impl SourceOptions {
         } else {
             Ok(Upstream::Practice)
         }
-    }
-}
-
-/// One short line of text, for others to read.
-pub fn label(text: &str) -> Result<String, String> {
-    let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    match text.trim() {
-        "" => Err("it is empty".into()),
-        text if text.chars().count() > MAX_LABEL_CHARS => {
-            Err(format!("it has over {MAX_LABEL_CHARS} characters"))
-        }
-        text if text.contains(|c: char| c.is_control() || reorders_text(c)) => {
-            Err("it has a control character".into())
-        }
-        text => Ok(text.into()),
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Error, Result};
 use lendwatt::native::Folder;
 use lendwatt::nice::{self, KeptFind};
 
-use crate::arguments::Shared;
+use crate::shared::Shared;
 
 pub async fn run(shared: &Shared) -> Result<()> {
     let finds = nice::finds(&Folder::new(&shared.data_folder())).await.map_err(Error::msg)?;

@@ -1,26 +1,21 @@
 //! `quantus`: its options, which include those of upstream's miner.
 
-mod progress;
-
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 use lendwatt::backend::cpu::MAX_THREADS;
 use lendwatt::backend::{Backend, Choice};
-use lendwatt::engine::Work;
-use lendwatt::input::{bench_duration, whole_number};
+use lendwatt::engine::{BATCH_TIME, Work};
+use lendwatt::input::{bench_duration, whole_number, whole_number_within};
 use lendwatt::native::{Folder, server_url};
 use lendwatt::quantus::upstream::Upstream;
 use lendwatt::quantus::{Destination, Session, Span};
 
-use super::{Manner, console, ignore, server, variables};
-use crate::arguments::{Shared, refuse};
-use crate::offline::{BenchWorkload, bench_one};
-use crate::source::SourceOptions;
-
-/// What the engine aims at.
-const BATCH_MS: f64 = 12.0;
+use super::source::SourceOptions;
+use crate::contribute::{Manner, console, ignore, server, variables};
+use crate::offline::measure::report;
+use crate::shared::{Shared, refuse};
 
 #[derive(clap::Args)]
 #[command(mut_args = variables::read_from("MINER"))]
@@ -55,7 +50,7 @@ enum Action {
 #[command(next_help_heading = "As in quantus-miner")]
 struct DeviceOptions {
     /// How many CPU threads mine, beside any GPUs. 0 for none
-    #[arg(long, value_name = "COUNT", value_parser = worker_count)]
+    #[arg(long, value_name = "COUNT", value_parser = |text: &str| whole_number_within(text, 0..=MAX_THREADS))]
     cpu_workers: Option<usize>,
     /// How many GPUs mine. 0 for none
     #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
@@ -81,7 +76,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     manner.open_console(shared.json);
     let choice = devices.apply_to(shared.choice());
     if action == Some(Action::Benchmark) {
-        return bench_one(BenchWorkload::Quantus, duration, choice, shared).await.map(|()| ExitCode::SUCCESS);
+        return report(Span::for_bench(), duration, choice, shared).await.map(|()| ExitCode::SUCCESS);
     }
     manner.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
@@ -131,13 +126,8 @@ impl DeviceOptions {
 }
 
 fn intensity_with_rest(milliseconds: u32) -> u8 {
-    (100.0 * BATCH_MS / (BATCH_MS + f64::from(milliseconds))).round().max(1.0) as u8
-}
-
-fn worker_count(text: &str) -> Result<usize, String> {
-    Some(whole_number(text)?)
-        .filter(|&count| count <= MAX_THREADS)
-        .ok_or(format!("it may be at most {MAX_THREADS}"))
+    let cycle = BATCH_TIME + Duration::from_millis(milliseconds.into());
+    (100.0 * BATCH_TIME.div_duration_f64(cycle)).round().max(1.0) as u8
 }
 
 fn batch_size(text: &str) -> Result<u64, String> {
