@@ -31,12 +31,11 @@ site() {
   if [ -n "${TRUNK_STAGING_DIR:-}" ]; then
     rm -f target/www/digest
     mv "$out/lendwatt-worker.js" "$out/lendwatt-worker_bg.wasm" $full
-  else
-    grep -v data-trunk index.html >"$out/index.html"
   fi
+  node --import tsx www/compose-page.ts >"$out/index.html"
   prepare $full
-  self_contained $full www/package/index.ts --format=esm --outfile="$out/lendwatt.js"
-  bundle www/page/main.ts --format=esm --outfile="$out/page.js" \
+  self_contained $full www/entries/lendwatt.ts --format=esm --outfile="$out/lendwatt.js"
+  bundle www/entries/page.ts --format=esm --outfile="$out/page.js" \
     --alias:lendwatt=./lendwatt.js --external:./lendwatt.js
 }
 
@@ -44,17 +43,15 @@ package() {
   rm -rf lib
   prepare $full
   prepare $nice
-  self_contained $full www/package/index.ts --format=esm --outfile=lib/lendwatt.js
-  self_contained $full www/package/index.ts --global-name=Lendwatt --outfile=lib/lendwatt.global.js
-  self_contained $nice www/package/nice.ts --format=esm --outfile=lib/nice.js
-  self_contained $nice www/package/nice.ts --global-name=Lendwatt --outfile=lib/nice.global.js
-  bundle www/package/index.ts --format=esm --outfile=lib/external.js \
+  self_contained $full www/entries/lendwatt.ts --format=esm --outfile=lib/lendwatt.js
+  self_contained $full www/entries/lendwatt.ts --global-name=Lendwatt --outfile=lib/lendwatt.global.js
+  self_contained $nice www/entries/nice.ts --format=esm --outfile=lib/nice.js
+  self_contained $nice www/entries/nice.ts --global-name=Lendwatt --outfile=lib/nice.global.js
+  bundle www/entries/lendwatt.ts --format=esm --outfile=lib/external.js \
     --alias:lendwatt-loader=./www/package/loaders/external.ts
   cp $full/worker.txt lib/worker.js
   cp $full/lendwatt-worker_bg.wasm lib/lendwatt.wasm
-  rm -rf target/www/types
-  tsc --project www/package --outDir target/www/types
-  cp -R target/www/types/www lib/types
+  tsc --project www/entries --outDir lib/types
 }
 
 case ${1:-site} in

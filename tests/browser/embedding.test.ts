@@ -71,17 +71,25 @@ test("the packed package", async (t) => {
     writeFileSync(
       join(project.path, "typed/uses.ts"),
       `import { createContributor, LendwattError, scan } from "lendwatt";
-      import * as nice from "lendwatt/nice";
       const miner = await createContributor({ workload: "quantus" });
       miner.addEventListener("status", ({ detail }) => detail.shares.accepted);
       miner.addEventListener("error", ({ detail }) => detail instanceof LendwattError && detail.code === "cors");
       (await scan({ workload: "nice", base: 10, start: 47n, size: "53" })).bins;
       document.createElement("lendwatt-widget").addEventListener("status", ({ detail }) => detail.rate);
       // @ts-expect-error
-      nice.createContributor({ workload: "quantus" });`,
+      (await scan({ workload: "nice", mode: "niceonly", base: 10, start: 47, size: 53 })).bins;
+      // @ts-expect-error
+      createContributor({ workload: "nice", pool: "/" });`,
+    );
+    writeFileSync(
+      join(project.path, "typed/without-mining.ts"),
+      `import { createContributor } from "lendwatt/nice";
+      // @ts-expect-error
+      createContributor({ workload: "quantus" });`,
     );
     const strict = "--noEmit --strict --jsx react-jsx --target es2022 --module nodenext".split(" ");
-    await run(project.path, tool("tsc"), ...strict, "typed/uses.ts", "typed/Contribute.tsx");
+    await run(project.path, tool("tsc"), ...strict, "typed/uses.ts");
+    await run(project.path, tool("tsc"), ...strict, "typed/without-mining.ts", "typed/Contribute.tsx");
   });
 
   await t.test("does nothing when a server imports it", async () => {
@@ -219,7 +227,7 @@ test("npm installs it from a git URL", async () => {
   await git("commit", "--no-gpg-sign", "--no-verify", "--message", "The working tree");
 
   await install(project.path, `git+file://${repository.path}`);
-  for (const file of ["lendwatt.js", "nice.js", "external.js", "worker.js", "types/package/index.d.ts"]) {
+  for (const file of ["lendwatt.js", "nice.js", "external.js", "worker.js", "types/entries/lendwatt.d.ts"]) {
     const built = readFileSync(join(project.path, "node_modules/lendwatt/lib", file));
     assert.ok(built.equals(readFileSync(join("lib", file))), file);
   }

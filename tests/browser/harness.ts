@@ -9,7 +9,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { AcceptedField, State } from "lendwatt";
+import type { AcceptedField, Status } from "lendwatt";
 import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from "playwright-core";
 
 export const PROGRAM = "target/release/lendwatt";
@@ -154,7 +154,7 @@ export async function untilText(page: Page, selector: string, text: RegExp): Pro
   await page.locator(selector, { hasText: text }).waitFor();
 }
 
-export async function untilState(page: Page, state: State): Promise<void> {
+export async function untilState(page: Page, state: Status["state"]): Promise<void> {
   await page.waitForSelector(`#state[data-state=${state}]`);
 }
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { launch, listen, openPage } from "./harness";
+import { launch, listen, openPage, untilText } from "./harness";
 import { hostPackage, start, untilError, untilNoWorkers } from "./package-rig";
 
 const SCRIPTS = "script-src 'self' 'wasm-unsafe-eval'";
@@ -13,11 +13,10 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
   const server = withoutCors.url;
   const external = { entry: "/external.js", pages: { "/empty.js": "" } };
 
-  const failsToRun = ([what, code, cure, { entry, options, prepare, ...hosting }]) =>
+  const failsToRun = ([what, code, cure, { entry, options, ...hosting }]) =>
     t.test(what, async () => {
       await using site = await hostPackage(hosting);
       await using page = await openPage(browser, site.url);
-      if (prepare) await page.evaluate(prepare);
       await start(page, { server, ...options }, entry);
       const error = await untilError(page);
       assert.equal(error.code, code, error.message);
@@ -68,12 +67,6 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
       { ...external, options: { wasmUrl: "/index.html" } },
     ],
     ["a server without CORS", "cors", /Access-Control-Allow-Origin/, {}],
-    [
-      "no wasm SIMD",
-      "unsupported-browser",
-      /no WebAssembly SIMD/,
-      { prepare: "void (WebAssembly.validate = () => false)" },
-    ],
   ].map(failsToRun);
 
   // The test answers these pages' requests itself, so that their names are never looked up.
@@ -127,4 +120,26 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
     ],
   ].map(isRefused);
   await Promise.all([...runs, ...refusals]);
+
+  await t.test("an old browser", async () => {
+    await using site = await hostPackage();
+    for (const [age, lack] of [
+      ["WebAssembly.validate = () => false", /no WebAssembly SIMD/],
+      ["delete globalThis.WebAssembly", /no WebAssembly SIMD/],
+      ["delete Promise.withResolvers", /no Promise.withResolvers/],
+      ["delete AbortSignal.any", /no AbortSignal.any/],
+    ]) {
+      await using page = await openPage(browser, site.url);
+      await page.evaluate(
+        `${age}; delete URL.canParse; delete URL.parse; delete String.prototype.toWellFormed`,
+      );
+      const codes = await page.evaluate(`Promise.all([
+        lendwatt.createContributor({ workload: "nice" }),
+        lendwatt.scan({ workload: "nice", base: 10, start: 47, size: 53 }),
+      ].map((call) => call.catch(({ code }) => code)))`);
+      assert.deepEqual(codes, ["unsupported-browser", "unsupported-browser"], age);
+      await page.evaluate(`document.body.append(document.createElement("lendwatt-widget"))`);
+      await untilText(page, "#error", lack);
+    }
+  });
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { build } from "esbuild";
+import { niceRules } from "../../www/nice/rules";
 import { assertStoredRowsAreRight, launch, listen, openPage, serve } from "./harness";
 import { hostPackage, start, untilError, untilNoWorkers, untilStatus, workerNamed } from "./package-rig";
 
@@ -49,24 +50,40 @@ test("a run outlives its workers", { concurrency: true }, async (t) => {
   });
 });
 
+test("a nice number that a new worker finds again is listed once", () => {
+  const status = { searched: 53, accepted: 0, nice: [{ base: 10, number: "69", num_uniques: 10 }] };
+  assert.deepEqual(niceRules.addCounts(status, structuredClone(status)).nice, status.nice);
+});
+
 test("work goes on, with a warning, where storage is", async (t) => {
   await using site = await hostPackage();
   await using browser = await launch({ webGpu: false });
   const refuse = (method, name) => `${method} = () => { throw new DOMException("", "${name}"); };`;
+  const countConnections = `const open = indexedDB.open.bind(indexedDB);
+    self.connections = 0;
+    indexedDB.open = (...given) => (self.connections++, open(...given));`;
 
-  for (const [what, prelude, notice] of [
+  for (const [what, prelude, notice, connections] of [
     [
       "forbidden",
       refuse("indexedDB.open = navigator.locks.request", "SecurityError"),
       /forbids this site to store/,
+      0,
     ],
-    ["full", refuse("IDBObjectStore.prototype.put", "QuotaExceededError"), /storage for this site is full/],
+    [
+      "full",
+      refuse("IDBObjectStore.prototype.put", "QuotaExceededError"),
+      /storage for this site is full/,
+      1,
+    ],
   ]) {
     await t.test(what, async () => {
       await using server = await serve("--field-size=1e5");
-      await using page = await openPage(browser, site.url, prelude);
+      await using page = await openPage(browser, site.url, countConnections + prelude);
       await start(page, { server: server.url });
       assert.match((await untilMoreAreAccepted(page)).notices.join(), notice);
+      // A connection is never collected, so a new one for each failed write would pile up.
+      assert.equal(await (await workerNamed(page, "lendwatt")).evaluate("self.connections"), connections);
     });
   }
 });

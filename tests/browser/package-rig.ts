@@ -30,12 +30,15 @@ export async function untilStatus(
   page: Page,
   condition: (status: NiceStatus) => unknown,
 ): Promise<NiceStatus> {
-  return page.evaluate<NiceStatus>(`new Promise((resolve, reject) => {
+  // The listener must go, or a condition that keeps state would disturb the next wait's.
+  return page.evaluate<NiceStatus>(`{
+    const { promise, resolve, reject } = Promise.withResolvers();
     const look = () => errors.length ? reject(errors[0]) : (${condition})(contributor.status) && resolve(contributor.status);
     contributor.addEventListener("status", look);
     setTimeout(() => reject(new Error("still " + JSON.stringify(contributor.status))), 120_000);
     look();
-  })`);
+    promise.finally(() => contributor.removeEventListener("status", look));
+  }`);
 }
 
 export async function untilError(page: Page): Promise<{ code: string; message: string }> {

@@ -50,6 +50,7 @@ test("the package", async (t) => {
       ["createContributor", { workload: "nice", keepAwake: "yes" }, /true or false/],
       ["createContributor", { workload: "primes" }, /workload must be/],
       ["createContributor", { workload: "nice", server: "ftp://127.0.0.1" }, /server must be an address/],
+      ["createContributor", { workload: "nice", server: "http://:word@127.0.0.1" }, /must be an address/],
       ["createContributor", { workload: "nice", username: "x".repeat(65) }, /at most 64/],
     ]) {
       const refusal = ([name, options]) => lendwatt[name](options).catch((it) => [it.code, it.message]);
@@ -97,22 +98,19 @@ test("the package", async (t) => {
   });
 });
 
-test("the device report and the probe describe the same adapter", async () => {
+test("the probe measures the GPU", async () => {
   await using site = await hostPackage();
   await using browser = await launch({ webGpu: true });
   const page = await openPage(browser, site.url);
-  const { webgpu, wasmSimd } = await page.evaluate("lendwatt.deviceReport()");
-  assert.ok(wasmSimd && webgpu.limits.maxComputeWorkgroupStorageSize >= 16_384);
-
   const small = { lanes: 300, steps: " 1e1", reps: 1n, allowSoftware: true };
-  const { chains, ...rest } = await page.evaluate((options) => lendwatt.probe(options), small);
+  const { chains, device, ...rest } = await page.evaluate((options) => lendwatt.probe(options), small);
   assert.deepEqual(rest, {
     backend: "webgpu",
-    device: webgpu.name,
     lanes: 300,
     steps: 10,
     reps: 1,
     skipped: [],
   });
+  assert.match(device, /\w/);
   assert.ok(chains.length >= 3 && chains.every((it) => it.isCorrect && it.stepsPerSecond > 0));
 });

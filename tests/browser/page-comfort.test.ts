@@ -164,6 +164,7 @@ test("the page", { timeout: 400_000 }, async (t) => {
     await untilText(page, "#tool-output", /Copied/);
     const report = await page.evaluate(() => navigator.clipboard.readText());
     assert.equal(report.match(/Passed\. [CG]PU/g).length, 4, report);
+    assert.match(report, /^Lendwatt \d.*maxComputeWorkgroupStorageSize: \d{5}/s);
     assert.match(report, /kernel u32-.*numbers a second/);
     assert.match(report, /alu.*G steps\/s.*right/);
     assert.doesNotMatch(report, /Failed|WRONG|undefined/);

@@ -18,7 +18,7 @@ test("one click searches on WebGPU, and nothing runs before it or after Stop", a
   await click(page, "Start");
   await untilAccepted(page, 3);
   assert.match(await page.textContent("#kernel"), /u32-/);
-  assert.equal(await page.getAttribute("#best", "data-example"), "false");
+  assert.equal(await page.textContent("#best-title"), "Your best find");
   const closed = page.workers()[0].waitForEvent("close");
   await click(page, "Stop");
   await closed;

@@ -1,6 +1,6 @@
 /** No work without the visitor's leave. Nothing here can be turned off. */
 
-import { LendwattError } from "./error";
+import { LendwattError } from "../shared/error";
 
 const ALLOWANCE_MS = 30_000;
 

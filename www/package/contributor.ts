@@ -1,11 +1,40 @@
+import { loaderFor } from "lendwatt-loader";
+import type { Brief } from "../shared/protocol";
+import { requireCurrentBrowser } from "./browser";
 import { requireGesture } from "./consent";
 import type { Plan } from "./engine";
-import { checkComfort } from "./options";
+import { checkComfort, checkDevice } from "./options";
+import type { Rules } from "./rules";
 import { idleStatus, Run } from "./run";
-import type { Comfort, ContributorEvents, Status } from "./types";
-import type { Rules } from "./workloads/rules";
+import type {
+  Comfort,
+  Contributor,
+  ContributorEvents,
+  ContributorOptions,
+  Status,
+  Workload,
+} from "./types.js";
+import { rulesFor } from "./workloads";
 
-export class WorkerContributor extends EventTarget {
+/** Checks the options and does nothing more: no worker, GPU or network is touched until `start()`. */
+export async function createContributor<W extends Workload>(
+  options: ContributorOptions<W>,
+): Promise<Contributor<W>> {
+  requireCurrentBrowser();
+  const rules = rulesFor(options?.workload);
+  // The threads come with the pace, which can change.
+  const device = { ...checkDevice(options), threads: undefined };
+  const brief: Brief = {
+    task: "contribute",
+    workload: rules.name,
+    device,
+    options: rules.checkContribution(options),
+  };
+  const plan = { brief, load: loaderFor(options) };
+  return new WorkerContributor(rules, plan, options) as EventTarget as Contributor<W>;
+}
+
+class WorkerContributor extends EventTarget {
   readonly #rules: Rules;
   readonly #plan: Plan;
   #comfort: Comfort = {};

@@ -1,4 +1,4 @@
-import type { Assignment } from "../worker/protocol";
+import type { Assignment } from "../shared/protocol";
 import type { Runtime } from "./loaders/compile";
 
 /**

@@ -1,8 +1,8 @@
 /** Runs one task in a worker of its own. Nothing is loaded or started until then. */
 
-import type { Assignment, Brief, Order, Report } from "../worker/protocol";
+import { LendwattError } from "../shared/error";
+import type { Assignment, Brief, Order, Report } from "../shared/protocol";
 import { Crew } from "./crew";
-import { LendwattError } from "./error";
 import type { Runtime } from "./loaders/compile";
 import { PATIENCE_SECONDS, Watchdog } from "./watchdog";
 
@@ -105,19 +105,4 @@ function blocked(workerUrl: string, why: string): LendwattError {
     ? `Add blob: to worker-src in the page's Content-Security-Policy, or use "lendwatt/external"`
     : `Check that ${workerUrl} is the package's worker.js, and that worker-src allows it`;
   return new LendwattError("worker-blocked", `Lendwatt's worker did not start (${why}). ${cure}.`);
-}
-
-/** For the tasks that give one value. */
-export async function runOnce<Value>(plan: Plan, signal: AbortSignal): Promise<Value> {
-  signal.throwIfAborted();
-  const { promise, resolve, reject } = Promise.withResolvers<unknown>();
-  const engine = new Engine(plan, { done: resolve, failure: reject, died: reject });
-  const abandon = (): void => reject(signal.reason);
-  signal.addEventListener("abort", abandon);
-  try {
-    return (await promise) as Value;
-  } finally {
-    signal.removeEventListener("abort", abandon);
-    engine.abort();
-  }
 }

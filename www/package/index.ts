@@ -1,20 +1,20 @@
-/** The full package. With another loader, it is also `lendwatt/external`. */
+/** What every entry exports. Each workload's `index.ts` adds its own. */
 
-import { defineWidget } from "../widget";
-import { niceWidget } from "../widget/nice";
-import { quantusWidget } from "../widget/quantus";
-import { createContributor } from "./api.js";
-import { WORKLOADS } from "./workloads";
-import { quantus } from "./workloads/quantus";
-
-export type * from "../widget/types.js";
-export { bench, createContributor, probe, scan } from "./api.js";
-export { deviceReport } from "./device-report.js";
-export { type ErrorCode, LendwattError } from "./error.js";
-export { type Leader, leaderboard } from "./leaderboard.js";
-export { keptFinds, lifetimeTotals } from "./records.js";
-export { miningTerms } from "./terms.js";
-export type * from "./types.js";
-
-WORKLOADS.push(quantus);
-defineWidget({ createContributor }, [niceWidget, quantusWidget]);
+export { type ErrorCode, LendwattError } from "../shared/error.js";
+export { createContributor } from "./contributor.js";
+export { lifetimeTotals } from "./records.js";
+export { bench, probe, scan } from "./tasks.js";
+export type {
+  BenchOptions,
+  BenchResult,
+  Comfort,
+  Contributor,
+  ContributorOptions,
+  DeviceOptions,
+  ProbeOptions,
+  ProbeResult,
+  Result,
+  Status,
+  Totals,
+  Workload,
+} from "./types.js";

@@ -1,7 +1,7 @@
 /** Checks the options that all workloads share. */
 
-import type { DeviceChoice, Pace } from "../worker/protocol";
-import { badOptions, LendwattError } from "./error";
+import { badOptions, LendwattError } from "../shared/error";
+import type { DeviceChoice, Pace } from "../shared/protocol";
 import type { BigNumber, Comfort, DeviceOptions } from "./types";
 
 const MAX_THREADS = 256;
@@ -78,34 +78,4 @@ export function exactText(option: string, value: BigNumber | undefined): string 
     throw badOptions(`${option} is above 2^53, where a number is rounded. Give a bigint or a string.`);
   }
   return String(value);
-}
-
-export function rootUrl(option: string, address: string): string {
-  const typed = String(address).trim();
-  if (typed.toLowerCase() === "public") throw badOptions("Only the nice numbers search has a public server.");
-  const [text, page] = [withScheme(typed), globalThis.location?.href];
-  const url = URL.canParse(text, page) ? new URL(text, page) : null;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search) {
-    throw badOptions(`The ${option} must be an address like https://example.org, not "${typed}".`);
-  }
-  refuseMixedContent(url);
-  return url.origin + url.pathname.replace(/\/+$/, "");
-}
-
-/** A bare host gets https, unless it is one that seldom has a certificate. */
-function withScheme(address: string): string {
-  if (/^([a-z]+:\/\/|[./])/i.test(address)) return address;
-  const isLocal = /^(localhost|[\d.]+|\[[\da-f:]+\])(:|\/|$)/i.test(address);
-  return `${isLocal ? "http" : "https"}://${address}`;
-}
-
-/** The browser would block such requests, and tell a script only that they failed. */
-export function refuseMixedContent({ protocol, hostname, origin }: URL): void {
-  const isLoopback = /^((.+\.)?localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
-  if (globalThis.location?.protocol === "https:" && protocol === "http:" && !isLoopback) {
-    throw new LendwattError(
-      "mixed-content",
-      `An HTTPS page may not talk to ${origin}. Put that server behind HTTPS, and give its https:// address.`,
-    );
-  }
 }

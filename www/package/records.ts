@@ -1,42 +1,42 @@
-/** Reads what the engine has stored. It starts no worker, so a page may call these before any click. */
+/** Reads what the engine has stored. It starts no worker, so a page may do this before any click. */
 
 import { promisifyRequest } from "idb-keyval";
-import { keysFrom, records } from "../worker/database";
-import { LendwattError } from "./error";
-import type { Find, Totals, Workload } from "./types.js";
+import { records } from "../shared/database";
+import { LendwattError } from "../shared/error";
+import type { Totals, Workload, Workloads } from "./types.js";
 import { lookUp } from "./workloads";
 
 /** A record in another format was written by a later release, and is left alone. */
 const FORMAT = 1;
 
-/** The nice-only mode covers so many more numbers that it has totals of its own. */
-export async function lifetimeTotals(workload: Workload | "nice-only"): Promise<Totals> {
+/** All that this browser has contributed from this origin. A mode that covers far more has a name of its own. */
+export async function lifetimeTotals(workload: Workloads[Workload]["totals"]): Promise<Totals> {
   const [, name] = lookUp(workload, ({ totals }) => totals);
-  const [totals] = await read<Totals>(`totals-${name}`);
+  const [totals] = await readRecords<Totals>(
+    `totals-${name}`,
+    ({ searched, accepted }) => isDecimal(searched) && Number.isInteger(accepted),
+  );
   return { searched: totals?.searched ?? "0", accepted: totals?.accepted ?? 0 };
 }
 
-/** Every near miss and nice number that this browser has found, whatever the server made of it. The best come first. */
-export async function keptFinds(): Promise<Find[]> {
-  const finds = (await read<Find>(keysFrom("find-"))).map(({ base, number, num_uniques }) => ({
-    base,
-    number,
-    num_uniques,
-  }));
-  return finds.sort((a, b) => a.base - a.num_uniques - (b.base - b.num_uniques));
-}
-
-async function read<Record>(keys: string | IDBKeyRange): Promise<Record[]> {
+/** One spoilt record must not hide the others, so it is passed over. */
+export async function readRecords<Content>(
+  keys: string | IDBKeyRange,
+  isWhole: (record: Partial<Content>) => boolean,
+): Promise<Content[]> {
   const getAll = (store: IDBObjectStore): Promise<string[]> => promisifyRequest(store.getAll(keys));
   return (await records("readonly", getAll).catch(unreadable)).flatMap((json) => {
     try {
       const record = JSON.parse(json);
-      return record.version === FORMAT ? [record] : [];
+      return record.version === FORMAT && isWhole(record) ? [record] : [];
     } catch {
-      // One spoilt record must not hide the others.
       return [];
     }
   });
+}
+
+export function isDecimal(value: unknown): boolean {
+  return typeof value === "string" && /^\d+$/.test(value);
 }
 
 function unreadable(cause: unknown): never {

@@ -1,12 +1,12 @@
 /** One run of contributing, from `start()` until its last result is delivered. It may outlive several workers. */
 
-import type { Command } from "../worker/protocol";
+import type { LendwattError } from "../shared/error";
+import type { Command } from "../shared/protocol";
 import { Engine, type Plan } from "./engine";
-import type { LendwattError } from "./error";
 import type { CheckedComfort } from "./options";
+import type { Rules } from "./rules";
 import { Surroundings } from "./surroundings";
 import type { Overview, Status } from "./types";
-import type { Rules } from "./workloads/rules";
 
 /** With no result between them. */
 const MAX_RESTARTS = 3;
@@ -29,6 +29,7 @@ export function idleStatus(rules: Rules): Status {
     notices: [],
     device: null,
     rate: 0,
+    lifetime: null,
   };
   return { ...overview, ...rules.idle } as Status;
 }
@@ -76,7 +77,7 @@ export class Run {
   private startEngine(): Engine {
     const plan = { ...this.plan, load: () => handover.then(this.plan.load) };
     return new Engine(plan, {
-      status: (status) => this.receive(status as Status),
+      status: (status) => this.receive(status as Record<string, unknown>),
       result: (result) => {
         this.restarts = 0;
         this.listener.result(result);
@@ -107,8 +108,10 @@ export class Run {
     if (status.state !== this.shown?.state || status.message !== this.shown.message) this.show(status);
   }
 
-  /** A browser has one device, so the engine's list of them says nothing more. */
-  private receive({ devices: _, ...status }: Status & { devices?: unknown }): void {
+  /** The engine's status has more, for the terminal. Whatever is passed on must be kept for good. */
+  private receive(whole: Record<string, unknown>): void {
+    const names = Object.keys(this.reported);
+    const status = Object.fromEntries(names.map((name) => [name, whole[name]])) as unknown as Status;
     this.reported = this.earlier ? this.rules.addCounts(status, this.earlier) : status;
     if (status.state === "stopped" && !this.isStopped) this.command("stop");
     else this.show(this.status());

@@ -1,10 +1,7 @@
 /** Watches the battery and the tab for one run, and holds the wake lock. */
 
+import { type Battery, findBattery } from "../shared/battery";
 import type { CheckedComfort } from "./options";
-
-interface Battery extends EventTarget {
-  charging: boolean;
-}
 
 export class Surroundings {
   notice: string | null = null;
@@ -15,15 +12,11 @@ export class Surroundings {
   constructor(onChange: () => void) {
     const { signal } = this.closed;
     document.addEventListener("visibilitychange", onChange, { signal });
-    (navigator as { getBattery?(): Promise<Battery> }).getBattery?.().then(
-      (battery) => {
-        this.battery = battery;
-        battery.addEventListener("chargingchange", onChange, { signal });
-        if (!signal.aborted) onChange();
-      },
-      // A permissions policy may forbid asking, which leaves us as in a browser that does not tell.
-      () => {},
-    );
+    void findBattery().then((battery) => {
+      this.battery = battery;
+      battery?.addEventListener("chargingchange", onChange, { signal });
+      if (battery && !signal.aborted) onChange();
+    });
   }
 
   reasonToWait({ pauseOnBattery, pauseWhenHidden }: CheckedComfort): string | null {

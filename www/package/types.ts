@@ -1,4 +1,4 @@
-import type { LendwattError } from "./error.js";
+import type { LendwattError } from "../shared/error.js";
 
 /** A whole number of any size. Text may be written as people type it: `1e9`, `1_000`, `0x1f`. */
 export type BigNumber = bigint | string | number;
@@ -12,10 +12,18 @@ export interface DeviceOptions {
   allowSoftware?: boolean;
 }
 
-export type Workload = "nice" | "quantus";
+/** Each workload's `types.ts` adds itself here: its `options`, `status`, `result`, `benchmark` and `totals`. */
+// biome-ignore lint/suspicious/noEmptyInterface: the workloads fill it.
+export interface Workloads {}
 
-/** `detailed` counts the distinct digits of every number. `niceonly` skips all that cannot be nice, and is far faster. */
-export type NiceMode = "detailed" | "niceonly";
+/** And here it adds the signature of its `scan`. */
+// biome-ignore lint/suspicious/noEmptyInterface: the workloads fill it.
+export interface Scan {}
+
+export type Workload = keyof Workloads;
+export type Status<W extends Workload = Workload> = Workloads[W]["status"];
+/** What a server has accepted. */
+export type Result<W extends Workload = Workload> = Workloads[W]["result"];
 
 /** How a run shares the machine. `adjust()` changes these while it runs. */
 export interface Comfort {
@@ -39,65 +47,25 @@ export interface FileOptions {
   wasmUrl?: string | URL;
 }
 
-export interface ContributorOptions<W extends Workload = Workload>
-  extends DeviceOptions,
-    Comfort,
-    FileOptions {
-  workload: W;
-  /**
-   * The root URL of a nice numbers server or a Quantus relay. The default is the page's own origin.
-   * For `nice`, `public` names the public search.
-   */
+interface CommonOptions extends DeviceOptions, Comfort, FileOptions {
+  /** The root URL of the workload's server. The default is the page's own origin. */
   server?: string;
-  /** For `nice`. The default is `detailed`. */
-  mode?: NiceMode;
-  /** For `nice`: the name that results are credited to, at most 64 characters. The default is `anonymous`. */
+  /** Who is credited, where the workload has names: at most 64 characters. The default is `anonymous`. */
   username?: string;
-  /** For `quantus`, in place of `server`: the root URL of an HTTP pool service, which gives tokens for shares. */
-  pool?: string;
-  /** For `quantus`: the terms that the visitor was shown. Should the relay's differ, nothing is mined. */
-  terms?: MiningTerms;
 }
 
-/** What a visitor must be told before mining for a relay. */
-export interface MiningTerms {
-  /** `practice` jobs are made up, and pay no one. */
-  source: "practice" | "node" | "stratum";
-  /** Who is paid, in the words of the relay's operator. */
-  payee: string | null;
-}
+export type ContributorOptions<W extends Workload = Workload> = { workload: W } & CommonOptions &
+  Workloads[W]["options"];
 
 export interface TaskOptions extends DeviceOptions, FileOptions {
   /** Abandons the work, and rejects the promise with the signal's reason. */
   signal?: AbortSignal;
 }
 
-export interface NiceScanOptions<Mode extends NiceMode = NiceMode> extends TaskOptions {
-  workload: "nice";
-  /** The default is `detailed`. */
-  mode?: Mode;
-  base: number;
-  start: BigNumber;
-  size: BigNumber;
-}
-
-export interface QuantusScanOptions extends TaskOptions {
-  workload: "quantus";
-  /** 64 hex digits. */
-  header: string;
-  /** The first of `count` consecutive nonces. Text is hex, of up to 128 digits. */
-  nonce: bigint | string;
-  count: BigNumber;
-  difficulty: BigNumber;
-}
-
 export interface BenchOptions extends TaskOptions {
-  workload: "nice-detailed" | "nice-only" | "quantus";
+  workload: Workloads[Workload]["benchmark"];
   /** How long to measure, after warming up. The default is 3. */
   seconds?: number;
-  /** For the two of nice numbers. */
-  base?: number;
-  start?: BigNumber;
 }
 
 export interface ProbeOptions extends Omit<TaskOptions, "backend" | "threads"> {
@@ -128,60 +96,12 @@ export interface ProbeResult {
   skipped: string[];
 }
 
-/** What this browser has to offer, for a bug report. */
-export interface DeviceReport {
-  /** Lendwatt's. */
-  version: string;
-  userAgent: string;
-  cores: number;
-  wasmSimd: boolean;
-  webgpu: AdapterReport | { unavailable: string };
-}
-
-export interface AdapterReport {
-  name: string;
-  isSoftware: boolean;
-  features: string[];
-  /** Those that bear on compute shaders. */
-  limits: Record<string, number>;
-}
-
 /** All that this browser has contributed to a workload, from this origin. */
 export interface Totals {
   /** Numbers or hashes, in decimal. */
   searched: string;
   /** Fields or shares. */
   accepted: number;
-}
-
-/** A near miss, or a nice number if `num_uniques` equals `base`. */
-export interface Find extends NearMiss {
-  base: number;
-}
-
-export interface NearMiss {
-  /** In decimal. */
-  number: string;
-  num_uniques: number;
-}
-
-export interface NiceScanResult {
-  backend: Device["backend"];
-  /** `bins[i]` counts the numbers whose square and cube have `i + 1` distinct digits. */
-  bins: number[];
-  numbers: NearMiss[];
-}
-
-export interface NiceScanResults {
-  detailed: NiceScanResult;
-  /** Its `numbers` are the nice ones alone. */
-  niceonly: Omit<NiceScanResult, "bins">;
-}
-
-export interface QuantusScanResult {
-  backend: Device["backend"];
-  /** Every nonce whose hash is below the target, ascending, as 128 hex digits. */
-  hits: string[];
 }
 
 export interface BenchResult extends Device {
@@ -195,24 +115,7 @@ export interface Device {
   kernel: string;
 }
 
-export interface Field {
-  base: number;
-  /** In decimal. */
-  start: string;
-  /** In decimal. */
-  size: string;
-}
-
-/** The number with the most distinct digits so far, near miss or not. */
-export interface BestFind extends NearMiss {
-  base: number;
-  /** The digits of the number's square in `base`, most significant first. */
-  square: number[];
-  cube: number[];
-}
-
-export type State =
-  "idle" | "starting" | "checking" | "searching" | "waiting" | "paused" | "finishing" | "stopped";
+type State = "idle" | "starting" | "checking" | "searching" | "waiting" | "paused" | "finishing" | "stopped";
 
 /** Counts run from the last `start()` that followed a stop. */
 export interface Overview {
@@ -224,60 +127,14 @@ export interface Overview {
   device: Device | null;
   /** Numbers or hashes per second, over the last two seconds. */
   rate: number;
-}
-
-export interface NiceStatus extends Overview {
   /** As `lifetimeTotals()`, this run included. It is null until they have been read. */
   lifetime: Totals | null;
-  /** Numbers searched in this run. Above 2^53 it is rounded. */
-  searched: number;
-  /** The nice numbers found in this run. Tell the visitor loudly. */
-  nice: Find[];
-  /** The oldest field still being searched. `progress` runs from 0 to 1, and `secondsLeft` is at the present rate. */
-  field: (Field & { progress: number; secondsLeft: number | null }) | null;
-  /** All that was searched in the current base, unfinished fields included. `bins` is as in `NiceScanResult`. Null in `niceonly`, as is `best`. */
-  histogram: { base: number; bins: number[] } | null;
-  best: BestFind | null;
-  /** Fields that the server has accepted. */
-  accepted: number;
-  /** Fields that are searched and still on their way to the server. They go on being sent after `stop()`. */
-  unsent: number;
 }
-
-/** A field that the server has accepted. */
-export interface AcceptedField extends Field {
-  /** Empty in `niceonly`. */
-  bins: number[];
-  numbers: NearMiss[];
-}
-
-export interface QuantusStatus extends Overview {
-  /** As `lifetimeTotals()`, this run included. It is null until they have been read. */
-  lifetime: Totals | null;
-  /** The relay's, once joined. A pool service has none: it pays its own operator. */
-  terms: MiningTerms | null;
-  hashes: number;
-  /** `forwarded` counts the accepted shares that were good enough for the relay's node or pool. */
-  shares: { accepted: number; stale: number; rejected: number; forwarded: number };
-  /** The expected time to the next share, at this rate. */
-  secondsPerShare: number | null;
-}
-
-export interface AcceptedShare {
-  header: string;
-  nonce: string;
-  /** A relay sent it on to its node or pool, or it solved a block for a pool service. */
-  forwarded: boolean;
-  /** From a pool service: the token that the share earned. */
-  token?: string;
-}
-
-export type Status<W extends Workload = Workload> = { nice: NiceStatus; quantus: QuantusStatus }[W];
 
 export interface ContributorEvents<W extends Workload = Workload> {
   /** A few times a second while running, and on every change of state. */
   status: CustomEvent<Status<W>>;
-  result: CustomEvent<{ nice: AcceptedField; quantus: AcceptedShare }[W]>;
+  result: CustomEvent<Result<W>>;
   /** The run has failed. A status with the state `stopped` follows. */
   error: CustomEvent<LendwattError>;
 }
@@ -290,7 +147,7 @@ export interface Contributor<W extends Workload = Workload> extends EventTarget 
   pause(): void;
   /** Takes no more work, and stops once the work in hand has been delivered. */
   finish(): void;
-  /** Stops computing. Finished results are still sent. Unfinished fields return to the server after an hour. */
+  /** Stops computing. Finished results are still sent, and an unfinished field is kept for the next run. */
   stop(): void;
   /** Changes the settings that are named, for this run and later ones. `undefined` restores a default. */
   adjust(comfort: Comfort): void;

@@ -1,10 +1,7 @@
 // The controls that may be changed in the middle of a run.
 import type { Comfort } from "lendwatt";
+import { type Battery, findBattery } from "../shared/battery";
 import { byId, setText } from "./dom";
-
-interface Battery extends EventTarget {
-  charging: boolean;
-}
 
 const MOST_THREADS = 256;
 const cores = Math.min(navigator.hardwareConcurrency || 1, MOST_THREADS);
@@ -65,9 +62,10 @@ function offerRunningOn(battery: Battery): void {
 export function setUpComfort(): void {
   threads.max = String(cores);
   threads.value = String(Math.max(1, cores - 1));
-  const battery = (navigator as { getBattery?(): Promise<Battery> }).getBattery?.();
-  offerIf(battery !== undefined, pauseOnBattery);
-  battery?.then(offerRunningOn, () => offerIf(false, pauseOnBattery));
+  void findBattery().then((battery) => {
+    offerIf(battery !== undefined, pauseOnBattery);
+    if (battery) offerRunningOn(battery);
+  });
   offerIf("wakeLock" in navigator, keepAwake);
   watchComfort(labelSliders);
 }

@@ -1,10 +1,11 @@
 // The choice of where results go.
+import { isPublic, placeName } from "../shared/address";
 import { byId } from "./dom";
 
 /** `isSettled` is false while a URL is still being typed. The destination may be the same as before. */
 type Watcher = (isSettled: boolean) => void;
 
-export const PUBLIC_SEARCH = "public";
+const PUBLIC_SEARCH = "public";
 const thisServer = new URL(".", location.href);
 
 const toLocal = byId("to-local", HTMLInputElement);
@@ -14,12 +15,6 @@ const serverUrl = byId("server-url", HTMLInputElement);
 const localNote = byId("local-note", HTMLElement);
 const watchers = new Set<Watcher>();
 
-/** Loose about the scheme and the last slash, as the package is. */
-function isThisServer(url: string): boolean {
-  const bare = (text: string): string => text.trim().replace(/^https?:\/\/|\/+$/gi, "");
-  return bare(url) === bare(thisServer.href);
-}
-
 /** The markup says which workloads have a public server. */
 function isPublicOffered(): boolean {
   return toPublic.closest("[hidden]") === null;
@@ -28,7 +23,7 @@ function isPublicOffered(): boolean {
 /** Brings the note and the watchers up to date with the form. */
 export function refreshDestination(isSettled: boolean = true): void {
   if (toPublic.checked && !isPublicOffered()) toLocal.checked = true;
-  localNote.hidden = !(toLocal.checked || (toOther.checked && isThisServer(serverUrl.value)));
+  localNote.hidden = placeName(peekDestination() ?? "") !== placeName(thisServer.href);
   for (const watcher of watchers) watcher(isSettled);
 }
 
@@ -43,7 +38,7 @@ export function watchDestination(watcher: Watcher, until: AbortSignal): void {
 }
 
 export function setDestination(server: string): void {
-  if (server.toLowerCase() === PUBLIC_SEARCH && isPublicOffered()) {
+  if (isPublic(server) && isPublicOffered()) {
     choose(toPublic);
   } else {
     serverUrl.value = server;

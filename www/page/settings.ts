@@ -4,7 +4,6 @@ import { readComfort } from "./comfort";
 import { readDestination, setDestination } from "./destination";
 import { byId } from "./dom";
 import type { Link } from "./link";
-import { MODES, modeMenu } from "./nice/mode";
 import type { PageWorkload } from "./workload";
 
 const BACKENDS = ["auto", "webgpu", "cpu"] as const;
@@ -34,8 +33,6 @@ export function readContributorOptions(workload: PageWorkload): ContributorOptio
 export function fillFromLink(link: Link): void {
   const server = link.text("server");
   if (server) setDestination(server);
-
-  modeMenu.value = link.choice("mode", [...MODES, "nice-only"])?.replace("-", "") ?? modeMenu.value;
 
   const linkedBackend = link.choice("backend", BACKENDS);
   if (linkedBackend !== null) backend.value = linkedBackend;

@@ -1,8 +1,10 @@
 // The parts of a status that every workload has.
-import type { Overview, State } from "lendwatt";
-import { byId, create, setText } from "./dom";
+import type { Status } from "lendwatt";
+import { byId, setItems, setText } from "./dom";
 
-const STATE_NAMES: Record<Exclude<State, "searching">, string> = {
+type Overview = Pick<Status, "state" | "message" | "notices" | "device">;
+
+const STATE_NAMES: Record<Exclude<Status["state"], "searching">, string> = {
   idle: "Idle",
   starting: "Starting",
   checking: "Checking the device",
@@ -24,14 +26,7 @@ const IDLE: Overview = {
   message: message.textContent ?? "",
   notices: [],
   device: null,
-  rate: 0,
 };
-
-function showNotices(texts: string[]): void {
-  const shown = notices.children;
-  if (shown.length === texts.length && texts.every((text, i) => shown[i]?.textContent === text)) return;
-  notices.replaceChildren(...texts.map((text) => create("li", "", text)));
-}
 
 export function showStatus(status: Overview, activityName: string): void {
   if (state.dataset.state !== status.state) state.dataset.state = status.state;
@@ -39,7 +34,7 @@ export function showStatus(status: Overview, activityName: string): void {
   setText(message, status.message);
   setText(device, status.device?.device ?? "–");
   setText(kernel, status.device?.kernel ?? "–");
-  showNotices(status.notices);
+  setItems(notices, status.notices);
 }
 
 export function resetStatus(): void {

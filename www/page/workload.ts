@@ -1,14 +1,15 @@
-// What a workload gives the page. Its text and panels are in the markup, marked `data-workload`.
+// What a workload gives the page. Its text and panels are in its `markup.html`.
 import type {
   BenchOptions,
-  ContributorEvents,
   ContributorOptions,
   DeviceOptions,
   lifetimeTotals,
+  Result,
   Status,
   Workload,
 } from "lendwatt";
 import type { RateFormat } from "./format";
+import type { Link } from "./link";
 
 export type TotalsName = Parameters<typeof lifetimeTotals>[0];
 
@@ -30,6 +31,8 @@ export interface PageWorkload<W extends Workload = Workload> {
   /** What the masthead calls the `searching` state. */
   activityName: string;
   rateFormat: RateFormat;
+  /** Fills in its own controls, as the page loads. */
+  fillFromLink?(link: Link): void;
   /** What the form now chooses. */
   variant(): Variant;
   /** The visitor has chosen this workload. `left` aborts when they choose another. */
@@ -38,7 +41,7 @@ export interface PageWorkload<W extends Workload = Workload> {
   readOptions(server: string): Partial<ContributorOptions<W>>;
   showStatus(status: Status<W>): void;
   /** Also called for results that are delivered after their run has stopped. */
-  onResult?(result: ContributorEvents<W>["result"]["detail"]): void;
+  onResult?(result: Result<W>): void;
   onFailure?(): void;
   /** Runs the scan form, and returns what to show. */
   scan(signal: AbortSignal): Promise<HTMLElement[]>;

@@ -1,37 +1,33 @@
 /** The attributes that become a contributor's options. The package checks their values. */
 
-import type { ContributorOptions } from "../package/types";
+import type { ContributorOptions } from "../package";
+import type { WidgetWorkload } from "./workload";
 
-const asText = (text: string): string => text;
-/** Frameworks write a false flag as "false". */
-const asFlag = (text: string): boolean => !/^\s*(false|0)\s*$/i.test(text);
-/** What is no number is passed on as it stands, so that the refusal can quote it. */
-const asNumber = (text: string): number | string => Number(text) || text;
+const VALUES = [
+  "workload",
+  "server",
+  "username",
+  "intensity",
+  "backend",
+  "threads",
+  "worker-url",
+  "wasm-url",
+];
+const FLAGS = ["pause-on-battery", "pause-when-hidden", "keep-awake", "allow-software"];
 
-const OPTIONS: Record<string, [option: string, read: (text: string) => unknown]> = {
-  server: ["server", asText],
-  mode: ["mode", asText],
-  pool: ["pool", asText],
-  username: ["username", asText],
-  intensity: ["intensity", asText],
-  "pause-on-battery": ["pauseOnBattery", asFlag],
-  "pause-when-hidden": ["pauseWhenHidden", asFlag],
-  "keep-awake": ["keepAwake", asFlag],
-  backend: ["backend", asText],
-  threads: ["threads", asNumber],
-  "allow-software": ["allowSoftware", asFlag],
-  "worker-url": ["workerUrl", asText],
-  "wasm-url": ["wasmUrl", asText],
-};
+export function optionAttributes(workloads: WidgetWorkload[]): string[] {
+  return [...VALUES, ...FLAGS, ...workloads.flatMap(({ attributes }) => attributes)];
+}
 
-export const OPTION_ATTRIBUTES: string[] = ["workload", ...Object.keys(OPTIONS)];
-
-export function readOptions(element: Element): Omit<ContributorOptions, "workload"> {
-  return Object.fromEntries(
-    Object.entries(OPTIONS).flatMap(([attribute, [option, read]]) => {
-      const text = element.getAttribute(attribute);
-      // A template's unfilled value is blank, and only a flag means something by that.
-      return text === null || (read !== asFlag && text.trim() === "") ? [] : [[option, read(text)]];
-    }),
-  );
+export function readOptions(element: Element, workloads: WidgetWorkload[]): ContributorOptions {
+  const given = optionAttributes(workloads).flatMap((attribute): [string, unknown][] => {
+    const option = attribute.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+    const text = element.getAttribute(attribute)?.trim();
+    if (text === undefined) return [];
+    // Frameworks write a false flag as "false".
+    if (FLAGS.includes(attribute)) return [[option, !/^(false|0)$/i.test(text)]];
+    // A template's unfilled value is blank, and only a flag means something by that.
+    return text === "" ? [] : [[option, attribute === "workload" ? text.toLowerCase() : text]];
+  });
+  return { workload: workloads[0]?.name, ...Object.fromEntries(given) } as ContributorOptions;
 }

@@ -1,18 +1,18 @@
-import { OPTION_ATTRIBUTES } from "./attributes";
+import { optionAttributes } from "./attributes";
 import { TEXT_ATTRIBUTES } from "./texts";
-import { type Library, Widget } from "./widget";
+import { Widget } from "./widget";
 import type { WidgetWorkload } from "./workload";
 
 const TAG = "lendwatt-widget";
 
-/** Does nothing on a server, or where another copy of the package has defined the element. */
-export function defineWidget(library: Library, workloads: WidgetWorkload[]): void {
+/** Does nothing on a server, or where another copy of the package has defined the element. The first workload is the default. */
+export function defineWidget(workloads: WidgetWorkload[]): void {
   if (typeof customElements === "undefined" || customElements.get(TAG)) return;
   customElements.define(
     TAG,
     class extends HTMLElement {
-      static readonly observedAttributes: string[] = [...OPTION_ATTRIBUTES, ...TEXT_ATTRIBUTES];
-      readonly #widget = new Widget(this, library, workloads);
+      static readonly observedAttributes: string[] = [...optionAttributes(workloads), ...TEXT_ATTRIBUTES];
+      readonly #widget = new Widget(this, workloads);
 
       connectedCallback(): void {
         this.#widget.attach();

@@ -1,6 +1,6 @@
 /** The widget's words. The attribute `text-NAME` replaces one. */
 
-import type { State } from "../package/types";
+import type { Status } from "../package";
 import type { WidgetWorkload } from "./workload";
 
 const COMMON = {
@@ -16,7 +16,7 @@ const LABELS = ["title", "about", "destination", "rate", "work", "accepted"] as 
 /** Unless replaced, these are the engine's own sentences. */
 const STATES = ["starting", "checking", "searching", "waiting", "paused", "finishing", "stopped"] as const;
 
-export type TextName = keyof typeof COMMON | (typeof LABELS)[number] | State;
+type TextName = keyof typeof COMMON | (typeof LABELS)[number] | Status["state"];
 export type Texts = Partial<Record<TextName, string>>;
 
 export const TEXT_ATTRIBUTES: string[] = [...Object.keys(COMMON), ...LABELS, ...STATES].map(

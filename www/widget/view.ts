@@ -1,7 +1,7 @@
 /** The widget's shadow tree. It draws what it is given and decides nothing. */
 
-import type { Comfort, Overview } from "../package/types";
-import { create, setText } from "./dom";
+import type { Comfort, Status } from "../package";
+import { create, setItems, setText } from "../shared/dom";
 import { STYLE } from "./style";
 import type { Texts } from "./texts";
 import type { Counts } from "./workload";
@@ -10,7 +10,7 @@ export interface Picture {
   texts: Texts;
   /** Where the results go. */
   place: string;
-  status: Pick<Overview, "state" | "message" | "notices" | "rate">;
+  status: Pick<Status, "state" | "message" | "notices" | "rate">;
   totals: Counts;
   error: string;
   readiness: "preparing" | "failed" | "ready" | "running";
@@ -110,9 +110,7 @@ export class View {
     // Once for each state: a wait's countdown must not be read out every second.
     if (this.#status.dataset.state !== state && state !== "idle") setText(this.#announcement, message);
     this.#status.dataset.state = state;
-    if (this.#notices.textContent !== notices.join("")) {
-      this.#notices.replaceChildren(...notices.map((text) => create("li", {}, text)));
-    }
+    setItems(this.#notices, notices);
   }
 
   #showButtons(readiness: Picture["readiness"]): void {

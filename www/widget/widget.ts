@@ -1,15 +1,16 @@
 /** Turns the element's attributes and the visitor's clicks into a contributor, and its events into a picture. */
 
-import type { Comfort, Contributor, ContributorOptions, Status } from "../package/types";
-import { OPTION_ATTRIBUTES, readOptions } from "./attributes";
-import { placeName } from "./dom";
-import { readTexts } from "./texts";
+import {
+  type Comfort,
+  type Contributor,
+  type ContributorOptions,
+  createContributor,
+  type Status,
+} from "../package";
+import { readOptions } from "./attributes";
+import { readTexts, TEXT_ATTRIBUTES } from "./texts";
 import { type Picture, View } from "./view";
 import type { Counts, WidgetWorkload } from "./workload";
-
-export interface Library {
-  createContributor(options: ContributorOptions): Promise<Contributor>;
-}
 
 const IDLE: Picture["status"] = { state: "idle", message: "", notices: [], rate: 0 };
 const NOTHING: Counts = { work: 0, accepted: 0 };
@@ -30,7 +31,6 @@ export class Widget {
 
   constructor(
     private readonly element: HTMLElement,
-    private readonly library: Library,
     private readonly workloads: WidgetWorkload[],
   ) {
     const view = new View(element);
@@ -59,39 +59,42 @@ export class Widget {
   followAttribute(name: string): void {
     if (!this.#setUp) return;
     if (name === "intensity" && this.#isRunning()) this.#adjust();
+    else if (TEXT_ATTRIBUTES.includes(name)) this.#draw();
     // The visitor agreed to what was shown, so other work needs another click.
-    else if (OPTION_ATTRIBUTES.includes(name)) this.attach();
-    else this.#draw();
+    else this.attach();
+  }
+
+  #options(): ContributorOptions {
+    return readOptions(this.element, this.workloads);
   }
 
   #renew(): void {
     this.detach();
     this.#setUp = new AbortController();
     const { signal } = this.#setUp;
-    const name = this.element.getAttribute("workload")?.trim().toLowerCase() || "nice";
-    const workload = this.workloads.find((it) => it.name === name);
+    const options = this.#options();
+    const workload = this.workloads.find(({ name }) => name === options.workload);
     if (workload !== this.#workload) this.#earlierRuns = this.#thisRun = NOTHING;
     this.#workload = workload;
     this.#hasFailed = false;
     this.#view.showNotice(workload?.warning);
-    this.#view.suggest(readOptions(this.element));
+    this.#view.suggest(options);
     this.#draw();
-    this.#prepare(name, signal).catch((error: Error) => {
+    this.#prepare(options, signal).catch((error: Error) => {
       if (signal.aborted) return;
       this.#hasFailed = true;
       this.#report(error);
     });
   }
 
-  async #prepare(name: string, signal: AbortSignal): Promise<void> {
+  async #prepare(options: ContributorOptions, signal: AbortSignal): Promise<void> {
     // Lets the rest of a batch of attributes be set, so that no server is asked on the strength of half.
     await Promise.resolve();
     signal.throwIfAborted();
     const workload = this.#workload;
-    const options = { ...readOptions(this.element), workload: name } as ContributorOptions;
     const briefing = await workload?.brief?.(options);
     // The package refuses a workload that it lacks, as it does any other bad option.
-    const contributor = await this.library.createContributor({ ...options, ...briefing?.options });
+    const contributor = await createContributor({ ...options, ...briefing?.options });
     signal.throwIfAborted();
     this.#view.showNotice(workload?.warning, briefing?.notice);
     this.#contributor = contributor;
@@ -125,7 +128,7 @@ export class Widget {
   }
 
   #adjust(): void {
-    this.#view.suggest(readOptions(this.element));
+    this.#view.suggest(this.#options());
     const { intensity, battery } = this.#view;
     const comfort: Comfort = { intensity: intensity.valueAsNumber, pauseOnBattery: battery.checked };
     this.#contributor?.adjust(comfort);
@@ -155,10 +158,9 @@ export class Widget {
   }
 
   #draw(): void {
-    const { server, pool } = readOptions(this.element);
     this.#view.show({
       texts: readTexts(this.element, this.#workload),
-      place: placeName(pool ?? server ?? "/"),
+      place: this.#workload?.place(this.#options()) ?? "",
       status: this.#status,
       totals: add(this.#earlierRuns, this.#thisRun),
       error: this.#error,

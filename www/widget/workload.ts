@@ -1,15 +1,12 @@
 /** What a workload gives the widget. An entry point that leaves a workload out holds none of its words. */
 
-import type { ContributorOptions, Status, Workload } from "../package/types";
+import type { ContributorOptions, Status, Workload } from "../package";
 
-/** Where the element's attributes say that the work goes. */
-export type Destination = Pick<ContributorOptions, "server" | "pool">;
-
-export interface Briefing {
+export interface Briefing<W extends Workload> {
   /** Shown above Start in fixed words and colours, which the site can neither replace nor theme. */
-  notice?: (string | Node)[];
+  notice: (string | Node)[];
   /** Binds the run to what the notice said. */
-  options?: Partial<ContributorOptions>;
+  options?: Partial<ContributorOptions<W>>;
 }
 
 /** Work done, and results accepted. */
@@ -20,10 +17,14 @@ export interface Counts {
 
 export interface WidgetWorkload<W extends Workload = Workload> {
   name: W;
+  /** Its own options that a site may set, each as an attribute of the same name. */
+  attributes: string[];
   texts: Record<"title" | "about" | "destination" | "rate" | "work" | "accepted", string>;
   /** Stands above the notice, from before the briefing is known. */
   warning?: string;
   /** Finds out what the visitor must be told. Start is disabled until then. */
-  brief?(destination: Destination): Promise<Briefing>;
+  brief?(options: ContributorOptions<W>): Promise<Briefing<W>>;
+  /** Where the results go, as a visitor would know it. */
+  place(options: ContributorOptions<W>): string;
   counts(status: Status<W>): Counts;
 }

@@ -1,4 +1,5 @@
-import { type CpuReply, type CpuRequest, report } from "./protocol";
+import type { CpuReply, CpuRequest } from "../shared/protocol";
+import { report } from "./report";
 
 interface Waiter {
   resolve(findings: string): void;

@@ -1,15 +1,11 @@
 /** What the wasm borrows from JavaScript. Its other half is `src/web/host.rs`. */
 
-import type { ErrorCode } from "../package/error";
-import { describeAdapter } from "./adapter";
+import { describeAdapter } from "../shared/adapter";
+import type { Brief } from "../shared/protocol";
 import { CpuWorker } from "./cpu-worker";
 import { Network } from "./network";
-import { type Brief, report } from "./protocol";
+import { report, reportFailure } from "./report";
 import { Store } from "./store";
-
-export function reportFailure(code: ErrorCode, message: string): void {
-  report({ kind: "failure", code, message });
-}
 
 export class Host {
   readonly workload: string;

@@ -1,7 +1,7 @@
 /** Locks among the tabs of one origin. Each ends when it is released, or when its worker dies. */
 
 import { promisifyRequest } from "idb-keyval";
-import { records } from "./database";
+import { records } from "../shared/database";
 
 const LEASE_MS = 8000;
 const RENEWAL_MS = 2000;

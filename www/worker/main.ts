@@ -1,9 +1,10 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
 import { bench, Controls, contribute, initSync, probe, scan, searchOnCpu } from "lendwatt-wasm";
-import { Host, reportFailure } from "./host";
+import type { Assignment, CpuReply, CpuRequest, Order, Task } from "../shared/protocol";
+import { Host } from "./host";
 import { allReleased } from "./locks";
-import { type Assignment, type CpuReply, type CpuRequest, type Order, report, type Task } from "./protocol";
+import { report, reportFailure } from "./report";
 
 self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   initSync({ module: assignment.module });

@@ -1,7 +1,7 @@
 /** The engine's HTTP. Its other half is `src/web/platform.rs`. */
 
-import type { ErrorCode } from "../package/error";
-import { readText } from "./body";
+import type { ErrorCode } from "../shared/error";
+import { readText } from "../shared/http";
 
 export interface Reply {
   status: number;

@@ -1,7 +1,7 @@
 /** The engine's `Store`. Its other half is `src/web/store.rs`. */
 
 import { del, get, promisifyRequest, set } from "idb-keyval";
-import { keysFrom, records } from "./database";
+import { keysFrom, records } from "../shared/database";
 import { type Claim, claim } from "./locks";
 
 export class Store {

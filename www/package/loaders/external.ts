@@ -1,7 +1,7 @@
 /** The worker and the wasm are files, for pages whose policy allows no `blob:` workers. */
 
-import { badOptions, LendwattError } from "../error";
-import { refuseMixedContent } from "../options";
+import { parseUrl, refuseMixedContent } from "../../shared/address";
+import { badOptions, LendwattError } from "../../shared/error";
 import type { FileOptions } from "../types";
 import { compileOnce, type Runtime } from "./compile";
 
@@ -18,9 +18,8 @@ export function loaderFor(files: FileOptions): () => Promise<Runtime> {
 }
 
 function locate(option: string, address: string | URL): URL {
-  const page = globalThis.document?.baseURI;
-  if (!URL.canParse(address, page)) throw badOptions(`${option} must be a URL, not "${address}".`);
-  const url = new URL(address, page);
+  const url = parseUrl(address, globalThis.document?.baseURI);
+  if (!url) throw badOptions(`${option} must be a URL, not "${address}".`);
   refuseMixedContent(url);
   return url;
 }

@@ -2,7 +2,7 @@
 
 import gzippedWasm from "lendwatt-wasm-gzip";
 import workerSource from "lendwatt-worker-source";
-import { badOptions } from "../error";
+import { badOptions } from "../../shared/error";
 import type { FileOptions } from "../types";
 import { compileOnce, type Runtime } from "./compile";
 

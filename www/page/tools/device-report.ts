@@ -1,27 +1,24 @@
 // What a bug report needs, as text to copy. A part that fails is reported, and the rest goes on.
-import { bench, type DeviceReport, deviceReport, probe } from "lendwatt";
+import { bench, probe } from "lendwatt";
+import { version } from "../../../package.json";
 import { create } from "../dom";
 import { errorText } from "../format";
 import { readDeviceOptions } from "../settings";
 import type { PageWorkload } from "../workload";
-import { runChecks, whyNoGpu } from "./self-test";
+import { findGpu, type Gpu, whyNoGpu } from "./gpu";
+import { runChecks } from "./self-test";
 
 /** A software renderer would take minutes over the full probe. */
 const SOFTWARE_LANES = 4096;
 
-function browserLines({ version, userAgent, cores, wasmSimd, webgpu }: DeviceReport): string[] {
-  const lines = [
-    `Lendwatt ${version}`,
-    userAgent,
-    `Cores: ${cores}`,
-    `Wasm SIMD: ${wasmSimd ? "yes" : "no"}`,
-  ];
-  if ("unavailable" in webgpu) return [...lines, `WebGPU: ${webgpu.unavailable}`];
+function browserLines(gpu: Gpu): string[] {
+  const lines = [`Lendwatt ${version}`, navigator.userAgent, `Cores: ${navigator.hardwareConcurrency}`];
+  if ("unavailable" in gpu) return [...lines, `WebGPU: ${gpu.unavailable}`];
   return [
     ...lines,
-    `WebGPU: ${webgpu.name}${webgpu.isSoftware ? " (software)" : ""}`,
-    `  features: ${webgpu.features.join(", ")}`,
-    ...Object.entries(webgpu.limits).map(([name, limit]) => `  ${name}: ${limit}`),
+    `WebGPU: ${gpu.name}${gpu.isSoftware ? " (software)" : ""}`,
+    `  features: ${gpu.features.join(", ")}`,
+    ...Object.entries(gpu.limits).map(([name, limit]) => `  ${name}: ${limit}`),
   ];
 }
 
@@ -35,10 +32,10 @@ async function benchLines(workload: PageWorkload, signal: AbortSignal): Promise<
   return [`${device}, kernel ${kernel}: ${value} ${unit}`];
 }
 
-async function probeLines(report: DeviceReport, signal: AbortSignal): Promise<string[]> {
-  const why = whyNoGpu(report);
+async function probeLines(gpu: Gpu, signal: AbortSignal): Promise<string[]> {
+  const why = whyNoGpu(gpu);
   if (why !== null) return [`Skipped: ${why}`];
-  const isSoftware = "isSoftware" in report.webgpu && report.webgpu.isSoftware;
+  const isSoftware = "isSoftware" in gpu && gpu.isSoftware;
   const { chains } = await probe(
     isSoftware ? { allowSoftware: true, lanes: SOFTWARE_LANES, signal } : { signal },
   );
@@ -50,14 +47,14 @@ async function probeLines(report: DeviceReport, signal: AbortSignal): Promise<st
 }
 
 async function reportText(workload: PageWorkload, signal: AbortSignal): Promise<string> {
-  const report = await deviceReport();
+  const gpu = await findGpu();
   const parts: Record<string, () => Promise<string[]>> = {
     "Self-test": async () =>
-      (await runChecks(workload, report, signal)).map((it) => `${it.outcome}. ${it.text}`),
+      (await runChecks(workload, gpu, signal)).map((it) => `${it.outcome}. ${it.text}`),
     Benchmark: () => benchLines(workload, signal),
-    "GPU probe": () => probeLines(report, signal),
+    "GPU probe": () => probeLines(gpu, signal),
   };
-  const lines = browserLines(report);
+  const lines = browserLines(gpu);
   for (const [title, measure] of Object.entries(parts)) {
     const found = await measure().catch((error: unknown) => [`Failed: ${errorText(error)}`]);
     signal.throwIfAborted();
@@ -67,11 +64,15 @@ async function reportText(workload: PageWorkload, signal: AbortSignal): Promise<
 }
 
 export async function showDeviceReport(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
-  const text = document.createElement("textarea");
-  Object.assign(text, { className: "report", readOnly: true, wrap: "off", ariaLabel: "Device report" });
+  const text = create("textarea", {
+    class: "report",
+    readonly: "",
+    wrap: "off",
+    "aria-label": "Device report",
+  });
   text.value = await reportText(workload, signal);
-  const outcome = create("span", "aside");
-  const copy = create("button", "", "Copy the report");
+  const outcome = create("span", { class: "aside" });
+  const copy = create("button", {}, "Copy the report");
   copy.addEventListener("click", async () => {
     try {
       await navigator.clipboard.writeText(text.value);
@@ -81,7 +82,5 @@ export async function showDeviceReport(workload: PageWorkload, signal: AbortSign
       outcome.textContent = "The browser refused. The text is selected for you to copy.";
     }
   });
-  const actions = create("p", "report-actions");
-  actions.append(copy, outcome);
-  return [text, actions];
+  return [text, create("p", { class: "report-actions" }, copy, outcome)];
 }

@@ -11,9 +11,14 @@ import { selfTest } from "./self-test";
 async function benchmark(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
   const result = await bench({ workload: workload.variant().benchmark, signal, ...readDeviceOptions() });
   const { value, unit } = workload.rateFormat.parts(result.rate);
-  const rate = create("p");
-  rate.append(create("span", "figure", value), " ", create("span", "aside", unit));
-  return [rate, create("p", "caption", `${result.device}, kernel ${result.kernel}`)];
+  const rate = create(
+    "p",
+    {},
+    create("span", { class: "figure" }, value),
+    " ",
+    create("span", { class: "aside" }, unit),
+  );
+  return [rate, create("p", { class: "caption" }, `${result.device}, kernel ${result.kernel}`)];
 }
 
 export function setUpTools(choice: WorkloadChoice): void {

@@ -18,7 +18,7 @@ export async function runTool(
 ): Promise<void> {
   const focused = document.activeElement;
   error.textContent = "";
-  output.replaceChildren(create("p", "caption", waitingText));
+  output.replaceChildren(create("p", { class: "caption" }, waitingText));
   output.scrollIntoView({ block: "nearest" });
   setActivity("tool");
   const controller = new AbortController();

@@ -1,9 +1,10 @@
 // Gives the GPU and the CPU work whose answers are known.
-import { type DeviceOptions, type DeviceReport, deviceReport } from "lendwatt";
+import type { DeviceOptions } from "lendwatt";
 import { create } from "../dom";
 import { errorText } from "../format";
 import { readDeviceOptions } from "../settings";
 import type { KnownAnswer, PageWorkload } from "../workload";
+import { findGpu, type Gpu, whyNoGpu } from "./gpu";
 
 interface Check {
   outcome: "Passed" | "Failed" | "Skipped";
@@ -11,14 +12,6 @@ interface Check {
 }
 
 const DEVICE_NAMES = { webgpu: "GPU", cpu: "CPU" } as const;
-
-/** Null if the GPU can be tried. */
-export function whyNoGpu({ webgpu }: DeviceReport): string | null {
-  const { backend, allowSoftware } = readDeviceOptions();
-  if (backend === "cpu") return "the options choose the CPU";
-  if ("unavailable" in webgpu) return webgpu.unavailable;
-  return webgpu.isSoftware && !allowSoftware ? "it is only a software renderer" : null;
-}
 
 async function check(answer: KnownAnswer, backend: "webgpu" | "cpu", signal: AbortSignal): Promise<Check> {
   const device: DeviceOptions = { ...readDeviceOptions(), backend };
@@ -32,12 +25,8 @@ async function check(answer: KnownAnswer, backend: "webgpu" | "cpu", signal: Abo
   }
 }
 
-export async function runChecks(
-  workload: PageWorkload,
-  report: DeviceReport,
-  signal: AbortSignal,
-): Promise<Check[]> {
-  const why = whyNoGpu(report);
+export async function runChecks(workload: PageWorkload, gpu: Gpu, signal: AbortSignal): Promise<Check[]> {
+  const why = whyNoGpu(gpu);
   const checks: Check[] = why === null ? [] : [{ outcome: "Skipped", text: `GPU: ${why}` }];
   for (const backend of why === null ? (["webgpu", "cpu"] as const) : (["cpu"] as const)) {
     for (const answer of workload.variant().knownAnswers) checks.push(await check(answer, backend, signal));
@@ -46,11 +35,9 @@ export async function runChecks(
 }
 
 export async function selfTest(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
-  const list = create("ul", "checks");
-  for (const { outcome, text } of await runChecks(workload, await deviceReport(), signal)) {
-    const item = create("li");
-    item.append(create("span", `tag ${outcome.toLowerCase()}`, outcome), " ", text);
-    list.append(item);
-  }
-  return [list];
+  const checks = await runChecks(workload, await findGpu(), signal);
+  const items = checks.map(({ outcome, text }) =>
+    create("li", {}, create("span", { class: `tag ${outcome.toLowerCase()}` }, outcome), " ", text),
+  );
+  return [create("ul", { class: "checks" }, ...items)];
 }

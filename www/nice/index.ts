@@ -1,0 +1,4 @@
+/** What the nice numbers search adds to the package's exports. */
+
+export { keptFinds } from "./finds.js";
+export type { AcceptedField, Find, NiceMode, NiceScanOptions, NiceScanResult, NiceStatus } from "./types.js";

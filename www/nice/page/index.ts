@@ -1,0 +1,51 @@
+import type { AcceptedField, NiceMode } from "lendwatt";
+import { byId } from "../../page/dom";
+import { type RateParts, scale, shortCount, steadyDigits } from "../../page/format";
+import type { PageWorkload, Variant } from "../../page/workload";
+import { noteFinds, readKeptFinds } from "./kept-finds";
+import { KNOWN_ANSWERS } from "./known-answers";
+import { followLeaderboard, refreshLeaderboard } from "./leaderboard";
+import { fillModeFromLink, modeMenu, readMode, showMarkupOfMode } from "./mode";
+import { scanRange } from "./scan";
+import { countAcceptedField, resetNiceView, showNiceStatus } from "./view";
+import "./nice.css";
+
+const username = byId("username", HTMLInputElement);
+
+const VARIANTS: Record<NiceMode, Variant> = {
+  detailed: { benchmark: "nice-detailed", totals: "nice", knownAnswers: KNOWN_ANSWERS.detailed },
+  niceonly: { benchmark: "nice-only", totals: "nice-only", knownAnswers: KNOWN_ANSWERS.niceonly },
+};
+
+export const nice: PageWorkload<"nice"> = {
+  name: "nice",
+  activityName: "Searching",
+  rateFormat: {
+    parts(rate: number): RateParts {
+      const { value, magnitude } = scale(rate);
+      return { value: steadyDigits(value), unit: `${magnitude.word} numbers a second`.trim() };
+    },
+    axisLabel: shortCount,
+  },
+  fillFromLink: fillModeFromLink,
+  variant: () => VARIANTS[readMode()],
+  enter(left: AbortSignal, onNewVariant: () => void): void {
+    const followMode = (): void => {
+      showMarkupOfMode();
+      resetNiceView();
+      onNewVariant();
+    };
+    showMarkupOfMode();
+    modeMenu.addEventListener("change", followMode, { signal: left });
+    followLeaderboard(left);
+    void readKeptFinds();
+  },
+  readOptions: () => ({ mode: readMode(), username: username.value }),
+  showStatus: showNiceStatus,
+  onResult({ base, numbers }: AcceptedField): void {
+    noteFinds(numbers.map((find) => ({ base, ...find })));
+    countAcceptedField();
+    refreshLeaderboard();
+  },
+  scan: scanRange,
+};

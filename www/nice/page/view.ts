@@ -1,0 +1,50 @@
+// The readouts that belong to the nice numbers search.
+import type { NiceStatus } from "lendwatt";
+import { byId, setText } from "../../page/dom";
+import { spokenCount } from "../../page/format";
+import { announceIfNice } from "./announcement";
+import { showBest } from "./best-view";
+import { showField } from "./field-view";
+import { Histogram } from "./histogram";
+import { noteFinds } from "./kept-finds";
+import { nearMissCutoff } from "./near-miss";
+
+const histogram = new Histogram(byId("histogram", HTMLElement));
+const covered = byId("covered", HTMLElement);
+const accepted = byId("accepted", HTMLElement);
+const unsent = byId("unsent", HTMLElement);
+
+/** Over all the runs of one mode: a stopped contributor may still be delivering fields. */
+let acceptedFields = 0;
+
+/** Until a run, the panels explain themselves. */
+export function resetNiceView(): void {
+  showBest(null);
+  showField(null);
+  histogram.show(null);
+  setText(covered, "0");
+  acceptedFields = 0;
+  setText(accepted, "0");
+}
+
+resetNiceView();
+
+/** At once, for their field may take hours more, or never be accepted. */
+function showFinds({ nice, best }: NiceStatus): void {
+  for (const find of nice) announceIfNice(find);
+  noteFinds(best && best.num_uniques > nearMissCutoff(best.base) ? [best, ...nice] : nice);
+}
+
+export function showNiceStatus(status: NiceStatus): void {
+  showFinds(status);
+  showBest(status.best);
+  showField(status.field);
+  histogram.show(status.histogram);
+  setText(covered, spokenCount(status.searched));
+  setText(unsent, status.unsent > 0 ? `+${status.unsent} on the way` : "");
+}
+
+export function countAcceptedField(): void {
+  acceptedFields += 1;
+  setText(accepted, String(acceptedFields));
+}

@@ -1,0 +1,17 @@
+import type { Texts } from "../shared/protocol";
+import type { ContributorOptions, Overview, Status, TaskOptions, Workload } from "./types";
+
+/** All that the package knows of one workload. The checked options are read by `src/web`. */
+export interface Rules<W extends Workload = Workload, ScanOptions extends TaskOptions = TaskOptions> {
+  name: W;
+  /** By name, each with the options that choose it. */
+  benchmarks: Record<string, Texts>;
+  /** The names that the engine keeps lifetime totals under. */
+  totals: string[];
+  /** Its own part of a status, before anything has run. No other field of the engine's is passed on. */
+  idle: Omit<Status<W>, keyof Overview>;
+  checkContribution(options: ContributorOptions<W>): Texts;
+  checkScan(options: ScanOptions): Texts;
+  /** A new worker counts from zero, so what its dead forerunner counted is added. */
+  addCounts(status: Status<W>, earlier: Status<W>): Status<W>;
+}

@@ -1,0 +1,60 @@
+// Joins the page's parts to each other.
+import type { Status } from "lendwatt";
+import { setActivity } from "./activity";
+import { labelSliders, setUpComfort } from "./comfort";
+import { setUpContribution } from "./contribution";
+import { refreshDestination, setUpDestination } from "./destination";
+import { loadLifetime, showLifetime } from "./lifetime-view";
+import { Link } from "./link";
+import { clearRateHistory, resetRate, showRate } from "./rate-view";
+import { keepSettings, loadSettings, restoreSettings } from "./saved-settings";
+import { fillFromLink } from "./settings";
+import { resetStatus, showError, showStatus } from "./status-view";
+import { setUpTools } from "./tools";
+import { clearToolOutput } from "./tools/runner";
+import type { PageWorkload } from "./workload";
+import { WorkloadChoice } from "./workload-choice";
+
+/** The parts that workloads share must not keep the last one's figures. */
+function resetSharedParts(workload: PageWorkload): void {
+  refreshDestination();
+  resetStatus();
+  resetRate(workload.rateFormat);
+  clearToolOutput();
+  void loadLifetime(workload.variant().totals);
+}
+
+/** The first workload is the default. */
+export function setUpPage(workloads: [PageWorkload, ...PageWorkload[]]): void {
+  const saved = loadSettings();
+  const link = new Link(location.search);
+  const linkedName = link.choice(
+    "workload",
+    workloads.map(({ name }) => name),
+  );
+  const first = workloads.find(({ name }) => name === (linkedName ?? saved.workload));
+  const choice = new WorkloadChoice(workloads, first ?? workloads[0], resetSharedParts);
+
+  setUpDestination();
+  setUpComfort();
+  setUpTools(choice);
+  setUpContribution(choice, {
+    reset: clearRateHistory,
+    showOverview(status: Status): void {
+      showStatus(status, choice.chosen.activityName);
+      showRate(status.rate, choice.chosen.rateFormat);
+      if (status.lifetime) showLifetime(status.lifetime);
+    },
+    showError,
+  });
+
+  restoreSettings(saved);
+  fillFromLink(link);
+  for (const workload of workloads) workload.fillFromLink?.(link);
+  labelSliders();
+  keepSettings(() => choice.chosen.name);
+  choice.enter();
+  showError(link.complaints.join(" "));
+  // Start is disabled in the markup, so that an early click cannot submit the form as a navigation.
+  setActivity("none");
+}

@@ -1,0 +1,22 @@
+import type { PageWorkload, Variant } from "../../page/workload";
+import { HASH_RATE } from "./format";
+import { KNOWN_ANSWERS } from "./known-answers";
+import { scanNonces } from "./scan";
+import { askForTermsAgain, followDestination, shownTerms } from "./terms";
+import { showQuantusStatus } from "./view";
+import "./quantus.css";
+
+const VARIANT: Variant = { benchmark: "quantus", totals: "quantus", knownAnswers: KNOWN_ANSWERS };
+
+export const quantus: PageWorkload<"quantus"> = {
+  name: "quantus",
+  activityName: "Mining",
+  rateFormat: HASH_RATE,
+  variant: () => VARIANT,
+  enter: followDestination,
+  readOptions: (server: string) => ({ terms: shownTerms(server) }),
+  showStatus: showQuantusStatus,
+  // A run fails when the relay's terms have changed, and so would every later run with the old ones.
+  onFailure: askForTermsAgain,
+  scan: scanNonces,
+};

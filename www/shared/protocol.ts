@@ -1,0 +1,54 @@
+/** The messages between the page's thread, the engine's worker and its CPU workers. */
+
+import type { ErrorCode } from "./error";
+
+export type Task = "contribute" | "scan" | "bench" | "probe";
+export type Command = "run" | "pause" | "finish" | "stop";
+
+export interface Pace {
+  /** A percentage. */
+  intensity: number;
+  threads: number | undefined;
+}
+
+export interface DeviceChoice {
+  backend: "auto" | "webgpu" | "cpu";
+  threads: number | undefined;
+  allowSoftware: boolean;
+}
+
+/** Options that only one workload has. The wasm reads them by name. */
+export type Texts = Record<string, string | undefined>;
+
+export interface Brief {
+  task: Task;
+  workload?: string;
+  device: DeviceChoice;
+  options: Texts;
+}
+
+/** A worker's first message. Every worker shares the one compiled module. */
+export type Assignment = { module: WebAssembly.Module } & (
+  | (Brief & { order?: Order })
+  | { task: "cpu"; port: MessagePort }
+);
+
+/** All that a run should now be doing, so that the latest order makes any earlier one needless. */
+export interface Order extends Pace {
+  command: Command;
+}
+
+export interface CpuRequest {
+  workload: string;
+  work: string;
+}
+
+export type CpuReply = { findings: string } | { failure: string };
+
+/** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
+export type Report =
+  | { kind: "alive" }
+  | { kind: "status" | "result" | "done"; json: string }
+  | { kind: "hire"; id: number; port: MessagePort }
+  | { kind: "dismiss"; id: number }
+  | { kind: "failure"; code: ErrorCode; message: string };
