@@ -1,4 +1,4 @@
-//! What the search tells people, shaped as in `www/package/types.ts`. Big numbers become decimal text
+//! What the search tells people, shaped as in `www/nice/types.ts`. Big numbers become decimal text
 //! here, so that no reader rounds them.
 
 use std::ops::Range;

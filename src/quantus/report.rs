@@ -1,4 +1,4 @@
-//! What mining tells people, shaped as in `www/package/types.ts`.
+//! What mining tells people, shaped as in `www/quantus/types.ts`.
 
 use serde::Serialize;
 

@@ -13,6 +13,8 @@ extern "C" {
     pub type Host;
 
     #[wasm_bindgen(method, getter)]
+    pub fn task(this: &Host) -> String;
+    #[wasm_bindgen(method, getter)]
     pub fn workload(this: &Host) -> String;
     #[wasm_bindgen(method, getter)]
     pub fn backend(this: &Host) -> String;

@@ -26,31 +26,15 @@ fn start() {
     std::panic::set_hook(Box::new(|panic| host::report_error(&js_sys::Error::new(&panic.to_string()))));
 }
 
+/// Contributes, scans or benchmarks, as the host says.
 #[wasm_bindgen]
-pub async fn contribute(host: Host, controls: &Controls) -> Result<(), Failure> {
-    #[cfg(feature = "quantus")]
-    if host.workload() == quantus::NAME {
-        return quantus::contribute(&host, controls).await;
+pub async fn work(host: Host, controls: &Controls) -> Result<String, Failure> {
+    match host.workload().as_str() {
+        "nice" => nice::run(&host, controls).await,
+        #[cfg(feature = "quantus")]
+        "quantus" => quantus::run(&host, controls).await,
+        other => Err(Failure::BadOptions(no_such_workload(other))),
     }
-    nice::contribute(&host, controls).await
-}
-
-#[wasm_bindgen]
-pub async fn scan(host: Host) -> Result<String, Failure> {
-    #[cfg(feature = "quantus")]
-    if host.workload() == quantus::NAME {
-        return quantus::scan(&host).await;
-    }
-    nice::scan(&host).await
-}
-
-#[wasm_bindgen]
-pub async fn bench(host: Host) -> Result<String, Failure> {
-    #[cfg(feature = "quantus")]
-    if host.workload() == quantus::NAME {
-        return quantus::bench(&host).await;
-    }
-    nice::bench(&host).await
 }
 
 #[wasm_bindgen]
@@ -65,9 +49,13 @@ pub fn search_on_cpu(workload: &str, work: &str) -> Result<String, String> {
         Span::NAME => devices::search_here::<Span>(work),
         only::Field::NAME => devices::search_here::<only::Field>(work),
         #[cfg(feature = "quantus")]
-        quantus::NAME => devices::search_here::<lendwatt::quantus::Span>(work),
-        _ => Err(format!("there is no workload named {workload}")),
+        lendwatt::quantus::Span::NAME => devices::search_here::<lendwatt::quantus::Span>(work),
+        other => Err(no_such_workload(other)),
     }
+}
+
+fn no_such_workload(name: &str) -> String {
+    format!("there is no workload named {name}")
 }
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, String> {

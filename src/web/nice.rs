@@ -1,44 +1,47 @@
-//! The tasks of the nice numbers search. `www/package/workloads/nice.ts` names their options.
+//! The tasks of the nice numbers search. `www/nice/rules.ts` names their options.
 
 use lendwatt::backend::gpu::GpuWork;
 use lendwatt::engine::Run;
 use lendwatt::input::whole_number;
-use lendwatt::nice::{Api, ScanReport, Search, Session, Span, only};
+use lendwatt::nice::{Api, Plan, ScanReport, Search, Session, Span, only};
 
 use crate::controls::Controls;
 use crate::host::Host;
 use crate::task::Failure;
 use crate::to_json;
 
-fn is_nice_only(host: &Host) -> bool {
-    host.option("mode").as_deref() == Some("niceonly")
-}
+/// Browsers speak only HTTP/1 to an `http://` server, over six connections. Hanging results must not take all.
+const MAX_SENDING_OVER_HTTP_1: usize = 4;
 
-pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure> {
-    if is_nice_only(host) {
-        search::<only::Field>(host, controls, "nice-only").await
-    } else {
-        search::<Span>(host, controls, "nice").await
+pub async fn run(host: &Host, controls: &Controls) -> Result<String, Failure> {
+    let is_nice_only = host.option("mode").as_deref() == Some("niceonly");
+    match host.task().as_str() {
+        "scan" => scan(host, is_nice_only).await,
+        "bench" => bench(host, is_nice_only).await,
+        _ if is_nice_only => contribute::<only::Field>(host, controls).await,
+        _ => contribute::<Span>(host, controls).await,
     }
 }
 
-async fn search<W: Search + GpuWork>(host: &Host, controls: &Controls, totals: &str) -> Result<(), Failure> {
+async fn contribute<W: Search + GpuWork>(host: &Host, controls: &Controls) -> Result<String, Failure> {
     let api = Api {
         client: host.client(),
         username: host.option("username").unwrap_or_default(),
         client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION"), "-wasm").into(),
     };
+    let max_sending = api.client.root.starts_with("http:").then_some(MAX_SENDING_OVER_HTTP_1);
     let (engine, tiers) = host.prepare::<W>()?;
     let (store, emit) = (host.store(), |event| host.report(event));
-    let run = Run::new(&engine, controls.commands()).keeping_totals(&store, totals);
-    controls.pace(&engine, Session::new(&run, api, &store, &emit).search(tiers)).await;
-    Ok(())
+    let run = Run::new(&engine, controls.commands()).keeping_totals(&store, W::MODE.totals_name());
+    let session = Session::new(&run, api, &store, &emit).with_plan(Plan { max_sending, ..Plan::default() });
+    controls.pace(&engine, session.search(tiers)).await;
+    Ok(to_json(&()))
 }
 
-pub async fn scan(host: &Host) -> Result<String, Failure> {
+async fn scan(host: &Host, is_nice_only: bool) -> Result<String, Failure> {
     let base = host.required("base", str::parse)?;
     let (start, size) = (host.required("start", whole_number)?, host.required("size", whole_number)?);
-    let report = if is_nice_only(host) {
+    let report = if is_nice_only {
         let (backend, finds) =
             host.scan(only::Field::new(base, start, size).map_err(Failure::BadOptions)?).await?;
         ScanReport::nice_only(backend, &finds.listed)
@@ -49,9 +52,9 @@ pub async fn scan(host: &Host) -> Result<String, Failure> {
     Ok(to_json(&report))
 }
 
-pub async fn bench(host: &Host) -> Result<String, Failure> {
+async fn bench(host: &Host, is_nice_only: bool) -> Result<String, Failure> {
     let (base, start) = (host.optional("base", str::parse)?, host.optional("start", whole_number)?);
-    if is_nice_only(host) {
+    if is_nice_only {
         host.bench(only::Field::for_bench(base, start).map_err(Failure::BadOptions)?).await
     } else {
         host.bench(Span::for_bench(base, start).map_err(Failure::BadOptions)?).await

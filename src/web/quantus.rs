@@ -1,6 +1,6 @@
-//! The tasks of Quantus mining. `www/package/workloads/quantus.ts` names their options.
+//! The tasks of Quantus mining. `www/quantus/rules.ts` names their options.
 
-use lendwatt::engine::{Run, Work};
+use lendwatt::engine::Run;
 use lendwatt::input::whole_number;
 use lendwatt::quantus::{Destination, Nonce, ScanReport, Session, Span};
 
@@ -9,9 +9,15 @@ use crate::host::Host;
 use crate::task::Failure;
 use crate::{from_json, to_json};
 
-pub const NAME: &str = Span::NAME;
+pub async fn run(host: &Host, controls: &Controls) -> Result<String, Failure> {
+    match host.task().as_str() {
+        "scan" => scan(host).await,
+        "bench" => host.bench(Span::for_bench()).await,
+        _ => contribute(host, controls).await,
+    }
+}
 
-pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure> {
+async fn contribute(host: &Host, controls: &Controls) -> Result<String, Failure> {
     let destination = match host.option("destination").as_deref() {
         Some("pool") => Destination::Pool(host.client()),
         _ => Destination::Relay(host.client(), host.optional("terms", from_json)?),
@@ -20,10 +26,10 @@ pub async fn contribute(host: &Host, controls: &Controls) -> Result<(), Failure>
     let (store, emit) = (host.store(), |event| host.report(event));
     let run = Run::new(&engine, controls.commands()).keeping_totals(&store, "quantus");
     controls.pace(&engine, Session::new(&run, &emit).mine(destination, tiers)).await;
-    Ok(())
+    Ok(to_json(&()))
 }
 
-pub async fn scan(host: &Host) -> Result<String, Failure> {
+async fn scan(host: &Host) -> Result<String, Failure> {
     let span = Span::for_scan(
         host.required("header", str::parse)?,
         host.required("difficulty", str::parse)?,
@@ -33,8 +39,4 @@ pub async fn scan(host: &Host) -> Result<String, Failure> {
     .map_err(Failure::BadOptions)?;
     let (backend, haul) = host.scan(span).await?;
     Ok(to_json(&ScanReport { backend, hits: span.hits(haul) }))
-}
-
-pub async fn bench(host: &Host) -> Result<String, Failure> {
-    host.bench(Span::for_bench()).await
 }

@@ -52,22 +52,17 @@ async function assertNothingLost(server) {
   );
 }
 
-/**
- * A way to the server on which submissions vanish until `reopen()`. The first three are held open. The rest are
- * cut off, because six would take all of the browser's connections.
- */
+/** A way to the server on which submissions hang, until `reopen()` lets the later ones pass. */
 async function swallowing(server) {
-  const [swallowed, held, passed] = [new Set(), new Set(), []];
+  const [swallowed, passed] = [new Set(), []];
   let isOpen = false;
   const way = await proxy(server.url, async (path, body) => {
     if (path !== "/submit") return;
     if (isOpen) return passed.push(claimIn(body));
     swallowed.add(claimIn(body));
-    if (held.size === 3) throw new Error("cut off");
-    held.add(claimIn(body));
     await never;
   });
-  return Object.assign(way, { swallowed, held, passed, reopen: () => (isOpen = true) });
+  return Object.assign(way, { swallowed, passed, reopen: () => (isOpen = true) });
 }
 
 // Side by side, since most of their time is spent waiting for a checkpoint or a retry.
@@ -119,17 +114,18 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     assert.equal(totals.accepted, way.passed.length);
   });
 
-  test("a second tab leaves alone the results that the first is still sending", async () => {
-    await using server = await serve("--field-size=1e6");
+  test("hanging results leave connections for claims, and a second tab leaves them alone", async () => {
+    await using server = await serve("--field-size=1e5");
     await using way = await swallowing(server);
     await using browser = await launch({ webGpu: false });
     const context = await browser.newContext();
-    await untilText(await start(context, way.url), "#unsent", /\+([3-9]|\d\d)/);
+    // Far more than could have been claimed before the sixth result was sent.
+    await untilText(await start(context, way.url), "#unsent", /\+\d{3}/);
+    assert.equal(way.swallowed.size, 4);
     way.reopen();
     await untilAccepted(await start(context, way.url), 3);
-    assert.ok(way.held.size > 0);
     assert.deepEqual(
-      way.passed.filter((claim) => way.held.has(claim)),
+      way.passed.filter((claim) => way.swallowed.has(claim)),
       [],
     );
   });

@@ -1,8 +1,9 @@
 /** The package's interface, as an embedder meets it. */
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { launch, listen, openPage, serve } from "./harness";
+import { click, launch, listen, openPage, serve, untilText } from "./harness";
 import { hostPackage, start, untilNoWorkers, untilStatus } from "./package-rig";
 
 const BASE_TEN = { workload: "nice", base: 10, start: 47, size: 53, backend: "cpu" };
@@ -44,7 +45,7 @@ test("the package", async (t) => {
       ["createContributor", { workload: "quantus", server: "public" }, /Only the nice numbers search/],
       ["createContributor", { workload: "quantus", server: "/", pool: "/" }, /in place of server/],
       ["scan", { ...QUANTUS, nonce: 1.5 }, /not a whole number/],
-      ["probe", { steps: 65_536 }, /steps: 65536 is not from 1 to 65535/],
+      ["probe", { steps: 65_536 }, /steps: it must be from 1 to 65535/],
       ["createContributor", undefined, /workload must be/],
       ["createContributor", { workload: "nice", pool: "/" }, /not a pool/],
       ["createContributor", { workload: "nice", keepAwake: "yes" }, /true or false/],
@@ -113,4 +114,27 @@ test("the probe measures the GPU", async () => {
   });
   assert.match(device, /\w/);
   assert.ok(chains.length >= 3 && chains.every((it) => it.isCorrect && it.stepsPerSecond > 0));
+});
+
+test("the manual's snippets run", async () => {
+  await using server = await serve();
+  await using browser = await launch({ webGpu: false });
+  const snippets = readFileSync("docs/package.md", "utf8").match(/(?<=^```js\n).*?(?=^```)/gms);
+  const outcomes = [/Searching/, /mines practice jobs/, /^[\d.]+ numbers a second/];
+  assert.equal(snippets.length, outcomes.length);
+
+  for (const [index, snippet] of snippets.entries()) {
+    await using page = await openPage(browser, server.url);
+    await page.evaluate(() => {
+      document.body.innerHTML = `<p id="output"></p><button id="startButton">Start</button><button id="stopButton">Stop</button>`;
+    });
+    const script = snippet.replace(/^import (.*) from "lendwatt";/, "const $1 = lendwatt;");
+    await page.evaluate(`(async () => { ${script} })()`);
+    if (snippet.includes("startButton")) {
+      await Promise.all([page.waitForEvent("worker"), click(page, "Start")]);
+    }
+    await untilText(page, "#output", outcomes[index]);
+    await click(page, "Stop");
+    await untilNoWorkers(page);
+  }
 });

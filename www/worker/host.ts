@@ -1,13 +1,14 @@
 /** What the wasm borrows from JavaScript. Its other half is `src/web/host.rs`. */
 
 import { describeAdapter } from "../shared/adapter";
-import type { Brief } from "../shared/protocol";
+import type { Brief, Task } from "../shared/protocol";
 import { CpuWorker } from "./cpu-worker";
 import { Network } from "./network";
 import { report, reportFailure } from "./report";
 import { Store } from "./store";
 
 export class Host {
+  readonly task: Task;
   readonly workload: string;
   readonly backend: string;
   readonly threads: number | undefined;
@@ -16,6 +17,7 @@ export class Host {
   readonly network: Network = new Network(reportFailure);
 
   constructor(private readonly brief: Brief) {
+    this.task = brief.task;
     this.workload = brief.workload ?? "";
     this.backend = brief.device.backend;
     this.threads = brief.device.threads;

@@ -1,7 +1,7 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
-import { bench, Controls, contribute, initSync, probe, scan, searchOnCpu } from "lendwatt-wasm";
-import type { Assignment, CpuReply, CpuRequest, Order, Task } from "../shared/protocol";
+import { Controls, initSync, probe, searchOnCpu, work } from "lendwatt-wasm";
+import type { Assignment, CpuReply, CpuRequest, Order } from "../shared/protocol";
 import { Host } from "./host";
 import { allReleased } from "./locks";
 import { report, reportFailure } from "./report";
@@ -13,7 +13,7 @@ self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   } else {
     report({ kind: "alive" });
     setInterval(() => report({ kind: "alive" }), 1000);
-    void run(assignment.task, new Host(assignment), assignment.order);
+    void run(new Host(assignment), assignment.order);
   }
 };
 
@@ -24,19 +24,15 @@ function serveEngine(port: MessagePort): void {
   self.addEventListener("error", ({ message }) => reply({ failure: message }));
 }
 
-async function run(task: Task, host: Host, order: Order | undefined): Promise<void> {
+async function run(host: Host, firstOrder: Order | undefined): Promise<void> {
+  const controls = new Controls();
+  const obey = ({ command, intensity, threads }: Order): void => controls.order(command, intensity, threads);
+  if (firstOrder) obey(firstOrder);
+  self.onmessage = ({ data }: MessageEvent<Order>): void => obey(data);
+
   let json = "null";
   try {
-    if (task === "contribute") {
-      const controls = new Controls();
-      const obey = ({ command, intensity, threads }: Order): void =>
-        controls.order(command, intensity, threads);
-      if (order) obey(order);
-      self.onmessage = ({ data }: MessageEvent<Order>): void => obey(data);
-      await contribute(host, controls);
-    } else {
-      json = await { scan, bench, probe }[task](host);
-    }
+    json = await (host.task === "probe" ? probe(host) : work(host, controls));
   } catch (why) {
     if (why instanceof RangeError) reportFailure("bad-options", why.message);
     else reportFailure("failed", String(why));

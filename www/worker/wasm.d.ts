@@ -6,9 +6,7 @@ declare module "lendwatt-wasm" {
   export class Controls {
     order(command: string, intensity: number, threads: number | undefined): void;
   }
-  export function contribute(host: Host, controls: Controls): Promise<void>;
-  export function scan(host: Host): Promise<string>;
-  export function bench(host: Host): Promise<string>;
+  export function work(host: Host, controls: Controls): Promise<string>;
   export function probe(host: Host): Promise<string>;
   export function searchOnCpu(workload: string, work: string): string;
 }
