@@ -1,6 +1,7 @@
 /** `<lendwatt-widget>` on another origin's page, under a strict CSP. */
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { assertAccessible } from "./axe";
 import { click, launch, listen, serve } from "./harness";
@@ -136,6 +137,29 @@ test("the widget", { timeout: 300_000 }, async (t) => {
 
     await click(page, "Start");
     await untilCounted(page);
+  });
+
+  await t.test("takes every variable of the manual's theme", async () => {
+    await using page = await embed("");
+    const [theme] = readFileSync("docs/embedding.md", "utf8").match(/(?<=^```css\n)[^`]*/m);
+    await page.evaluate((theme) => {
+      document.adoptedStyleSheets = [new CSSStyleSheet()];
+      document.adoptedStyleSheets[0].replaceSync(theme);
+    }, theme);
+    const look = (selector, ...names) =>
+      page.locator(selector).evaluate((it, names) => names.map((name) => getComputedStyle(it)[name]), names);
+    assert.deepEqual(await look("section", "backgroundColor", "color", "borderColor", "borderRadius"), [
+      "rgb(255, 255, 255)",
+      "rgb(34, 34, 34)",
+      "rgb(221, 221, 221)",
+      "6px",
+    ]);
+    assert.deepEqual(await look("#start:enabled", "backgroundColor", "color", "fontFamily", "fontSize"), [
+      "rgb(67, 56, 202)",
+      "rgb(255, 255, 255)",
+      "Georgia, serif",
+      "16px",
+    ]);
   });
 
   await t.test("says what is wrong, and cannot be started", async () => {
