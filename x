@@ -4,13 +4,15 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source scripts/setup.sh
 source scripts/native.sh
-source scripts/package.sh
+source scripts/web.sh
+source scripts/release.sh
 
 usage() {
   cat <<'TEXT'
 usage: ./x start [options]   build, and serve the page (options go to `lendwatt serve`)
-       ./x build             target/release/lendwatt, the static site in dist/, and the npm package
-       ./x package           only the npm package, in lib/ (npm runs this before it packs)
+       ./x build             target/release/lendwatt, the static site in dist/, and the npm package in lib/
+       ./x lib               only lib/ (npm runs this before it packs)
+       ./x package           the native archive, the npm tarball and the static site, in release/
        ./x test              every check
        ./x bench [part...]   the figures in docs/performance.md
 TEXT
@@ -26,7 +28,7 @@ build_program() {
 build() {
   build_program
   build_wasm_without_mining
-  build_package
+  build_lib
 }
 
 check() {
@@ -38,6 +40,8 @@ check() {
   npx biome ci --error-on-warnings
   npx tsc
   build
+  # Now, because `cargo test` leaves a program whose libraries have the tests' features.
+  pack_release
   step "Running clippy"
   cargo clippy --locked --all-targets --features page -- -D warnings
   cargo clippy --locked --package lendwatt --no-default-features -- -D warnings
@@ -47,8 +51,8 @@ check() {
   need_nvrtc
   step "Running the Rust tests"
   cargo test --locked --release --features page
-  step "Running the browser tests"
-  node --import tsx --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.ts
+  step "Running the browser tests, and those of the release and the docs"
+  node --import tsx --test --test-concurrency=1 --test-reporter=spec tests/{browser,release}/*.test.ts
   check_install
 }
 
@@ -72,9 +76,13 @@ case ${1:-} in
     ;;
   build) build ;;
   package)
+    build
+    pack_release
+    ;;
+  lib)
     # As a script of npm's, this finds the packages installed, and must not install them again.
     [ -n "${npm_lifecycle_event:-}" ] || need_node
-    build_package
+    build_lib
     ;;
   test) check ;;
   bench)

@@ -40,7 +40,8 @@ check_install() {
   place=$(mktemp -d)
   git init --quiet "$place/source"
   git --git-dir "$place/source/.git" --work-tree . add --all
-  git -C "$place/source" -c user.name=test -c user.email=test@localhost commit --quiet --message snapshot
+  git -C "$place/source" -c user.name=test -c user.email=test@localhost \
+    commit --quiet --no-gpg-sign --no-verify --message snapshot
   cargo install --quiet --locked --git "file://$place/source" --root "$place" --target-dir target lendwatt
   program=("$place/bin/lendwatt" --json --allow-software --data "$place/data")
   (

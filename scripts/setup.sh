@@ -5,6 +5,7 @@ CACHE=${LENDWATT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lendwatt}
 WASM=wasm32-unknown-unknown
 MIN_RUST=1.95
 CONDA_RUST=1.96.0
+MIN_NODE=20.19
 TRUNK=0.21.14
 BINARYEN=121
 WASM_BINDGEN=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' src/web/Cargo.toml)
@@ -64,8 +65,8 @@ supply it. Install rustup (and run 'rustup update') or micromamba, check the net
 }
 
 need_node() {
-  at_least 20 node --version && has npm || from_conda node-22 nodejs=22 ||
-    fail "Node.js 20 or later is needed, with npm. Install it, or micromamba, and try again."
+  at_least $MIN_NODE node --version && has npm || from_conda node-22 nodejs=22 ||
+    fail "Node.js $MIN_NODE or later is needed, with npm. Install it, or micromamba, and try again."
   if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
     step "Installing the npm packages"
     npm ci --no-audit --no-fund --ignore-scripts

@@ -5,11 +5,12 @@
 
 WASM_BUILDS=target/www
 KEPT_WASM=$CACHE/wasm
+NOTICES=THIRD-PARTY-NOTICES.txt
 
 wasm_digest() {
   {
     find src kernels-u32 .cargo Cargo.toml Cargo.lock Trunk.toml www/worker/Trunk.toml scripts/setup.sh \
-      -type f | LC_ALL=C sort | tr '\n' '\0' | xargs -0 cat
+      scripts/notices.ts -type f | LC_ALL=C sort | tr '\n' '\0' | xargs -0 cat
     grep -h data-trunk index.html www/worker/without-mining.html
   } | node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")'
 }
@@ -22,6 +23,8 @@ copy_wasm() {
   rm -rf "$2/digest" "$2/full" "$2/nice"
   mkdir -p "$2" && cp -R "$1/full" "$1/nice" "$2" && cp "$1/digest" "$2"
 }
+
+notices() { node --import tsx scripts/notices.ts "$@"; }
 
 # Offline, trunk takes wasm-bindgen and wasm-opt from PATH.
 run_trunk() { trunk build --offline --locked "$@" >&2; }
@@ -38,11 +41,12 @@ build_site() {
 build_wasm_without_mining() {
   step "Building the worker without mining"
   run_trunk --config www/worker/Trunk.toml
+  notices --package lendwatt-worker --target $WASM >$WASM_BUILDS/full/$NOTICES
   wasm_digest >$WASM_BUILDS/digest
   copy_wasm $WASM_BUILDS "$KEPT_WASM"
 }
 
-build_package() {
+build_lib() {
   local digest
   digest=$(wasm_digest)
   if ! has_wasm $WASM_BUILDS "$digest"; then
@@ -55,4 +59,5 @@ build_package() {
   fi
   step "Bundling the package"
   www/bundle.sh package
+  cp $WASM_BUILDS/full/$NOTICES lib
 }
