@@ -8,6 +8,8 @@ mod cuda;
 mod devices;
 mod engine;
 mod fakes;
+#[cfg(feature = "server")]
+mod formats;
 mod nice;
 #[cfg(all(feature = "wgpu", target_os = "linux"))]
 mod offline;

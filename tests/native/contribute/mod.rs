@@ -7,4 +7,4 @@ mod nice;
 mod quantus;
 #[cfg(unix)]
 mod resuming;
-mod running;
+pub mod running;

@@ -22,7 +22,7 @@ const A_SECOND: u128 = 100_000;
 pub const FIRST_FORMATS: [(&str, &str); 3] = [
     ("totals-nice", r#"{"version":1,"searched":"18446744073709551616","accepted":7}"#),
     ("find-40-1917398732423", r#"{"version":1,"base":40,"number":"1917398732423","num_uniques":37}"#),
-    ("outbox-nice-detailed-ab6806c13bb0f20a-0", include_str!("../../vectors/outbox-1.jsonl")),
+    ("outbox-nice-detailed-ab6806c13bb0f20a-0", include_str!("../../formats/0.1.0/small-outbox.jsonl")),
 ];
 
 struct Rig {
