@@ -1,4 +1,4 @@
-//! The JSON between a relay and its visitors. `docs/relay.md` describes the routes.
+//! The JSON between a relay and its visitors. `docs/hosting.md` describes the routes.
 
 use serde::{Deserialize, Serialize};
 
