@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -30,8 +30,14 @@ export interface Coordinator extends Served {
   results(): Promise<StoredRow[]>;
 }
 
-export async function serve(...options: string[]): Promise<Coordinator> {
+export function serve(...options: string[]): Promise<Coordinator> {
+  return serveCopyOf(null, ...options);
+}
+
+/** Starts from a copy of a data folder, or from none. */
+export async function serveCopyOf(folder: string | null, ...options: string[]): Promise<Coordinator> {
   const data = mkdtempSync(join(tmpdir(), "lendwatt-"));
+  if (folder) cpSync(folder, data, { recursive: true });
   const server = spawn(PROGRAM, ["serve", "--json", "--listen", "0", "--data", data, ...options], {
     stdio: ["ignore", "pipe", "ignore"],
   });
