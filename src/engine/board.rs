@@ -1,6 +1,5 @@
 //! The jobs in hand: which parts are left, which are out with a device, and what has been found.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -34,6 +33,7 @@ impl<F: Default> Checkpoint<F> {
 }
 
 pub struct Entry<W: Work> {
+    id: JobId,
     pub work: W,
     pub searched: u64,
     pub findings: W::Findings,
@@ -47,12 +47,13 @@ pub struct Entry<W: Work> {
 
 impl<W: Work> Entry<W> {
     fn new(
+        id: JobId,
         work: W,
         Checkpoint { left, findings, devices }: Checkpoint<W::Findings>,
         is_stream: bool,
     ) -> Self {
         let searched = work.size() - left.iter().map(|(start, end)| end - start).sum::<u64>();
-        Self { work, searched, findings, coverage: Coverage::new(left), devices, attempt: 0, is_stream }
+        Self { id, work, searched, findings, coverage: Coverage::new(left), devices, attempt: 0, is_stream }
     }
 
     pub(super) fn checkpoint(&self) -> Checkpoint<W::Findings> {
@@ -77,7 +78,8 @@ pub(super) struct Ticket<W> {
 }
 
 pub struct Board<W: Work> {
-    jobs: BTreeMap<JobId, Entry<W>>,
+    /// Oldest first, and so by id.
+    jobs: Vec<Entry<W>>,
     next_id: JobId,
     /// The names of the devices that have given a wrong answer.
     distrusted: Vec<String>,
@@ -87,32 +89,32 @@ pub struct Board<W: Work> {
 
 impl<W: Work> Default for Board<W> {
     fn default() -> Self {
-        Self { jobs: BTreeMap::new(), next_id: 0, distrusted: Vec::new(), closed: false }
+        Self { jobs: Vec::new(), next_id: 0, distrusted: Vec::new(), closed: false }
     }
 }
 
 impl<W: Work> Board<W> {
     /// Oldest first. A finished job stays until its handle is dropped.
     pub fn jobs(&self) -> impl Iterator<Item = &Entry<W>> {
-        self.jobs.values()
+        self.jobs.iter()
     }
 
     pub(super) fn job(&self, id: JobId) -> &Entry<W> {
-        &self.jobs[&id]
+        &self.jobs[self.place_of(id).expect("a job stays while its handle lives")]
     }
 
     pub(super) fn add(&mut self, work: W, from: Checkpoint<W::Findings>, is_stream: bool) -> JobId {
         self.next_id += 1;
-        self.jobs.insert(self.next_id, Entry::new(work, from, is_stream));
+        self.jobs.push(Entry::new(self.next_id, work, from, is_stream));
         self.next_id
     }
 
     pub(super) fn take_findings(&mut self, id: JobId) -> W::Findings {
-        self.jobs.get_mut(&id).map(|job| std::mem::take(&mut job.findings)).unwrap_or_default()
+        self.place_of(id).map(|place| std::mem::take(&mut self.jobs[place].findings)).unwrap_or_default()
     }
 
     pub(super) fn remove(&mut self, id: JobId) {
-        self.jobs.remove(&id);
+        self.jobs.retain(|job| job.id != id);
     }
 
     pub(super) fn next_kind(&self) -> Option<W::Kind> {
@@ -121,7 +123,7 @@ impl<W: Work> Board<W> {
 
     /// Hands out about `size` of the oldest work left, if that is of this kind.
     pub(super) fn take(&mut self, kind: W::Kind, size: u64) -> Option<Ticket<W>> {
-        let (&id, job) = self.jobs.iter_mut().find(|(_, job)| !job.coverage.to_hand_out.is_empty())?;
+        let job = self.jobs.iter_mut().find(|job| !job.coverage.to_hand_out.is_empty())?;
         if job.work.kind() != kind {
             return None;
         }
@@ -132,7 +134,12 @@ impl<W: Work> Board<W> {
         if cut < end {
             job.coverage.to_hand_out.push_front(cut..end);
         }
-        Some(Ticket { work: job.work.slice(start..cut), job: id, attempt: job.attempt, offsets: start..cut })
+        Some(Ticket {
+            work: job.work.slice(start..cut),
+            job: job.id,
+            attempt: job.attempt,
+            offsets: start..cut,
+        })
     }
 
     pub(super) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &str) {
@@ -162,7 +169,7 @@ impl<W: Work> Board<W> {
     }
 
     pub(super) fn recall_tickets(&mut self) {
-        for job in self.jobs.values_mut() {
+        for job in &mut self.jobs {
             job.coverage = Coverage::new(job.coverage.left().into());
         }
     }
@@ -172,9 +179,9 @@ impl<W: Work> Board<W> {
     pub(super) fn distrust(&mut self, device: &str) {
         self.distrusted.push(device.into());
         for job in
-            self.jobs.values_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| it == device))
+            self.jobs.iter_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| it == device))
         {
-            let afresh = Entry::new(job.work.clone(), Checkpoint::start(job.work.size()), false);
+            let afresh = Entry::new(job.id, job.work.clone(), Checkpoint::start(job.work.size()), false);
             *job = Entry { attempt: job.attempt + 1, ..afresh };
         }
     }
@@ -188,6 +195,11 @@ impl<W: Work> Board<W> {
     }
 
     fn job_of(&mut self, ticket: &Ticket<W>) -> Option<&mut Entry<W>> {
-        self.jobs.get_mut(&ticket.job).filter(|job| job.attempt == ticket.attempt)
+        let place = self.place_of(ticket.job)?;
+        Some(&mut self.jobs[place]).filter(|job| job.attempt == ticket.attempt)
+    }
+
+    fn place_of(&self, id: JobId) -> Option<usize> {
+        self.jobs.binary_search_by_key(&id, |job| job.id).ok()
     }
 }

@@ -4,7 +4,6 @@
 //! must also give known answers before it gets real work, and a sample of each batch is recomputed.
 //! A sample is counted apart from its batch, so a known answer after each flight guards the main counts.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use fearless_simd::Level;
@@ -14,19 +13,23 @@ use super::{Batch, Fault, Kernel, Outcome, Work};
 type Answers<W> = Rc<[(W, <W as Work>::Findings)]>;
 
 /// The reference's answers, worked out once for all devices.
-pub struct KnownAnswers<W: Work>(HashMap<W::Kind, Answers<W>>);
+pub struct KnownAnswers<W: Work>(Vec<(W::Kind, Answers<W>)>);
 
 impl<W: Work> Default for KnownAnswers<W> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self(Vec::new())
     }
 }
 
 impl<W: Work> KnownAnswers<W> {
     pub fn of(&mut self, kind: W::Kind) -> Answers<W> {
+        if let Some((_, answers)) = self.0.iter().find(|(known, _)| *known == kind) {
+            return answers.clone();
+        }
         let answer = |case: W| (case.clone(), case.search_plainly());
-        let answers = self.0.entry(kind);
-        answers.or_insert_with(|| W::known_answer_cases(kind).into_iter().map(answer).collect()).clone()
+        let answers: Answers<W> = W::known_answer_cases(kind).into_iter().map(answer).collect();
+        self.0.push((kind, answers.clone()));
+        answers
     }
 }
 

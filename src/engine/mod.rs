@@ -7,6 +7,7 @@ mod board;
 mod checks;
 mod client;
 mod coverage;
+mod crew;
 mod device;
 mod job;
 mod meter;
@@ -15,6 +16,7 @@ mod outbox;
 mod pacer;
 mod patience;
 mod platform;
+mod repertoire;
 mod retries;
 mod run;
 mod runner;
@@ -112,18 +114,18 @@ impl<W: Work> Engine<W> {
 
     /// Waits until a device has been opened.
     pub async fn opened_device(&self) -> Identity {
-        self.until(|state| state.opened.is_some()).await;
-        self.read(|state| state.opened.clone().unwrap_or_default())
+        self.until(|state| state.crew.opened.is_some()).await;
+        self.read(|state| state.crew.opened.clone().unwrap_or_default())
     }
 
     /// Takes effect at once, or when the work begins.
     pub fn set_pace(&self, pace: Pace) {
-        self.change(|state| state.pace = pace);
+        self.change(|state| state.crew.pace = pace);
     }
 
     /// Batches already launched still land.
     fn set_paused(&self, paused: bool) {
-        self.change(|state| state.paused = paused);
+        self.change(|state| state.crew.paused = paused);
     }
 
     /// Tells the user something that does not stop the work.

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::for_display;
+
 const MAX_NOTICES: usize = 8;
 
 #[derive(Default)]
@@ -28,7 +30,7 @@ impl Notices {
     /// Once, since broken storage fails every few seconds, and not always in the same words.
     pub fn warn_of_storage(&mut self, why: &str) {
         if !std::mem::replace(&mut self.has_warned_of_storage, true) {
-            let why = super::for_display(why);
+            let why = for_display(why);
             self.add(format!(
                 "Storage is not working: {why}. Work goes on, but what is unsent may be lost if this ends."
             ));

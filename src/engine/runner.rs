@@ -1,7 +1,6 @@
 //! Keeps one device busy, and lets nothing of its output through unchecked.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
@@ -9,13 +8,14 @@ use futures_util::stream::FuturesOrdered;
 use futures_util::{FutureExt, StreamExt};
 
 use super::board::Ticket;
-use super::checks::{Rearguard, check_flight, self_test};
+use super::checks::{Rearguard, check_flight};
+use super::crew::DeviceId;
 use super::pacer::Pacer;
 use super::patience::{Watchdog, within};
-use super::sizer::{JumpFilter, Sizer, Timing};
-use super::state::DeviceId;
-use super::tuner::{Loaded, Tuner, Verdict};
-use super::{Batch, Device, Engine, Fault, Identity, Outcome, State, Work};
+use super::repertoire::{Practice, Repertoire};
+use super::sizer::{JumpFilter, Timing};
+use super::tuner::Loaded;
+use super::{Batch, Device, Engine, Fault, Outcome, State, Work};
 
 /// A flight takes a twentieth of a second, and a driver resets a device that takes two.
 const HUNG_SECONDS: u32 = 15;
@@ -31,17 +31,11 @@ struct Flight<W: Work> {
     launched: Duration,
 }
 
-/// What the device has learned about one kind of work.
-struct Practice<W> {
-    tuner: Tuner<W>,
-    sizer: Sizer,
-}
-
 pub(super) struct Runner<'a, W: Work> {
     engine: &'a Engine<W>,
     id: DeviceId,
     device: &'a dyn Device<W>,
-    practice: HashMap<W::Kind, Practice<W>>,
+    repertoire: Repertoire<'a, W>,
     flights: VecDeque<Flight<W>>,
     landings: FuturesOrdered<LocalBoxFuture<'static, Landing<W>>>,
     last_landing: Duration,
@@ -57,9 +51,9 @@ impl<'a, W: Work> Runner<'a, W> {
     pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, is_thread: bool) -> Self {
         Self {
             engine,
-            id: engine.change(|state| state.open(device.identity(), is_thread)),
+            id: engine.change(|state| state.crew.open(device.identity(), is_thread)),
             device,
-            practice: HashMap::new(),
+            repertoire: Repertoire::new(engine, device),
             flights: VecDeque::new(),
             landings: FuturesOrdered::new(),
             last_landing: Duration::ZERO,
@@ -80,7 +74,7 @@ impl<'a, W: Work> Runner<'a, W> {
             }
         };
         self.engine.change(|state| {
-            state.close(self.id);
+            state.crew.close(self.id);
             for ticket in self.flights.iter().flat_map(|flight| &flight.tickets).rev() {
                 state.board.give_back(ticket);
             }
@@ -98,7 +92,7 @@ impl<'a, W: Work> Runner<'a, W> {
 
     async fn step(&mut self) -> Result<(), Fault> {
         let (clock, id) = (&self.engine.clock, self.id);
-        let orders = |state: &State<W>| (state.next_kind(id), state.pace);
+        let orders = |state: &State<W>| (state.next_kind(id), state.crew.pace);
         let (next_kind, pace) = self.engine.read(orders);
         let is_idle = self.flights.is_empty();
         let rest = self.pacer.rests_until(pace).map(|until| until.saturating_sub(clock.now()));
@@ -107,13 +101,12 @@ impl<'a, W: Work> Runner<'a, W> {
             Some(rest) => is_idle && rest.is_zero(),
         };
         if let Some(kind) = next_kind.filter(|_| has_room) {
-            if self.practice(kind)?.tuner.current().is_some() {
-                self.launch(kind);
-                return Ok(());
+            if self.repertoire.practice(kind)?.tuner.current().is_some() {
+                return self.launch(kind);
             }
             // A compiler would spoil the timing of any flight still out.
             if is_idle {
-                let loaded = within(&**clock, LOADING_SECONDS, self.load_next_kernel(kind)).await;
+                let loaded = within(&**clock, LOADING_SECONDS, self.repertoire.load_next_kernel(kind)).await;
                 return loaded.unwrap_or_else(|| Err(hung(LOADING_SECONDS)));
             }
         }
@@ -126,67 +119,15 @@ impl<'a, W: Work> Runner<'a, W> {
         }
     }
 
-    fn practice(&mut self, kind: W::Kind) -> Result<&mut Practice<W>, Fault> {
-        Ok(match self.practice.entry(kind) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Practice {
-                tuner: Tuner::new(self.device.kernels(kind)?, self.device.remembered_kernel(kind)),
-                sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
-            }),
-        })
-    }
-
-    /// A kernel that does not compile, or gives wrong answers, is passed over while another might do.
-    async fn load_next_kernel(&mut self, kind: W::Kind) -> Result<(), Fault> {
-        let mut passed_over: Vec<(&str, Fault)> = Vec::new();
-        while let Some(name) = self.practice(kind)?.tuner.next_to_try() {
-            match self.load_and_test(kind, name).await {
-                Ok(loaded) => {
-                    self.practice(kind)?.tuner.begin_turn(loaded);
-                    break;
-                }
-                Err(fault) => passed_over.push((name, fault)),
-            }
-        }
-        if self.practice(kind)?.tuner.current().is_none() {
-            // A wrong answer outranks other faults, as it decides whether earlier work stands.
-            let faults = passed_over.into_iter().map(|(_, fault)| fault);
-            let worst = faults.min_by_key(|fault| matches!(fault, Fault::Failed(_)));
-            return Err(worst.unwrap_or_else(|| Fault::Failed("it has no kernel for this work".into())));
-        }
-        for (name, fault) in passed_over {
-            self.engine.notify(format!("The kernel {name} is not used on {}: {fault}.", self.name));
-        }
-        self.note_choice(kind)
-    }
-
-    fn note_choice(&mut self, kind: W::Kind) -> Result<(), Fault> {
-        if let Some(Verdict { kernel, reason }) = self.practice(kind)?.tuner.take_verdict() {
-            let Identity { backend, name } = self.device.identity();
-            self.engine.mention(&format!("{name} ({backend}) runs the kernel {kernel}, {reason}."));
-            self.device.remember_kernel(kind, kernel);
-        }
-        Ok(())
-    }
-
-    async fn load_and_test(&self, kind: W::Kind, name: &'static str) -> Result<Loaded<W>, Fault> {
-        let kernel = self.device.load(kind, name).await?;
-        let answers = self.engine.known_answers.borrow_mut().of(kind);
-        self_test(&*kernel, answers).await?;
-        Ok(Loaded { name, kernel })
-    }
-
-    fn launch(&mut self, kind: W::Kind) {
-        let Practice { tuner, sizer } = &self.practice[&kind];
-        let Some(Loaded { name, kernel }) = tuner.current() else { return };
-        let (launched, pace) = (self.engine.clock.now(), self.engine.read(|state| state.pace));
+    fn launch(&mut self, kind: W::Kind) -> Result<(), Fault> {
+        let Practice { tuner, sizer, .. } = self.repertoire.practice(kind)?;
+        let Some(Loaded { name, kernel }) = tuner.current() else { return Ok(()) };
+        let (launched, pace) = (self.engine.clock.now(), self.engine.read(|state| state.crew.pace));
         self.pacer.launch(launched, pace);
         let tickets: Vec<_> = self.engine.change(|state| {
-            if let Some(member) = state.members.get_mut(&self.id) {
-                (member.kernel, member.is_tuned) = (Some(*name), tuner.is_settled());
-            }
+            state.crew.note_kernel(self.id, name, tuner.is_settled());
             if self.flights.is_empty() {
-                state.record(self.id, launched, 0, 0);
+                state.crew.record(self.id, launched, 0, 0);
             }
             let take = || state.board.take(kind, sizer.size());
             std::iter::from_fn(take).take(sizer.batches_per_flight(pace)).collect()
@@ -204,6 +145,7 @@ impl<'a, W: Work> Runner<'a, W> {
         self.landings
             .push_back(kernel.launch(&batches).map(move |result| (result, clock.now())).boxed_local());
         self.flights.push_back(Flight { kind, tickets, rearguard, launched });
+        Ok(())
     }
 
     fn land(&mut self, (outcomes, landed): Landing<W>) -> Result<(), Fault> {
@@ -228,7 +170,7 @@ impl<'a, W: Work> Runner<'a, W> {
                     covered += u128::from(ticket.work.covered());
                 }
             }
-            state.record(self.id, landed, pieces, covered);
+            state.crew.record(self.id, landed, pieces, covered);
         });
 
         let sizes = tickets.iter().map(|ticket| ticket.work.size());
@@ -242,12 +184,7 @@ impl<'a, W: Work> Runner<'a, W> {
         if !self.jumps.believes(timing, self.flights.len()) {
             return Ok(());
         }
-        let Practice { tuner, sizer } = self.practice(kind)?;
-        sizer.record(timing);
-        if sizer.is_warm() {
-            tuner.record(timing);
-        }
-        self.note_choice(kind)
+        self.repertoire.record(kind, timing)
     }
 }
 

@@ -106,10 +106,10 @@ impl<W: Work> Engine<W> {
     }
 
     async fn run_threads(&self, way: &Way<W>, usual: usize) -> String {
-        self.change(|state| state.usual_threads = usual);
+        self.change(|state| state.crew.usual_threads = usual);
         let (mut threads, mut started) = (FuturesUnordered::new(), 0);
         loop {
-            let wanted = self.read(State::wanted_threads);
+            let wanted = self.read(|state| state.crew.wanted_threads());
             threads.extend((started..wanted).map(|_| self.run_way(way, true)));
             started = started.max(wanted);
             tokio::select! {
@@ -120,12 +120,11 @@ impl<W: Work> Engine<W> {
                     }
                     self.notify(reason);
                 }
-                () = self.until(|state| state.wanted_threads() > started) => {}
+                () = self.until(|state| state.crew.wanted_threads() > started) => {}
             }
         }
     }
 
-    /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
     async fn run_way(&self, way: &Way<W>, is_thread: bool) -> String {
         let mut chances = Chances::default();
         loop {

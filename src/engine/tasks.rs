@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::meter::Reading;
-use super::{DeviceInUse, Engine, State, Tier, Work};
+use super::{DeviceInUse, Engine, Tier, Work};
 
 /// Trying a device's kernels normally takes a second or two.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
@@ -55,10 +55,10 @@ impl<W: Work> Engine<W> {
 
     async fn measure(&self, time: Duration) -> BenchReport {
         loop {
-            self.until(|state| state.searched() > 0).await;
+            self.until(|state| state.crew.searched() > 0).await;
             tokio::select! {
                 biased;
-                () = self.until(State::is_tuned) => {}
+                () = self.until(|state| state.crew.is_tuned()) => {}
                 () = self.clock.sleep(LONGEST_WARM_UP) => {}
             }
             self.clock.sleep(LANDING_TIME).await;
@@ -74,8 +74,8 @@ impl<W: Work> Engine<W> {
     }
 
     async fn next_landing(&self) -> (Reading, Option<DeviceInUse>) {
-        let before = self.read(|state| state.searched());
-        self.until(|state| state.searched() > before).await;
-        self.read(|state| (state.meter.latest(), state.device()))
+        let before = self.read(|state| state.crew.searched());
+        self.until(|state| state.crew.searched() > before).await;
+        self.read(|state| (state.crew.reading(), state.crew.device()))
     }
 }

@@ -1,6 +1,7 @@
 //! The JSON of the search's HTTP API. Every integer is a bare number, 128-bit ones too, so these are
 //! only ever read and written as their own types: a generic JSON value would round them.
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -132,7 +133,7 @@ fn field<W: Search>(base: u32, start: u128, end: u128, size: u128) -> Result<W, 
     W::field(base.try_into()?, start, size)
 }
 
-fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort();
-    items
+/// Far less code than `sort`, in the wasm.
+fn sorted<T: Ord>(items: Vec<T>) -> Vec<T> {
+    BinaryHeap::from(items).into_sorted_vec()
 }

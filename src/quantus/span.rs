@@ -1,6 +1,6 @@
 //! Some nonces to try against one header and target, and what came of them.
 
-use std::collections::BTreeSet;
+use std::collections::BinaryHeap;
 use std::fmt;
 use std::ops::Range;
 
@@ -93,8 +93,7 @@ impl Span {
     pub fn hits(&self, haul: Haul) -> Vec<Nonce> {
         let mut hits = haul.candidates;
         hits.retain(|nonce| self.target.is_met_by(hash(&self.header, nonce)));
-        hits.sort();
-        hits
+        ascending(hits)
     }
 
     pub(super) fn top_of_target(&self) -> u64 {
@@ -104,6 +103,11 @@ impl Span {
 
 fn top(hash: U512) -> u64 {
     hash.as_limbs()[7]
+}
+
+/// `sort` would add 20 kB to the wasm, for keys this wide.
+fn ascending(nonces: Vec<Nonce>) -> Vec<Nonce> {
+    BinaryHeap::from(nonces).into_sorted_vec()
 }
 
 /// No two bytes are alike, so that a mistake in byte order shows.
@@ -176,7 +180,7 @@ impl Work for Span {
 
     fn agree(left: &Haul, right: &Haul) -> bool {
         // Batches land in any order.
-        let sorted = |haul: &Haul| BTreeSet::from_iter(haul.candidates.clone());
+        let sorted = |haul: &Haul| ascending(haul.candidates.clone());
         (left.hashes, left.checksum, sorted(left)) == (right.hashes, right.checksum, sorted(right))
     }
 }

@@ -138,7 +138,7 @@ async fn while_searching(gpu: &FakeGpu, task: impl AsyncFnOnce(&Engine<Span>)) {
 }
 
 fn rate_of(engine: &Engine<Span>) -> f64 {
-    engine.read(|state| state.rate(engine.clock.now()))
+    engine.read(|state| state.crew.rate(engine.clock.now()))
 }
 
 #[tokio::test(start_paused = true)]

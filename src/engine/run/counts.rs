@@ -43,7 +43,7 @@ impl<W: Work> Run<'_, W> {
         self.ruled_out.get()
             + match self.stage() {
                 Stage::Starting | Stage::Checking => 0,
-                _ => self.engine.read(|state| state.searched()) - self.searched_in_checking.get(),
+                _ => self.engine.read(|state| state.crew.searched()) - self.searched_in_checking.get(),
             }
     }
 

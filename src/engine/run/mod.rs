@@ -166,7 +166,7 @@ impl<'a, W: Work> Run<'a, W> {
 
     pub fn enter(&self, stage: Stage) {
         if self.stage.send_replace(stage) == Stage::Checking {
-            self.searched_in_checking.set(self.engine.read(|state| state.searched()));
+            self.searched_in_checking.set(self.engine.read(|state| state.crew.searched()));
         }
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Command, Run, Stage};
-use crate::engine::{DeviceInUse, DeviceRate, Totals, Work};
+use crate::engine::{DeviceInUse, DeviceRate, State, Totals, Work};
 
 /// The stage, as the user is told it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -56,7 +56,7 @@ impl<W: Work> Run<'_, W> {
             (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server. {why}.")),
             (_, Err(None)) => (Phase::Waiting, "Waiting for the server.".into()),
         };
-        if state == Phase::Searching && self.engine.read(|state| state.is_preparing()) {
+        if state == Phase::Searching && self.engine.read(|state| state.crew.is_preparing()) {
             message += " Preparing the device.";
         }
         if let Some(wait) = self.waits.describe_soonest(now).filter(|_| state != Phase::Stopped || has_unsent)
@@ -65,7 +65,7 @@ impl<W: Work> Run<'_, W> {
         }
         let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
         let (device, mut devices, mut rate) =
-            self.engine.read(|it| (it.device(), it.devices(now), it.rate(now)));
+            self.engine.read(|State { crew, .. }| (crew.device(), crew.devices(now), crew.rate(now)));
         if !is_computing {
             rate = 0.0;
             devices.iter_mut().for_each(|device| device.rate = 0.0);

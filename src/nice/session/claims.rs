@@ -92,6 +92,9 @@ impl<'a, W: Search> Session<'a, W> {
         let concurrency = if W::MODE == Mode::NiceOnly { 1 } else { concurrency.max(1) };
         held <= max_fields
             && requested < concurrency
-            && state.seconds_for(coming, self.run.engine.clock.now()).is_some_and(|needed| needed < seconds)
+            && state
+                .crew
+                .seconds_for(coming, self.run.engine.clock.now())
+                .is_some_and(|needed| needed < seconds)
     }
 }

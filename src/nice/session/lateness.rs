@@ -15,7 +15,7 @@ impl<W: Search> Session<'_, W> {
         let engine = self.run.engine;
         let time_for_a_field = |state: &State<W>| {
             let job = state.board.jobs().find(|job| !job.is_finished())?;
-            state.seconds_for(job.work.size() as f64, engine.clock.now())
+            state.crew.seconds_for(job.work.size() as f64, engine.clock.now())
         };
         // A device that has just begun is slow for a moment, so it takes two looks.
         let mut was_too_slow = false;

@@ -48,6 +48,7 @@ impl Progress {
                 field: job.work.bounds().into(),
                 progress: job.searched as f64 / job.work.size() as f64,
                 seconds_left: state
+                    .crew
                     .seconds_for((job.work.size() - job.searched) as f64, run.engine.clock.now()),
             });
             let base = state.board.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);

@@ -55,41 +55,49 @@ impl<'a> Session<'a> {
     }
 
     pub async fn mine(&self, destination: Destination, tiers: Vec<Tier<Span>>) {
-        let status = || self.status();
-        match destination {
+        let (client, is_relay) = match destination {
             Destination::Relay(client, terms) => {
                 self.progress.borrow_mut().terms = terms;
-                let relay = Relay::new(self, &client);
-                self.run.conduct(tiers, relay.mine(), relay.deliver(), status, self.emit).await;
+                (client, Some(true))
             }
-            Destination::Pool(client) => {
-                let (solved, deliveries) = self.pool_deliveries(&client);
-                self.run
-                    .conduct(tiers, self.mine_for_pool(&client, solved), deliveries, status, self.emit)
-                    .await;
-            }
-            Destination::Either(client) => self.mine_for_either(&client, tiers).await,
+            Destination::Pool(client) => (client, Some(false)),
+            Destination::Either(client) => (client, None),
             #[cfg(feature = "network")]
-            Destination::Direct(upstream, log) => self.mine_directly(upstream, log, tiers).await,
-        }
-    }
-
-    async fn mine_for_either(&self, client: &Client, tiers: Vec<Tier<Span>>) {
-        let (run, relay) = (self.run, Relay::new(self, client));
-        let (solved, redeemed) = self.pool_deliveries(client);
+            Destination::Direct(upstream, log) => return self.mine_directly(upstream, log, tiers).await,
+        };
+        let (run, relay) = (self.run, Relay::new(self, &client));
+        let (solved, redeemed) = self.pool_deliveries(&client);
         let work = async {
-            let is_relay = tokio::select! {
-                () = run.commanded(|command| command == Command::Finish) => return Ok(()),
-                is_relay = run.retry("reach the pool", async || is_relay(client).await) => is_relay?,
+            let is_relay = match is_relay {
+                Some(known) => known,
+                None => tokio::select! {
+                    () = run.commanded(|command| command == Command::Finish) => return Ok(()),
+                    found = run.retry("reach the pool", async || self.is_relay(&client).await) => found?,
+                },
             };
-            if is_relay {
-                return relay.mine().await;
-            }
-            run.engine.notify("This pool is a captcha service. It gives tokens, and pays no miner.".into());
-            self.mine_for_pool(client, solved).await
+            if is_relay { relay.mine().await } else { self.mine_for_pool(&client, solved).await }
         };
         let deliveries = join(relay.deliver(), redeemed).map(drop);
         run.conduct(tiers, work, deliveries, || self.status(), self.emit).await;
+    }
+
+    /// Otherwise it is the pool service. Each is known by a route that changes nothing.
+    async fn is_relay(&self, client: &Client) -> Result<bool, RequestError> {
+        let has = async |route| match client.get(route, TIMEOUT).await {
+            Ok(IgnoredAny) => Ok(true),
+            Err(RequestError { status: Some(404 | 405), .. }) => Ok(false),
+            Err(error) => Err(error),
+        };
+        if has("/quantus/info").await? {
+            return Ok(true);
+        }
+        if !has("/api/stats").await? {
+            return Err(RequestError::lasting(
+                "it is neither a Lendwatt relay nor an HTTP pool service".into(),
+            ));
+        }
+        self.run.engine.notify("This pool is a captcha service. It gives tokens, and pays no miner.".into());
+        Ok(false)
     }
 
     fn accept(&self, share: AcceptedShare) {
@@ -115,7 +123,7 @@ impl<'a> Session<'a> {
         let overview = self.run.overview(target.map(|_| doing).ok_or(waiting.as_deref()), false);
         Status {
             terms: terms.clone(),
-            hashes: self.run.engine.read(|state| state.searched() as u64),
+            hashes: self.run.engine.read(|state| state.crew.searched() as u64),
             shares: *shares,
             seconds_per_share: target
                 .filter(|_| overview.rate > 0.0)
@@ -123,18 +131,6 @@ impl<'a> Session<'a> {
             overview,
         }
     }
-}
-
-/// Otherwise it is the pool service. Each is known by a route that changes nothing.
-async fn is_relay(client: &Client) -> Result<bool, RequestError> {
-    for (route, is_relay) in [("/quantus/info", true), ("/api/stats", false)] {
-        match client.get(route, TIMEOUT).await {
-            Ok(IgnoredAny) => return Ok(is_relay),
-            Err(RequestError { status: Some(404 | 405), .. }) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Err(RequestError::lasting("it is neither a Lendwatt relay nor an HTTP pool service".into()))
 }
 
 /// Waits for at least one. Safe to cancel.

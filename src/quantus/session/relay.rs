@@ -103,7 +103,7 @@ impl<'a> Relay<'a> {
     /// Waits for news, and asks afresh whenever the rate has changed enough to want another share target.
     async fn poll(&self, visitor: VisitorId) -> Result<Option<Assignment>, RequestError> {
         let (run, client) = (self.session.run, self.client);
-        let rate_of = |state: &State<Span>| state.rate(run.engine.clock.now());
+        let rate_of = |state: &State<Span>| state.crew.rate(run.engine.clock.now());
         let reply = loop {
             let rate = run.engine.read(rate_of);
             let request = JobRequest { visitor, after: self.last_serial.get(), rate: Some(rate) };

@@ -1,0 +1,89 @@
+//! One device's kernels for each kind of work: loading them, testing them, and keeping the best.
+
+use super::checks::self_test;
+use super::sizer::{Sizer, Timing};
+use super::tuner::{Loaded, Tuner, Verdict};
+use super::{Device, Engine, Fault, Identity, Work};
+
+/// What the device has learned about one kind of work.
+pub struct Practice<W: Work> {
+    kind: W::Kind,
+    pub tuner: Tuner<W>,
+    pub sizer: Sizer,
+}
+
+pub struct Repertoire<'a, W: Work> {
+    engine: &'a Engine<W>,
+    device: &'a dyn Device<W>,
+    practices: Vec<Practice<W>>,
+}
+
+impl<'a, W: Work> Repertoire<'a, W> {
+    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>) -> Self {
+        Self { engine, device, practices: Vec::new() }
+    }
+
+    pub fn practice(&mut self, kind: W::Kind) -> Result<&mut Practice<W>, Fault> {
+        let place = self.practices.iter().take_while(|practice| practice.kind != kind).count();
+        if place == self.practices.len() {
+            self.practices.push(Practice {
+                kind,
+                tuner: Tuner::new(self.device.kernels(kind)?, self.device.remembered_kernel(kind)),
+                sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
+            });
+        }
+        Ok(&mut self.practices[place])
+    }
+
+    /// A kernel that does not compile, or gives wrong answers, is passed over while another might do.
+    pub async fn load_next_kernel(&mut self, kind: W::Kind) -> Result<(), Fault> {
+        let mut passed_over: Vec<(&str, Fault)> = Vec::new();
+        while let Some(name) = self.practice(kind)?.tuner.next_to_try() {
+            match self.load_and_test(kind, name).await {
+                Ok(loaded) => {
+                    self.practice(kind)?.tuner.begin_turn(loaded);
+                    break;
+                }
+                Err(fault) => passed_over.push((name, fault)),
+            }
+        }
+        if self.practice(kind)?.tuner.current().is_none() {
+            // A wrong answer outranks other faults, as it decides whether earlier work stands.
+            let faults = passed_over.into_iter().map(|(_, fault)| fault);
+            let worst = faults.min_by_key(|fault| matches!(fault, Fault::Failed(_)));
+            return Err(worst.unwrap_or_else(|| Fault::Failed("it has no kernel for this work".into())));
+        }
+        for (name, fault) in passed_over {
+            self.engine.notify(format!(
+                "The kernel {name} is not used on {}: {fault}.",
+                self.device.identity().name
+            ));
+        }
+        self.note_choice(kind)
+    }
+
+    pub fn record(&mut self, kind: W::Kind, timing: Timing) -> Result<(), Fault> {
+        let Practice { tuner, sizer, .. } = self.practice(kind)?;
+        sizer.record(timing);
+        if sizer.is_warm() {
+            tuner.record(timing);
+        }
+        self.note_choice(kind)
+    }
+
+    async fn load_and_test(&self, kind: W::Kind, name: &'static str) -> Result<Loaded<W>, Fault> {
+        let kernel = self.device.load(kind, name).await?;
+        let answers = self.engine.known_answers.borrow_mut().of(kind);
+        self_test(&*kernel, answers).await?;
+        Ok(Loaded { name, kernel })
+    }
+
+    fn note_choice(&mut self, kind: W::Kind) -> Result<(), Fault> {
+        if let Some(Verdict { kernel, reason }) = self.practice(kind)?.tuner.take_verdict() {
+            let Identity { backend, name } = self.device.identity();
+            self.engine.mention(&format!("{name} ({backend}) runs the kernel {kernel}, {reason}."));
+            self.device.remember_kernel(kind, kernel);
+        }
+        Ok(())
+    }
+}
