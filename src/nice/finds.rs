@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find};
-use crate::engine::{Storage, Store, read_record, write_record};
+use crate::engine::{Storage, Store, Unreadable, read_record, write_record};
 
 const VERSION: u32 = 1;
 /// Each has a record of its own, so tabs need no lock and a number found twice is kept once.
@@ -25,20 +25,30 @@ impl KeptFind {
         self.num_uniques == self.base.get()
     }
 
-    /// Returns whether it was stored.
+    /// Returns whether it is stored, which it may have been by a later release.
     pub(super) async fn keep(&self, storage: Storage<'_>) -> bool {
         let key = format!("{KEY_PREFIX}{}-{}", self.base, self.number);
-        storage.write(&key, &write_record(self, VERSION)).await.is_some()
+        let Some(stored) = storage.read(&key).await else { return false };
+        stored.is_some_and(|text| matches!(Self::read(&text), Err(Unreadable::Newer)))
+            || storage.write(&key, &write_record(self, VERSION)).await.is_some()
+    }
+
+    fn read(text: &str) -> Result<Self, Unreadable> {
+        let find: Self = read_record(text, VERSION)?;
+        find.number.parse::<u128>().map(|_| find).map_err(|_| Unreadable::Damaged)
     }
 }
 
-/// By base, and then ascending. A record that cannot be read is passed over.
-pub async fn finds(store: &dyn Store) -> Result<Vec<KeptFind>, String> {
-    let mut finds = Vec::<KeptFind>::new();
+/// By base, and then ascending. Also gives how many records are damaged or from a later release.
+pub async fn finds(store: &dyn Store) -> Result<(Vec<KeptFind>, usize), String> {
+    let (mut finds, mut unreadable) = (Vec::new(), 0);
     for key in store.keys(KEY_PREFIX).await? {
-        finds.extend(store.read(&key).await?.and_then(|text| read_record(&text, VERSION).ok()));
+        match store.read(&key).await?.as_deref().map(KeptFind::read) {
+            Some(Ok(find)) => finds.push(find),
+            Some(Err(_)) => unreadable += 1,
+            None => {}
+        }
     }
-    finds.retain(|find| find.number.parse::<u128>().is_ok());
     finds.sort_by_cached_key(|find| (find.base.get(), find.number.parse::<u128>().ok()));
-    Ok(finds)
+    Ok((finds, unreadable))
 }

@@ -175,7 +175,7 @@ async fn the_first_format_of_each_record_is_read() {
     let heard = rig.tab_for_fields(1).run(&[]).await;
     assert_eq!((rig.server.claimed.get(), rig.server.answered()), (0, vec![0]));
     assert_eq!(heard.last().overview.lifetime, Some(Totals { searched: (1 << 64) + 51, accepted: 8 }));
-    let numbers = Vec::from_iter(finds(&rig.store).await.unwrap().into_iter().map(|find| find.number));
+    let numbers = Vec::from_iter(finds(&rig.store).await.unwrap().0.into_iter().map(|find| find.number));
     assert_eq!(numbers, ["69", "1917398732423"]);
 }
 
@@ -283,7 +283,7 @@ async fn a_nice_number_is_kept_and_announced_before_its_field_is_sent() {
     assert!(heard.noticed("69 is a nice number in base 10!"));
     let first = heard.statuses.iter().find(|status| !status.nice.is_empty()).unwrap();
     assert!(first.field.as_ref().unwrap().progress < 1.0);
-    assert_eq!((&finds(&rig.store).await.unwrap(), first.nice.len()), (&first.nice, 1));
+    assert_eq!((&finds(&rig.store).await.unwrap().0, first.nice.len()), (&first.nice, 1));
 }
 
 #[tokio::test(start_paused = true)]
@@ -309,7 +309,7 @@ async fn a_number_too_large_for_the_server_is_kept_and_blocks_nothing() {
         );
         assert_eq!((heard.last().unsent, rig.server.answered()), (1, Vec::from_iter(1..5 * run)));
     }
-    assert_eq!(finds(&rig.store).await.unwrap()[0].number, FIND.to_string());
+    assert_eq!(finds(&rig.store).await.unwrap().0[0].number, FIND.to_string());
     rig.tab_for_fields(1).run(&[]).await;
     rig.assert_answered_once(11);
 }
@@ -338,4 +338,16 @@ async fn lifetime_totals_add_up_over_tabs_and_runs() {
         rig.store.disk.records.borrow()["totals-nice"],
         r#"{"version":1,"searched":"1500000","accepted":15}"#
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_find_is_written_over_a_damaged_record_and_not_over_a_newer_one() {
+    for (stored, is_replaced) in [(r#"{"version":2}"#, false), ("{", true)] {
+        let rig = Rig::new(span(10, 47, 53));
+        rig.store.disk.records.borrow_mut().insert("find-10-69".into(), stored.into());
+        assert_eq!(finds(&rig.store).await.unwrap(), (vec![], 1));
+        assert_eq!(rig.tab_for_fields(1).run(&[]).await.results.len(), 1);
+        assert_eq!(rig.store.disk.records.borrow()["find-10-69"] != stored, is_replaced);
+        assert_eq!(finds(&rig.store).await.unwrap().0.len(), usize::from(is_replaced));
+    }
 }

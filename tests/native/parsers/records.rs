@@ -27,7 +27,7 @@ proptest! {
         if heard.noticed("is left alone") {
             prop_assert_eq!(&store.disk.records.borrow()[key], &text);
         }
-        let finds = on_a_fake_clock(finds(&store)).unwrap();
+        let (finds, _) = on_a_fake_clock(finds(&store)).unwrap();
         prop_assert!(finds.iter().any(|find| find.number == "69"));
         prop_assert!(finds.iter().all(|find| find.number.parse::<u128>().is_ok()));
     }

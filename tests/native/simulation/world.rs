@@ -85,7 +85,7 @@ impl World {
 
     pub async fn assert_nothing_is_lost(&self) {
         assert_eq!(*self.owed.borrow(), BTreeSet::new(), "these claims were never answered");
-        let kept = finds(&self.store).await.unwrap();
+        let (kept, _) = finds(&self.store).await.unwrap();
         for claim in self.server.answered() {
             self.note("results accepted".into());
             for find in truth(&self.server.field(claim)).listed {

@@ -9,7 +9,10 @@ use lendwatt::nice::{self, KeptFind};
 use crate::shared::Shared;
 
 pub async fn run(shared: &Shared) -> Result<()> {
-    let finds = nice::finds(&Folder::new(&shared.data_folder())).await.map_err(Error::msg)?;
+    let (finds, unreadable) = nice::finds(&Folder::new(&shared.data_folder())).await.map_err(Error::msg)?;
+    if unreadable > 0 {
+        eprintln!("Records left out, being damaged or from a newer Lendwatt: {unreadable}.");
+    }
     let mut output = BufWriter::new(stdout());
     if shared.json {
         writeln!(output, "{}", serde_json::to_string(&finds)?)?;
