@@ -74,7 +74,7 @@ impl Client {
         parse(&self.send(path, None, timeout).await?)
     }
 
-    pub async fn post<T: DeserializeOwned>(
+    pub(crate) async fn post<T: DeserializeOwned>(
         &self,
         path: &str,
         body: &impl serde::Serialize,
@@ -84,7 +84,7 @@ impl Client {
         parse(&self.send(path, Some(&json), timeout).await?)
     }
 
-    pub async fn post_empty<T: DeserializeOwned>(
+    pub(crate) async fn post_empty<T: DeserializeOwned>(
         &self,
         path: &str,
         timeout: Duration,

@@ -64,12 +64,12 @@ impl Crew {
     }
 
     /// How long this many pieces would take at the present rate, if there is one.
-    pub fn seconds_for(&self, pieces: f64, now: Duration) -> Option<f64> {
+    pub(crate) fn seconds_for(&self, pieces: f64, now: Duration) -> Option<f64> {
         Some(self.piece_meter.rate(now)).filter(|&rate| rate > 0.0).map(|rate| pieces / rate)
     }
 
     /// Candidates searched and verified so far.
-    pub fn searched(&self) -> u128 {
+    pub(crate) fn searched(&self) -> u128 {
         self.reading().searched
     }
 

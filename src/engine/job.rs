@@ -18,23 +18,23 @@ impl<W: Work> Job<'_, W> {
     }
 
     /// Waits until the findings meet a condition, or will change no more. Returns whether they meet it.
-    pub async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
+    pub(crate) async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
         let is_time = |job: &Entry<W>| job.is_finished() || condition(&job.findings);
         self.engine.until(|state| state.board.closed || is_time(state.board.job(self.id))).await;
         self.read(|job| condition(&job.findings))
     }
 
     /// Waits until a stream's findings are worth taking, and leaves it with none.
-    pub async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
+    pub(crate) async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
         self.engine.until(|state| are_ready(&state.board.job(self.id).findings)).await;
         self.engine.change(|state| state.board.take_findings(self.id))
     }
 
-    pub fn findings_so_far(&self) -> W::Findings {
+    pub(crate) fn findings_so_far(&self) -> W::Findings {
         self.read(|job| job.findings.clone())
     }
 
-    pub fn searched(&self) -> u64 {
+    pub(crate) fn searched(&self) -> u64 {
         self.read(|job| job.searched)
     }
 

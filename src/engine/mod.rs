@@ -35,19 +35,21 @@ use std::rc::Rc;
 use tokio::sync::watch;
 
 pub use checks::check_flight;
-pub use client::{Client, RequestError, for_display};
+pub use client::Client;
+pub(crate) use client::{RequestError, for_display};
 pub use device::{
     BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
 };
 pub use job::Job;
-pub use outbox::{Outbox, Parcel};
+pub(crate) use outbox::{Outbox, Parcel};
 pub use pacer::Pace;
 pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, Request, Response, Store};
-pub use retries::Retries;
-pub use run::{Command, Event, Overview, Phase, Run, Stage};
+pub(crate) use retries::Retries;
+pub(crate) use run::Stage;
+pub use run::{Command, Event, Overview, Phase, Run};
 pub use slots::{Slot, Tier, Way};
 pub use state::State;
-pub use storage::{Storage, Unreadable, read_record, write_record};
+pub(crate) use storage::{Storage, Unreadable, read_record, write_record};
 pub use tasks::BenchReport;
 pub use totals::Totals;
 pub use work::Work;
@@ -98,22 +100,22 @@ impl<W: Work> Engine<W> {
     }
 
     /// For a job whose findings are each verified in full, and wanted as they come.
-    pub fn stream(&self, work: W) -> Job<'_, W> {
+    pub(crate) fn stream(&self, work: W) -> Job<'_, W> {
         let start = Checkpoint::start(work.size());
         Job { engine: self, id: self.change(|state| state.board.add(work, start, true)) }
     }
 
     /// For a device that is found wrong outside the engine's own checks.
-    pub fn distrust(&self, device: &str) {
+    pub(crate) fn distrust(&self, device: &str) {
         self.change(|state| state.board.distrust(device));
     }
 
-    pub fn storage<'a>(&'a self, store: &'a dyn Store) -> Storage<'a> {
+    pub(crate) fn storage<'a>(&'a self, store: &'a dyn Store) -> Storage<'a> {
         Storage { store, clock: &*self.clock, notices: &self.notices }
     }
 
     /// Waits until a device has been opened.
-    pub async fn opened_device(&self) -> Identity {
+    pub(crate) async fn opened_device(&self) -> Identity {
         self.until(|state| state.crew.opened.is_some()).await;
         self.read(|state| state.crew.opened.clone().unwrap_or_default())
     }
@@ -129,7 +131,7 @@ impl<W: Work> Engine<W> {
     }
 
     /// Tells the user something that does not stop the work.
-    pub fn notify(&self, notice: String) {
+    pub(crate) fn notify(&self, notice: String) {
         self.notices.borrow_mut().add(notice);
     }
 
@@ -152,7 +154,7 @@ impl<W: Work> Engine<W> {
         look(&self.state.borrow())
     }
 
-    pub async fn until(&self, condition: impl FnMut(&State<W>) -> bool) {
+    pub(crate) async fn until(&self, condition: impl FnMut(&State<W>) -> bool) {
         until(&self.state, condition).await;
     }
 
@@ -164,7 +166,7 @@ impl<W: Work> Engine<W> {
 }
 
 /// Waits for a watched value to meet a condition.
-pub async fn until<T>(watched: &watch::Sender<T>, condition: impl FnMut(&T) -> bool) {
+pub(crate) async fn until<T>(watched: &watch::Sender<T>, condition: impl FnMut(&T) -> bool) {
     // This fails only when the sender is gone, and it is borrowed here.
     let _ = watched.subscribe().wait_for(condition).await;
 }

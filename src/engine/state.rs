@@ -5,7 +5,7 @@ use super::board::Board;
 use super::crew::{Crew, DeviceId};
 
 pub struct State<W: Work> {
-    pub board: Board<W>,
+    pub(crate) board: Board<W>,
     pub crew: Crew,
 }
 

@@ -33,19 +33,24 @@ pub struct Receipt {
 }
 
 impl Api {
-    pub async fn claim<W: Search>(&self) -> Result<(Receipt, W), RequestError> {
+    pub(crate) async fn claim<W: Search>(&self) -> Result<(Receipt, W), RequestError> {
         let claim: Claim = self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await?;
         let receipt = Receipt { claim_id: claim.claim_id, username: self.username.clone() };
         Ok((receipt, claim.field().map_err(RequestError::malformed)?))
     }
 
-    pub async fn validation<W: Search>(&self) -> Result<(Validation, W), RequestError> {
+    pub(crate) async fn validation<W: Search>(&self) -> Result<(Validation, W), RequestError> {
         let validation: Validation = self.client.get("/claim/validate", CLAIM_TIMEOUT).await?;
         let field = validation.field().map_err(RequestError::malformed)?;
         Ok((validation, field))
     }
 
-    pub async fn submit(&self, mode: Mode, receipt: &Receipt, tally: &Tally) -> Result<(), RequestError> {
+    pub(crate) async fn submit(
+        &self,
+        mode: Mode,
+        receipt: &Receipt,
+        tally: &Tally,
+    ) -> Result<(), RequestError> {
         let submission = Submission {
             claim_id: receipt.claim_id,
             username: receipt.username.clone(),

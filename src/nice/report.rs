@@ -15,7 +15,7 @@ pub struct NearMiss {
 }
 
 impl NearMiss {
-    pub fn list(tally: &Tally) -> Vec<Self> {
+    pub(crate) fn list(tally: &Tally) -> Vec<Self> {
         tally.listed.iter().map(Self::from).collect()
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Base, Find, Search, Span, Tally};
 
 /// After this long, a server may give a claimed field to someone else.
-pub const CLAIM_SECONDS: i64 = 3600;
+pub(crate) const CLAIM_SECONDS: i64 = 3600;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Claim {

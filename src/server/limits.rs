@@ -23,16 +23,16 @@ const TIDYING_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Limits {
     /// Requests a second
     #[arg(long, value_name = "N", value_parser = limit, default_value_t = Self::default().max_request_rate)]
-    pub max_request_rate: NonZeroU32,
+    max_request_rate: NonZeroU32,
     /// Claims of the last hour that have no result yet
     #[arg(long, value_name = "N", value_parser = limit, default_value_t = Self::default().max_open_claims)]
-    pub max_open_claims: NonZeroU32,
+    pub(super) max_open_claims: NonZeroU32,
     /// Visitors mining through the relay
     #[arg(long, value_name = "N", value_parser = limit, default_value_t = Self::default().max_visitors)]
-    pub max_visitors: NonZeroU32,
+    pub(super) max_visitors: NonZeroU32,
     /// Take a client's address from the end of X-Forwarded-For. Only the proxy may reach this server
     #[arg(long)]
-    pub behind_proxy: bool,
+    behind_proxy: bool,
 }
 
 impl Limits {

@@ -13,7 +13,7 @@ use futures_util::{FutureExt, TryFutureExt};
 
 use crate::engine::{Batch, Batching, Device, Fault, Identity, Kernel, Outcome, Slot, Way, Work};
 
-pub const LABEL: &str = "The CPU";
+pub(crate) const LABEL: &str = "The CPU";
 pub const MAX_THREADS: usize = 256;
 
 /// Something that searches elsewhere than on the engine's thread, one piece of work after another.

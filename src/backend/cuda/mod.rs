@@ -19,10 +19,10 @@ use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batchin
 use super::sighting::Sighting;
 use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use driver::explain;
-pub use driver::sightings;
+pub(super) use driver::sightings;
 use function::Function;
 pub use retouched::Retouched;
-pub use sensors::vitals;
+pub(super) use sensors::vitals;
 
 /// A workload that has CUDA kernels. They use the same buffers as its others.
 pub trait CudaWork: GpuWork {

@@ -1,7 +1,7 @@
 //! GPUs through wgpu: WebGPU in a browser, and Vulkan, Metal or DX12 natively.
 
 #[cfg(not(target_arch = "wasm32"))]
-pub mod adapters;
+pub(crate) mod adapters;
 mod pipeline;
 #[cfg(not(target_arch = "wasm32"))]
 mod poller;
@@ -17,7 +17,8 @@ use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) use poller::Poller;
-pub use work::{Abilities, Buffers, Dispatch, GpuWork, Program, Reading};
+pub use work::{Abilities, GpuWork};
+pub(crate) use work::{Buffers, Dispatch, Program, Reading};
 pub(super) use work::{GpuKernel, batching};
 
 /// How long a device that is being closed may take over the work that it still has.

@@ -26,20 +26,20 @@ impl<W: Work> Run<'_, W> {
         }
     }
 
-    pub fn count_accepted(&self) {
+    pub(crate) fn count_accepted(&self) {
         self.accepted.set(self.accepted.get() + 1);
     }
 
     /// For candidates that needed no device.
-    pub fn count_ruled_out(&self, candidates: u128) {
+    pub(crate) fn count_ruled_out(&self, candidates: u128) {
         self.ruled_out.set(self.ruled_out.get() + candidates);
     }
 
-    pub fn accepted(&self) -> u64 {
+    pub(crate) fn accepted(&self) -> u64 {
         self.accepted.get()
     }
 
-    pub fn searched(&self) -> u128 {
+    pub(crate) fn searched(&self) -> u128 {
         self.ruled_out.get()
             + match self.stage() {
                 Stage::Starting | Stage::Checking => 0,

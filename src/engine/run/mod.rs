@@ -50,7 +50,7 @@ pub enum Event<Status, Accepted> {
 }
 
 pub struct Run<'a, W: Work> {
-    pub engine: &'a Engine<W>,
+    pub(crate) engine: &'a Engine<W>,
     commands: watch::Receiver<Command>,
     stage: watch::Sender<Stage>,
     waits: Waits,
@@ -90,7 +90,7 @@ impl<'a, W: Work> Run<'a, W> {
     }
 
     /// Does `work` on the devices until it ends or is stopped. Returns once `deliveries` has ended too.
-    pub async fn conduct<S, A>(
+    pub(crate) async fn conduct<S, A>(
         &self,
         tiers: Vec<Tier<W>>,
         work: impl Future<Output = Result<(), String>>,
@@ -149,28 +149,28 @@ impl<'a, W: Work> Run<'a, W> {
         }
     }
 
-    pub fn command(&self) -> Command {
+    pub(crate) fn command(&self) -> Command {
         *self.commands.borrow()
     }
 
-    pub async fn commanded(&self, wanted: impl Fn(Command) -> bool) {
+    pub(crate) async fn commanded(&self, wanted: impl Fn(Command) -> bool) {
         if self.commands.clone().wait_for(|&command| wanted(command)).await.is_err() {
             // No one is left to give commands, so the last one stands.
             std::future::pending().await
         }
     }
 
-    pub fn stage(&self) -> Stage {
+    pub(crate) fn stage(&self) -> Stage {
         *self.stage.borrow()
     }
 
-    pub fn enter(&self, stage: Stage) {
+    pub(crate) fn enter(&self, stage: Stage) {
         if self.stage.send_replace(stage) == Stage::Checking {
             self.searched_in_checking.set(self.engine.read(|state| state.crew.searched()));
         }
     }
 
-    pub async fn stopped(&self) {
+    pub(crate) async fn stopped(&self) {
         until(&self.stage, |&stage| stage == Stage::Stopped).await;
     }
 }

@@ -33,7 +33,7 @@ pub struct Overview {
 
 impl<W: Work> Run<'_, W> {
     /// `doing` is a sentence about the work in hand, or else the reason, if known, why there is none.
-    pub fn overview(&self, doing: Result<String, Option<&str>>, has_unsent: bool) -> Overview {
+    pub(crate) fn overview(&self, doing: Result<String, Option<&str>>, has_unsent: bool) -> Overview {
         let now = self.engine.clock.now();
         let has_unsent = has_unsent && self.command() != Command::Leave;
         let (state, mut message) = match (self.stage(), doing) {

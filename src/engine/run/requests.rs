@@ -10,7 +10,7 @@ const LAST_REPLY_TIME: Duration = Duration::from_secs(1);
 
 impl<W: Work> Run<'_, W> {
     /// As [`Self::keep_trying`], with the last failure put in a sentence.
-    pub async fn retry<T>(
+    pub(crate) async fn retry<T>(
         &self,
         what: &'static str,
         request: impl AsyncFn() -> Result<T, RequestError>,
@@ -19,7 +19,7 @@ impl<W: Work> Run<'_, W> {
     }
 
     /// Repeats a request while its failures may pass, up to the retry limit.
-    pub async fn keep_trying<T>(
+    pub(crate) async fn keep_trying<T>(
         &self,
         what: &'static str,
         mut request: impl AsyncFnMut() -> Result<T, RequestError>,
@@ -39,7 +39,7 @@ impl<W: Work> Run<'_, W> {
     }
 
     /// For as long as the server has asked not to be sent such a request.
-    pub async fn wait_as_asked(&self, what: &str) {
+    pub(crate) async fn wait_as_asked(&self, what: &str) {
         let clock = &self.engine.clock;
         while let Some(asked) = self.waits.asked(what, clock.now()) {
             clock.sleep(asked).await;
@@ -56,7 +56,7 @@ impl<W: Work> Run<'_, W> {
     }
 
     /// For a request that should not be made twice. Leaving waits a moment for its reply.
-    pub async fn unless_leaving<T>(&self, request: impl Future<Output = T>) -> Option<T> {
+    pub(crate) async fn unless_leaving<T>(&self, request: impl Future<Output = T>) -> Option<T> {
         if self.command() == Command::Leave {
             return None;
         }

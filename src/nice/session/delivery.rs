@@ -25,7 +25,9 @@ impl<'a, W: Search> Session<'a, W> {
         self.follow(&parcel, &mut kept).await;
         let submit = async || {
             // A result is stored before it queues, and asked for afresh when its turn has come.
-            self.outbox.result(&parcel).await;
+            if self.outbox.result(&parcel).await.is_none() {
+                return Ok(Ending::Unfinished);
+            }
             let _turn = self.sending.acquire().await;
             self.run.wait_as_asked(SUBMITTING).await;
             let Some(findings) = self.outbox.result(&parcel).await else { return Ok(Ending::Unfinished) };

@@ -29,7 +29,7 @@ pub use secret::Secret;
 pub use stratum::{Pool, Transport};
 pub use tls::Pin;
 
-pub const MAX_EXTRANONCE_BYTES: usize = 8;
+pub(crate) const MAX_EXTRANONCE_BYTES: usize = 8;
 /// For each step of connecting, and for each write.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -68,14 +68,14 @@ impl Link {
     }
 
     /// Like `submit`, but it waits for room, and the caller hears what became of the solution.
-    pub async fn hand_in(&self, round: u64, nonce: Nonce) -> Ticket {
+    pub(crate) async fn hand_in(&self, round: u64, nonce: Nonce) -> Ticket {
         let (receipt, ticket) = oneshot::channel();
         // If the connection has ended for good, the receipt is dropped here.
         let _ = self.solutions.send((round, nonce, receipt)).await;
         Ticket(ticket)
     }
 
-    pub fn room(&self) -> usize {
+    pub(crate) fn room(&self) -> usize {
         self.solutions.capacity()
     }
 }
@@ -101,7 +101,7 @@ pub enum Fate {
 type Ended = Result<Infallible, RequestError>;
 
 impl Upstream {
-    pub fn source(&self) -> Source {
+    pub(crate) fn source(&self) -> Source {
         match self {
             Self::Practice => Source::Practice,
             Self::Node(_) => Source::Node,
@@ -110,7 +110,7 @@ impl Upstream {
     }
 
     /// For someone who mines here directly.
-    pub fn terms(&self) -> Terms {
+    pub(crate) fn terms(&self) -> Terms {
         let payee = match self {
             Self::Practice => None,
             Self::Node(node) => Some(node.name()),

@@ -10,8 +10,9 @@ use rusqlite::{CachedStatement, Connection, OptionalExtension, Row, TransactionB
 use serde::Serialize;
 
 use super::plot::Plot;
+use crate::nice::report::NearMiss;
 use crate::nice::wire::CLAIM_SECONDS;
-use crate::nice::{AcceptedField, Base, Mode, NearMiss, Tally};
+use crate::nice::{AcceptedField, Base, Mode, Tally};
 
 const FILE_NAME: &str = "coordinator.sqlite";
 /// Each brings the format from its index to the next version.
