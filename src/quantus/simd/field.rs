@@ -1,72 +1,55 @@
 //! What the permutation needs of a vector of field elements.
+//!
+//! A product's limbs are split at 2^32, into low + high × 2^32, and its value is then low + high × ζ. That
+//! takes no carries, and its size is under the product of the sizes plus 1.75. Floats have so many bits to
+//! spare that one carry before each S-box is enough.
 
-use std::ops::Add;
+use fearless_simd::prelude::*;
 
-use fearless_simd::Simd;
+use super::limbs::{Limbs, carried};
 
-/// A tight element can be multiplied. A loose one can be added to, a few dozen times, with no carries.
+/// Limbs from 0 to 2^56, in words. They start under 2^45, so 2,048 can be added up.
+pub type Loose<S, F> = Limbs<<F as Field<S>>::Words>;
+
 pub trait Field<S: Simd> {
-    /// Elements in a vector.
-    const WIDTH: usize;
+    type Words: SimdInt<S, Element = u64>;
+    /// Of size under 1,024, as every argument and result must be.
     type Tight: Copy;
-    type Loose: Copy + Add<Output = Self::Loose>;
-    /// A lane's diagonal constant, in whatever form multiplies fastest.
-    type Diagonal;
+    /// A tight element that is ready to be multiplied by, many times.
+    type Factor: Copy;
 
-    fn from_fn(simd: S, value: impl Fn(usize) -> u64) -> Self::Loose;
-    fn diagonal(simd: S, lane: usize) -> Self::Diagonal;
-    fn tighten(x: Self::Loose) -> Self::Tight;
-    fn loosen(x: Self::Tight) -> Self::Loose;
-    fn multiply(a: Self::Tight, b: Self::Tight) -> Self::Tight;
-    fn square(a: Self::Tight) -> Self::Tight;
-    fn times_diagonal(x: Self::Tight, diagonal: &Self::Diagonal) -> Self::Loose;
-    /// The value below p of one element.
-    fn canonical(x: &Self::Tight, index: usize) -> u64;
+    fn from_signed(x: Limbs<Self::Words>) -> Self::Tight;
+    fn sum(terms: &[Self::Tight]) -> Loose<S, Self>;
+    fn factor(x: Self::Tight) -> Self::Factor;
+    fn multiply_add(x: Self::Tight, y: Self::Factor, addend: Self::Tight) -> Self::Tight;
+    fn square(x: Self::Tight) -> Self::Tight;
+
+    /// Of size under 1.75, if the constant is [`Limbs::negative`].
+    #[inline(always)]
+    fn tighten_and_add(x: Loose<S, Self>, constant: Limbs<u64>) -> Self::Tight {
+        Self::from_signed(carried(x) + constant.splat(x.0.token()))
+    }
 
     #[inline(always)]
-    fn sbox(x: Self::Loose) -> Self::Tight {
-        let x = Self::tighten(x);
-        let x2 = Self::square(x);
-        Self::multiply(Self::multiply(x2, x), Self::square(x2))
+    fn tighten(x: Loose<S, Self>) -> Self::Tight {
+        Self::from_signed(carried(x))
+    }
+
+    #[inline(always)]
+    fn loosen(x: Self::Tight) -> Loose<S, Self> {
+        Self::sum(&[x])
+    }
+
+    #[inline(always)]
+    fn multiply(simd: S, x: Self::Tight, y: Self::Tight) -> Self::Tight {
+        Self::multiply_add(x, Self::factor(y), Self::from_signed(Limbs::ZERO.splat(simd)))
+    }
+
+    #[inline(always)]
+    fn multiply_and_loosen(simd: S, x: Self::Tight, y: Self::Tight) -> Loose<S, Self> {
+        Self::loosen(Self::multiply(simd, x, y))
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use fearless_simd::dispatch;
-    use qp_poseidon_core::Goldilocks;
-    use qp_poseidon_core::goldilocks::P;
-    use qp_poseidon_core::poseidon2::MATRIX_DIAG;
-
-    use super::*;
-    use crate::quantus::simd::{limbs::InLimbs, words::InWords};
-
-    const EDGES: [u64; 10] = [0, 1, 0xffff_ffff, 1 << 32, 1 << 63, P - 1, P, P + 1, u64::MAX - 1, u64::MAX];
-
-    fn check<S: Simd, F: Field<S>>(simd: S, a: u64, b: u64) {
-        let value = |x| F::canonical(&x, F::WIDTH - 1);
-        let (loose_a, loose_b) = (F::from_fn(simd, |_| a), F::from_fn(simd, |_| b));
-        let (x, y, a, b) = (F::tighten(loose_a), F::tighten(loose_b), Goldilocks::new(a), Goldilocks::new(b));
-        assert_eq!(value(F::multiply(x, y)), (a * b).as_canonical_u64());
-        assert_eq!(value(F::square(x)), (a * a).as_canonical_u64());
-        // The external layer's longest sum, and a round constant.
-        let sum = (0..28).fold(loose_b, |sum, _| sum + F::loosen(x));
-        assert_eq!(value(F::tighten(sum)), (a * Goldilocks::new(28) + b).as_canonical_u64());
-        for (lane, constant) in MATRIX_DIAG.into_iter().enumerate() {
-            let product = F::tighten(F::times_diagonal(x, &F::diagonal(simd, lane)));
-            assert_eq!(value(product), (a * Goldilocks::new(constant)).as_canonical_u64());
-        }
-    }
-
-    #[test]
-    fn both_forms_agree_with_the_reference() {
-        let mut random = fastrand::Rng::with_seed(64);
-        let values = Vec::from_iter(EDGES.into_iter().chain((0..20).map(|_| random.u64(..))));
-        for (_, level) in crate::backend::cpu::simd_levels() {
-            for (&a, &b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
-                dispatch!(level, simd => check::<_, InLimbs>(simd, a, b));
-                dispatch!(level, simd => check::<_, InWords>(simd, a, b));
-            }
-        }
-    }
-}
+mod tests;

@@ -2,17 +2,18 @@
 //! Like the GPU's, it does two permutations a nonce and decides on lane 0.
 
 mod field;
+mod fused;
 mod limbs;
 mod sponge;
-mod words;
+mod unfused;
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use qp_poseidon_core::Goldilocks;
 
 use super::{Haul, Span, Walk};
 use crate::engine::Work;
 use field::Field;
-use sponge::{Sponge, external};
+use limbs::Limbs;
+use sponge::{BATCH, Sponge};
 
 pub fn search(level: Level, span: &Span) -> Haul {
     let mut haul = Haul::default();
@@ -24,49 +25,47 @@ pub fn search(level: Level, span: &Span) -> Haul {
     haul
 }
 
-/// A 128-bit vector holds only two whole elements, and wasm has no quick way to multiply them.
+/// AVX2, AVX-512 and NEON have fused multiply-add. Elsewhere it would be emulated.
 #[inline(always)]
 fn search_in_best_form<S: Simd>(simd: S, stretch: &Span, haul: &mut Haul) {
-    if const { S::u64s::LEN > 2 } {
-        search_stretch::<S, words::InWords>(simd, stretch, haul);
+    if const { S::f64s::LEN > 2 || cfg!(target_arch = "aarch64") } {
+        search_stretch::<S, fused::Fused>(simd, stretch, haul);
     } else {
-        search_stretch::<S, limbs::InLimbs>(simd, stretch, haul);
+        search_stretch::<S, unfused::Unfused>(simd, stretch, haul);
     }
 }
 
 #[inline(always)]
 fn search_stretch<S: Simd, F: Field<S>>(simd: S, span: &Span, haul: &mut Haul) {
     let Span { header, walk, origin, first, .. } = span;
-    let (opening, slopes) = (walk.opening_state(header, origin, *first), walk.slopes());
-    let (first_counter, on_line) = (walk.counter(origin, *first), *walk == Walk::Line);
-    let sponge = Sponge::<S, F>::new(simd);
-    let fixed_lanes = opening.map(|value| F::from_fn(simd, |_| value));
+    // No slope takes as much as 2^33 from a limb, so lifted limbs stay positive.
+    let opening = walk.opening_state(header, origin, *first).map(|value| Limbs::halves(value) + Limbs::LIFT);
+    let (slopes, first_counter, on_line) = (walk.slopes(), walk.counter(origin, *first), *walk == Walk::Line);
+    let (mut sponge, width) = (Sponge::<S, F>::new(simd), F::Words::LEN);
 
-    for offset in (0..span.size()).step_by(F::WIDTH) {
-        let coordinate = |index: usize| {
-            let counter = first_counter.wrapping_add(offset as u32).wrapping_add(index as u32);
-            i64::from(if on_line { counter } else { counter.swap_bytes() })
-        };
-        let mut state = fixed_lanes;
-        for (lane, slope) in slopes.into_iter().enumerate().filter(|&(_, slope)| slope != 0) {
-            let value = |index| Goldilocks::new(opening[lane]) + signed(i64::from(slope) * coordinate(index));
-            state[lane] = F::from_fn(simd, |index| value(index).as_canonical_u64());
-            if on_line {
-                state[lane] = F::loosen(F::sbox(state[lane]));
+    for offset in (0..span.size()).step_by(BATCH * width) {
+        for (vector, state) in sponge.states.iter_mut().enumerate() {
+            let coordinates = F::Words::from_fn(simd, |index| {
+                let counter = first_counter.wrapping_add((offset + (vector * width + index) as u64) as u32);
+                u64::from(if on_line { counter } else { counter.swap_bytes() })
+            });
+            for ((lane, opening), slope) in state.iter_mut().zip(opening).zip(slopes) {
+                *lane = opening.splat(simd);
+                if slope != 0 {
+                    lane.0 += coordinates * slope as u64;
+                }
             }
         }
         if on_line {
-            external(&mut state);
+            for (lane, _) in slopes.into_iter().enumerate().filter(|&(_, slope)| slope != 0) {
+                sponge.sbox(lane, 0);
+            }
+            sponge.external_layer();
         }
-        let first_lane = sponge.finish(&mut state, on_line.into());
-        for (index, offset) in (offset..span.size()).take(F::WIDTH).enumerate() {
-            haul.count(span, offset, F::canonical(&first_lane, index).swap_bytes());
+        sponge.finish(on_line.into());
+        for (index, offset) in (offset..span.size()).take(BATCH * width).enumerate() {
+            let Limbs(a, b) = &sponge.states[index / width][0];
+            haul.count(span, offset, Limbs(a[index % width], b[index % width]).canonical().swap_bytes());
         }
     }
-}
-
-#[inline(always)]
-fn signed(value: i64) -> Goldilocks {
-    let size = Goldilocks::new(value.unsigned_abs());
-    if value < 0 { Goldilocks::ZERO - size } else { size }
 }
