@@ -13,7 +13,31 @@ type Input = NativeExpand<Array<u32>>;
 type Output = NativeExpand<Array<Atomic<u32>>>;
 
 /// A kernel that is specialised to its work, and not yet in any language.
-pub struct Shader(KernelDefinition);
+pub struct Shader {
+    definition: KernelDefinition,
+    intrinsic: Option<Intrinsic>,
+}
+
+/// A function that CubeCL cannot say, written in each language under the name `intrinsic`.
+pub(crate) struct Intrinsic {
+    pub wgsl: &'static str,
+    #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
+    pub cuda: &'static str,
+}
+
+/// Calls the shader's [`Intrinsic`]. CubeCL prints this as `fma`, which no language has for integers, and
+/// the call is then renamed. So such a shader can have no `fma` of floats.
+#[cube]
+pub(crate) fn intrinsic(first: u32, second: u32, third: u32) -> u32 {
+    fma(first, second, third)
+}
+
+fn link(text: String, intrinsic: Option<&str>) -> String {
+    match intrinsic {
+        Some(source) => format!("{source}\n{}", text.replace("= fma(", "= intrinsic(")),
+        None => text,
+    }
+}
 
 impl Shader {
     pub fn new(workgroup_size: u32, expand: impl FnOnce(&mut Scope, Input, Output)) -> Self {
@@ -25,11 +49,17 @@ impl Shader {
         expand(&mut builder.scope, input, output);
 
         let size = CubeDim::new_1d(workgroup_size);
-        Self(builder.build(KernelSettings::default().cube_dim(size).kernel_name(ENTRY_POINT)))
+        let settings = KernelSettings::default().cube_dim(size).kernel_name(ENTRY_POINT);
+        Self { definition: builder.build(settings), intrinsic: None }
+    }
+
+    pub(crate) fn with(self, intrinsic: Intrinsic) -> Self {
+        Self { intrinsic: Some(intrinsic), ..self }
     }
 
     pub fn wgsl(self) -> Result<String, CompileError> {
-        Ok(self.compile(WgslCompiler::default(), &Default::default())?.to_string())
+        let intrinsic = self.intrinsic.as_ref().map(|it| it.wgsl);
+        Ok(link(self.compile(WgslCompiler::default(), &Default::default())?.to_string(), intrinsic))
     }
 
     /// The text needs no header, and gives with it how many bytes of shared memory a launch must ask for.
@@ -39,10 +69,11 @@ impl Shader {
         use cubecl_cpp::cuda::{CudaDialect, mma::PtxWmmaCompiler};
         use cubecl_cpp::shared::CppCompiler;
 
-        let bounds = format!("__launch_bounds__({}", self.0.cube_dim.num_elems());
+        let bounds = format!("__launch_bounds__({}", self.definition.cube_dim.num_elems());
+        let intrinsic = self.intrinsic.as_ref().map(|it| it.cuda);
         let kernel =
             self.compile(CppCompiler::<CudaDialect<PtxWmmaCompiler>>::default(), &Default::default())?;
-        let text = kernel.to_string().replace("#include <cuda_runtime.h>", "");
+        let text = link(kernel.to_string().replace("#include <cuda_runtime.h>", ""), intrinsic);
         Ok((text.replace(&bounds, &format!("{bounds}, BLOCKS")), kernel.shared_memory_size() as u32))
     }
 
@@ -51,6 +82,6 @@ impl Shader {
         mut compiler: C,
         options: &C::CompilationOptions,
     ) -> Result<C::Representation, CompileError> {
-        compiler.compile(self.0, options, ExecutionMode::Unchecked, AddressType::U32.unsigned_type())
+        compiler.compile(self.definition, options, ExecutionMode::Unchecked, AddressType::U32.unsigned_type())
     }
 }

@@ -1,6 +1,5 @@
 //! Quantus proof of work: find a nonce whose Poseidon2 hash, with a block's header, is below a target.
 
-mod constants;
 #[cfg(feature = "wgpu")]
 mod gpu;
 mod puzzle;
@@ -18,3 +17,6 @@ pub use report::{AcceptedShare, ScanReport, Status};
 pub use session::{Destination, Session};
 pub use span::{Haul, Span};
 pub use walk::Walk;
+
+/// Field elements in Poseidon2's state.
+const LANES: usize = 12;

@@ -8,8 +8,7 @@ use qp_poseidon_core::{Goldilocks, Poseidon2};
 use ruint::aliases::U512;
 use serde::{Deserialize, Serialize};
 
-use super::constants::LANES;
-use super::{Bytes, Header, Nonce};
+use super::{Bytes, Header, LANES, Nonce};
 
 /// Stepping the last eight message words by this moves only lanes 0 and 4 of the external layer's output,
 /// which saves ten of the first round's twelve S-boxes.

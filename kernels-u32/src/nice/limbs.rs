@@ -41,3 +41,11 @@ pub fn multiply(
     normalise(&mut product, limbs, base);
     product
 }
+
+#[cube]
+pub fn digit(limbs: &Array<u32>, #[comptime] position: usize, #[comptime] base: u32) -> u32 {
+    let limb = limbs[comptime!(position / 2)];
+    // Exact for any limb of any base, and cheaper than a division of a whole word.
+    let high = (limb * comptime!((1u32 << 22).div_ceil(base))) >> 22;
+    if comptime!(position.is_multiple_of(2)) { limb - high * base } else { high }
+}

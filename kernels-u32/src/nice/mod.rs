@@ -1,8 +1,8 @@
 //! The detailed nice numbers search: how many distinct digits do n² and n³ have, for every n in a span?
 //!
-//! A thread works out both powers once ([`seed`]) and then steps through a run of consecutive numbers
-//! by finite differences on packed digits ([`words`]), with no multiplication or division. Within a run
-//! only the low digits move, so only they are gathered into the set of digits seen ([`digit_set`]).
+//! A thread works out both powers once, and then steps through a run of consecutive numbers by finite
+//! differences ([`stepper`]) on packed digits ([`words`]), with no multiplication or division. It counts
+//! their distinct digits either 32 numbers at a time ([`planes`]) or one at a time ([`shifts`]).
 
 pub mod buffers;
 mod digit_set;
@@ -10,7 +10,10 @@ mod kernel;
 mod limbs;
 pub mod only;
 mod plan;
-mod seed;
+mod planes;
+mod report;
+mod shifts;
+mod stepper;
 mod words;
 
 pub use plan::{Plan, Shape, VARIANTS, Variant};
@@ -18,8 +21,8 @@ pub use plan::{Plan, Shape, VARIANTS, Variant};
 use crate::Shader;
 
 /// Consecutive numbers that one thread steps through.
-pub const RUN: u32 = 256;
-pub const THREADS: u32 = 256;
+const RUN: u32 = 1024;
+pub const THREADS: u32 = 64;
 pub const NUMBERS_PER_WORKGROUP: u32 = THREADS * RUN;
 /// Offsets are 32 bits wide, and WebGPU guarantees no more than 65,535 workgroups.
 pub const MAX_NUMBERS: u32 = 1 << 31;
@@ -31,5 +34,7 @@ const HISTOGRAM_COPIES: u32 = 32;
 pub const SAMPLE_SIZE: u32 = NUMBERS_PER_WORKGROUP / HISTOGRAM_COPIES;
 
 pub fn shader(plan: Plan) -> Shader {
-    Shader::new(THREADS, |scope, input, output| kernel::search::expand(scope, input, output, plan))
+    let shader =
+        Shader::new(THREADS, |scope, input, output| kernel::search::expand(scope, input, output, plan));
+    if plan.variant == Variant::Planes { shader.with(planes::PLANE_INDEX) } else { shader }
 }

@@ -1,12 +1,10 @@
 //! Everything that is decided before the kernel is compiled for a base.
 
-use super::{HISTOGRAM_COPIES, RUN};
+use super::words::DIGITS_PER_WORD;
+use super::{HISTOGRAM_COPIES, THREADS, planes};
 
-pub(super) const DIGITS_PER_WORD: usize = 4;
-/// The digit table has a row for every 6-bit value, so that a compiler can drop its bounds checks.
-pub(super) const TABLE_ROWS: u32 = 64;
-/// Sixteen 8-byte entries span all 32 memory banks: with a column each, threads never collide.
-pub(super) const TABLE_COLUMNS: u32 = 16;
+/// A digit counts as moving unless, on average, it takes this many steps to borrow from it.
+const STEPS_PER_CARRY: f64 = 512.0;
 
 /// The facts about a base's range that the kernel depends on.
 #[derive(Clone, Copy, Debug)]
@@ -17,29 +15,24 @@ pub struct Shape {
     pub cube_digits: usize,
 }
 
-/// How each word of a power, from the lowest up, is turned into a set of digits. Tables load the memory
-/// units and shifts load the integer units, so the best mix depends on the GPU.
+/// How distinct digits are counted. The first loads the memory units, and the second the integer units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variant {
-    pub name: &'static str,
-    /// This many words are looked up two digits at a time, in a table of b² entries.
-    pub pair_words: usize,
-    /// The other words are looked up a digit at a time. Otherwise they are shifted into place.
-    pub digit_table: bool,
+pub enum Variant {
+    Planes,
+    Plain,
+    Shifts,
 }
 
 /// The likeliest winner comes first.
-pub const VARIANTS: [Variant; 3] = [
-    Variant { name: "u32-digits", pair_words: 0, digit_table: true },
-    Variant { name: "u32-pairs", pair_words: 3, digit_table: false },
-    Variant { name: "u32-shifts", pair_words: 0, digit_table: false },
-];
+pub const VARIANTS: [(&str, Variant); 3] =
+    [("u32-planes", Variant::Planes), ("u32-plain", Variant::Plain), ("u32-shifts", Variant::Shifts)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Power {
-    pub digits: usize,
-    /// A whole run adds less than b^moving, so it carries into the higher digits once at most.
+    /// The lowest digits. A step has no more than these.
     pub moving: usize,
+    /// The others, which change only by a rare borrow.
+    pub high: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,50 +40,50 @@ pub struct Plan {
     pub(super) base: u32,
     pub(super) square: Power,
     pub(super) cube: Power,
-    /// How many digits of the cube's step are kept up to date. A carry out of them is rare.
+    /// How many digits of the cube's step move, in whole words.
     pub(super) cube_step_moving: usize,
-    pub(super) pair_words: usize,
-    pub(super) digit_table: bool,
+    pub(super) variant: Variant,
 }
 
 impl Plan {
-    /// `None` where the variant's tables cannot serve this base.
+    /// `None` where the variant cannot serve this base.
     pub fn new(shape: Shape, variant: Variant) -> Option<Self> {
-        let Shape { base, square_digits, cube_digits, .. } = shape;
-        if base > TABLE_ROWS && (variant.digit_table || variant.pair_words > 0) {
-            return None;
-        }
-        // The 1% covers both the steps' lower-order terms and floating-point rounding.
-        let n = (shape.range_end as f64 + 1.0) * 1.01;
-        let digits_of_run = |step: f64| (f64::from(RUN) * step).log(f64::from(base)) as usize + 1;
-        let power = |digits: usize, step: f64| Power { digits, moving: digits_of_run(step).min(digits) };
-        let (square, cube) = (power(square_digits, 2.0 * n), power(cube_digits, 3.0 * n * n));
-        Some(Self {
-            base,
-            square,
+        let n = shape.range_end as f64;
+        let moving = |step: f64| (step * STEPS_PER_CARRY).log(shape.base.into()) as usize + 1;
+        let power = |digits: usize, step: f64| {
+            let moving = moving(step).min(digits);
+            Power { moving, high: digits - moving }
+        };
+        let cube = power(shape.cube_digits, 3.0 * n * n);
+        (variant == Variant::Shifts || shape.base <= planes::ROWS).then(|| Self {
+            base: shape.base,
+            square: power(shape.square_digits, 2.0 * n),
             cube,
-            cube_step_moving: digits_of_run(4096.0 * 6.0 * n)
-                .next_multiple_of(DIGITS_PER_WORD)
-                .min(cube.moving),
-            pair_words: variant.pair_words.min(square.moving / DIGITS_PER_WORD),
-            digit_table: variant.digit_table,
+            cube_step_moving: moving(6.0 * n).min(cube.moving).next_multiple_of(DIGITS_PER_WORD),
+            variant,
         })
     }
 
     pub fn workgroup_bytes(self) -> u32 {
-        4 * self.base * HISTOGRAM_COPIES + 8 * (self.digit_table_len() + self.pair_table_len())
+        4 * self.workgroup_words()
     }
 
-    pub(super) fn digit_table_len(self) -> u32 {
-        if self.digit_table { TABLE_ROWS * TABLE_COLUMNS } else { 0 }
-    }
-
-    pub(super) fn pair_table_len(self) -> u32 {
-        if self.pair_words > 0 { self.base * self.base } else { 0 }
+    /// The histogram takes the planes' place once they are done with.
+    pub(super) fn workgroup_words(self) -> u32 {
+        match self.variant {
+            Variant::Planes => self.base * THREADS,
+            Variant::Plain => 64 * THREADS,
+            Variant::Shifts => self.base * HISTOGRAM_COPIES,
+        }
     }
 
     /// Limbs, in base b², that hold n.
     pub(super) fn root_limbs(self) -> usize {
-        self.square.digits.div_ceil(4)
+        (self.square.moving + self.square.high).div_ceil(4)
+    }
+
+    /// Limbs that hold n³, and so any other value.
+    pub(super) fn limbs(self) -> usize {
+        (self.cube.moving + self.cube.high).div_ceil(2)
     }
 }

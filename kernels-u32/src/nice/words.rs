@@ -1,86 +1,89 @@
-//! Numbers held as four base-b digits to a word, lowest first, and their addition.
+//! Numbers held as four base-b digits to a word, a byte each and lowest first, and their subtraction.
 //!
-//! A word is four 8-bit fields of one digit or, in the plan's `pair_words` lowest words, two 16-bit
-//! fields of two digits (a value below b²). Either way the radix is under half the field's range.
+//! A byte that borrows turns negative, so the machine's borrows are the digits' own. An addition would
+//! need a bias for that, and an instruction more. A *borrow* here is any word that is negative if there is one.
 
 use cubecl::prelude::*;
 
-use super::plan::{DIGITS_PER_WORD, Plan};
+use super::limbs;
 
-#[derive(Clone, Copy)]
-struct Fields {
-    bits: u32,
-    /// The lowest bit of every field.
-    ones: u32,
-    /// What a field must gain to overflow exactly when its value reaches the radix.
-    bias: u32,
-}
+pub const DIGITS_PER_WORD: usize = 4;
+const ONES: u32 = 0x0101_0101;
 
-fn fields(plan: Plan, word: usize) -> Fields {
-    let (bits, radix) = if word < plan.pair_words { (16, plan.base * plan.base) } else { (8, plan.base) };
-    Fields { bits, ones: u32::MAX / ((1 << bits) - 1), bias: (1 << bits) - radix }
-}
-
-/// Which bit of its word's carry flags belongs to this digit.
-fn carry_bit(plan: Plan, digit: usize) -> u32 {
-    let Fields { bits, .. } = fields(plan, digit / DIGITS_PER_WORD);
-    (digit % DIGITS_PER_WORD) as u32 * 8 / bits * bits
-}
-
-/// Packs the lowest `digits` digits, rounded up to whole words, of a number in base b².
+/// Packs the `digits` digits from position `from` of a number in base b².
 #[cube]
-pub fn pack(limbs: &Array<u32>, #[comptime] digits: usize, #[comptime] plan: Plan) -> Array<u32> {
-    let words = comptime!(digits.div_ceil(DIGITS_PER_WORD));
-    let spread = comptime!(256 - plan.base);
+pub fn pack(
+    number: &Array<u32>,
+    #[comptime] from: usize,
+    #[comptime] digits: usize,
+    #[comptime] base: u32,
+) -> Array<u32> {
+    let words = comptime!(digits.div_ceil(DIGITS_PER_WORD).max(1));
     let mut packed = Array::<u32>::new(words);
     #[unroll]
     for word in 0..words {
-        let mut low = limbs[2 * word];
-        let mut high = limbs[2 * word + 1];
-        if comptime!(word >= plan.pair_words) {
-            low += low / plan.base * spread;
-            high += high / plan.base * spread;
-        }
-        packed[word] = low | high << 16;
+        packed[word] = 0;
+    }
+    #[unroll]
+    for position in 0..digits {
+        let digit = limbs::digit(number, comptime!(from + position), base);
+        packed[comptime!(position / DIGITS_PER_WORD)] |= digit << comptime!(shift(position));
     }
     packed
 }
 
-/// Adds to one word. Returns a flag in the lowest bit of each field that carried.
-#[cube]
-pub fn add_word(sum: &mut Array<u32>, addend: u32, #[comptime] word: usize, #[comptime] plan: Plan) -> u32 {
-    let bits = comptime!(fields(plan, word).bits);
-    let ones = comptime!(fields(plan, word).ones);
-    let bias = comptime!(fields(plan, word).bias);
-    let not_biases = comptime!(!(bias * ones));
-
-    let plain = sum[word] + addend;
-    // With the bias added, machine carries are digit carries, and they clear the top bit of the field
-    // that they leave. The subtraction is that sum, inverted.
-    let carried = (not_biases - plain) >> comptime!(bits - 1) & ones;
-    sum[word] = plain + carried * bias;
-    carried
+fn shift(position: usize) -> u32 {
+    (position % DIGITS_PER_WORD) as u32 * 8
 }
 
-/// Adds the words that hold the lowest `digits` digits, and returns the carry out of those digits.
+/// The digit at this position in the lowest byte, and some that follow it in the others.
 #[cube]
-pub fn add(
-    sum: &mut Array<u32>,
-    addend: &Array<u32>,
+pub fn from_digit(words: &Array<u32>, #[comptime] position: usize) -> u32 {
+    words[comptime!(position / DIGITS_PER_WORD)] >> comptime!(shift(position))
+}
+
+/// Takes from one word, and returns it with the top bit set in each byte that borrowed.
+#[cube]
+pub fn subtract_word(
+    number: &mut Array<u32>,
+    taken: u32,
+    #[comptime] word: usize,
+    #[comptime] base: u32,
+) -> i32 {
+    let difference = number[word] - taken;
+    // A byte borrows 256, of which it may keep only b.
+    number[word] = difference - (difference >> 7 & ONES) * comptime!(256 - base);
+    i32::cast_from(difference)
+}
+
+/// Takes from the words that hold the lowest `digits` digits, and returns the borrow of those digits.
+#[cube]
+pub fn subtract(
+    number: &mut Array<u32>,
+    taken: &Array<u32>,
     #[comptime] digits: usize,
-    #[comptime] plan: Plan,
-) -> u32 {
-    let mut carried = add_word(sum, addend[0], 0usize, plan);
+    #[comptime] base: u32,
+) -> i32 {
+    let mut borrow = subtract_word(number, taken[0], 0usize, base);
     #[unroll]
     for word in 1..comptime!(digits.div_ceil(DIGITS_PER_WORD)) {
-        let carry = carried >> comptime!(carry_bit(plan, word * DIGITS_PER_WORD - 1));
-        carried = add_word(sum, addend[word] + carry, word, plan);
+        borrow = subtract_word(number, taken[word] + (u32::cast_from(borrow) >> 31), word, base);
     }
-    carried >> comptime!(carry_bit(plan, digits - 1)) & 1
+    borrow << comptime!(24 - shift(digits - 1) as i32)
 }
 
-/// Adds a single digit to the lowest word, and returns the carry out of that word.
+/// Passes a borrow on through the digits from `from`, which begins a word, up to `digits`.
 #[cube]
-pub fn add_digit(sum: &mut Array<u32>, digit: u32, #[comptime] plan: Plan) -> u32 {
-    add_word(sum, digit, 0usize, plan) >> comptime!(carry_bit(plan, DIGITS_PER_WORD - 1))
+pub fn ripple(
+    number: &mut Array<u32>,
+    first_borrow: i32,
+    #[comptime] from: usize,
+    #[comptime] digits: usize,
+    #[comptime] base: u32,
+) {
+    let mut borrow = first_borrow;
+    #[unroll]
+    for word in comptime!(from / DIGITS_PER_WORD)..comptime!(digits.max(from).div_ceil(DIGITS_PER_WORD)) {
+        borrow = subtract_word(number, u32::cast_from(borrow) >> 31, word, base);
+    }
 }

@@ -1,4 +1,4 @@
-//! Where things lie in the kernel's two buffers, in 32-bit words. The host's half is `src/quantus/gpu.rs`.
+//! Where things lie in the kernel's two buffers, in 32-bit words. The host's half is `src/quantus/gpu/mod.rs`.
 
 pub mod input {
     use crate::quantus::LANES;
@@ -24,7 +24,7 @@ pub mod input {
     pub const WIDE_CONSTANTS: usize = WIDE_OPENING_STATE + 2 * LANES;
     pub const WORDS: usize = WIDE_CONSTANTS + 2 * ROUND_CONSTANTS;
 
-    const ROUND_CONSTANTS: usize = 8 * LANES + 22;
+    pub const ROUND_CONSTANTS: usize = 8 * LANES + 22;
 }
 
 pub mod output {

@@ -17,6 +17,9 @@ use super::Arithmetic;
 
 const ANCHOR: f32 = 23.0 * (1u64 << 47) as f32;
 
+/// What the anchor's own bits add to a carry.
+const ANCHOR_IN_CARRY: i32 = (ANCHOR.to_bits() << 4) as i32;
+
 #[derive(CubeType, Clone, Copy)]
 pub struct Column {
     low: i32,
@@ -25,11 +28,23 @@ pub struct Column {
     high: i32,
 }
 
-/// S = `rest` + `carry` × 2^24, with `rest` under 1.125 × 2^30 in size and `carry` under 1.01 × 2^26.
+/// S = `rest` + (`carry` - [`excess`]) × 2^24, with `rest` under 1.125 × 2^30 in size and the true carry
+/// under 1.01 × 2^26.
 #[derive(CubeType, Clone, Copy)]
 pub struct Split {
     pub rest: i32,
     pub carry: i32,
+}
+
+/// What every carry has too much, and so what to take from the addend of the column that gets it.
+/// The workgroup's z is 0. It keeps a compiler from moving the constant to an addition of its own.
+#[cube]
+pub fn excess(#[comptime] arithmetic: Arithmetic) -> i32 {
+    if comptime!(arithmetic == Arithmetic::Floats) {
+        ANCHOR_IN_CARRY ^ i32::cast_from(CUBE_POS_Z)
+    } else {
+        0i32.runtime()
+    }
 }
 
 #[cube]
@@ -57,13 +72,14 @@ impl Column {
         }
     }
 
-    pub fn split(&self, #[comptime] arithmetic: Arithmetic) -> Split {
+    /// The addend goes into `rest`, where the first multiplication adds it for nothing.
+    pub fn split(&self, addend: i32, #[comptime] arithmetic: Arithmetic) -> Split {
         if comptime!(arithmetic == Arithmetic::Floats) {
-            let high = i32::reinterpret(self.estimate) - comptime!(ANCHOR.to_bits() as i32);
-            Split { rest: self.low - (high << 28), carry: high << 4 }
+            let high = i32::reinterpret(self.estimate);
+            Split { rest: addend + self.low - (high << 28), carry: high << 4 }
         } else {
             let middle = self.middle - self.low - self.high;
-            Split { rest: self.low + ((middle & 0xfff) << 12), carry: self.high + (middle >> 12) }
+            Split { rest: addend + self.low + ((middle & 0xfff) << 12), carry: self.high + (middle >> 12) }
         }
     }
 }

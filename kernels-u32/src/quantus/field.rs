@@ -6,11 +6,11 @@
 //! - **tight**: every limb from -2^7 to 2^24 + 2^7, as a factor must be; or
 //! - **loose**: any limbs at all. Nothing here makes one above 1.4 × 2^30 in size.
 //!
-//! `tests.rs` runs these functions at those bounds. Their CPU twins are in `src/quantus/simd/limbs.rs`.
+//! `tests.rs` runs these functions at those bounds.
 
 use cubecl::prelude::*;
 
-use super::column::{Column, Split};
+use super::column::{Column, Split, excess};
 use super::{Arithmetic, Plan};
 
 pub type Element = Vector<i32, Const<4>>;
@@ -43,6 +43,12 @@ fn join(first: Split, second: Split, third: Split, fourth: Split) -> Element {
     )
 }
 
+/// The addend that cancels the excess of the carry that [`join`] gives this limb.
+#[cube]
+fn without_excess(#[comptime] limb: usize, #[comptime] arithmetic: Arithmetic) -> i32 {
+    comptime!(if limb == 0 { 1i32 } else { -1i32 }) * excess(arithmetic)
+}
+
 #[cube]
 fn product_column(
     a: Element,
@@ -56,7 +62,7 @@ fn product_column(
         let sign = comptime!(if i <= limb { 1i32 } else { -1i32 });
         column.add(sign, a[i], b[comptime!((4 + limb - i) % 4)], arithmetic);
     }
-    column.split(arithmetic)
+    column.split(without_excess(limb, arithmetic), arithmetic)
 }
 
 /// Tight factors, and a tight result.
@@ -76,13 +82,14 @@ fn square_column(a: Element, #[comptime] limb: usize, #[comptime] arithmetic: Ar
     #[unroll]
     for i in 0..4usize {
         let j = comptime!((4 + limb - i) % 4);
-        if comptime!(i <= j) {
+        // Limbs 0, 1 and 3 are doubled, and never limb 2, which saves an instruction.
+        if comptime!(i == j || i != 2 && (j == 2 || i == 0 || i == 3 && j == 1)) {
             let weight =
                 comptime!((if i <= limb { 1i32 } else { -1i32 }) * (if i == j { 1i32 } else { 2i32 }));
             column.add(weight, a[i], a[j], arithmetic);
         }
     }
-    column.split(arithmetic)
+    column.split(without_excess(limb, arithmetic), arithmetic)
 }
 
 /// As `multiply`, in ten products.
@@ -112,6 +119,7 @@ fn diagonal_limb(plan: Plan, lane: usize, shift: usize, limb: usize) -> i32 {
 #[cube]
 fn diagonal_column(
     x: Element,
+    addend: i32,
     #[comptime] lane: usize,
     #[comptime] limb: usize,
     #[comptime] plan: Plan,
@@ -122,17 +130,24 @@ fn diagonal_column(
         let constant = comptime!(diagonal_limb(plan, lane, shift, limb));
         column.add(1i32, x[shift], constant.runtime(), plan.arithmetic);
     }
-    column.split(plan.arithmetic)
+    column.split(addend, plan.arithmetic)
 }
 
-/// Times the lane's diagonal constant, in three columns. Tight to loose: under 1.2 × 2^30.
+/// x times the lane's diagonal constant, in three columns, plus the addend. From a tight x, the product is
+/// loose: under 1.2 × 2^30.
 #[cube]
-pub fn times_diagonal(x: Element, #[comptime] lane: usize, #[comptime] plan: Plan) -> Element {
+pub fn times_diagonal(
+    x: Element,
+    addend: Element,
+    #[comptime] lane: usize,
+    #[comptime] plan: Plan,
+) -> Element {
+    let excess = excess(plan.arithmetic);
     join(
-        diagonal_column(x, lane, 0usize, plan),
-        diagonal_column(x, lane, 1usize, plan),
-        diagonal_column(x, lane, 2usize, plan),
-        Split { rest: 0i32, carry: 0i32 },
+        diagonal_column(x, addend[0], lane, 0usize, plan),
+        diagonal_column(x, addend[1] - excess, lane, 1usize, plan),
+        diagonal_column(x, addend[2] - excess, lane, 2usize, plan),
+        Split { rest: addend[3] - excess, carry: 0i32 },
     )
 }
 

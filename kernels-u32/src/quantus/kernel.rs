@@ -5,14 +5,15 @@ use cubecl::prelude::*;
 use super::buffers::input;
 use super::field::{Element, Words, canonical, element, sbox};
 use super::frame::{Frame, coordinate};
-use super::permutation::{external, finish_sponge, load};
+use super::permutation::{Constants, external, finish_sponge, load};
 use super::{LANES, Plan};
 
 #[cube]
 pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] plan: Plan) {
+    let constants = Constants::fill(input);
     let frame = Frame::open();
     if frame.offset < input[input::SIZE] {
-        let lane = first_lane(input, coordinate(input, frame.offset, plan.on_line), plan);
+        let lane = first_lane(input, &constants, coordinate(input, frame.offset, plan.on_line), plan);
         frame.count(input, output, lane.low, lane.high);
     }
     frame.close(output);
@@ -23,7 +24,7 @@ fn slope(plan: Plan, lane: usize) -> i32 {
 }
 
 #[cube]
-fn first_lane(input: &Array<u32>, coordinate: u32, #[comptime] plan: Plan) -> Words {
+fn first_lane(input: &Array<u32>, constants: &Constants, coordinate: u32, #[comptime] plan: Plan) -> Words {
     let limbs = element(i32::cast_from(coordinate & 0xff_ffff), i32::cast_from(coordinate >> 24), 0i32, 0i32);
 
     let mut state = Array::<Element>::new(LANES);
@@ -39,6 +40,6 @@ fn first_lane(input: &Array<u32>, coordinate: u32, #[comptime] plan: Plan) -> Wo
     if comptime!(plan.on_line) {
         external(&mut state);
     }
-    finish_sponge(&mut state, input, comptime!(u32::from(plan.on_line)), plan);
+    finish_sponge(&mut state, constants, comptime!(u32::from(plan.on_line)), plan);
     canonical(state[0])
 }

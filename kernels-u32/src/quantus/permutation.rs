@@ -1,18 +1,35 @@
 //! The rounds of Poseidon2, on a state that is loose between rounds.
-//!
-//! `cursor` is where the next round constant lies in the input.
 
 use cubecl::prelude::*;
 
 use super::buffers::input;
 use super::field::{Element, element, sbox, tighten, times_diagonal};
-use super::{LANES, Plan};
+use super::{LANES, NONCES_PER_WORKGROUP, Plan};
 
 const PARTIAL_ROUNDS: u32 = 22;
 
 #[cube]
 pub fn load(input: &Array<u32>, at: usize) -> Element {
     element(i32::cast_from(input[at]), i32::cast_from(input[at + 1]), i32::cast_from(input[at + 2]), 0i32)
+}
+
+/// The round constants in the order of use, where one instruction loads each.
+#[derive(CubeType)]
+pub struct Constants {
+    table: SharedMemory<Element>,
+    zero: u32,
+}
+
+#[cube]
+impl Constants {
+    /// The whole workgroup calls this, and must meet at a barrier before using them.
+    pub fn fill(input: &Array<u32>) -> Constants {
+        let mut table = SharedMemory::<Element>::new(input::ROUND_CONSTANTS);
+        for index in range_stepped(UNIT_POS as usize, input::ROUND_CONSTANTS, NONCES_PER_WORKGROUP as usize) {
+            table[index] = load(input, input::CONSTANTS + 3 * index);
+        }
+        Constants { table, zero: input[input::ZERO] }
+    }
 }
 
 /// The 4 × 4 matrix, whose rows sum to 7, on the four lanes from `first`.
@@ -53,12 +70,12 @@ pub fn external(state: &mut Array<Element>) {
 
 /// A loop over the three groups, which rotates the state so that its indices stay constant.
 #[cube]
-pub fn full_round(state: &mut Array<Element>, input: &Array<u32>, cursor: usize, #[comptime] plan: Plan) {
-    for group in input[input::ZERO]..3 {
+fn full_round(state: &mut Array<Element>, constants: &Constants, first: usize, #[comptime] plan: Plan) {
+    for group in constants.zero..3 {
         #[unroll]
         for lane in 0..4usize {
             let boxed =
-                sbox(state[lane] + load(input, cursor + 12 * group as usize + 3 * lane), plan.arithmetic);
+                sbox(state[lane] + constants.table[first + 4 * group as usize + lane], plan.arithmetic);
             state[lane] = state[lane + 4];
             state[lane + 4] = state[lane + 8];
             state[lane + 8] = boxed;
@@ -69,19 +86,27 @@ pub fn full_round(state: &mut Array<Element>, input: &Array<u32>, cursor: usize,
 }
 
 /// A diagonal product and twelve tight elements make at most 1.4 × 2^30.
+///
+/// A turn of the loop ends one round and begins the next. A compiler then starts each product's columns from
+/// the sum, where it would otherwise add the sum apart.
 #[cube]
-pub fn partial_rounds(state: &mut Array<Element>, input: &Array<u32>, cursor: usize, #[comptime] plan: Plan) {
-    for round in input[input::ZERO]..PARTIAL_ROUNDS {
-        state[0] = sbox(state[0] + load(input, cursor + 3 * round as usize), plan.arithmetic);
-        let mut sum = state[0];
-        #[unroll]
-        for lane in 1..LANES {
-            state[lane] = tighten(state[lane]);
-            sum += state[lane];
+fn partial_rounds(state: &mut Array<Element>, constants: &Constants, first: usize, #[comptime] plan: Plan) {
+    let mut sum = Element::new(0i32);
+    for turn in constants.zero..PARTIAL_ROUNDS + 1 {
+        if turn > 0 {
+            #[unroll]
+            for lane in 0..LANES {
+                state[lane] = times_diagonal(state[lane], sum, lane, plan);
+            }
         }
-        #[unroll]
-        for lane in 0..LANES {
-            state[lane] = times_diagonal(state[lane], lane, plan) + sum;
+        if turn < PARTIAL_ROUNDS {
+            state[0] = sbox(state[0] + constants.table[first + turn as usize], plan.arithmetic);
+            sum = state[0];
+            #[unroll]
+            for lane in 1..LANES {
+                state[lane] = tighten(state[lane]);
+                sum += state[lane];
+            }
         }
     }
 }
@@ -91,20 +116,20 @@ pub fn partial_rounds(state: &mut Array<Element>, input: &Array<u32>, cursor: us
 #[cube]
 pub fn finish_sponge(
     state: &mut Array<Element>,
-    input: &Array<u32>,
+    constants: &Constants,
     #[comptime] rounds_done: u32,
     #[comptime] plan: Plan,
 ) {
-    let after_initial = comptime!(input::CONSTANTS + 3 * 4 * LANES);
-    let after_partial = comptime!(after_initial + 3 * PARTIAL_ROUNDS as usize);
-    for half in input[input::ZERO]..4 {
+    let after_initial = comptime!(4 * LANES);
+    let after_partial = comptime!(after_initial + PARTIAL_ROUNDS as usize);
+    for half in constants.zero..4 {
         let is_initial = half % 2 == 0;
-        let constants = select(is_initial, input::CONSTANTS, after_partial);
+        let first = select(is_initial, 0usize, after_partial);
         for round in select(half == 0, rounds_done, 0u32)..4 {
-            full_round(state, input, constants + 3 * LANES * round as usize, plan);
+            full_round(state, constants, first + LANES * round as usize, plan);
         }
         if is_initial {
-            partial_rounds(state, input, after_initial, plan);
+            partial_rounds(state, constants, after_initial, plan);
         }
         if half == 1 {
             // The last block is the terminator and one element of padding.

@@ -39,7 +39,7 @@ fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] pla
     write(output, at + 8, tighten(loose));
     #[unroll]
     for lane in 0..3usize {
-        write(output, at + 12 + 4 * lane, times_diagonal(a, lane, plan));
+        write(output, at + 12 + 4 * lane, times_diagonal(a, b, lane, plan));
     }
     let words = canonical(loose);
     output[at + 24].store(words.low);
@@ -146,9 +146,9 @@ async fn arithmetic_is_exact_and_keeps_its_bounds() {
             for (result, shifts) in results[3..6].iter().zip(diagonal) {
                 let terms =
                     case.iter().zip(shifts).map(|(&limb, constant)| i128::from(limb) * value(&constant));
-                assert_eq!(value(result), terms.sum::<i128>().rem_euclid(P), "{name}: {case:?}");
+                assert_eq!(value(result), (terms.sum::<i128>() + b).rem_euclid(P), "{name}: {case:?}");
                 assert!(
-                    result.iter().all(|limb| limb.unsigned_abs() < (1 << 30) / 5 * 6),
+                    result.iter().all(|limb| limb.unsigned_abs() < (1 << 30) / 5 * 6 + (1 << 24)),
                     "{name}: {case:?}"
                 );
             }

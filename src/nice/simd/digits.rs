@@ -1,141 +1,90 @@
-//! A number in every lane, held as one vector for each base-b digit, and its addition.
+//! A number in every byte lane, held as one vector for each digit, lowest first, and its addition.
 
 use fearless_simd::prelude::*;
 
 use crate::nice::Base;
 
-/// Base 97's cubes have this many.
-const MAX_DIGITS: usize = 58;
+/// Adds one in the lanes of the mask.
+#[inline(always)]
+pub fn count_where<S: Simd>(counts: S::u8s, mask: S::mask8s) -> S::u8s {
+    // AVX-512 has masked additions. Elsewhere a mask is a vector of minus ones.
+    if S::u8s::LEN == 64 {
+        mask.select(counts + 1, counts)
+    } else {
+        counts - mask.to_vector().cast_unsigned()
+    }
+}
 
 #[derive(Clone, Copy)]
-pub struct Radix<S: Simd> {
-    base: S::u8s,
-    zero: S::u8s,
-    no_carry: S::mask8s,
-}
+pub struct Radix<S: Simd>(S::u8s);
 
 impl<S: Simd> Radix<S> {
     #[inline(always)]
-    pub fn new(simd: S, base: u8) -> Self {
-        Self {
-            base: S::u8s::splat(simd, base),
-            zero: S::u8s::splat(simd, 0),
-            no_carry: S::mask8s::splat(simd, false),
+    pub fn new(simd: S, base: Base) -> Self {
+        Self(S::u8s::splat(simd, base.get() as u8))
+    }
+
+    #[inline(always)]
+    pub fn zero(self) -> S::u8s {
+        S::u8s::splat(self.0.token(), 0)
+    }
+
+    /// Shows each digit to `visit` before it changes, and returns the carry.
+    #[inline(always)]
+    pub fn add(self, sum: &mut [S::u8s], addend: &[S::u8s], mut visit: impl FnMut(S::u8s)) -> S::mask8s {
+        let mut carry = S::mask8s::splat(self.0.token(), false);
+        for (digit, &addend) in sum.iter_mut().zip(addend) {
+            visit(*digit);
+            self.add_digit(digit, addend, &mut carry);
         }
+        carry
     }
 
+    /// Returns whether there was anything to carry.
     #[inline(always)]
-    fn add(self, digit: &mut S::u8s, addend: S::u8s, carry: &mut S::mask8s) {
-        let sum = super::count_where::<S>(*digit + addend, *carry);
-        // A sum below b wraps round to 159 or more, so it is negative as a signed byte and larger as an
-        // unsigned one.
-        let reduced = sum - self.base;
-        *digit = sum.min(reduced);
-        *carry = reduced.cast_signed().simd_gt(-1);
-    }
-}
-
-/// Lowest digit first.
-pub struct Digits<S: Simd> {
-    digits: Vec<S::u8s>,
-    /// Whatever is added has no more digits than this.
-    moving: usize,
-}
-
-impl<S: Simd> Digits<S> {
-    #[inline(always)]
-    pub fn zero(simd: S, len: usize, moving: usize) -> Self {
-        Self { digits: vec![S::u8s::splat(simd, 0); len], moving: moving.min(len) }
-    }
-
-    #[inline(always)]
-    pub fn set_lane(&mut self, lane: usize, value: &Columns) {
-        for (vector, &digit) in self.digits.iter_mut().zip(value) {
-            vector.as_mut_slice()[lane] = digit as u8;
+    pub fn ripple(self, digits: &mut [S::u8s], mut carry: S::mask8s) -> bool {
+        if carry.all_false() {
+            return false;
         }
-    }
-
-    #[inline(always)]
-    pub fn moving(&self) -> &[S::u8s] {
-        &self.digits[..self.moving]
-    }
-
-    #[inline(always)]
-    pub fn high(&self) -> &[S::u8s] {
-        &self.digits[self.moving..]
-    }
-
-    /// Returns whether any lane's high digits changed.
-    #[inline(always)]
-    pub fn add(&mut self, addend: &Self, radix: Radix<S>) -> bool {
-        let mut carry = radix.no_carry;
-        for (digit, &addend) in self.digits[..self.moving].iter_mut().zip(&addend.digits) {
-            radix.add(digit, addend, &mut carry);
-        }
-        self.carry_into_high_digits(carry, radix)
-    }
-
-    #[inline(always)]
-    pub fn add_digit(&mut self, mut addend: S::u8s, radix: Radix<S>) {
-        let mut carry = radix.no_carry;
-        for digit in &mut self.digits[..self.moving] {
-            radix.add(digit, addend, &mut carry);
-            addend = radix.zero;
-        }
-        self.carry_into_high_digits(carry, radix);
-    }
-
-    #[inline(always)]
-    fn carry_into_high_digits(&mut self, mut carry: S::mask8s, radix: Radix<S>) -> bool {
-        let mut changed = false;
-        for digit in &mut self.digits[self.moving..] {
+        for digit in digits {
+            self.add_digit(digit, self.zero(), &mut carry);
             if carry.all_false() {
                 break;
             }
-            radix.add(digit, radix.zero, &mut carry);
-            changed = true;
         }
-        changed
+        true
     }
-}
 
-pub type Columns = [u32; MAX_DIGITS];
-
-/// The digits with which one lane starts.
-pub struct Seed {
-    pub square: Columns,
-    pub square_step: Columns,
-    pub cube: Columns,
-    pub cube_step: Columns,
-    pub cube_acceleration: Columns,
-}
-
-/// Schoolbook arithmetic, modulo b to the power of the cube's digits.
-pub fn seed(base: Base, mut number: u128) -> Seed {
-    let (b, len) = (base.get(), base.cube_digits());
-    let mut n = [0; MAX_DIGITS];
-    let root_digits = base.square_digits().div_ceil(2);
-    for digit in &mut n[..root_digits] {
-        *digit = (number % u128::from(b)) as u32;
-        number /= u128::from(b);
+    #[inline(always)]
+    fn add_digit(self, digit: &mut S::u8s, addend: S::u8s, carry: &mut S::mask8s) {
+        let sum = count_where::<S>(*digit + addend, *carry);
+        // A sum below the base wraps round, so it is negative if signed, and larger if not.
+        let reduced = sum - self.0;
+        *digit = sum.min(reduced);
+        *carry = reduced.cast_signed().simd_gt(-1);
     }
-    let carried = |mut carry: u32, column: &dyn Fn(usize) -> u32| {
-        let mut digits = [0; MAX_DIGITS];
-        for (position, digit) in digits[..len].iter_mut().enumerate() {
-            let sum = column(position) + carry;
-            (*digit, carry) = (sum % b, sum / b);
-        }
-        digits
-    };
-    let times_n = |factor: &Columns| {
-        carried(0, &|i| n[..root_digits].iter().zip(factor[..=i].iter().rev()).map(|(x, y)| x * y).sum())
-    };
-    let square = times_n(&n);
-    Seed {
-        square_step: carried(1, &|i| 2 * n[i]),
-        cube: times_n(&square),
-        cube_step: carried(1, &|i| 3 * (square[i] + n[i])),
-        cube_acceleration: carried(6, &|i| 6 * n[i]),
-        square,
+
+    /// factor × each lane's multiplier + addend, by doubling. What outgrows the digits is dropped.
+    #[inline(never)]
+    pub fn multiply_add(self, factor: &[S::u8s], multipliers: &[u128], addend: &[S::u8s]) -> Vec<S::u8s> {
+        let simd = self.0.token();
+        let bits = u128::BITS - multipliers.iter().fold(0, |all, one| all | one).leading_zeros();
+        let (mut sum, mut term) = (addend.to_vec(), factor.to_vec());
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for bit in 0..bits {
+                    let lanes =
+                        multipliers.iter().rfold(0, |lanes, one| lanes << 1 | (one >> bit) as u64 & 1);
+                    let wanted = S::mask8s::from_bitmask(simd, lanes);
+                    let mut carries = [S::mask8s::splat(simd, false); 2];
+                    for (sum, term) in sum.iter_mut().zip(&mut term) {
+                        self.add_digit(sum, wanted.select(*term, self.zero()), &mut carries[0]);
+                        self.add_digit(term, *term, &mut carries[1]);
+                    }
+                }
+            },
+        );
+        sum
     }
 }

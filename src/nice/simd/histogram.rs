@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use super::digits::count_where;
 use crate::engine::Work;
 use crate::nice::{Find, Span, Tally};
 
@@ -14,7 +15,11 @@ pub struct Lanes<'a> {
     pub run: u64,
 }
 
-impl Lanes<'_> {
+impl<'a> Lanes<'a> {
+    pub fn new(span: &'a Span, lanes: usize) -> Self {
+        Self { span, run: span.size().div_ceil(lanes as u64) }
+    }
+
     pub fn number(&self, lane: usize, step: u64) -> u128 {
         self.span.numbers().start + u128::from(lane as u64 * self.run + step)
     }
@@ -40,7 +45,7 @@ impl Lanes<'_> {
         for value in lowest.reduce_min()..=highest {
             let mut matches = S::u8s::splat(simd, 0);
             for uniques in block.iter() {
-                matches = super::count_where::<S>(matches, uniques.simd_eq(value));
+                matches = count_where::<S>(matches, uniques.simd_eq(value));
             }
             let count: u32 = matches.as_slice().iter().map(|&count| u32::from(count)).sum();
             tally.bins[usize::from(value) - 1] += u64::from(count);

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cuda")]
 mod cuda;
+mod tables;
 #[cfg(test)]
 mod tests;
 #[cfg(not(target_arch = "wasm32"))]
@@ -11,10 +12,10 @@ use kernels_u32::Shader;
 use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{self as kernel, Plan, SAMPLE_SIZE, VARIANTS};
 
-use super::constants::{DIAGONAL, limbs, round_constants};
 use super::{Haul, Span, Walk};
 use crate::backend::gpu::{Abilities, Buffers, GpuWork};
 use crate::engine::{Batch, Outcome, Work};
+use tables::{DIAGONAL, limbs, round_constants};
 
 impl GpuWork for Span {
     const PER_WORKGROUP: u64 = kernel::NONCES_PER_WORKGROUP as u64;

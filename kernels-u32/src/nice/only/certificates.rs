@@ -5,9 +5,9 @@
 use cubecl::prelude::*;
 
 use super::buffers::input;
-use super::powers::{Place, digit, whole};
+use super::powers::{Place, whole};
 use super::{Plan, Power};
-use crate::nice::digit_set;
+use crate::nice::{digit_set, limbs::digit};
 
 /// Fills an empty set with the block's certificate, and says whether that has no repeat.
 #[cube]

@@ -5,7 +5,7 @@ use cubecl::prelude::*;
 use super::Plan;
 use super::buffers::input;
 use crate::nice::digit_set;
-use crate::nice::limbs::{multiply, normalise};
+use crate::nice::limbs::{digit, multiply, normalise};
 
 /// A number, counted from the origin. The stride has no middle, and gives 0.
 #[derive(CubeType, Clone, Copy)]
@@ -64,14 +64,6 @@ fn number(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comptime
     }
     normalise(&mut n, limbs, plan.base);
     n
-}
-
-#[cube]
-pub fn digit(limbs: &Array<u32>, #[comptime] position: usize, #[comptime] base: u32) -> u32 {
-    let limb = limbs[comptime!(position / 2)];
-    // Exact for any limb of any base, and cheaper than a division of a whole word.
-    let high = (limb * comptime!((1u32 << 22).div_ceil(base))) >> 22;
-    if comptime!(position.is_multiple_of(2)) { limb - high * base } else { high }
 }
 
 /// Inserts the digits at positions `start..end`.

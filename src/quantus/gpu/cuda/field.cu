@@ -63,7 +63,9 @@ template <bool EXACT> INLINE u64 fold(Sum x) {
     return EXACT && folded < join(x.low, x.high) ? folded + EPSILON : folded;
 }
 
-// The words of a product, in which w3 is under F - 1, make (w0 - w2 - w3) + (w1 + w2)F.
+template <bool EXACT> INLINE u64 add(u64 x, u64 y) { return fold<EXACT>(widen(x) + widen(y)); }
+
+// The words of a product make (w0 - w2 - w3) + (w1 + w2)F. Where w3 is F - 1, w1 + w2 does not carry.
 // The rare borrow is that of the subtraction.
 template <bool EXACT> INLINE u64 reduce(u32 w0, u32 w1, u32 w2, u32 w3) {
     asm("add.cc.u32 %0, %0, %2; addc.u32 %0, %0, 0; addc.u32 %1, %1, 0;" : "+r"(w1), "+r"(w3) : "r"(w2));
@@ -71,21 +73,37 @@ template <bool EXACT> INLINE u64 reduce(u32 w0, u32 w1, u32 w2, u32 w3) {
     return EXACT && reduced > gains ? reduced - EPSILON : reduced;
 }
 
-template <bool EXACT> INLINE u64 multiply(u64 a, u64 b) {
-    u128 x = (u128)a * b;
-    return reduce<EXACT>(x, x >> 32, x >> 64, x >> 96);
+// bottom + middle * F + a * b * F^2
+template <bool EXACT> INLINE u64 finish_product(u64 bottom, Sum middle, u32 a, u32 b) {
+    asm("add.cc.u32 %0, %0, %3; madc.lo.cc.u32 %1, %4, %5, %1; madc.hi.u32 %2, %4, %5, %2;"
+        : "+r"(middle.low), "+r"(middle.high), "+r"(middle.top) : "r"(high(bottom)), "r"(a), "r"(b));
+    return reduce<EXACT>(low(bottom), middle.low, middle.high, middle.top);
+}
+
+// A constant as low + high * F, with each word in the 64 bits that a wide multiplication adds for nothing.
+struct Addend {
+    u64 low, high;
+};
+
+template <bool EXACT> INLINE u64 multiply(u64 a, u64 b, Addend addend = {}) {
+    Addend fused = EXACT ? Addend{} : addend;
+    u32 w0 = low(fused.low), w1 = high(fused.low);
+    Sum middle = widen(fused.high);
+    accumulate(w0, w1, low(a), low(b));
+    accumulate(middle.low, middle.high, low(a), high(b));
+    accumulate(middle.low, middle.high, middle.top, high(a), low(b));
+    u64 x = finish_product<EXACT>(join(w0, w1), middle, high(a), high(b));
+    return EXACT ? add<true>(x, join(addend.low, addend.high)) : x;
 }
 
 template <bool EXACT> INLINE u64 square(u64 a) {
-    u64 bottom = product(low(a), low(a)), top = product(high(a), high(a));
-    Sum across = widen(product(low(a), high(a)));
-    Sum upper = Sum{high(bottom), low(top), high(top)} + across + across;
-    return reduce<EXACT>(low(bottom), upper.low, upper.high, upper.top);
+    return finish_product<EXACT>(product(low(a), low(a)), twice(product(low(a), high(a))), high(a), high(a));
 }
 
-template <bool EXACT> INLINE u64 sbox(u64 x) {
+// x^7 + addend
+template <bool EXACT> INLINE u64 sbox(u64 x, Addend addend = {}) {
     u64 x2 = square<EXACT>(x), x3 = multiply<EXACT>(x2, x), x4 = square<EXACT>(x2);
-    return multiply<EXACT>(x3, x4);
+    return multiply<EXACT>(x3, x4, addend);
 }
 
 // x * d + addend, for a constant d below p whose `shifted` is d * F mod p.
@@ -95,14 +113,27 @@ template <bool EXACT> INLINE u64 scale_and_add(u64 x, u64 d, u64 shifted, u64 ad
         return reduce<true>(sum, sum >> 32, sum >> 64, sum >> 96);
     }
     // low(x) * d + high(x) * shifted, as a + bF. Most constants are too small to overflow a column.
-    u32 a0 = low(addend), a1 = 0, b0 = high(addend), b1 = 0, b2 = 0;
+    u32 a0 = low(addend), a1 = 0, b0 = high(addend), b1 = 0, taken;
     accumulate(a0, a1, low(x), low(d));
     accumulate(b0, b1, low(x), high(d));
-    if ((u64)low(d) + low(shifted) < EPSILON) accumulate(a0, a1, high(x), low(shifted));
-    else accumulate(a0, a1, b1, high(x), low(shifted));
-    if ((u64)high(d) + high(shifted) < EPSILON) accumulate(b0, b1, high(x), high(shifted));
-    else accumulate(b0, b1, b2, high(x), high(shifted));
+    // The high word of b is worth F - 1, and its overflow -1.
+    if ((u64)high(d) + high(shifted) < EPSILON) accumulate(b0, b1, high(x), high(shifted)), taken = b1;
+    else asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %1, 0;"
+             : "+r"(b0), "+r"(b1), "=r"(taken) : "r"(high(x)), "r"(high(shifted)));
+    if ((u64)low(d) + low(shifted) < EPSILON) {
+        accumulate(a0, a1, high(x), low(shifted));
+        u64 middle = (u64)a1 + b0 + b1;
+        return join(a0, low(middle) + high(middle)) - (taken + high(middle));
+    }
 
-    u64 middle = (u64)a1 + b0 + b1;
-    return join(a0, low(middle) + high(middle)) - (b1 + b2 + high(middle));
+    // The same, with an overflow of a that is worth F - 1. Only in one block does it take no instruction.
+    u32 middle, over;
+    asm("{ .reg .u64 sum, term;"
+        "mad.lo.cc.u32 %0, %7, %8, %0; madc.hi.cc.u32 %1, %7, %8, %1;"
+        "cvt.u64.u32 sum, %1; cvt.u64.u32 term, %5; add.u64 sum, sum, term;"
+        "cvt.u64.u32 term, %6; add.u64 sum, sum, term; mov.b64 {%3, %4}, sum;"
+        "addc.u32 %2, %2, %4; addc.u32 %3, %3, 0; }"
+        : "+r"(a0), "+r"(a1), "+r"(taken), "=r"(middle), "=r"(over)
+        : "r"(b0), "r"(b1), "r"(high(x)), "r"(low(shifted)));
+    return join(a0, middle + over) - taken;
 }

@@ -1,16 +1,16 @@
 //! Poseidon2 in CUDA C, which has the carry flags that CubeCL lacks. This writes its tables.
 
+mod constants;
+
 use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{NONCES_PER_WORKGROUP, SAMPLE_SIZE};
 use qp_poseidon_core::Goldilocks;
-use qp_poseidon_core::poseidon2::{
-    INITIAL_EXTERNAL_CONSTANTS as INITIAL, INTERNAL_CONSTANTS as INTERNAL, MATRIX_DIAG,
-    TERMINAL_EXTERNAL_CONSTANTS as TERMINAL,
-};
+use qp_poseidon_core::poseidon2::{INITIAL_EXTERNAL_CONSTANTS, MATRIX_DIAG};
 
 use crate::backend::cuda::{CudaWork, Source};
-use crate::quantus::constants::{LANES, PARTIAL_ROUNDS};
-use crate::quantus::{Span, Walk};
+use crate::quantus::gpu::tables::PARTIAL_ROUNDS;
+use crate::quantus::{LANES, Span, Walk};
+use constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
 
 const FAST: &str = "cuda-fast";
 const EXACT: &str = "cuda-exact";
@@ -25,11 +25,11 @@ impl CudaWork for Span {
 
     fn cuda_source(_: Walk, kernel: &str) -> Result<Source, String> {
         Ok(Source {
-            text: [&tables(), include_str!("field.cu"), include_str!("search.cu")].join("\n"),
+            text: [include_str!("field.cu"), &tables(), include_str!("search.cu")].join("\n"),
             entry: if kernel == FAST { "search_fast" } else { "search_exact" },
             threads: NONCES_PER_WORKGROUP,
             // With more, some cards spill registers.
-            blocks: 4,
+            blocks: 6,
             shared_bytes: 0,
         })
     }
@@ -39,30 +39,23 @@ impl CudaWork for Span {
     }
 }
 
-/// What is added after each of the 17 external layers that follow the opening state's.
-fn after_external_layers() -> Vec<[u64; LANES]> {
-    let beginning = |values: &[u64]| std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0));
-    let permutation = [&INITIAL[..], &[beginning(&INTERNAL[..1])], &TERMINAL[1..]].concat();
-    // The last block is the terminator and one element of padding.
-    [&permutation[1..], &[beginning(&[1, 1])], &permutation, &[beginning(&[])]].concat()
-}
-
 fn tables() -> String {
     let list = |values: &[u64]| {
         format!("{{{}}}", Vec::from_iter(values.iter().map(|it| format!("{it}ull"))).join(", "))
     };
     let slopes = |walk: Walk| format!("{{{}}}", walk.slopes().map(|slope| slope.to_string()).join(", "));
     let shifted = MATRIX_DIAG.map(|it| (Goldilocks::new(it) * Goldilocks::new(1 << 32)).as_canonical_u64());
-    let layers = after_external_layers();
-    let rows = Vec::from_iter(layers.iter().map(|row| list(row))).join(", ");
+    let Constants { before_layer, in_partial_sum } = Constants::new();
+    let words =
+        |constant: &Goldilocks| [0, 32].map(|shift| constant.as_canonical_u64() >> shift & 0xffff_ffff);
+    let addends = Vec::from_iter(before_layer.as_flattened().iter().flat_map(words));
 
     let numbers = [
         ("LANES", LANES),
         ("PARTIAL_ROUNDS", PARTIAL_ROUNDS),
-        ("EXTERNAL_LAYERS", layers.len()),
-        // The line's first S-boxes are done apart, and the second permutation opens with a layer.
-        ("AFTER_SBOXES", !(1 | 1 << 8) & 0x1_ffff),
-        ("AFTER_PARTIAL_ROUNDS", 1 << 4 | 1 << 13),
+        ("EXTERNAL_LAYERS", before_layer.len()),
+        ("SECOND_OPENING_LAYER", SECOND_OPENING_LAYER),
+        ("AFTER_PARTIAL_ROUNDS", AFTER_PARTIAL_ROUNDS.map(|layer| 1 << layer).iter().sum()),
         ("THREADS", NONCES_PER_WORKGROUP as usize),
         ("SAMPLE_SIZE", SAMPLE_SIZE as usize),
         ("IN_SIZE", input::SIZE),
@@ -86,14 +79,12 @@ fn tables() -> String {
         ("CONSECUTIVE_SLOPES", slopes(Walk::Consecutive)),
     ];
     let in_memory = [
-        ("FIRST_INITIAL[]", list(&INITIAL[0])),
-        ("FIRST_TERMINAL[]", list(&TERMINAL[0])),
-        ("AFTER_PARTIAL_ROUND[]", list(&[&INTERNAL[1..], &TERMINAL[0][..1]].concat())),
-        ("AFTER_EXTERNAL_LAYER[][LANES]", format!("{{{rows}}}")),
+        ("u64 FIRST_INITIAL[]", list(&INITIAL_EXTERNAL_CONSTANTS[0])),
+        ("u64 IN_PARTIAL_SUM[]", list(&in_partial_sum.map(|it| it.as_canonical_u64()))),
+        ("Addend BEFORE_LAYER[][LANES]", list(&addends)),
     ];
 
     let macros = numbers.map(|(name, number)| (name, number.to_string())).into_iter().chain(literals);
-    let arrays =
-        in_memory.map(|(name, values)| format!("__constant__ unsigned long long {name} = {values};\n"));
+    let arrays = in_memory.map(|(name, values)| format!("__constant__ {name} = {values};\n"));
     macros.map(|(name, value)| format!("#define {name} {value}\n")).chain(arrays).collect()
 }

@@ -1,8 +1,8 @@
 // Two Poseidon2 permutations for each nonce, one nonce a thread. The tables and the places in the buffers
-// come from `mod.rs`. The loops stay rolled, since small code is the faster.
+// come from `mod.rs`, with the round constants where `constants.rs` has moved them. The loops
+// stay rolled, since small code is the faster.
 
-// The external layer, with the constants that the next round begins by adding.
-template <bool EXACT> INLINE void external(u64 *state, const u64 *constants) {
+template <bool EXACT> INLINE void external(u64 *state) {
     Sum mixed[LANES];
 #pragma unroll
     for (int first = 0; first < LANES; first += 4) {
@@ -18,35 +18,27 @@ template <bool EXACT> INLINE void external(u64 *state, const u64 *constants) {
     for (int position = 0; position < 4; position++) {
         Sum across = mixed[position] + mixed[position + 4] + mixed[position + 8];
 #pragma unroll
-        for (int lane = position; lane < LANES; lane += 4) {
-            state[lane] = fold<EXACT>(mixed[lane] + across + widen(constants[lane]));
-        }
+        for (int lane = position; lane < LANES; lane += 4) state[lane] = fold<EXACT>(mixed[lane] + across);
     }
 }
 
-// Lane 0 comes with its constant added, and every lane leaves with the next full round's.
 // Each round starts the next one's S-box first, so that the other eleven products hide its latency.
 template <bool EXACT> INLINE void partial_rounds(u64 *state) {
     constexpr u64 diagonal[LANES] = DIAGONAL, shifted[LANES] = SHIFTED_DIAGONAL;
     u64 boxed = sbox<EXACT>(state[0]);
 #pragma unroll 1
     for (int round = 0; round < PARTIAL_ROUNDS; round++) {
-        Sum sum = widen(state[1]);
+        Sum sum = widen(IN_PARTIAL_SUM[round]);
 #pragma unroll
-        for (int lane = 2; lane < LANES; lane++) sum = sum + widen(state[lane]);
-        sum = sum + widen(boxed);
+        for (int lane = 1; lane < LANES; lane++) sum = sum + widen(state[lane]);
+        u64 total = fold<EXACT>(sum + widen(boxed));
 
-        u64 with_constant = fold<EXACT>(sum + widen(AFTER_PARTIAL_ROUND[round])), plain = fold<EXACT>(sum);
-        state[0] = scale_and_add<EXACT>(boxed, diagonal[0], shifted[0], with_constant);
+        state[0] = scale_and_add<EXACT>(boxed, diagonal[0], shifted[0], total);
         boxed = sbox<EXACT>(state[0]);
 #pragma unroll
         for (int lane = 1; lane < LANES; lane++) {
-            state[lane] = scale_and_add<EXACT>(state[lane], diagonal[lane], shifted[lane], plain);
+            state[lane] = scale_and_add<EXACT>(state[lane], diagonal[lane], shifted[lane], total);
         }
-    }
-#pragma unroll
-    for (int lane = 1; lane < LANES; lane++) {
-        state[lane] = fold<EXACT>(widen(state[lane]) + widen(FIRST_TERMINAL[lane]));
     }
 }
 
@@ -64,24 +56,24 @@ template <bool EXACT> INLINE u64 first_lane(const u32 *input, u32 counter) {
         int slope = line_slopes[lane];
         if (!on_line) {
             u64 moved = product(swap_bytes(counter), consecutive_slopes[lane]);
-            state[lane] = fold<EXACT>(widen(state[lane]) + widen(moved) + widen(FIRST_INITIAL[lane]));
+            state[lane] = sbox<EXACT>(add<EXACT>(add<EXACT>(state[lane], moved), FIRST_INITIAL[lane]));
         } else if (slope != 0) {
             u64 moved = slope < 0 ? P - product(counter, -slope) : product(counter, slope);
-            state[lane] = sbox<EXACT>(fold<EXACT>(widen(state[lane]) + widen(moved)));
+            state[lane] = sbox<EXACT>(add<EXACT>(state[lane], moved));
         }
+        state[lane] = add<EXACT>(state[lane], join(BEFORE_LAYER[0][lane].low, BEFORE_LAYER[0][lane].high));
     }
 
-    // One bit for each external layer, set if that comes before it.
-    u32 after_sboxes = AFTER_SBOXES | !on_line;
 #pragma unroll 1
-    for (int layer = 0; layer < EXTERNAL_LAYERS; layer++) {
-        if (AFTER_PARTIAL_ROUNDS >> layer & 1) partial_rounds<EXACT>(state);
-        if (after_sboxes >> layer & 1) {
+    for (int next = 1; next < EXTERNAL_LAYERS; next++) {
+        external<EXACT>(state);
+        if (next == SECOND_OPENING_LAYER) continue;
+        if (AFTER_PARTIAL_ROUNDS >> next & 1) partial_rounds<EXACT>(state);
 #pragma unroll
-            for (int lane = 0; lane < LANES; lane++) state[lane] = sbox<EXACT>(state[lane]);
-        }
-        external<EXACT>(state, AFTER_EXTERNAL_LAYER[layer]);
+        for (int lane = 0; lane < LANES; lane++) state[lane] = sbox<EXACT>(state[lane], BEFORE_LAYER[next][lane]);
     }
+    // Of this one, the compiler keeps only what lane 0 needs.
+    external<EXACT>(state);
     return state[0] >= P ? state[0] - P : state[0];
 }
 

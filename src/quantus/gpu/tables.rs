@@ -1,4 +1,4 @@
-//! Poseidon2's constants, from the reference crate, and in the 24-bit limbs that some kernels use.
+//! Poseidon2's constants, from the reference crate, in the order and the 24-bit limbs that the kernels use.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,9 @@ use qp_poseidon_core::poseidon2::{
     INITIAL_EXTERNAL_CONSTANTS, INTERNAL_CONSTANTS, MATRIX_DIAG, TERMINAL_EXTERNAL_CONSTANTS,
 };
 
-pub const LANES: usize = 12;
+use crate::quantus::LANES;
+
+#[cfg(not(target_arch = "wasm32"))]
 pub const PARTIAL_ROUNDS: usize = INTERNAL_CONSTANTS.len();
 
 /// A value below 2^64. The fourth limb is zero.

@@ -1,0 +1,82 @@
+//! The round constants, moved to where the kernel adds them for nothing: into the last multiplication of an
+//! S-box, and into the sum that a partial round shares among its lanes.
+
+use std::array::from_fn;
+
+use qp_poseidon_core::Goldilocks;
+use qp_poseidon_core::poseidon2::{
+    INITIAL_EXTERNAL_CONSTANTS as INITIAL, INTERNAL_CONSTANTS as INTERNAL, MATRIX_DIAG,
+    TERMINAL_EXTERNAL_CONSTANTS as TERMINAL,
+};
+
+use crate::quantus::LANES;
+use crate::quantus::gpu::tables::PARTIAL_ROUNDS;
+
+/// The external layers are numbered from the one that ends the first round. This one has no S-boxes.
+pub const SECOND_OPENING_LAYER: usize = 8;
+/// The partial rounds come before these layers' S-boxes.
+pub const AFTER_PARTIAL_ROUNDS: [usize; 2] = [4, 13];
+
+type State = [Goldilocks; LANES];
+
+pub struct Constants {
+    pub before_layer: Vec<State>,
+    pub in_partial_sum: [Goldilocks; PARTIAL_ROUNDS],
+}
+
+impl Constants {
+    pub fn new() -> Self {
+        let (before_partial_rounds, in_partial_sum) = of_partial_rounds();
+        let full =
+            |rounds: &[[u64; LANES]]| Vec::from_iter(rounds.iter().map(|round| round.map(Goldilocks::new)));
+        let permutation = [full(&INITIAL), vec![before_partial_rounds], full(&TERMINAL[1..])].concat();
+        // The last block is the terminator and one element of padding.
+        let last_block = from_fn(|lane| Goldilocks::new((lane < 2).into()));
+        let after_layer = [&permutation[1..], &[last_block], &permutation, &[[Goldilocks::ZERO; LANES]]];
+
+        let mut before_layer = Vec::from_iter(after_layer.concat().into_iter().map(undo_external));
+        let earlier = undo_external(before_layer[SECOND_OPENING_LAYER]);
+        for (constant, more) in before_layer[SECOND_OPENING_LAYER - 1].iter_mut().zip(earlier) {
+            *constant += more;
+        }
+        Self { before_layer, in_partial_sum }
+    }
+}
+
+/// Lane 0's next constant goes into the sum, and so into the other lanes too. Working backwards finds the
+/// offsets that those must start with, in order to end with the next full round's constants.
+fn of_partial_rounds() -> (State, [Goldilocks; PARTIAL_ROUNDS]) {
+    let mut offsets = TERMINAL[0].map(Goldilocks::new);
+    let mut in_sum = [Goldilocks::ZERO; PARTIAL_ROUNDS];
+    let undo_diagonal = MATRIX_DIAG.map(inverse);
+    for round in (0..PARTIAL_ROUNDS).rev() {
+        let shared = offsets[0];
+        offsets = from_fn(|lane| (offsets[lane] - shared) * undo_diagonal[lane]);
+        in_sum[round] = shared - offsets.into_iter().sum::<Goldilocks>();
+        offsets[0] = Goldilocks::new(INTERNAL[round]);
+    }
+    (offsets, in_sum)
+}
+
+/// The layer adds the sum of the three groups to each, after a circulant matrix whose inverse this begins.
+fn undo_external(state: State) -> State {
+    const TIMES_35: [i64; 4] = [-4, 3, -11, 17];
+    let signed = |value: i64| Goldilocks::new((value + 35) as u64) - Goldilocks::new(35);
+    let scale = inverse(4 * 35);
+    let unsummed: State = from_fn(|lane| {
+        let across: Goldilocks = state[lane % 4..].iter().step_by(4).copied().sum();
+        Goldilocks::new(4) * state[lane] - across
+    });
+    from_fn(|lane| {
+        let term = |by: usize| signed(TIMES_35[by]) * unsummed[lane / 4 * 4 + (lane + by) % 4];
+        (0..4).map(term).sum::<Goldilocks>() * scale
+    })
+}
+
+/// x^(p - 2)
+fn inverse(x: u64) -> Goldilocks {
+    const EXPONENT: u64 = 0xffff_fffe_ffff_ffff;
+    (0..64).rev().fold(Goldilocks::new(1), |power, bit| {
+        power * power * Goldilocks::new(if EXPONENT >> bit & 1 == 1 { x } else { 1 })
+    })
+}
