@@ -3,6 +3,10 @@ import type { BenchOptions, BenchResult } from "lendwatt";
 import type { Page } from "playwright-core";
 import { click, PROGRAM } from "../tests/browser/harness";
 
+const ROUNDS = 3;
+
+type Measure = () => number | Promise<number>;
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
@@ -13,6 +17,35 @@ export function print(what: string, figure: string): void {
 
 export function perSecond(rate: number): string {
   return `${rate.toExponential(2)}/s`;
+}
+
+/** Medians of rounds that are interleaved, since a shared machine's speed drifts. */
+export async function compare(
+  measure: Measure,
+  reference: Measure,
+): Promise<{ rate: number; reference: number; ratio: number }> {
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++)
+    rounds.push({ rate: await measure(), reference: await reference() });
+  return {
+    rate: median(rounds.map((round) => round.rate)),
+    reference: median(rounds.map((round) => round.reference)),
+    ratio: median(rounds.map((round) => round.rate / round.reference)),
+  };
+}
+
+/** A number's square and cube have as many digits as the base, so it is digits a second that compare. */
+export async function printOtherBases(rateIn: (base: number) => ReturnType<Measure>): Promise<void> {
+  for (const base of [40, 52, 62]) {
+    const { rate, ratio } = await compare(
+      () => rateIn(base),
+      () => rateIn(50),
+    );
+    print(
+      `  base ${base}`,
+      `${perSecond(rate)}, ${(2 * base * ratio).toFixed(0)}% of base 50's digits a second`,
+    );
+  }
 }
 
 export function nativeBench(workload: BenchOptions["workload"], ...options: string[]): BenchResult {

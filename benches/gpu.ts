@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "playwright-core";
 import { click, openPage, proxy, serve, untilAccepted } from "../tests/browser/harness";
-import { perSecond, print, printFirstRate } from "./figures";
+import { perSecond, print, printFirstRate, printOtherBases } from "./figures";
 
 const FIELD_SIZE = 1e10;
 const LATENCY_MS = 100;
@@ -48,15 +48,14 @@ async function nice(browser: Browser): Promise<void> {
   const loopRate = (1000 * TIMED_FIELDS * FIELD_SIZE) / (performance.now() - began);
   await click(page, "Stop");
 
-  for (const base of [50, 40, 52, 62]) {
-    const { rate, device, kernel } = await page.evaluate(
-      (base) => lendwatt.bench({ workload: "nice-detailed", backend: "webgpu", base }),
+  const bench = (base: number, seconds: number) =>
+    page.evaluate((how) => lendwatt.bench({ workload: "nice-detailed", backend: "webgpu", ...how }), {
       base,
-    );
-    print(`Base ${base}, WebGPU, ${device}, ${kernel}`, perSecond(rate));
-    if (base === 50) {
-      print(`  claim to accepted, with ${LATENCY_MS} ms of latency`, perSecond(loopRate));
-      print("  share of the kernel's rate", `${((100 * loopRate) / rate).toFixed(1)}%`);
-    }
-  }
+      seconds,
+    });
+  const { rate, device, kernel } = await bench(50, 3);
+  print(`Base 50, WebGPU, ${device}, ${kernel}`, perSecond(rate));
+  print(`  claim to accepted, with ${LATENCY_MS} ms of latency`, perSecond(loopRate));
+  print("  share of the kernel's rate", `${((100 * loopRate) / rate).toFixed(1)}%`);
+  await printOtherBases(async (base) => (await bench(base, 1)).rate);
 }

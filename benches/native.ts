@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PROGRAM, proxy, serve } from "../tests/browser/harness";
 import { type Client, contribute } from "./client";
-import { nativeBench, perSecond, print } from "./figures";
+import { nativeBench, perSecond, print, printOtherBases } from "./figures";
 
 const LATENCY_MS = 100;
 const WARM_UP_MS = 7000;
@@ -18,6 +18,8 @@ export async function native(): Promise<void> {
   await using slow = await proxy(server.url, () => sleep(LATENCY_MS));
   const nice = (...more: string[]): Client => contribute("nice", "--repeat", "--api-base", slow.url, ...more);
   const niceRate = nativeBench("nice-detailed").rate;
+  print("Nice numbers, base 50", perSecond(niceRate));
+  await printOtherBases((base) => nativeBench("nice-detailed", `--base=${base}`, "--seconds=1").rate);
   await measureLoop("Nice numbers", niceRate, nice());
   await measureLoop("Nice numbers at half intensity", niceRate, nice("--intensity=50"));
   await measureLoop("Quantus", nativeBench("quantus").rate, contribute("quantus", "--pool", slow.url));
