@@ -17,7 +17,7 @@ fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
         square_digits: base.square_digits(),
         cube_digits: base.cube_digits(),
     };
-    VARIANTS.into_iter().filter_map(move |(name, variant)| Some((name, Plan::new(shape, variant)?)))
+    VARIANTS.into_iter().map(move |(name, variant)| (name, Plan::new(shape, variant)))
 }
 
 /// In base b², lowest limb first.

@@ -51,7 +51,7 @@ fn the_choice_of_kernel_is_logged_and_cached() {
     let bench = || run("bench nice-detailed --backend vulkan --base 20 --seconds 0.1", data.path());
     let ((first, first_log), (second, second_log)) = (bench(), bench());
     let kernel = first["kernel"].as_str().unwrap();
-    assert!(first_log.contains(&format!("runs the kernel {kernel}, by timing: u32-planes")), "{first_log}");
+    assert!(first_log.contains(&format!("runs the kernel {kernel}, by timing: u32-halves")), "{first_log}");
     assert!(second_log.contains(&format!("runs the kernel {kernel}, as chosen before")), "{second_log}");
     assert_eq!(second["kernel"], kernel);
 }

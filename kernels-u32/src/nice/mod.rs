@@ -5,6 +5,7 @@
 //! their distinct digits either 32 numbers at a time ([`planes`]) or one at a time ([`shifts`]).
 
 pub mod buffers;
+mod counts;
 mod digit_set;
 mod kernel;
 mod limbs;
@@ -36,5 +37,5 @@ pub const SAMPLE_SIZE: u32 = NUMBERS_PER_WORKGROUP / HISTOGRAM_COPIES;
 pub fn shader(plan: Plan) -> Shader {
     let shader =
         Shader::new(THREADS, |scope, input, output| kernel::search::expand(scope, input, output, plan));
-    if plan.variant == Variant::Planes { shader.with(planes::PLANE_INDEX) } else { shader }
+    if plan.variant == Variant::Shifts { shader } else { shader.with(planes::PLANE_INDEX) }
 }

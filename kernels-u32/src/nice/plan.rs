@@ -1,7 +1,7 @@
 //! Everything that is decided before the kernel is compiled for a base.
 
 use super::words::DIGITS_PER_WORD;
-use super::{HISTOGRAM_COPIES, THREADS, planes};
+use super::{HISTOGRAM_COPIES, THREADS};
 
 /// A digit counts as moving unless, on average, it takes this many steps to borrow from it.
 const STEPS_PER_CARRY: f64 = 512.0;
@@ -15,17 +15,17 @@ pub struct Shape {
     pub cube_digits: usize,
 }
 
-/// How distinct digits are counted. The first loads the memory units, and the second the integer units.
+/// How distinct digits are counted. The first two load the memory units, and the last the integer units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variant {
+    Halves,
     Planes,
-    Plain,
     Shifts,
 }
 
 /// The likeliest winner comes first.
 pub const VARIANTS: [(&str, Variant); 3] =
-    [("u32-planes", Variant::Planes), ("u32-plain", Variant::Plain), ("u32-shifts", Variant::Shifts)];
+    [("u32-halves", Variant::Halves), ("u32-planes", Variant::Planes), ("u32-shifts", Variant::Shifts)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Power {
@@ -46,8 +46,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `None` where the variant cannot serve this base.
-    pub fn new(shape: Shape, variant: Variant) -> Option<Self> {
+    pub fn new(shape: Shape, variant: Variant) -> Self {
         let n = shape.range_end as f64;
         let moving = |step: f64| (step * STEPS_PER_CARRY).log(shape.base.into()) as usize + 1;
         let power = |digits: usize, step: f64| {
@@ -55,13 +54,13 @@ impl Plan {
             Power { moving, high: digits - moving }
         };
         let cube = power(shape.cube_digits, 3.0 * n * n);
-        (variant == Variant::Shifts || shape.base <= planes::ROWS).then(|| Self {
+        Self {
             base: shape.base,
             square: power(shape.square_digits, 2.0 * n),
             cube,
             cube_step_moving: moving(6.0 * n).min(cube.moving).next_multiple_of(DIGITS_PER_WORD),
             variant,
-        })
+        }
     }
 
     pub fn workgroup_bytes(self) -> u32 {
@@ -70,11 +69,18 @@ impl Plan {
 
     /// The histogram takes the planes' place once they are done with.
     pub(super) fn workgroup_words(self) -> u32 {
-        match self.variant {
-            Variant::Planes => self.base * THREADS,
-            Variant::Plain => 64 * THREADS,
-            Variant::Shifts => self.base * HISTOGRAM_COPIES,
-        }
+        let columns = if self.variant == Variant::Shifts { 0 } else { self.columns() };
+        self.base * columns.max(HISTOGRAM_COPIES)
+    }
+
+    /// How many threads have their planes in the same words.
+    pub(super) fn sharers(self) -> u32 {
+        if self.variant == Variant::Halves { 2 } else { 1 }
+    }
+
+    /// The words that hold one digit's planes.
+    pub(super) fn columns(self) -> u32 {
+        THREADS / self.sharers()
     }
 
     /// Limbs, in base b², that hold n.

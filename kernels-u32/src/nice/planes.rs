@@ -3,25 +3,23 @@
 //! A thread has a *plane* in workgroup memory for each digit value: a word whose bit t says that the
 //! block's number t has that digit. Adding up the planes bit by bit ([`Counts`]) then counts the distinct
 //! digits of all 32. A thread's planes lie in one memory bank, so no two threads ever collide.
+//!
+//! Under Vulkan, NVIDIA's cards have 48 KiB for all the workgroups of a multiprocessor, which is too little
+//! to keep it busy. So [`Variant::Halves`] shares each word between two threads, and does a block in two turns.
 
 use cubecl::prelude::*;
 
-use super::THREADS;
+use super::counts::Counts;
 use super::plan::{Plan, Variant};
 use super::report::{self, Memory, Run};
 use super::stepper::Stepper;
-use super::words::{DIGITS_PER_WORD, from_digit};
+use super::words::DIGITS_PER_WORD;
 use crate::shader::{Intrinsic, intrinsic};
 
-/// There is a plane for every 6-bit value, so that a compiler can drop its bounds checks.
-pub const ROWS: u32 = 64;
 const BLOCK: u32 = 32;
-/// Where a thread's plane for one of a word's digits lies: that byte × `THREADS` + the thread.
+/// Where a plane lies: a word's bytes times their weights, plus the thread's column. Only one has a weight.
 pub const PLANE_INDEX: Intrinsic =
     Intrinsic { wgsl: include_str!("plane_index.wgsl"), cuda: include_str!("plane_index.cu") };
-const _: () = assert!(THREADS == 64);
-/// Enough to count to `ROWS`.
-const COUNT_BITS: usize = 7;
 
 #[cube]
 pub fn search(
@@ -39,10 +37,14 @@ pub fn search(
         bins[word] = 0;
     }
 
+    let mut planes = Planes::of_this_thread(plan);
     let mut best = 0u32;
     for first_step in range_stepped(0, run.steps, BLOCK) {
-        mark_block(memory, stepper, plan);
-        let counts = Counts::take(memory, plan.base);
+        let mut counts = Counts::zero();
+        for _ in 0..comptime!(plan.sharers()) {
+            planes.fill(memory, stepper, plan);
+            planes.drain(memory, &mut counts, plan);
+        }
         let size = u32::min(BLOCK, run.steps - first_step);
         let wanted = u32::MAX.runtime() >> (BLOCK - size);
 
@@ -61,6 +63,10 @@ pub fn search(
         }
     }
     run.witness(output, best);
+    // No cutoff is this high, but a compiler cannot know that.
+    if comptime!(plan.variant == Variant::Halves) && run.cutoff == u32::MAX {
+        run.witness(output, planes.echo);
+    }
 
     // Once everyone's planes are clear, the memory becomes the histogram.
     sync_cube();
@@ -71,117 +77,100 @@ pub fn search(
     }
 }
 
-#[cube]
-fn mark_block(planes: &Memory, stepper: &mut Stepper, #[comptime] plan: Plan) {
-    let mut number = 1u32;
-    // The numbers whose high digits are still to be marked. That is done for all that share them at once.
-    let mut unmarked = u32::MAX.runtime();
-    while number != 0 {
-        mark(planes, &stepper.square.moving, plan.square.moving, number, plan);
-        mark(planes, &stepper.cube.moving, plan.cube.moving, number, plan);
-        number <<= 1;
-
-        let borrows = stepper.step(plan);
-        if borrows.any() {
-            mark_high_digits(planes, stepper, unmarked & (number - 1), plan);
-            unmarked = 0 - number;
-            stepper.repay(borrows, plan);
-        }
-    }
-    mark_high_digits(planes, stepper, unmarked, plan);
-}
-
-#[cube]
-fn mark_high_digits(planes: &Memory, stepper: &Stepper, numbers: u32, #[comptime] plan: Plan) {
-    mark(planes, &stepper.square.high, plan.square.high, numbers, plan);
-    mark(planes, &stepper.cube.high, plan.cube.high, numbers, plan);
-}
-
-#[cube]
-fn mark(
-    planes: &Memory,
-    words: &Array<u32>,
-    #[comptime] digits: usize,
-    numbers: u32,
-    #[comptime] plan: Plan,
-) {
-    #[unroll]
-    for position in 0..digits {
-        let word = words[comptime!(position / DIGITS_PER_WORD)];
-        let byte = comptime!((position % DIGITS_PER_WORD) as u32);
-        let plane = if comptime!(plan.variant == Variant::Planes) {
-            intrinsic(word, byte.runtime(), UNIT_POS_X)
-        } else {
-            (from_digit(words, position) & 63) * THREADS | UNIT_POS_X
-        };
-        planes[plane as usize].fetch_or(numbers);
-    }
-}
-
-/// Bit t of word k is bit k of the count of number t's distinct digits.
+/// A thread's part of the planes.
 #[derive(CubeType)]
-struct Counts {
-    bits: Array<u32>,
+struct Planes {
+    column: u32,
+    first_bit: u32,
+    /// What the atomics returned. Unless that is used, NVIDIA's Vulkan driver tries to merge every OR
+    /// across its warp, and the kernel runs at a third of its rate.
+    echo: u32,
 }
 
 #[cube]
-impl Counts {
-    /// Clears the planes.
-    fn take(planes: &Memory, #[comptime] base: u32) -> Counts {
-        // An odd term out is paired with a zero.
-        let mut terms = Array::<u32>::new(comptime!(base as usize + 1));
-        #[unroll]
-        for digit in 0..base {
-            terms[comptime!(digit as usize)] = planes[(digit * THREADS + UNIT_POS_X) as usize].swap(0);
-        }
+impl Planes {
+    fn of_this_thread(#[comptime] plan: Plan) -> Planes {
+        let columns = comptime!(plan.columns());
+        // Spelled out for a sole owner, since a compiler may not know how many threads there are.
+        let (column, sharer) = if comptime!(plan.sharers() == 1) {
+            (UNIT_POS_X, 0u32.runtime())
+        } else {
+            (UNIT_POS_X % columns, UNIT_POS_X / columns)
+        };
+        Planes { column, first_bit: sharer * comptime!(BLOCK / plan.sharers()), echo: 0u32 }
+    }
 
-        // Full adders take the terms two at a time, and their carries are the next bit's terms.
-        let mut bits = Array::<u32>::new(COUNT_BITS);
-        #[unroll]
-        for bit in 0..COUNT_BITS {
-            let len = comptime!((base as usize).div_ceil(1 << bit));
-            terms[len] = 0;
-            let mut sum = 0u32;
-            #[unroll]
-            for pair in 0..comptime!(len.div_ceil(2)) {
-                let left = terms[2 * pair];
-                let right = terms[2 * pair + 1];
-                terms[pair] = left & right | sum & (left ^ right);
-                sum ^= left ^ right;
+    fn own_bits(&self, #[comptime] plan: Plan) -> u32 {
+        comptime!(u32::MAX >> (BLOCK - BLOCK / plan.sharers())).runtime() << self.first_bit
+    }
+
+    /// Steps through a number for each of the thread's bits.
+    fn fill(&mut self, memory: &Memory, stepper: &mut Stepper, #[comptime] plan: Plan) {
+        let mut number = 1u32.runtime() << self.first_bit;
+        // The numbers whose high digits are still to be marked. That is done for all that share them at once.
+        let mut unmarked = self.own_bits(plan);
+        // Browsers add a counter to any loop that they cannot see the end of.
+        for _ in 0..comptime!(BLOCK / plan.sharers()) {
+            let square = self.mark(memory, &stepper.square.moving, plan.square.moving, number, plan);
+            let cube = self.mark(memory, &stepper.cube.moving, plan.cube.moving, number, plan);
+            number <<= 1;
+
+            let borrows = stepper.step(plan);
+            if borrows.any() {
+                // On this rare path, using them costs nothing.
+                self.hear(&square, plan.square.moving);
+                self.hear(&cube, plan.cube.moving);
+                self.mark_high_digits(memory, stepper, unmarked & (number - 1), plan);
+                unmarked &= 0 - number;
+                stepper.repay(borrows, plan);
             }
-            bits[bit] = sum;
         }
-        Counts { bits }
+        self.mark_high_digits(memory, stepper, unmarked, plan);
     }
 
-    fn of(&self, number: u32) -> u32 {
-        let mut count = 0u32;
-        #[unroll]
-        for bit in 0..COUNT_BITS {
-            count |= (self.bits[bit] >> number & 1) << comptime!(bit as u32);
-        }
-        count
+    fn mark_high_digits(&mut self, memory: &Memory, stepper: &Stepper, numbers: u32, #[comptime] plan: Plan) {
+        let square = self.mark(memory, &stepper.square.high, plan.square.high, numbers, plan);
+        let cube = self.mark(memory, &stepper.cube.high, plan.cube.high, numbers, plan);
+        self.hear(&square, plan.square.high);
+        self.hear(&cube, plan.cube.high);
     }
 
-    /// Those of `numbers` that have this count.
-    fn equal_to(&self, #[comptime] count: u32, numbers: u32) -> u32 {
-        let mut equal = numbers;
+    /// Returns what each digit's plane held before.
+    fn mark(
+        &self,
+        memory: &Memory,
+        words: &Array<u32>,
+        #[comptime] digits: usize,
+        numbers: u32,
+        #[comptime] plan: Plan,
+    ) -> Array<u32> {
+        let mut before = Array::<u32>::new(comptime!(digits.max(1)));
         #[unroll]
-        for rank in 0..COUNT_BITS {
-            let bit = comptime!(COUNT_BITS - 1 - rank);
-            equal &= if comptime!(count >> bit & 1 == 1) { self.bits[bit] } else { !self.bits[bit] };
+        for position in 0..digits {
+            let word = words[comptime!(position / DIGITS_PER_WORD)];
+            let weights = comptime!(plan.columns() << (position % DIGITS_PER_WORD * 8));
+            before[position] =
+                memory[intrinsic(word, weights.runtime(), self.column) as usize].fetch_or(numbers);
         }
-        equal
+        before
     }
 
-    /// One of `numbers` with the highest count.
-    fn leader(&self, numbers: u32) -> u32 {
-        let mut leaders = numbers;
+    fn hear(&mut self, before: &Array<u32>, #[comptime] digits: usize) {
         #[unroll]
-        for rank in 0..COUNT_BITS {
-            let ahead = leaders & self.bits[comptime!(COUNT_BITS - 1 - rank)];
-            leaders = select(ahead == 0, leaders, ahead);
+        for position in 0..digits {
+            self.echo |= before[position];
         }
-        31 - leaders.leading_zeros()
+    }
+
+    fn drain(&self, memory: &Memory, counts: &mut Counts, #[comptime] plan: Plan) {
+        let mut terms = Array::<u32>::new(comptime!(plan.base as usize + 1));
+        let others = !self.own_bits(plan);
+        #[unroll]
+        for digit in 0..plan.base {
+            let plane = &memory[(comptime!(digit * plan.columns()) + self.column) as usize];
+            terms[comptime!(digit as usize)] =
+                if comptime!(plan.sharers() == 1) { plane.swap(0) } else { plane.fetch_and(others) };
+        }
+        counts.append(&mut terms, self.first_bit, comptime!(BLOCK / plan.sharers()), plan.base);
     }
 }
