@@ -13,7 +13,7 @@ const TIMED_MS = 8000;
 export async function native(): Promise<void> {
   execFileSync(PROGRAM, ["bench", "--device=0"], { stdio: ["ignore", "inherit", "ignore"] });
 
-  // The public search's fields in base 50 have this size, and a large GPU takes a hundred a second.
+  // The public search's fields in base 50 have this size, and a large GPU takes over a hundred a second.
   await using server = await serve("--field-size=1e9");
   await using slow = await proxy(server.url, () => sleep(LATENCY_MS));
   const nice = (...more: string[]): Client => contribute("nice", "--repeat", "--api-base", slow.url, ...more);
