@@ -81,6 +81,7 @@ impl<S: Simd> Stepper<S> {
 
     /// Shows the powers' moving digits to `visit` before they change. Returns whether their high ones did.
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "a call through `&mut visit` need not be inlined")]
     pub fn advance(&mut self, mut visit: impl FnMut(S::u8s)) -> bool {
         let square_carried = self.square.add(
             &self.square_step.digits,
