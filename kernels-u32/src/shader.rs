@@ -21,7 +21,7 @@ pub struct Shader {
 /// A function that CubeCL cannot say, written in each language under the name `intrinsic`.
 pub(crate) struct Intrinsic {
     pub wgsl: &'static str,
-    #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
+    #[cfg_attr(not(feature = "cuda"), expect(dead_code, reason = "only the CUDA compiler reads it"))]
     pub cuda: &'static str,
 }
 
