@@ -1,8 +1,10 @@
 //! The jobs in hand: which parts are left, which are out with a device, and what has been found.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
 
 use super::Work;
 use super::coverage::{Coverage, Stretch};
@@ -43,6 +45,9 @@ pub struct Entry<W: Work> {
     pub(super) attempt: u32,
     /// Its findings are taken as they come, and each stands on its own, so it is never begun again.
     is_stream: bool,
+    /// Its findings have changed, or the board has closed. With dozens of jobs in hand, waking each for every
+    /// change to the engine would be a good part of the host's work.
+    pub(super) news: Rc<Notify>,
 }
 
 impl<W: Work> Entry<W> {
@@ -53,7 +58,8 @@ impl<W: Work> Entry<W> {
         is_stream: bool,
     ) -> Self {
         let searched = work.size() - left.iter().map(|(start, end)| end - start).sum::<u64>();
-        Self { id, work, searched, findings, coverage: Coverage::new(left), devices, attempt: 0, is_stream }
+        let coverage = Coverage::new(left);
+        Self { id, work, searched, findings, coverage, devices, attempt: 0, is_stream, news: Rc::default() }
     }
 
     pub(super) fn checkpoint(&self) -> Checkpoint<W::Findings> {
@@ -84,7 +90,7 @@ pub struct Board<W: Work> {
     /// The names of the devices that have given a wrong answer.
     distrusted: Vec<String>,
     /// No device will take any more work.
-    pub(super) closed: bool,
+    closed: bool,
 }
 
 impl<W: Work> Default for Board<W> {
@@ -107,6 +113,17 @@ impl<W: Work> Board<W> {
         self.next_id += 1;
         self.jobs.push(Entry::new(self.next_id, work, from, is_stream));
         self.next_id
+    }
+
+    pub(super) fn close(&mut self) {
+        self.closed = true;
+        for job in &self.jobs {
+            job.news.notify_waiters();
+        }
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed
     }
 
     pub(super) fn take_findings(&mut self, id: JobId) -> W::Findings {
@@ -150,6 +167,7 @@ impl<W: Work> Board<W> {
             if !job.devices.iter().any(|known| known == device) {
                 job.devices.push(device.into());
             }
+            job.news.notify_waiters();
         }
     }
 
@@ -182,7 +200,8 @@ impl<W: Work> Board<W> {
             self.jobs.iter_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| it == device))
         {
             let afresh = Entry::new(job.id, job.work.clone(), Checkpoint::start(job.work.size()), false);
-            *job = Entry { attempt: job.attempt + 1, ..afresh };
+            *job = Entry { attempt: job.attempt + 1, news: job.news.clone(), ..afresh };
+            job.news.notify_waiters();
         }
     }
 

@@ -1,6 +1,6 @@
 //! A session's handle on one job.
 
-use super::board::{Checkpoint, Entry, JobId};
+use super::board::{Board, Checkpoint, Entry, JobId};
 use super::{Engine, Work};
 
 /// A job stays on the board while its handle lives. Should a device turn out to be faulty before then,
@@ -20,13 +20,13 @@ impl<W: Work> Job<'_, W> {
     /// Waits until the findings meet a condition, or will change no more. Returns whether they meet it.
     pub(crate) async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
         let is_time = |job: &Entry<W>| job.is_finished() || condition(&job.findings);
-        self.engine.until(|state| state.board.closed || is_time(state.board.job(self.id))).await;
+        self.until(|board| board.is_closed() || is_time(board.job(self.id))).await;
         self.read(|job| condition(&job.findings))
     }
 
     /// Waits until a stream's findings are worth taking, and leaves it with none.
     pub(crate) async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
-        self.engine.until(|state| are_ready(&state.board.job(self.id).findings)).await;
+        self.until(|board| are_ready(&board.job(self.id).findings)).await;
         self.engine.change(|state| state.board.take_findings(self.id))
     }
 
@@ -44,6 +44,13 @@ impl<W: Work> Job<'_, W> {
 
     pub(super) fn checkpoint(&self) -> Checkpoint<W::Findings> {
         self.read(Entry::checkpoint)
+    }
+
+    async fn until(&self, is_time: impl Fn(&Board<W>) -> bool) {
+        let news = self.read(|job| job.news.clone());
+        while !self.engine.read(|state| is_time(&state.board)) {
+            news.notified().await;
+        }
     }
 
     fn read<T>(&self, look: impl FnOnce(&Entry<W>) -> T) -> T {

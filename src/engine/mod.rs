@@ -86,7 +86,7 @@ impl<W: Work> Engine<W> {
             value = task => Ok(value),
             why = self.run_tiers(&tiers) => Err(why),
         };
-        self.change(|state| state.board.closed = true);
+        self.change(|state| state.board.close());
         result
     }
 

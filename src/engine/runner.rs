@@ -124,13 +124,19 @@ impl<'a, W: Work> Runner<'a, W> {
         let Some(Loaded { name, kernel }) = tuner.current() else { return Ok(()) };
         let (launched, pace) = (self.engine.clock.now(), self.engine.read(|state| state.crew.pace));
         self.pacer.launch(launched, pace);
-        let tickets: Vec<_> = self.engine.change(|state| {
+        let tickets = self.engine.change(|state| {
             state.crew.note_kernel(self.id, name, tuner.is_settled());
             if self.flights.is_empty() {
                 state.crew.record(self.id, launched, 0, 0);
             }
-            let take = || state.board.take(kind, sizer.size());
-            std::iter::from_fn(take).take(sizer.batches_per_flight(pace)).collect()
+            let (mut tickets, mut searched) = (Vec::new(), 0);
+            while sizer.has_room(pace, tickets.len(), searched)
+                && let Some(ticket) = state.board.take(kind, sizer.size())
+            {
+                searched += ticket.work.size();
+                tickets.push(ticket);
+            }
+            tickets
         });
 
         let mut random = self.engine.random.borrow_mut();

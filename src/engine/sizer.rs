@@ -73,8 +73,14 @@ impl Sizer {
         self.size
     }
 
+    /// Small fields make short batches. A flight takes up to twice as many of those, as readbacks cost the host.
+    pub fn has_room(&self, pace: Pace, batches: usize, searched: u64) -> bool {
+        let usual = self.batches_per_flight(pace);
+        batches < usual || batches < 2 * usual && searched + self.size / 4 < usual as u64 * self.size
+    }
+
     /// Below full intensity, flights are as short as they can be, and so are the bursts that they make up.
-    pub fn batches_per_flight(&self, pace: Pace) -> usize {
+    fn batches_per_flight(&self, pace: Pace) -> usize {
         let usual = if pace.is_full() { self.batching.batches_per_flight } else { 1 };
         let covering = SLOW_READBACK_COVER.div_ceil(self.batching.flights);
         usual.max(if self.slow_for > 0 { covering } else { 1 })

@@ -60,6 +60,7 @@ pub struct FakeGpu<W: Work = Span> {
     /// Until it is opened again, nothing that is launched lands.
     pub is_hung: Rc<Cell<bool>>,
     pub openings: Rc<Cell<u32>>,
+    pub flights: Rc<Cell<u32>>,
     pub batch_times: Rc<RefCell<Vec<Duration>>>,
     /// Each batch, and when the device began it.
     pub started: Rc<RefCell<Vec<(W, Instant)>>>,
@@ -80,6 +81,7 @@ impl<W: Work> FakeGpu<W> {
             mischief: Rc::new(|_, _| Ok(())),
             is_hung: Rc::default(),
             openings: Rc::default(),
+            flights: Rc::default(),
             batch_times: Rc::default(),
             started: Rc::default(),
             free_at: Rc::new(Cell::new(Instant::now())),
@@ -154,6 +156,7 @@ impl<W: Work> FakeGpu<W> {
 
 impl<W: Work> Kernel<W> for FakeGpu<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
+        self.flights.set(self.flights.get() + 1);
         let works = batches.iter().map(|batch| &batch.work);
         let mut outcomes = Vec::from_iter(batches.iter().map(|batch| self.search(batch)));
         let answers = works.clone().zip(&outcomes).map(|(work, it)| (json_of(work), it.findings.clone()));
