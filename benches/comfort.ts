@@ -7,6 +7,8 @@ import { median, print } from "./figures";
 const SECONDS = 10;
 /** The page's rate is an average over two seconds. */
 const SETTLE_MS = 3000;
+/** A software renderer takes seconds to compile each kernel for its turn, and its rate means little until then. */
+const START_SECONDS = 25;
 
 interface Watched {
   frames: number;
@@ -20,11 +22,10 @@ export async function comfort(browser: Browser): Promise<void> {
   await using server = await serve();
   for (const query of ["backend=cpu", "backend=webgpu&allowSoftware", "backend=cpu&workload=quantus"]) {
     await using page = await openPage(browser, `${server.url}/?${query}`);
-    const watchingStart = watch(page, SETTLE_MS / 1000);
+    const watchingStart = watch(page, START_SECONDS);
     await click(page, "Start");
     const start = await watchingStart;
     await page.waitForSelector("#state[data-state=searching]");
-    await page.waitForTimeout(SETTLE_MS);
 
     const full = await watch(page, SECONDS);
     const long = [...start.longTasksMs, ...full.longTasksMs];
