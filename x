@@ -43,10 +43,11 @@ check() {
   # Now, because `cargo test` leaves a program whose libraries have the tests' features.
   pack_release
   step "Running clippy"
-  cargo clippy --locked --all-targets --features page -- -D warnings
-  cargo clippy --locked --package lendwatt --no-default-features -- -D warnings
-  cargo clippy --locked --target $WASM --package lendwatt-worker -- -D warnings
-  cargo clippy --locked --target $WASM --package lendwatt-worker --no-default-features -- -D warnings
+  # In the builds' profiles, whose macros and build scripts are compiled already.
+  clippy --release --all-targets --features page
+  clippy --release --package lendwatt --no-default-features
+  clippy --profile web --target $WASM --package lendwatt-worker
+  clippy --profile web --target $WASM --package lendwatt-worker --no-default-features
   check_native_targets
   need_nvrtc
   step "Running the Rust tests"

@@ -29,7 +29,7 @@ check_native_targets() {
   step "Type-checking for macOS and Windows"
   for target in "${FOREIGN_TARGETS[@]}"; do
     need_target "$target"
-    cargo clippy --locked --package lendwatt --target "$target" --no-default-features --features cuda -- -D warnings
+    clippy --release --package lendwatt --target "$target" --no-default-features --features cuda
   done
 }
 

@@ -13,6 +13,7 @@ WASM_BINDGEN=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' src/web/Cargo.toml)
 step() { printf '\n== %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2 && exit 1; }
 has() { command -v "$1" >/dev/null; }
+clippy() { cargo clippy --locked "$@" -- -D warnings; }
 use() { PATH=$CACHE/$1/bin:$PATH; }
 
 # at_least MINIMUM COMMAND...: whether the first number that the command prints is that high.
