@@ -13,7 +13,10 @@ usage: ./x start [options]   build, and serve the page (options go to `lendwatt 
        ./x build             target/release/lendwatt, the static site in dist/, and the npm package in lib/
        ./x lib               only lib/ (npm runs this before it packs)
        ./x package           the native archive, the npm tarball and the static site, in release/
-       ./x test              every check
+       ./x check             format, lints and types
+       ./x test              every check and every test
+       ./x test rust|browser [FILTER]
+                             only those tests, or the ones among them whose names hold FILTER
        ./x bench [part...]   the figures in docs/performance.md
 TEXT
 }
@@ -31,14 +34,49 @@ build() {
   build_lib
 }
 
-check() {
+check_style() {
   need_rust
   need_node
-  need_test_devices
   step "Checking the style and types"
   cargo fmt --all --check
   npx biome ci --error-on-warnings
   npx tsc
+}
+
+check() {
+  check_style
+  step "Running clippy"
+  clippy --all-targets
+  clippy --package lendwatt --no-default-features
+  clippy --target $WASM --package lendwatt-worker
+  clippy --target $WASM --package lendwatt-worker --no-default-features
+}
+
+# test_rust CARGO_ARGUMENT...
+test_rust() {
+  need_rust
+  need_vulkan
+  need_nvrtc
+  step "Running the Rust tests"
+  cargo test --locked "$@"
+}
+
+# test_node FILTER FILE...: the files whose names hold FILTER, or else the tests whose names do.
+test_node() {
+  local filter=$1 file named=()
+  shift
+  for file; do [[ ${file##*/} != *"$filter"* ]] || named+=("$file"); done
+  [ ${#named[@]} != 0 ] || named=("--test-name-pattern=$filter" "$@")
+  need_browsers
+  need_vulkan
+  step "Running the tests in Node and the browsers"
+  node --import tsx --test --test-concurrency=1 --test-reporter=spec "${named[@]}"
+}
+
+build_test_upstream() { cargo build --locked --release --features page --example test-upstream; }
+
+test_all() {
+  check_style
   build
   # Now, because `cargo test` leaves a program whose libraries have the tests' features.
   pack_release
@@ -49,12 +87,22 @@ check() {
   clippy --profile web --target $WASM --package lendwatt-worker
   clippy --profile web --target $WASM --package lendwatt-worker --no-default-features
   check_native_targets
-  need_nvrtc
-  step "Running the Rust tests"
-  cargo test --locked --release --features page
-  step "Running the browser tests, and those of the release and the docs"
-  node --import tsx --test --test-concurrency=1 --test-reporter=spec tests/{browser,release}/*.test.ts
+  test_rust --release --features page
+  test_node "" tests/{browser,release}/*.test.ts
   check_install
+}
+
+test_part() {
+  case ${1:-all} in
+    all) test_all ;;
+    rust) test_rust -- "${@:2}" ;;
+    browser)
+      build
+      build_test_upstream
+      test_node "${2:-}" tests/browser/*.test.ts
+      ;;
+    *) usage >&2 && exit 2 ;;
+  esac
 }
 
 build_yardsticks() {
@@ -85,11 +133,13 @@ case ${1:-} in
     [ -n "${npm_lifecycle_event:-}" ] || need_node
     build_lib
     ;;
-  test) check ;;
+  check) check ;;
+  test) test_part "${@:2}" ;;
   bench)
     build
-    need_test_devices
-    cargo build --locked --release --features page --example test-upstream
+    need_browsers
+    need_vulkan
+    build_test_upstream
     build_yardsticks
     exec node --import tsx benches/main.ts "${@:2}"
     ;;

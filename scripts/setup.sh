@@ -104,12 +104,15 @@ find_firefox() {
   FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox)}
 }
 
-need_test_devices() {
+need_browsers() {
   find_chromium || { from_apt chromium && find_chromium; } ||
     fail "Chromium is needed. Install it, or set CHROMIUM to the path of Chromium or Chrome."
   find_firefox || { from_apt firefox-esr && find_firefox; } ||
     fail "Firefox is needed. Install it, or set FIREFOX to its path."
   export CHROMIUM FIREFOX
+}
+
+need_vulkan() {
   [ "$(uname)" != Linux ] || compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null ||
     compgen -G '/etc/vulkan/icd.d/*.json' >/dev/null || from_apt mesa-vulkan-drivers libvulkan1 ||
     fail "A Vulkan driver is needed. Mesa's software one will do: install mesa-vulkan-drivers."

@@ -17,6 +17,7 @@ mod pacer;
 mod patience;
 mod platform;
 mod repertoire;
+mod request_error;
 mod retries;
 mod run;
 mod runner;
@@ -32,18 +33,18 @@ mod work;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 pub use checks::check_flight;
 pub use client::Client;
-pub(crate) use client::{RequestError, for_display};
 pub use device::{
     BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
 };
 pub use job::Job;
 pub(crate) use outbox::{Outbox, Parcel};
 pub use pacer::Pace;
-pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, Request, Response, Store};
+pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store};
+pub(crate) use request_error::{RequestError, for_display};
 pub(crate) use retries::Retries;
 pub(crate) use run::Stage;
 pub use run::{Command, Event, Overview, Phase, Run};
@@ -64,6 +65,7 @@ pub struct Engine<W: Work> {
     notices: RefCell<Notices>,
     known_answers: RefCell<KnownAnswers<W>>,
     random: RefCell<fastrand::Rng>,
+    told_to_try_now: Notify,
 }
 
 impl<W: Work> Engine<W> {
@@ -75,6 +77,7 @@ impl<W: Work> Engine<W> {
             notices: RefCell::default(),
             known_answers: RefCell::default(),
             random: RefCell::new(fastrand::Rng::with_seed(seed)),
+            told_to_try_now: Notify::new(),
         }
     }
 
@@ -123,6 +126,11 @@ impl<W: Work> Engine<W> {
     /// Takes effect at once, or when the work begins.
     pub fn set_pace(&self, pace: Pace) {
         self.change(|state| state.crew.pace = pace);
+    }
+
+    /// Ends the wait of every request that has failed, unless the server asked for that wait.
+    pub fn try_now(&self) {
+        self.told_to_try_now.notify_waiters();
     }
 
     /// Batches already launched still land.

@@ -25,8 +25,19 @@ pub(super) fn calendar_time() -> SystemTime {
 
 #[async_trait(?Send)]
 pub trait Http {
-    /// An error means that no whole response came, and says why.
-    async fn send(&self, request: Request<'_>) -> Result<Response, String>;
+    async fn send(&self, request: Request<'_>) -> Result<Response, NoReply>;
+}
+
+/// Why no whole response came.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum NoReply {
+    #[error("the server did not answer in time")]
+    TimedOut,
+    #[error("{0}")]
+    Unreachable(String),
+    /// Such as an untrusted certificate. If it is the first that is heard of a server, a setting is wrong.
+    #[error("{0}")]
+    Misconfigured(String),
 }
 
 pub struct Request<'a> {

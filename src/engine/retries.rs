@@ -55,6 +55,11 @@ impl Waits {
         delay
     }
 
+    /// Cuts every wait to what the server asked for.
+    pub fn end(&self, now: Duration) {
+        self.0.borrow_mut().iter_mut().for_each(|wait| wait.until = wait.asked_until.max(now));
+    }
+
     /// How much longer the server has asked not to be sent such a request.
     pub fn asked(&self, what: &str, now: Duration) -> Option<Duration> {
         let waits = self.0.borrow();

@@ -10,7 +10,7 @@ use reqwest::{StatusCode, Url};
 
 use super::AGENT;
 use super::tls::trusting_public_roots;
-use crate::engine::{Http, MAX_REPLY_BYTES, Request, Response, for_display};
+use crate::engine::{Http, MAX_REPLY_BYTES, NoReply, Request, Response, for_display};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -38,7 +38,7 @@ impl Network {
 
 #[async_trait(?Send)]
 impl Http for Network {
-    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, NoReply> {
         let request = match json {
             // Some servers want the length even of an empty body.
             Some(json) => {
@@ -52,12 +52,12 @@ impl Http for Network {
         let header = |name| reply.headers().get(name)?.to_str().ok().map(str::to_owned);
         // As a Wi-Fi login page does, so this is no refusal.
         if let Some(elsewhere) = header(LOCATION).filter(|_| reply.status().is_redirection()) {
-            return Err(format!("the server redirects to {}", for_display(&elsewhere)));
+            return Err(NoReply::Unreachable(format!("the server redirects to {}", for_display(&elsewhere))));
         }
         let (status, retry_after, mut body) = (reply.status().as_u16(), header(RETRY_AFTER), Vec::new());
         while let Some(chunk) = reply.chunk().await.map_err(explain)? {
             if body.len() + chunk.len() > MAX_REPLY_BYTES {
-                return Err(format!("the reply has over {MAX_REPLY_BYTES} bytes"));
+                return Err(NoReply::Unreachable(format!("the reply has over {MAX_REPLY_BYTES} bytes")));
             }
             body.extend_from_slice(&chunk);
         }
@@ -65,11 +65,11 @@ impl Http for Network {
     }
 }
 
-fn explain(error: reqwest::Error) -> String {
+fn explain(error: reqwest::Error) -> NoReply {
     if error.is_timeout() {
-        return "the server took too long".into();
+        return NoReply::TimedOut;
     }
-    for_display(&anyhow::Error::new(error).root_cause().to_string())
+    NoReply::Unreachable(for_display(&anyhow::Error::new(error).root_cause().to_string()))
 }
 
 /// A bare host gets https, unless it is one that seldom has a certificate. The error does not quote the

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use js_sys::Promise;
-use lendwatt::engine::{Clock, Http, MAX_REPLY_BYTES, Request, Response};
+use lendwatt::engine::{Clock, Http, MAX_REPLY_BYTES, NoReply, Request, Response};
 use wasm_bindgen::prelude::*;
 
 use crate::host::settled;
@@ -61,15 +61,15 @@ impl Drop for AbortOnDrop {
 
 #[async_trait(?Send)]
 impl Http for Network {
-    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, NoReply> {
         let exchange = AbortOnDrop(self.start_sending(url, json, MAX_REPLY_BYTES));
         tokio::select! {
             biased;
             reply = settled(exchange.0.reply()) => {
-                let reply: Reply = reply?.unchecked_into();
+                let reply: Reply = reply.map_err(NoReply::Unreachable)?.unchecked_into();
                 Ok(Response { status: reply.status(), retry_after: reply.retry_after(), body: reply.body() })
             }
-            () = BrowserClock.sleep(timeout) => Err(format!("the server did not answer in {} s", timeout.as_secs())),
+            () = BrowserClock.sleep(timeout) => Err(NoReply::TimedOut),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use lendwatt::engine::{Client, Http, Request, Response};
+use lendwatt::engine::{Client, Http, NoReply, Request, Response};
 use lendwatt::native::Network;
 use lendwatt::server::{Server, Settings};
 use reqwest::Url;
@@ -35,7 +35,7 @@ struct Embedded(Client);
 
 #[async_trait(?Send)]
 impl Http for Embedded {
-    async fn send(&self, request: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, request: Request<'_>) -> Result<Response, NoReply> {
         let url = request.url.replacen(EMBEDDED_ROOT, &self.0.root, 1);
         self.0.http.send(Request { url: &url, ..request }).await
     }

@@ -9,19 +9,23 @@ use crate::engine::{RequestError, Retries, Work, until};
 const LAST_REPLY_TIME: Duration = Duration::from_secs(1);
 
 impl<W: Work> Run<'_, W> {
-    /// As [`Self::keep_trying`], with the last failure put in a sentence.
+    /// Repeats a request that fails. Until the server has once answered well, a failure that will not pass
+    /// means a wrong setting, and is final. After that, none is.
     pub(crate) async fn retry<T>(
         &self,
         what: &'static str,
         request: impl AsyncFn() -> Result<T, RequestError>,
     ) -> Result<T, String> {
-        self.keep_trying(what, request).await.map_err(|error| error.explain(what))
+        let is_final = |error: &RequestError| !error.may_pass && !self.has_reached_server.get();
+        let result = self.keep_trying(what, is_final, request).await;
+        result.inspect(|_| self.has_reached_server.set(true)).map_err(|error| error.explain(what))
     }
 
-    /// Repeats a request while its failures may pass, up to the retry limit.
+    /// Repeats a request until it works, its failure is final, or the retry limit is reached.
     pub(crate) async fn keep_trying<T>(
         &self,
         what: &'static str,
+        is_final: impl Fn(&RequestError) -> bool,
         mut request: impl AsyncFnMut() -> Result<T, RequestError>,
     ) -> Result<T, RequestError> {
         let clock = &self.engine.clock;
@@ -29,9 +33,13 @@ impl<W: Work> Run<'_, W> {
         loop {
             self.wait_as_asked(what).await;
             match request().await {
-                Err(error) if error.may_pass && self.retry_limit != Some(retried) => {
+                Err(error) if !is_final(&error) && self.retry_limit != Some(retried) => {
                     retried += 1;
-                    clock.sleep(self.waits.begin(what, &error, &mut retries, clock.now())).await;
+                    tokio::select! {
+                        biased;
+                        () = clock.sleep(self.waits.begin(what, &error, &mut retries, clock.now())) => {}
+                        () = self.engine.told_to_try_now.notified() => self.waits.end(clock.now()),
+                    }
                 }
                 result => return result,
             }

@@ -47,7 +47,7 @@ impl<'a, W: Search> Session<'a, W> {
                 _ => Err(error),
             }
         };
-        let ending = self.run.keep_trying(SUBMITTING, submit).await;
+        let ending = self.run.keep_trying(SUBMITTING, |error| !error.may_pass, submit).await;
         // Storage may have failed before, or the field may have been searched again.
         self.keep_finds(&parcel, &mut kept).await;
         self.conclude(parcel, ending);
@@ -109,7 +109,7 @@ impl<'a, W: Search> Session<'a, W> {
                      number are kept, and the next run will try again."
                 ));
             }
-            Err(error) if error.is_refusal() => {
+            Err(error) if !error.may_pass && error.status.is_some() => {
                 let why = format!("{} It was for {field}.", error.explain(SUBMITTING));
                 // A server that has been reset knows no old claim, and may well take new ones.
                 let refusals = (!parcel.is_inherited).then(|| self.progress.borrow_mut().note_refusal());

@@ -19,6 +19,7 @@ use crate::engine::{Client, Command, Event, Job, RequestError, Run, Tier};
 use relay::Relay;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
+const SENDING: &str = "send a share";
 /// Shares go stale within seconds, so after a stop they are not worth longer than this.
 const LAST_CALL: Duration = Duration::from_secs(5);
 

@@ -7,7 +7,7 @@ use ruint::aliases::U512;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::{Session, TIMEOUT, next_hits};
+use super::{SENDING, Session, TIMEOUT, next_hits};
 use crate::engine::{Client, Command, RequestError, Stage};
 use crate::quantus::{AcceptedShare, Bytes, Header, Nonce, Span, Target};
 
@@ -131,18 +131,18 @@ impl Session<'_> {
             }
             client.post("/api/share", &solution, TIMEOUT).await.map(Some)
         };
-        match self.run.retry("send a share", send).await {
+        match self.run.keep_trying(SENDING, |error| !error.may_pass, send).await {
             Ok(Some(Reward { token, block_found })) => {
                 let Solution { header, nonce, .. } = solution;
                 self.accept(AcceptedShare { header, nonce, forwarded: block_found, token: Some(token) });
             }
             Ok(None) => self.count(|shares| shares.stale += 1),
-            Err(why) if ["session_expired", "unknown_session"].iter().any(|code| why.contains(code)) => {
+            Err(error) if matches!(error.code(), Some("session_expired" | "unknown_session")) => {
                 self.count(|shares| shares.stale += 1);
             }
-            Err(why) => {
+            Err(error) => {
                 self.count(|shares| shares.rejected += 1);
-                self.run.engine.notify(why);
+                self.run.engine.notify(error.explain(SENDING));
             }
         }
     }

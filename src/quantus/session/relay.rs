@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{LAST_CALL, Session, TIMEOUT, next_hits};
+use super::{LAST_CALL, SENDING, Session, TIMEOUT, next_hits};
 use crate::engine::{Client, Command, RequestError, Stage, State, for_display, until};
 use crate::quantus::wire::{
     Assignment, Job, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Verdict, Verdicts,
@@ -159,8 +159,9 @@ impl<'a> Relay<'a> {
         };
         let keep_sending = async {
             loop {
-                if let Err(why) = run.retry("send a share", async || self.send_oldest().await).await {
-                    run.engine.notify(why);
+                let send = async || self.send_oldest().await;
+                if let Err(error) = run.keep_trying(SENDING, |error| !error.may_pass, send).await {
+                    run.engine.notify(error.explain(SENDING));
                 }
             }
         };

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Http, Request, Response, Work};
+use lendwatt::engine::{Http, NoReply, Request, Response, Work};
 use lendwatt::nice::Span;
 use lendwatt::nice::wire::{Claim, Submission, Validation};
 use tokio::time::{Instant, sleep};
@@ -64,13 +64,13 @@ impl FakeServer {
 
 #[async_trait(?Send)]
 impl Http for FakeServer {
-    async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, NoReply> {
         let path = url.split_once(':').unwrap().1;
         let earlier = self.times_of(path).len();
         self.requests.borrow_mut().push((path.into(), Instant::now()));
         sleep(self.latency).await;
         if let Some(reply) = (self.script)(path, earlier) {
-            return reply.map(|(status, body)| Response {
+            return reply.map_err(NoReply::Unreachable).map(|(status, body)| Response {
                 status,
                 retry_after: self.retry_after.clone(),
                 body,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use lendwatt::engine::Command::{Finish, Leave, Stop};
-use lendwatt::engine::{Http, Outcome, Request, Response, Totals};
+use lendwatt::engine::{Http, NoReply, Outcome, Request, Response, Totals};
 use lendwatt::nice::{Plan, Span, finds};
 use tokio::time::{Instant, sleep};
 
@@ -292,7 +292,7 @@ async fn a_number_too_large_for_the_server_is_kept_and_blocks_nothing() {
     struct Upstream(Rc<FakeServer>);
     #[async_trait::async_trait(?Send)]
     impl Http for Upstream {
-        async fn send(&self, request: Request<'_>) -> Result<Response, String> {
+        async fn send(&self, request: Request<'_>) -> Result<Response, NoReply> {
             if !request.json.is_some_and(|json| json.contains(&FIND.to_string())) {
                 return self.0.send(request).await;
             }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use fastrand::Rng;
-use lendwatt::engine::{Http, Request, Response, Work};
+use lendwatt::engine::{Http, NoReply, Request, Response, Work};
 use lendwatt::nice::Span;
 use lendwatt::nice::wire::{Claim, Submission};
 use tokio::time::sleep;
@@ -103,7 +103,7 @@ impl Link {
 
 #[async_trait(?Send)]
 impl Http for Link {
-    async fn send(&self, request: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, request: Request<'_>) -> Result<Response, NoReply> {
         let Request { url, json, timeout } = request;
         let submission: Option<Submission> = json.map(|json| serde_json::from_str(json).unwrap());
         submission.iter().for_each(|submission| self.check(submission));
@@ -115,10 +115,10 @@ impl Http for Link {
 
         let fault = self.next_fault(submission.is_some());
         let response = match fault {
-            Some(Down) => return Err("no network".into()),
+            Some(Down) => return Err(NoReply::Unreachable("no network".into())),
             Some(Hanging) => {
                 sleep(timeout).await;
-                return Err("no answer".into());
+                return Err(NoReply::TimedOut);
             }
             Some(TooManyRequests) => return Ok(reply(429, "")),
             Some(ServerError) => return Ok(reply(500, r#"{"error":"internal"}"#)),
@@ -128,7 +128,7 @@ impl Http for Link {
         };
         sleep(if fault == Some(Slow) { Duration::from_secs(8) } else { self.world.server.latency }).await;
         match fault {
-            Some(LostReply) => Err("the connection was reset".into()),
+            Some(LostReply) => Err(NoReply::Unreachable("the connection was reset".into())),
             Some(CutOff) => Ok(reply(200, &response.body[..response.body.len() / 2])),
             _ => {
                 self.note_reply(url, submission, &response);
