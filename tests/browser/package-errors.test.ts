@@ -114,7 +114,7 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
       "mining with lendwatt/nice",
       "https://site.test",
       "bad-options",
-      /must be "nice"/,
+      /must be "nice".*load lendwatt\.js in place of nice\.js/,
       { workload: "quantus" },
       "/nice.js",
     ],
@@ -126,7 +126,6 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
     for (const [age, lack] of [
       ["WebAssembly.validate = () => false", /no WebAssembly SIMD/],
       ["delete globalThis.WebAssembly", /no WebAssembly SIMD/],
-      ["delete Promise.withResolvers", /no Promise.withResolvers/],
       ["delete AbortSignal.any", /no AbortSignal.any/],
     ]) {
       await using page = await openPage(browser, site.url);

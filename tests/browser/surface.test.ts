@@ -11,10 +11,10 @@ const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const words = (...texts) => texts.join(" ").split(/\s+/).sort();
 
 const NICE = {
-  values: "createContributor scan bench probe lifetimeTotals keptFinds LendwattError",
+  values: "createContributor scan bench probe lifetimeTotals keptFinds unsentResults LendwattError",
   types: `Workload Contributor ContributorOptions Comfort DeviceOptions Status Result Totals ErrorCode
     BenchOptions BenchResult ProbeOptions ProbeResult WidgetElement
-    NiceMode NiceStatus NiceScanOptions NiceScanResult AcceptedField Find`,
+    NiceMode NiceStatus NiceScanOptions NiceScanResult AcceptedField Find UnsentResults`,
 };
 const FULL = {
   values: `${NICE.values} miningTerms`,
@@ -71,7 +71,11 @@ test("in a browser", { timeout: 240_000 }, async (t) => {
   });
 
   for (const [workload, ownStatus, result] of [
-    ["nice", "searched accepted unsent field histogram best nice", "base start size bins numbers"],
+    [
+      "nice",
+      "searched accepted unsent refused noWork field histogram best nice",
+      "base start size bins numbers",
+    ],
     ["quantus", "hashes shares secondsPerShare", "header nonce forwarded"],
   ]) {
     await t.test(`the fields of the events for ${workload}`, async () => {
@@ -83,7 +87,10 @@ test("in a browser", { timeout: 240_000 }, async (t) => {
 
       const fields = (value) => Object.keys(value).sort();
       assert.deepEqual(fields(accepted), words(result));
-      assert.deepEqual(fields(status), words("state message notices device rate lifetime", ownStatus));
+      assert.deepEqual(
+        fields(status),
+        words("state message canTryNow notices device rate lifetime", ownStatus),
+      );
       assert.deepEqual(fields(status.device), words("backend device kernel"));
       assert.deepEqual(fields(status.lifetime), words("searched accepted"));
       assert.ok(!Object.values(status).includes(undefined), "the engine gives every field");

@@ -1,4 +1,13 @@
 /** What the nice numbers search adds to the package's exports. */
 
 export { keptFinds } from "./finds.js";
-export type { AcceptedField, Find, NiceMode, NiceScanOptions, NiceScanResult, NiceStatus } from "./types.js";
+export type {
+  AcceptedField,
+  Find,
+  NiceMode,
+  NiceScanOptions,
+  NiceScanResult,
+  NiceStatus,
+  UnsentResults,
+} from "./types.js";
+export { unsentResults } from "./unsent.js";

@@ -1,11 +1,9 @@
-import { exactTexts, oneOf } from "../package/options";
+import { exactTexts } from "../package/options";
 import type { Rules } from "../package/rules";
-import { isPublic, rootUrl } from "../shared/address";
 import { badOptions } from "../shared/error";
-import type { Find, NiceMode, NiceScanOptions } from "./types";
-
-const PUBLIC_SERVER = "https://api.nicenumbers.net";
-const MAX_NAME_CHARS = 64;
+import { checkDestination, checkMode, checkName } from "./options";
+import type { Find, NiceScanOptions } from "./types";
+import { countUnsent } from "./unsent";
 
 export const niceRules: Rules<"nice", NiceScanOptions> = {
   name: "nice",
@@ -19,15 +17,18 @@ export const niceRules: Rules<"nice", NiceScanOptions> = {
     best: null,
     accepted: 0,
     unsent: 0,
+    refused: 0,
+    noWork: null,
   },
+  stopped: { field: null, noWork: null },
+  countStored: countUnsent,
 
-  checkContribution({ server = "/", username, mode, ...others }) {
+  checkContribution({ server, username, mode, ...others }) {
     // Ignoring it would send the results somewhere that was not meant.
     if ((others as { pool?: unknown }).pool !== undefined) {
       throw badOptions("The nice numbers search takes a server, not a pool.");
     }
-    const root = isPublic(server) ? PUBLIC_SERVER : rootUrl("server", server);
-    return { root, username: checkName(username), mode: checkMode(mode) };
+    return { ...checkDestination({ server, mode }), username: checkName(username) };
   },
 
   checkScan: ({ mode, base, start, size }) => ({
@@ -46,19 +47,4 @@ export const niceRules: Rules<"nice", NiceScanOptions> = {
 /** A field that is resumed lists its finds again. */
 function distinct(finds: Find[]): Find[] {
   return [...new Map(finds.map((find) => [`${find.base}:${find.number}`, find])).values()];
-}
-
-function checkMode(mode: string = "detailed"): NiceMode {
-  // The benchmark's name has a hyphen, so people will write one here.
-  return oneOf("mode", String(mode).replace(/nice-only/i, "niceonly"), ["detailed", "niceonly"]);
-}
-
-function checkName(name: string | undefined): string {
-  const tidy = String(name ?? "")
-    .trim()
-    .toWellFormed();
-  if (tidy.length > 2 * MAX_NAME_CHARS || [...tidy].length > MAX_NAME_CHARS) {
-    throw badOptions(`The name may have at most ${MAX_NAME_CHARS} characters.`);
-  }
-  return tidy || "anonymous";
 }

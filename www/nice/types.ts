@@ -81,7 +81,15 @@ interface BestFind extends Find {
   cube: number[];
 }
 
-export interface NiceStatus extends Overview {
+/** Finished fields that this browser holds for one server and mode, whichever run or tab searched them. */
+export type UnsentResults = {
+  /** On their way to the server. They go on being sent after `stop()`, and otherwise by the next run. */
+  unsent: number;
+  /** Refused by the server. They are kept, and each later run tries them once. */
+  refused: number;
+};
+
+export interface NiceStatus extends Overview, UnsentResults {
   /** Numbers searched in this run. Above 2^53 it is rounded. */
   searched: number;
   /** The nice numbers found in this run. Tell the visitor loudly. */
@@ -93,8 +101,8 @@ export interface NiceStatus extends Overview {
   best: BestFind | null;
   /** Fields that the server has accepted. */
   accepted: number;
-  /** Fields that are searched and still on their way to the server. They go on being sent after `stop()`. */
-  unsent: number;
+  /** Why the server has no field to give: its base is `finished`, the rest is `held` by others, or it has `none` in this mode. That is no error. */
+  noWork: "finished" | "held" | "none" | null;
 }
 
 /** A field that the server has accepted. */

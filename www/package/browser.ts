@@ -7,7 +7,6 @@ const TINY_SIMD_MODULE = new Uint8Array([
 
 const NEEDS: Record<string, () => unknown> = {
   "WebAssembly SIMD": () => globalThis.WebAssembly?.validate(TINY_SIMD_MODULE),
-  "Promise.withResolvers": () => Promise.withResolvers,
   "AbortSignal.any": () => AbortSignal.any,
 };
 

@@ -4,12 +4,21 @@ import { LendwattError } from "../shared/error";
 
 const ALLOWANCE_MS = 30_000;
 
-export function requireGesture(): void {
-  if (globalThis.navigator?.userActivation?.isActive) return;
+export function requireGesture(gesture: Event | undefined): void {
+  if ([globalThis, windowOf(gesture)].some((it) => it?.navigator?.userActivation?.isActive)) return;
   throw new LendwattError(
     "no-consent",
     "Only the visitor can start this: call start() from a click or key handler.",
   );
+}
+
+/** The browser's own getter refuses whatever only looks like an event. */
+function windowOf(gesture: Event | undefined): Window | null {
+  try {
+    return Reflect.get(UIEvent.prototype, "view", gesture);
+  } catch {
+    return null;
+  }
 }
 
 let spentMs = 0;

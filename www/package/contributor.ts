@@ -29,6 +29,7 @@ export async function createContributor<W extends Workload>(
     workload: rules.name,
     device,
     options: rules.checkContribution(options),
+    isServerUnnamed: options.server === undefined && !("pool" in options && options.pool),
   };
   const plan = { brief, load: loaderFor(options) };
   return new WorkerContributor(rules, plan, options) as EventTarget as Contributor<W>;
@@ -54,8 +55,8 @@ class WorkerContributor extends EventTarget {
     return this.#status;
   }
 
-  start(): void {
-    requireGesture();
+  start(gesture?: Event): void {
+    requireGesture(gesture);
     if (!this.#run || this.#run.isStopped) this.#run = this.#newRun();
     this.#run.command("run");
   }
@@ -70,6 +71,10 @@ class WorkerContributor extends EventTarget {
 
   stop(): void {
     this.#run?.command("stop");
+  }
+
+  tryNow(): void {
+    this.#run?.tryNow();
   }
 
   adjust(changes: Comfort): void {

@@ -1,5 +1,6 @@
 import type { Assignment } from "../shared/protocol";
 import type { Runtime } from "./loaders/compile";
+import { startWorker } from "./worker";
 
 /**
  * One engine's CPU workers, which talk to it directly. The engine does not start them itself, because
@@ -11,7 +12,7 @@ export class Crew {
   constructor(private readonly runtime: Runtime) {}
 
   hire(id: number, port: MessagePort): void {
-    const worker = new Worker(this.runtime.workerUrl, { name: "lendwatt-cpu" });
+    const worker = startWorker(this.runtime.workerUrl, "lendwatt-cpu");
     // The engine hears of it and carries on, so the page need not.
     worker.onerror = (event: ErrorEvent): void => event.preventDefault();
     worker.postMessage({ task: "cpu", module: this.runtime.module, port } satisfies Assignment, [port]);

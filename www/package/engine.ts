@@ -1,10 +1,14 @@
 /** Runs one task in a worker of its own. Nothing is loaded or started until then. */
 
+import { type Deferred, deferred } from "../shared/deferred";
 import { LendwattError } from "../shared/error";
-import type { Assignment, Brief, Order, Report } from "../shared/protocol";
+import type { Assignment, Brief, Instruction, Order, Report } from "../shared/protocol";
 import { Crew } from "./crew";
 import type { Runtime } from "./loaders/compile";
 import { PATIENCE_SECONDS, Watchdog } from "./watchdog";
+import { startWorker, workerBlocked } from "./worker";
+
+const LEASE_LOST = "While this tab was frozen, another took over its work, so its worker was ended.";
 
 export interface Plan {
   brief: Brief;
@@ -17,7 +21,7 @@ export interface Listener {
   result?(result: unknown): void;
   failure(error: LendwattError): void;
   done(value: unknown): void;
-  /** A worker that had been running crashed or fell silent. */
+  /** A worker that had been running crashed, fell silent or lost its work to another tab. */
   died(error: LendwattError): void;
 }
 
@@ -28,13 +32,17 @@ export class Engine {
   private order: Order | undefined;
   private hasAnswered: boolean = false;
   private isOver: boolean = false;
-  private readonly ending: PromiseWithResolvers<void> = Promise.withResolvers();
+  private readonly ending: Deferred<void> = deferred();
   readonly ended: Promise<void> = this.ending.promise;
+  /** In the back/forward cache a worker would keep its locks from other pages, and go on when the visitor came back. */
+  private readonly leave = (): void =>
+    this.giveUp(new LendwattError("page-left", "The work stopped when the visitor left the page."));
 
   constructor(
     private readonly plan: Plan,
     private readonly listener: Listener,
   ) {
+    addEventListener("pagehide", this.leave);
     plan.load().then(
       (runtime) => this.start(runtime),
       (error: LendwattError) => this.giveUp(error),
@@ -47,9 +55,14 @@ export class Engine {
     else if (order.command === "stop") this.abort();
   }
 
+  tryNow(): void {
+    this.worker?.postMessage({ command: "try-now" } satisfies Instruction);
+  }
+
   /** Abandons the task. The listener hears no more. */
   abort(): void {
     this.isOver = true;
+    removeEventListener("pagehide", this.leave);
     this.ending.resolve();
     this.watchdog?.stop();
     this.crew?.dismissAll();
@@ -61,16 +74,14 @@ export class Engine {
   private start({ module, workerUrl }: Runtime): void {
     if (this.isOver) return;
     try {
-      this.worker = new Worker(workerUrl, { name: "lendwatt" });
-    } catch (cause) {
-      this.giveUp(blocked(workerUrl, (cause as Error).message));
+      this.worker = startWorker(workerUrl, "lendwatt");
+    } catch (error) {
+      this.giveUp(error as LendwattError);
       return;
     }
     const lose = (why: string): void => {
-      if (this.hasAnswered) {
-        this.abort();
-        this.listener.died(new LendwattError("failed", `Lendwatt's worker died: ${why}.`));
-      } else this.giveUp(blocked(workerUrl, why));
+      if (this.hasAnswered) this.die(new LendwattError("failed", `Lendwatt's worker died: ${why}.`));
+      else this.giveUp(workerBlocked(workerUrl, why));
     };
     this.crew = new Crew({ module, workerUrl });
     this.watchdog = new Watchdog(() => lose(`it was silent for ${PATIENCE_SECONDS} s`));
@@ -86,10 +97,16 @@ export class Engine {
     this.hasAnswered = true;
     this.watchdog?.reset();
     if (report.kind === "done") this.abort();
+    if (report.kind === "lease-lost") this.die(new LendwattError("failed", LEASE_LOST, { mayPass: true }));
     if (report.kind === "hire") this.crew?.hire(report.id, report.port);
     if (report.kind === "dismiss") this.crew?.dismiss(report.id);
     if (report.kind === "failure") this.listener.failure(new LendwattError(report.code, report.message));
     if ("json" in report) this.listener[report.kind]?.(JSON.parse(report.json));
+  }
+
+  private die(error: LendwattError): void {
+    this.abort();
+    this.listener.died(error);
   }
 
   private giveUp(error: LendwattError): void {
@@ -98,11 +115,4 @@ export class Engine {
     this.listener.failure(error);
     this.listener.done(null);
   }
-}
-
-function blocked(workerUrl: string, why: string): LendwattError {
-  const cure = workerUrl.startsWith("blob:")
-    ? `Add blob: to worker-src in the page's Content-Security-Policy, or use "lendwatt/external"`
-    : `Check that ${workerUrl} is the package's worker.js, and that worker-src allows it`;
-  return new LendwattError("worker-blocked", `Lendwatt's worker did not start (${why}). ${cure}.`);
 }

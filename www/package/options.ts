@@ -15,16 +15,18 @@ export interface CheckedComfort {
 
 export function checkComfort(comfort: Comfort): CheckedComfort {
   const { intensity = 100, pauseOnBattery = true, pauseWhenHidden = false, keepAwake = false } = comfort;
-  const percent = Number(String(intensity).replace(/%\s*$/, ""));
-  if (!(percent >= 1 && percent <= 100)) {
-    throw badOptions(`intensity must be a percentage from 1 to 100, not "${intensity}".`);
-  }
   return {
-    pace: { intensity: Math.round(percent), threads: threads(comfort.threads) },
+    pace: { intensity: checkIntensity(intensity), threads: threads(comfort.threads) },
     pauseOnBattery: flag("pauseOnBattery", pauseOnBattery),
     pauseWhenHidden: flag("pauseWhenHidden", pauseWhenHidden),
     keepAwake: flag("keepAwake", keepAwake),
   };
+}
+
+export function checkIntensity(intensity: number | string): number {
+  const percent = Number(String(intensity).replace(/%\s*$/, ""));
+  if (percent >= 1 && percent <= 100) return Math.round(percent);
+  throw badOptions(`intensity must be a percentage from 1 to 100, not "${intensity}".`);
 }
 
 export function checkDevice(options: DeviceOptions): DeviceChoice {
@@ -54,10 +56,16 @@ function flag(option: string, value: boolean): boolean {
   return value;
 }
 
-export function oneOf<Name extends string>(option: string, value: unknown, allowed: Name[]): Name {
+export function oneOf<Name extends string>(
+  option: string,
+  value: unknown,
+  allowed: Name[],
+  cure: string = "",
+): Name {
   const tidy = String(value).trim().toLowerCase() as Name;
   if (allowed.includes(tidy)) return tidy;
-  throw badOptions(`${option} must be ${allowed.map((name) => `"${name}"`).join(" or ")}, not "${value}".`);
+  const names = allowed.map((name) => `"${name}"`).join(" or ");
+  throw badOptions(`${option} must be ${names}, not "${value}". ${cure}`.trim());
 }
 
 export function exactTexts(values: Record<string, BigNumber>): Record<string, string> {

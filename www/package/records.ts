@@ -24,8 +24,7 @@ export async function readRecords<Content>(
   keys: string | IDBKeyRange,
   isWhole: (record: Partial<Content>) => boolean,
 ): Promise<Content[]> {
-  const getAll = (store: IDBObjectStore): Promise<string[]> => promisifyRequest(store.getAll(keys));
-  return (await records("readonly", getAll).catch(unreadable)).flatMap((json) => {
+  return (await readTexts(keys)).flatMap((json) => {
     try {
       const record = JSON.parse(json);
       return record.version === FORMAT && isWhole(record) ? [record] : [];
@@ -33,6 +32,10 @@ export async function readRecords<Content>(
       return [];
     }
   });
+}
+
+export function readTexts(keys: string | IDBKeyRange): Promise<string[]> {
+  return records("readonly", (store) => promisifyRequest<string[]>(store.getAll(keys))).catch(unreadable);
 }
 
 export function isDecimal(value: unknown): boolean {

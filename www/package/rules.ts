@@ -1,6 +1,8 @@
 import type { Texts } from "../shared/protocol";
 import type { ContributorOptions, Overview, Status, TaskOptions, Workload } from "./types";
 
+export type Counts = Record<string, number>;
+
 /** All that the package knows of one workload. The checked options are read by `src/web`. */
 export interface Rules<W extends Workload = Workload, ScanOptions extends TaskOptions = TaskOptions> {
   name: W;
@@ -10,6 +12,10 @@ export interface Rules<W extends Workload = Workload, ScanOptions extends TaskOp
   totals: string[];
   /** Its own part of a status, before anything has run. No other field of the engine's is passed on. */
   idle: Omit<Status<W>, keyof Overview>;
+  /** What no longer holds once a run has stopped, whatever its worker said last. */
+  stopped: Partial<Status<W>>;
+  /** Counts the results that storage holds for these checked options, under their names in a status. */
+  countStored?(options: Texts): Promise<Counts>;
   checkContribution(options: ContributorOptions<W>): Texts;
   checkScan(options: ScanOptions): Texts;
   /** A new worker counts from zero, so what its dead forerunner counted is added. */

@@ -5,6 +5,7 @@ import type { Command } from "../shared/protocol";
 import { Engine, type Plan } from "./engine";
 import type { CheckedComfort } from "./options";
 import type { Rules } from "./rules";
+import { StoredCounts } from "./stored-counts";
 import { Surroundings } from "./surroundings";
 import type { Overview, Status } from "./types";
 
@@ -16,6 +17,9 @@ const HANDOVER_MS = 1000;
 /** A run that has just stopped holds its unfinished fields for a moment. The next waits, so as to resume them. */
 let handover: Promise<unknown> = Promise.resolve();
 
+/** The runs that have stopped and are still delivering. Their results count as a later run's unsent ones. */
+const delivering = new Set<Run>();
+
 export interface RunListener {
   status(status: Status): void;
   result(result: unknown): void;
@@ -26,6 +30,7 @@ export function idleStatus(rules: Rules): Status {
   const overview: Overview = {
     state: "idle",
     message: "Nothing is running.",
+    canTryNow: false,
     notices: [],
     device: null,
     rate: 0,
@@ -39,6 +44,8 @@ export class Run {
   private wish: Command = "run";
   private isFinishing: boolean = false;
   private engine: Engine;
+  /** The last worker is gone, so nothing that it said it was doing still holds. */
+  private isOver: boolean = false;
   private reported: Status;
   private shown: Status | null = null;
   /** The last status of the last worker that died. */
@@ -46,6 +53,11 @@ export class Run {
   private restartNotice: string | null = null;
   private restarts: number = 0;
   private readonly surroundings: Surroundings = new Surroundings(() => this.steer());
+  private readonly stored: StoredCounts = new StoredCounts(
+    () => this.rules.countStored?.(this.plan.brief.options),
+    // A live worker's next status is soon enough.
+    () => (this.isOver || this.reported.state === "starting") && this.show(this.status()),
+  );
 
   constructor(
     private readonly rules: Rules,
@@ -55,6 +67,8 @@ export class Run {
   ) {
     this.reported = { ...idleStatus(rules), state: "starting", message: "Loading." };
     this.engine = this.startEngine();
+    void this.stored.refresh();
+    this.tryNow();
   }
 
   get isStopped(): boolean {
@@ -74,6 +88,10 @@ export class Run {
     if (!this.isStopped) this.steer();
   }
 
+  tryNow(): void {
+    for (const run of new Set([this, ...delivering])) if (run.reported.canTryNow) run.engine.tryNow();
+  }
+
   private startEngine(): Engine {
     const plan = { ...this.plan, load: () => handover.then(this.plan.load) };
     return new Engine(plan, {
@@ -83,14 +101,24 @@ export class Run {
         this.listener.result(result);
       },
       failure: (error) => this.fail(error),
-      done: () => this.command("stop"),
+      done: () => this.end(),
       died: (error) => this.restart(error),
     });
   }
 
   private windUp(): void {
     this.surroundings.close();
-    handover = Promise.race([this.engine.ended, new Promise((resolve) => setTimeout(resolve, HANDOVER_MS))]);
+    const { ended } = this.engine;
+    delivering.add(this);
+    void ended.then(() => delivering.delete(this));
+    handover = Promise.race([ended, new Promise((resolve) => setTimeout(resolve, HANDOVER_MS))]);
+  }
+
+  private end(): void {
+    this.isOver = true;
+    if (this.isStopped) this.steer();
+    else this.command("stop");
+    void this.stored.refresh();
   }
 
   private reasonToWait(): string | null {
@@ -113,6 +141,7 @@ export class Run {
     const names = Object.keys(this.reported);
     const status = Object.fromEntries(names.map((name) => [name, whole[name]])) as unknown as Status;
     this.reported = this.earlier ? this.rules.addCounts(status, this.earlier) : status;
+    void this.stored.refresh();
     if (status.state === "stopped" && !this.isStopped) this.command("stop");
     else this.show(this.status());
   }
@@ -124,32 +153,43 @@ export class Run {
 
   private status(): Status {
     const ownNotices = [this.restartNotice, this.surroundings.notice].filter((notice) => notice !== null);
-    return { ...this.reported, notices: [...this.reported.notices, ...ownNotices], ...this.correction() };
+    const notices = [...this.reported.notices, ...ownNotices];
+    return {
+      ...this.reported,
+      ...this.stored.atLeast(this.reported),
+      notices,
+      ...this.correction(),
+    } as Status;
   }
 
   /** The engine's last word may have crossed with a command, and it does not know why it was paused. */
-  private correction(): Partial<Pick<Status, "state" | "message" | "rate">> {
+  private correction(): Partial<Status> {
     const [{ state }, reason] = [this.reported, this.reasonToWait()];
-    if (this.isStopped) return state === "stopped" ? {} : { state: "stopped", message: "Stopped.", rate: 0 };
-    if (reason) return { state: "waiting", message: reason, rate: 0 };
+    if (this.isStopped && state === "stopped" && !this.isOver) return {};
+    const still = { rate: 0, canTryNow: false };
+    if (this.isStopped) return { ...this.rules.stopped, ...still, state: "stopped", message: "Stopped." };
+    if (reason) return { ...still, state: "waiting", message: reason };
     if (state === "paused" && this.wish !== "pause") return { state: "waiting", message: "Resuming." };
     return {};
   }
 
   private fail(error: LendwattError): void {
-    // Whatever stood between the page and its server would hold up the last deliveries for ever.
-    if (error.code !== "failed") this.engine.abort();
     this.wish = "stop";
     this.windUp();
-    this.listener.error(error);
-    this.steer();
+    if (error.code !== "page-left") this.listener.error(error);
+    if (error.code === "failed") this.steer();
+    else {
+      // Whatever stood between the page and its server would hold up the last deliveries for ever.
+      this.engine.abort();
+      this.end();
+    }
   }
 
   /** The new worker finds the old one's checkpoints and unsent results in the store. */
   private restart(death: LendwattError): void {
-    if (this.isStopped) return;
-    if (++this.restarts > MAX_RESTARTS) {
-      this.fail(death);
+    if (!this.isStopped && !death.mayPass && ++this.restarts > MAX_RESTARTS) this.fail(death);
+    if (this.isStopped) {
+      this.end();
       return;
     }
     this.earlier = this.reported;

@@ -1,6 +1,7 @@
 /** Watches the battery and the tab for one run, and holds the wake lock. */
 
 import { type Battery, findBattery } from "../shared/battery";
+import { listen } from "../shared/dom";
 import type { CheckedComfort } from "./options";
 
 export class Surroundings {
@@ -11,11 +12,12 @@ export class Surroundings {
 
   constructor(onChange: () => void) {
     const { signal } = this.closed;
-    document.addEventListener("visibilitychange", onChange, { signal });
+    listen(document, "visibilitychange", onChange, signal);
     void findBattery().then((battery) => {
+      if (!battery || signal.aborted) return;
       this.battery = battery;
-      battery?.addEventListener("chargingchange", onChange, { signal });
-      if (battery && !signal.aborted) onChange();
+      listen(battery, "chargingchange", onChange, signal);
+      onChange();
     });
   }
 

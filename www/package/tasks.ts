@@ -1,6 +1,7 @@
 /** The tasks that give one value and send nothing. */
 
 import { loaderFor } from "lendwatt-loader";
+import { deferred } from "../shared/deferred";
 import type { Brief } from "../shared/protocol";
 import { requireCurrentBrowser } from "./browser";
 import { withinAllowance } from "./consent";
@@ -46,7 +47,7 @@ function runTask<Value>(
 
 async function runOnce<Value>(plan: Plan, signal: AbortSignal): Promise<Value> {
   signal.throwIfAborted();
-  const { promise, resolve, reject } = Promise.withResolvers<unknown>();
+  const { promise, resolve, reject } = deferred<unknown>();
   const engine = new Engine(plan, { done: resolve, failure: reject, died: reject });
   const abandon = (): void => reject(signal.reason);
   signal.addEventListener("abort", abandon);

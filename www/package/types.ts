@@ -122,6 +122,8 @@ export interface Overview {
   state: State;
   /** One sentence for the visitor: what is happening, or what is being waited for and why. */
   message: string;
+  /** A request has failed, and `tryNow()` would cut the wait for the next try short. */
+  canTryNow: boolean;
   /** Things that the visitor should know, such as why the GPU is not used. Oldest first. */
   notices: string[];
   device: Device | null;
@@ -141,14 +143,19 @@ export interface ContributorEvents<W extends Workload = Workload> {
 
 export interface Contributor<W extends Workload = Workload> extends EventTarget {
   readonly status: Status<W>;
-  /** Begins a run, or resumes a paused one. It throws `no-consent` unless the visitor has just clicked or typed. */
-  start(): void;
+  /**
+   * Begins a run, or resumes a paused one. It throws `no-consent` unless the visitor has just clicked or typed.
+   * If they did so in another window, such as a pop-up, pass that event.
+   */
+  start(gesture?: Event): void;
   /** Keeps the work in hand, and computes nothing until `start()`. */
   pause(): void;
   /** Takes no more work, and stops once the work in hand has been delivered. */
   finish(): void;
   /** Stops computing. Finished results are still sent, and an unfinished field is kept for the next run. */
   stop(): void;
+  /** Tries failed requests again at once, unless the server has asked for the wait. */
+  tryNow(): void;
   /** Changes the settings that are named, for this run and later ones. `undefined` restores a default. */
   adjust(comfort: Comfort): void;
   addEventListener<Type extends keyof ContributorEvents>(

@@ -12,7 +12,11 @@ export function offer(workloads: Rules[]): void {
 
 /** Finds the workload that goes by a name, among those that `namesOf` gives for each. */
 export function lookUp(workload: unknown, namesOf: (rules: Rules) => string[]): [Rules, string] {
-  const name = oneOf("workload", workload, offered.flatMap(namesOf));
+  const cure =
+    offered.length === 1
+      ? `This build has no other: for the rest, load lendwatt.js in place of ${offered[0]?.name}.js, or import "lendwatt".`
+      : undefined;
+  const name = oneOf("workload", workload, offered.flatMap(namesOf), cure);
   return [offered.find((rules) => namesOf(rules).includes(name)) as Rules, name];
 }
 

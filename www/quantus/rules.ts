@@ -1,7 +1,7 @@
 import { exactText, exactTexts } from "../package/options";
 import type { Rules } from "../package/rules";
-import { rootUrl } from "../shared/address";
 import { badOptions } from "../shared/error";
+import { miningRoot } from "./address";
 import type { QuantusScanOptions } from "./types";
 
 export const quantusRules: Rules<"quantus", QuantusScanOptions> = {
@@ -13,12 +13,14 @@ export const quantusRules: Rules<"quantus", QuantusScanOptions> = {
     shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
     secondsPerShare: null,
   },
+  stopped: { secondsPerShare: null },
 
   checkContribution({ server, pool, terms }) {
     if (pool === undefined)
-      return { root: rootUrl("server", server ?? "/"), terms: terms && JSON.stringify(terms) };
+      return { root: miningRoot("server", server ?? "/"), terms: terms && JSON.stringify(terms) };
+    const root = miningRoot("pool", pool);
     if (server !== undefined) throw badOptions("Give pool in place of server, not both.");
-    return { root: rootUrl("pool", pool), destination: "pool" };
+    return { root, destination: "pool" };
   },
 
   checkScan({ header, nonce, count, difficulty }) {

@@ -1,26 +1,27 @@
-import { rootUrl } from "../shared/address";
 import { LendwattError } from "../shared/error";
-import { get, readText } from "../shared/http";
+import { getJson, NO_SERVER_NAMED, type RequestFailure } from "../shared/http";
+import { miningRoot } from "./address";
 import type { MiningTerms } from "./types.js";
 
 /** Asks a Quantus relay who is paid, so that a visitor can be told before starting. */
-export async function miningTerms(server: string = "/"): Promise<MiningTerms> {
-  const root = rootUrl("server", server);
-  try {
-    const response = await get(`${root}/quantus/info`);
-    if (!response.ok) throw new Error(`it answered ${response.status}`);
-    const { source, payee } = JSON.parse(await readText(response));
-    const isReal = (source === "node" || source === "stratum") && typeof payee === "string";
-    if (isReal || (source === "practice" && payee === null)) return { source, payee };
-    throw new Error("it did not say who is paid");
-  } catch (cause) {
-    // That is all that a browser tells of a request that it blocked.
-    const cure =
-      cause instanceof TypeError ? " Check its address, and that the page's connect-src allows it." : "";
-    throw new LendwattError(
-      "failed",
-      `No Quantus relay answered at ${root}: ${(cause as Error).message}.${cure}`,
-      { cause },
-    );
-  }
+export async function miningTerms(server?: string): Promise<MiningTerms> {
+  const root = miningRoot("server", server ?? "/");
+  const noRelay = (why: string, cause?: RequestFailure): LendwattError =>
+    new LendwattError("failed", `No Quantus relay answered at ${root}: ${why}.`, {
+      cause,
+      mayPass: cause?.mayPass,
+    });
+
+  const reply = await getJson(`${root}/quantus/info`).catch((failure: RequestFailure) => {
+    const isNoApi = failure.kind === "not-json" || failure.status === 404;
+    if (isNoApi && server === undefined) throw noRelay(NO_SERVER_NAMED, failure);
+    // A request that the browser has blocked looks the same as one that reached no one.
+    const mayBeBlocked = failure.kind === "unreachable" && new URL(root).origin !== globalThis.origin;
+    const doubt = ". If it is, it must be a Lendwatt server, and this page’s connect-src must allow it";
+    throw noRelay(failure.message + (mayBeBlocked ? doubt : ""), failure);
+  });
+  const { source, payee } = (reply ?? {}) as Record<string, unknown>;
+  if ((source === "node" || source === "stratum") && typeof payee === "string") return { source, payee };
+  if (source === "practice" && payee === null) return { source, payee };
+  throw noRelay("it did not say who is paid. Check that the address is a Lendwatt server’s");
 }

@@ -30,7 +30,7 @@ export function isPublic(address: string): boolean {
 
 /** A bare host gets https, unless it is one that seldom has a certificate. */
 function withScheme(address: string): string {
-  if (/^([a-z]+:\/\/|[./])/i.test(address)) return address;
+  if (/^([a-z][\w+.-]*:\/\/|[./])/i.test(address)) return address;
   const isLocal = /^(localhost|[\d.]+|\[[\da-f:]+\])(:|\/|$)/i.test(address);
   return `${isLocal ? "http" : "https"}://${address}`;
 }

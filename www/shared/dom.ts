@@ -10,6 +10,13 @@ export function create<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** Listens until `signal` aborts. Under zone.js 0.13, the `signal` option would remove the page's own listeners too. */
+export function listen(target: EventTarget, type: string, listener: () => void, signal: AbortSignal): void {
+  if (signal.aborted) return;
+  target.addEventListener(type, listener);
+  signal.addEventListener("abort", () => target.removeEventListener(type, listener));
+}
+
 /** Leaves unchanged text alone: rewriting it costs a layout, drops a selection and is announced again. */
 export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;

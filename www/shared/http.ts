@@ -1,8 +1,73 @@
 /** Requests and replies, bounded in time and in size. */
 
 const TIMEOUT_MS = 15_000;
+const LONGEST_DELAY_MS = 30_000;
 
-/** For a look-up from the page's thread. The engine times its own requests. */
+const CHECK_THE_ADDRESS = "Check that the address is a Lendwatt server’s";
+
+/** A browser tells a script no more than that a request failed. */
+export const UNREACHABLE =
+  "the server could not be reached. Check the connection and the address, and that the server is running";
+
+/** For a page that has asked its own site because no server was named, and has had no API's reply. */
+export const NO_SERVER_NAMED =
+  "no server is named, and this site is not a Lendwatt server. Its owner must set the server attribute or option to the address of one";
+
+/** Its message is a clause that names the cause and the cure. */
+export class RequestFailure extends Error {
+  constructor(
+    readonly kind: "unreachable" | "timed-out" | "busy" | "refused" | "not-json",
+    message: string,
+    readonly status: number | null = null,
+  ) {
+    super(message);
+  }
+
+  get mayPass(): boolean {
+    return this.kind !== "refused" && this.kind !== "not-json";
+  }
+}
+
+/** How long to wait after this many failures in a row, in milliseconds. It is spread, so that pages do not ask together. */
+export function retryDelay(failures: number): number {
+  return Math.min(500 * 2 ** failures, LONGEST_DELAY_MS) * (1 + Math.random());
+}
+
+/** For a look-up from the page's thread. It throws a `RequestFailure`. */
+export async function getJson(url: string): Promise<unknown> {
+  const text = await get(url).then(readSuccess, ({ name }: Error) => {
+    throw name === "TimeoutError"
+      ? new RequestFailure(
+          "timed-out",
+          `the server did not answer in time. It may be busy. ${CHECK_THE_ADDRESS}`,
+        )
+      : new RequestFailure("unreachable", UNREACHABLE);
+  });
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new RequestFailure(
+      "not-json",
+      `a web page came in place of the server’s reply. ${CHECK_THE_ADDRESS}, and that the network needs no login`,
+    );
+  }
+}
+
+async function readSuccess(response: Response): Promise<string> {
+  const { ok, status } = response;
+  if (status === 408 || status === 429 || status >= 500) {
+    throw new RequestFailure("busy", `the server answered ${status}. It may be busy or restarting`, status);
+  }
+  if (!ok) {
+    const message = `the server answered ${status}. ${CHECK_THE_ADDRESS}, and that no proxy blocks it`;
+    throw new RequestFailure("refused", message, status);
+  }
+  return readText(response).catch(({ message }: Error) => {
+    throw new RequestFailure("unreachable", message);
+  });
+}
+
+/** The engine times its own requests. */
 export function get(url: string): Promise<Response> {
   return fetch(url, { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT_MS) });
 }

@@ -25,6 +25,8 @@ export interface Brief {
   workload?: string;
   device: DeviceChoice;
   options: Texts;
+  /** The server is the page's own origin only for want of another. */
+  isServerUnnamed?: boolean;
 }
 
 /** A worker's first message. Every worker shares the one compiled module. */
@@ -38,6 +40,9 @@ export interface Order extends Pace {
   command: Command;
 }
 
+/** What the engine's worker is told after its assignment. */
+export type Instruction = Order | { command: "try-now" };
+
 export interface CpuRequest {
   workload: string;
   work: string;
@@ -47,7 +52,7 @@ export type CpuReply = { findings: string } | { failure: string };
 
 /** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
 export type Report =
-  | { kind: "alive" }
+  | { kind: "alive" | "lease-lost" }
   | { kind: "status" | "result" | "done"; json: string }
   | { kind: "hire"; id: number; port: MessagePort }
   | { kind: "dismiss"; id: number }

@@ -1,7 +1,7 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
 import { Controls, initSync, probe, searchOnCpu, work } from "lendwatt-wasm";
-import type { Assignment, CpuReply, CpuRequest, Order } from "../shared/protocol";
+import type { Assignment, CpuReply, CpuRequest, Instruction, Order } from "../shared/protocol";
 import { Host } from "./host";
 import { allReleased } from "./locks";
 import { report, reportFailure } from "./report";
@@ -28,7 +28,8 @@ async function run(host: Host, firstOrder: Order | undefined): Promise<void> {
   const controls = new Controls();
   const obey = ({ command, intensity, threads }: Order): void => controls.order(command, intensity, threads);
   if (firstOrder) obey(firstOrder);
-  self.onmessage = ({ data }: MessageEvent<Order>): void => obey(data);
+  self.onmessage = ({ data }: MessageEvent<Instruction>): void =>
+    data.command === "try-now" ? controls.tryNow() : obey(data);
 
   let json = "null";
   try {

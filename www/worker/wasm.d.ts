@@ -5,6 +5,7 @@ declare module "lendwatt-wasm" {
   export function initSync(source: { module: WebAssembly.Module }): void;
   export class Controls {
     order(command: string, intensity: number, threads: number | undefined): void;
+    tryNow(): void;
   }
   export function work(host: Host, controls: Controls): Promise<string>;
   export function probe(host: Host): Promise<string>;
