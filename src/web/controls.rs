@@ -1,20 +1,21 @@
 //! The page's orders to a run.
 
 use lendwatt::engine::{Command, Engine, Pace, Work};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 pub struct Controls {
     command: watch::Sender<Command>,
     pace: watch::Sender<Pace>,
+    told_to_try_now: Notify,
 }
 
 #[wasm_bindgen]
 impl Controls {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
-        Self { command: watch::Sender::new(Command::Run), pace: watch::Sender::default() }
+        Self { command: watch::Sender::new(Command::Run), pace: watch::Sender::default(), told_to_try_now: Notify::new() }
     }
 
     pub fn order(&self, command: &str, intensity: u8, threads: Option<usize>) {
@@ -26,6 +27,11 @@ impl Controls {
             _ => Command::Stop,
         });
     }
+
+    #[wasm_bindgen(js_name = tryNow)]
+    pub fn try_now(&self) {
+        self.told_to_try_now.notify_one();
+    }
 }
 
 impl Controls {
@@ -33,7 +39,7 @@ impl Controls {
         self.command.subscribe()
     }
 
-    /// Keeps the engine at the ordered pace, from before `session` starts until it ends.
+    /// Passes the pace and each "try now" on to the engine, from before `session` starts until it ends.
     pub async fn pace<W: Work>(&self, engine: &Engine<W>, session: impl Future<Output = ()>) {
         let mut orders = self.pace.subscribe();
         let follow = async {
@@ -43,9 +49,16 @@ impl Controls {
                 let _ = orders.changed().await;
             }
         };
+        let hurry = async {
+            loop {
+                self.told_to_try_now.notified().await;
+                engine.try_now();
+            }
+        };
         tokio::select! {
             biased;
             () = follow => {}
+            () = hurry => {}
             () = session => {}
         }
     }

@@ -24,18 +24,33 @@ extern "C" {
     type Exchange;
 
     #[wasm_bindgen(method, getter)]
-    fn reply(this: &Exchange) -> Promise;
+    fn outcome(this: &Exchange) -> Promise;
     #[wasm_bindgen(method)]
     fn abort(this: &Exchange);
 
-    type Reply;
+    /// A reply, unless it says `why` there is none.
+    type Outcome;
 
     #[wasm_bindgen(method, getter)]
-    fn status(this: &Reply) -> u16;
-    #[wasm_bindgen(method, getter, js_name = retryAfter)]
-    fn retry_after(this: &Reply) -> Option<String>;
+    fn why(this: &Outcome) -> Option<String>;
+    #[wasm_bindgen(method, getter, js_name = isMisconfigured)]
+    fn is_misconfigured(this: &Outcome) -> bool;
     #[wasm_bindgen(method, getter)]
-    fn body(this: &Reply) -> String;
+    fn status(this: &Outcome) -> u16;
+    #[wasm_bindgen(method, getter, js_name = retryAfter)]
+    fn retry_after(this: &Outcome) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn body(this: &Outcome) -> String;
+}
+
+impl Outcome {
+    fn read(&self) -> Result<Response, NoReply> {
+        match self.why() {
+            Some(why) if self.is_misconfigured() => Err(NoReply::Misconfigured(why)),
+            Some(why) => Err(NoReply::Unreachable(why)),
+            None => Ok(Response { status: self.status(), retry_after: self.retry_after(), body: self.body() }),
+        }
+    }
 }
 
 pub struct BrowserClock;
@@ -65,9 +80,8 @@ impl Http for Network {
         let exchange = AbortOnDrop(self.start_sending(url, json, MAX_REPLY_BYTES));
         tokio::select! {
             biased;
-            reply = settled(exchange.0.reply()) => {
-                let reply: Reply = reply.map_err(NoReply::Unreachable)?.unchecked_into();
-                Ok(Response { status: reply.status(), retry_after: reply.retry_after(), body: reply.body() })
+            outcome = settled(exchange.0.outcome()) => {
+                outcome.map_err(NoReply::Unreachable)?.unchecked_into::<Outcome>().read()
             }
             () = BrowserClock.sleep(timeout) => Err(NoReply::TimedOut),
         }

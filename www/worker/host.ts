@@ -14,10 +14,11 @@ export class Host {
   readonly threads: number | undefined;
   readonly cores: number = navigator.hardwareConcurrency;
   readonly store: Store = new Store();
-  readonly network: Network = new Network(reportFailure);
+  readonly network: Network;
 
   constructor(private readonly brief: Brief) {
     this.task = brief.task;
+    this.network = new Network(brief.isServerUnnamed ?? false);
     this.workload = brief.workload ?? "";
     this.backend = brief.device.backend;
     this.threads = brief.device.threads;

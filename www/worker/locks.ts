@@ -1,10 +1,6 @@
 /** Locks among the tabs of one origin. Each ends when it is released, or when its worker dies. */
 
-import { promisifyRequest } from "idb-keyval";
-import { records } from "../shared/database";
-
-const LEASE_MS = 8000;
-const RENEWAL_MS = 2000;
+import { tryLease } from "./leases";
 
 export interface Claim {
   /** False while anyone else holds the lock. */
@@ -22,7 +18,7 @@ export function allReleased(): Promise<unknown> {
 
 export function claim(name: string): Claim {
   const held = releases.then(() =>
-    navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(`lease:${name}`),
+    navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(name),
   );
   return {
     isGranted: held.then((release) => release !== undefined),
@@ -47,33 +43,4 @@ function tryWebLock(name: string): Promise<Release | undefined> {
     });
     request.catch(reject);
   });
-}
-
-interface Lease {
-  holder: number;
-  renewedAt: number;
-}
-
-/** An insecure origin has no Web Locks, so there a lock is a record that lapses unless it is renewed. */
-async function tryLease(key: string): Promise<Release | undefined> {
-  const holder = Math.random();
-  const ifOurs = (change: (store: IDBObjectStore) => void): Promise<boolean> =>
-    records("readwrite", async (store) => {
-      const lease = await promisifyRequest<Lease | undefined>(store.get(key));
-      // The clock may have been set back.
-      if (lease && lease.holder !== holder && Math.abs(Date.now() - lease.renewedAt) < LEASE_MS) return false;
-      change(store);
-      await promisifyRequest(store.transaction);
-      return true;
-    });
-  const renew = (): Promise<boolean> =>
-    ifOurs((store) => store.put({ holder, renewedAt: Date.now() } satisfies Lease, key));
-
-  if (!(await renew())) return undefined;
-  // Should storage fail, the engine's own writes report it.
-  const renewals = setInterval(() => renew().catch(() => {}), RENEWAL_MS);
-  return () => {
-    clearInterval(renewals);
-    return ifOurs((store) => store.delete(key));
-  };
 }

@@ -1,7 +1,8 @@
 /** The engine's `Store`. Its other half is `src/web/store.rs`. */
 
-import { del, get, promisifyRequest, set } from "idb-keyval";
+import { get, promisifyRequest } from "idb-keyval";
 import { keysFrom, records } from "../shared/database";
+import { changeRecord } from "./leases";
 import { type Claim, claim } from "./locks";
 
 export class Store {
@@ -14,11 +15,11 @@ export class Store {
   }
 
   write(key: string, value: string): Promise<void> {
-    return explained(set(key, value, records));
+    return explained(changeRecord(key, (store) => store.put(value, key)));
   }
 
   remove(key: string): Promise<void> {
-    return explained(del(key, records));
+    return explained(changeRecord(key, (store) => store.delete(key)));
   }
 
   claim(name: string): Claim {
