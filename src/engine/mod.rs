@@ -51,7 +51,7 @@ pub use run::{Command, Event, Overview, Phase, Run};
 pub use slots::{Slot, Tier, Way};
 pub use state::State;
 pub(crate) use storage::{Storage, Unreadable, read_record, write_record};
-pub use tasks::BenchReport;
+pub use tasks::{BenchReport, BenchTimer, TaskStatus};
 pub use totals::Totals;
 pub use work::Work;
 

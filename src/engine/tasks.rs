@@ -1,12 +1,14 @@
 //! Work with no server: scanning a range, and measuring a rate.
 
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::Serialize;
+use tokio::sync::watch;
 
 use super::meter::Reading;
-use super::{DeviceInUse, Engine, Tier, Work};
+use super::{Command, DeviceInUse, Engine, State, Tier, Work};
 
 /// Trying a device's kernels normally takes a second or two.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
@@ -22,26 +24,118 @@ pub struct BenchReport {
     pub rate: f64,
 }
 
+/// How far a scan or a benchmark has come.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskStatus {
+    pub device: Option<DeviceInUse>,
+    pub notices: Vec<String>,
+    pub rate: f64,
+    /// From 0 to 1. `None` while the device is prepared, or a benchmark warms up.
+    pub progress: Option<f64>,
+    pub seconds_left: Option<f64>,
+}
+
+/// How long a benchmark measures for, and since when it has.
+pub struct BenchTimer {
+    time: Duration,
+    began: Cell<Option<Duration>>,
+}
+
+impl BenchTimer {
+    pub fn new(time: Duration) -> Self {
+        Self { time, began: Cell::default() }
+    }
+}
+
 impl<W: Work> Engine<W> {
     /// Gives the back end that ended the search, and the findings.
     pub async fn scan(&self, tiers: Vec<Tier<W>>, work: W) -> Result<(&'static str, W::Findings), String> {
+        let (backend, findings, ()) = self.scan_and_fold(tiers, work, |(), _| {}).await?;
+        Ok((backend, findings))
+    }
+
+    /// As [`Self::scan`], and `step` sees the findings whenever they grow, so that slow work on them keeps the
+    /// scan's pace. Its state is reset if a faulty device's work is begun again.
+    pub async fn scan_and_fold<S: Default>(
+        &self,
+        tiers: Vec<Tier<W>>,
+        work: W,
+        step: impl Fn(&mut S, &W::Findings),
+    ) -> Result<(&'static str, W::Findings, S), String> {
         self.drive(tiers, async {
-            let findings = self.add(work).findings().await.unwrap_or_default();
-            (self.opened_device().await.backend, findings)
+            let job = self.add(work);
+            let (attempt, folded) = (Cell::new(job.attempt()), RefCell::default());
+            let fold = |findings: &W::Findings| {
+                if attempt.replace(job.attempt()) != job.attempt() {
+                    folded.take();
+                }
+                step(&mut folded.borrow_mut(), findings);
+                false
+            };
+            job.changes_so(fold).await;
+            let findings = job.findings().await.unwrap_or_default();
+            (self.opened_device().await.backend, findings, folded.take())
         })
         .await
     }
 
+    pub fn scan_status(&self) -> TaskStatus {
+        let status = self.task_status();
+        self.read(|State { board, crew, .. }| match board.jobs().next().filter(|_| status.device.is_some()) {
+            Some(job) => TaskStatus {
+                progress: Some(job.searched as f64 / job.work.size().max(1) as f64),
+                seconds_left: crew.seconds_for((job.work.size() - job.searched) as f64, self.clock.now()),
+                ..status
+            },
+            None => status,
+        })
+    }
+
     /// Searches `work` over and over. The rate is by the wall clock, with readbacks and all checks included.
     pub async fn bench(&self, tiers: Vec<Tier<W>>, work: W, time: Duration) -> Result<BenchReport, String> {
+        self.bench_by(tiers, work, &BenchTimer::new(time)).await
+    }
+
+    /// As [`Self::bench`], with a timer for [`Self::bench_status`] to read.
+    pub async fn bench_by(
+        &self,
+        tiers: Vec<Tier<W>>,
+        work: W,
+        timer: &BenchTimer,
+    ) -> Result<BenchReport, String> {
         self.drive(tiers, async {
             tokio::select! {
                 biased;
-                report = self.measure(time) => report,
+                report = self.measure_at_one_pace(timer) => report,
                 never = self.repeat(work) => never,
             }
         })
         .await
+    }
+
+    pub fn bench_status(&self, BenchTimer { time, began }: &BenchTimer) -> TaskStatus {
+        let spent = began.get().map(|began| self.clock.now().saturating_sub(began).min(*time));
+        TaskStatus {
+            progress: spent.map(|spent| spent.div_duration_f64(*time)),
+            seconds_left: spent.map(|spent| (*time - spent).as_secs_f64()),
+            ..self.task_status()
+        }
+    }
+
+    /// Pauses and resumes a scan or a benchmark as told. It never returns.
+    pub async fn obey_pauses<T>(&self, mut commands: watch::Receiver<Command>) -> T {
+        loop {
+            self.set_paused(*commands.borrow_and_update() == Command::Pause);
+            if commands.changed().await.is_err() {
+                return std::future::pending().await;
+            }
+        }
+    }
+
+    fn task_status(&self) -> TaskStatus {
+        let (device, rate) = self.read(|state| (state.crew.device(), state.crew.rate(self.clock.now())));
+        TaskStatus { device, notices: self.notices(), rate, progress: None, seconds_left: None }
     }
 
     async fn repeat<T>(&self, work: W) -> T {
@@ -53,7 +147,21 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    async fn measure(&self, time: Duration) -> BenchReport {
+    /// Begins again after a pause or a change of pace, since the figure would belong to neither setting.
+    async fn measure_at_one_pace(&self, timer: &BenchTimer) -> BenchReport {
+        let orders = |state: &State<W>| (state.crew.paused, state.crew.pace);
+        loop {
+            self.until(|state| !state.crew.paused).await;
+            let before = self.read(orders);
+            tokio::select! {
+                biased;
+                () = self.until(|state| orders(state) != before) => timer.began.set(None),
+                report = self.measure(timer) => return report,
+            }
+        }
+    }
+
+    async fn measure(&self, timer: &BenchTimer) -> BenchReport {
         loop {
             self.until(|state| state.crew.searched() > 0).await;
             tokio::select! {
@@ -64,12 +172,14 @@ impl<W: Work> Engine<W> {
             self.clock.sleep(LANDING_TIME).await;
             // From one landing to another, so that no work is counted without its time.
             let (began, device) = self.next_landing().await;
-            self.clock.sleep(time).await;
+            timer.began.set(Some(self.clock.now()));
+            self.clock.sleep(timer.time).await;
             let (ended, last_device) = self.next_landing().await;
             // After a fall-back the figure would belong to neither device, so measure again.
             if let Some(device) = device.filter(|device| Some(device) == last_device.as_ref()) {
                 return BenchReport { device, rate: ended.rate_since(began) };
             }
+            timer.began.set(None);
         }
     }
 

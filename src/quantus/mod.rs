@@ -15,7 +15,7 @@ pub mod wire;
 pub use puzzle::{Bytes, Difficulty, Header, Nonce, Target, hash};
 pub use report::{AcceptedShare, ScanReport, Status};
 pub use session::{Destination, Session};
-pub use span::{Haul, Span};
+pub use span::{Haul, Hits, Span};
 pub use walk::Walk;
 
 /// Field elements in Poseidon2's state.

@@ -44,6 +44,26 @@ impl Haul {
     }
 }
 
+/// The hits among the first candidates of a haul that is still growing.
+#[derive(Default)]
+pub struct Hits {
+    compared: usize,
+    nonces: Vec<Nonce>,
+}
+
+impl Hits {
+    /// Compares the whole hash of each new candidate with the target, by the reference.
+    pub fn catch_up(&mut self, span: &Span, haul: &Haul) {
+        let is_hit = |nonce: &&Nonce| span.target.is_met_by(hash(&span.header, nonce));
+        self.nonces.extend(haul.candidates[self.compared..].iter().filter(is_hit));
+        self.compared = haul.candidates.len();
+    }
+
+    pub fn ascending(self) -> Vec<Nonce> {
+        ascending(self.nonces)
+    }
+}
+
 impl Span {
     pub const MAX_SIZE: u64 = Walk::LINE_POSITIONS;
     const MAX_SCAN_HITS: f64 = 1e6;
@@ -66,7 +86,9 @@ impl Span {
     ) -> Result<Self, String> {
         let hits = size as f64 / difficulty.target().expected_hashes();
         if hits > Self::MAX_SCAN_HITS {
-            return Err(format!("that would list about {hits:.0} hits, and the limit is a million"));
+            return Err(format!(
+                "that would list about {hits:.0} hits, and the limit is a million. Lower the count, or raise the difficulty"
+            ));
         }
         Self::consecutive(header, difficulty.target(), origin, size)
     }
@@ -91,9 +113,9 @@ impl Span {
 
     /// The candidates whose whole hash, by the reference, is below the target. Ascending.
     pub fn hits(&self, haul: Haul) -> Vec<Nonce> {
-        let mut hits = haul.candidates;
-        hits.retain(|nonce| self.target.is_met_by(hash(&self.header, nonce)));
-        ascending(hits)
+        let mut hits = Hits::default();
+        hits.catch_up(self, &haul);
+        hits.ascending()
     }
 
     pub(super) fn top_of_target(&self) -> u64 {

@@ -40,7 +40,7 @@ impl Controls {
     }
 
     /// Passes the pace and each "try now" on to the engine, from before `session` starts until it ends.
-    pub async fn pace<W: Work>(&self, engine: &Engine<W>, session: impl Future<Output = ()>) {
+    pub async fn pace<W: Work, T>(&self, engine: &Engine<W>, session: impl Future<Output = T>) -> T {
         let mut orders = self.pace.subscribe();
         let follow = async {
             loop {
@@ -57,9 +57,9 @@ impl Controls {
         };
         tokio::select! {
             biased;
-            () = follow => {}
-            () = hurry => {}
-            () = session => {}
+            never = follow => never,
+            never = hurry => never,
+            value = session => value,
         }
     }
 }

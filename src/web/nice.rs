@@ -3,7 +3,7 @@
 use lendwatt::backend::gpu::GpuWork;
 use lendwatt::engine::Run;
 use lendwatt::input::whole_number;
-use lendwatt::nice::{Api, Plan, ScanReport, Search, Session, Span, only};
+use lendwatt::nice::{Api, Base, Plan, ScanReport, Search, Session, Span, only};
 
 use crate::controls::Controls;
 use crate::host::Host;
@@ -16,8 +16,8 @@ const MAX_SENDING_OVER_HTTP_1: usize = 4;
 pub async fn run(host: &Host, controls: &Controls) -> Result<String, Failure> {
     let is_nice_only = host.option("mode").as_deref() == Some("niceonly");
     match host.task().as_str() {
-        "scan" => scan(host, is_nice_only).await,
-        "bench" => bench(host, is_nice_only).await,
+        "scan" => scan(host, controls, is_nice_only).await,
+        "bench" => bench(host, controls, is_nice_only).await,
         _ if is_nice_only => contribute::<only::Field>(host, controls).await,
         _ => contribute::<Span>(host, controls).await,
     }
@@ -38,25 +38,28 @@ async fn contribute<W: Search + GpuWork>(host: &Host, controls: &Controls) -> Re
     Ok(to_json(&()))
 }
 
-async fn scan(host: &Host, is_nice_only: bool) -> Result<String, Failure> {
-    let base = host.required("base", str::parse)?;
-    let (start, size) = (host.required("start", whole_number)?, host.required("size", whole_number)?);
+async fn scan(host: &Host, controls: &Controls, is_nice_only: bool) -> Result<String, Failure> {
+    let base: Base = host.required("base", str::parse)?;
+    let (start, size): (u128, u128) =
+        (host.required("start", whole_number)?, host.required("size", whole_number)?);
+    let range = [("base", base.to_string()), ("start", start.to_string()), ("size", size.to_string())];
     let report = if is_nice_only {
-        let (backend, finds) =
-            host.scan(only::Field::new(base, start, size).map_err(Failure::BadOptions)?).await?;
+        let field = only::Field::new(base, start, size).map_err(Failure::BadOptions)?;
+        let (backend, finds, ()) = host.scan(controls, field, &range, |(), _| {}).await?;
         ScanReport::nice_only(backend, &finds.listed)
     } else {
-        let (backend, tally) = host.scan(Span::new(base, start, size).map_err(Failure::BadOptions)?).await?;
+        let span = Span::new(base, start, size).map_err(Failure::BadOptions)?;
+        let (backend, tally, ()) = host.scan(controls, span, &range, |(), _| {}).await?;
         ScanReport::new(backend, base, &tally)
     };
     Ok(to_json(&report))
 }
 
-async fn bench(host: &Host, is_nice_only: bool) -> Result<String, Failure> {
+async fn bench(host: &Host, controls: &Controls, is_nice_only: bool) -> Result<String, Failure> {
     let (base, start) = (host.optional("base", str::parse)?, host.optional("start", whole_number)?);
     if is_nice_only {
-        host.bench(only::Field::for_bench(base, start).map_err(Failure::BadOptions)?).await
+        host.bench(controls, only::Field::for_bench(base, start).map_err(Failure::BadOptions)?).await
     } else {
-        host.bench(Span::for_bench(base, start).map_err(Failure::BadOptions)?).await
+        host.bench(controls, Span::for_bench(base, start).map_err(Failure::BadOptions)?).await
     }
 }

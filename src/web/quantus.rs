@@ -2,7 +2,7 @@
 
 use lendwatt::engine::Run;
 use lendwatt::input::whole_number;
-use lendwatt::quantus::{Destination, Nonce, ScanReport, Session, Span};
+use lendwatt::quantus::{Destination, Difficulty, Header, Hits, Nonce, ScanReport, Session, Span};
 
 use crate::controls::Controls;
 use crate::host::Host;
@@ -11,8 +11,8 @@ use crate::{from_json, to_json};
 
 pub async fn run(host: &Host, controls: &Controls) -> Result<String, Failure> {
     match host.task().as_str() {
-        "scan" => scan(host).await,
-        "bench" => host.bench(Span::for_bench()).await,
+        "scan" => scan(host, controls).await,
+        "bench" => host.bench(controls, Span::for_bench()).await,
         _ => contribute(host, controls).await,
     }
 }
@@ -29,14 +29,19 @@ async fn contribute(host: &Host, controls: &Controls) -> Result<String, Failure>
     Ok(to_json(&()))
 }
 
-async fn scan(host: &Host) -> Result<String, Failure> {
-    let span = Span::for_scan(
-        host.required("header", str::parse)?,
-        host.required("difficulty", str::parse)?,
-        host.required("nonce", Nonce::from_number)?,
-        host.required("count", whole_number)?,
-    )
-    .map_err(Failure::BadOptions)?;
-    let (backend, haul) = host.scan(span).await?;
-    Ok(to_json(&ScanReport { backend, hits: span.hits(haul) }))
+async fn scan(host: &Host, controls: &Controls) -> Result<String, Failure> {
+    let header: Header = host.required("header", str::parse)?;
+    let difficulty: Difficulty = host.required("difficulty", str::parse)?;
+    let (nonce, count) = (host.required("nonce", Nonce::from_number)?, host.required("count", whole_number)?);
+    let span = Span::for_scan(header, difficulty, nonce, count).map_err(Failure::BadOptions)?;
+    let range = [
+        ("header", header.to_string()),
+        ("nonce", nonce.to_string()),
+        ("count", count.to_string()),
+        ("difficulty", difficulty.into()),
+    ];
+    // Left to the end, a million hashes by the reference would keep the worker silent until it was taken for dead.
+    let (backend, _, hits) =
+        host.scan(controls, span, &range, |hits: &mut Hits, haul| hits.catch_up(&span, haul)).await?;
+    Ok(to_json(&ScanReport { backend, hits: hits.ascending() }))
 }

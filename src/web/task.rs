@@ -1,16 +1,31 @@
 //! What every task does alike: read its options, make an engine, and report.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use lendwatt::backend::gpu::GpuWork;
-use lendwatt::engine::{Client, Engine, Event, Tier};
+use lendwatt::engine::{BenchTimer, Client, Engine, Event, TaskStatus, Tier, Work};
 use lendwatt::input::bench_duration;
 use serde::Serialize;
 use wasm_bindgen::JsValue;
 
+use crate::controls::Controls;
 use crate::host::Host;
 use crate::platform::BrowserClock;
 use crate::{devices, to_json};
+
+const STATUS_INTERVAL: Duration = Duration::from_millis(250);
+
+/// A scan's options as they were understood, by name.
+pub type ScanRange<'a> = &'a [(&'static str, String)];
+
+/// Its other half is in `www/package/tasks.ts`.
+#[derive(Serialize)]
+struct Progress<'a> {
+    #[serde(flatten)]
+    status: TaskStatus,
+    range: ScanRange<'a>,
+}
 
 pub enum Failure {
     BadOptions(String),
@@ -57,14 +72,49 @@ impl Host {
         Client { http: Rc::new(self.network()), root: self.option("root").unwrap_or_default() }
     }
 
-    pub async fn scan<W: GpuWork>(&self, work: W) -> Result<(&'static str, W::Findings), Failure> {
+    /// `step` is as in [`Engine::scan_and_fold`].
+    pub async fn scan<W: GpuWork, S: Default>(
+        &self,
+        controls: &Controls,
+        work: W,
+        range: ScanRange<'_>,
+        step: impl Fn(&mut S, &W::Findings),
+    ) -> Result<(&'static str, W::Findings, S), Failure> {
         let (engine, tiers) = self.prepare()?;
-        engine.scan(tiers, work).await.map_err(Failure::Failed)
+        let progress = || Progress { status: engine.scan_status(), range };
+        self.supervise(controls, &engine, progress, engine.scan_and_fold(tiers, work, step)).await
     }
 
-    pub async fn bench<W: GpuWork>(&self, work: W) -> Result<String, Failure> {
-        let (time, (engine, tiers)) = (self.required("seconds", bench_duration)?, self.prepare()?);
-        Ok(to_json(&engine.bench(tiers, work, time).await.map_err(Failure::Failed)?))
+    pub async fn bench<W: GpuWork>(&self, controls: &Controls, work: W) -> Result<String, Failure> {
+        let timer = BenchTimer::new(self.required("seconds", bench_duration)?);
+        let (engine, tiers) = self.prepare()?;
+        let progress = || Progress { status: engine.bench_status(&timer), range: &[] };
+        Ok(to_json(&self.supervise(controls, &engine, progress, engine.bench_by(tiers, work, &timer)).await?))
+    }
+
+    /// Does `task` as the page orders, and tells the page how far it has come.
+    async fn supervise<'a, W: Work, T>(
+        &self,
+        controls: &Controls,
+        engine: &Engine<W>,
+        progress: impl Fn() -> Progress<'a>,
+        task: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, Failure> {
+        let keep_reporting = async {
+            loop {
+                self.emit("status", &to_json(&progress()));
+                engine.clock.sleep(STATUS_INTERVAL).await;
+            }
+        };
+        let obediently = async {
+            tokio::select! {
+                biased;
+                never = engine.obey_pauses(controls.commands()) => never,
+                never = keep_reporting => never,
+                result = task => result,
+            }
+        };
+        controls.pace(engine, obediently).await.map_err(Failure::Failed)
     }
 
     pub fn report(&self, event: Event<impl Serialize, impl Serialize>) {

@@ -22,6 +22,7 @@ mod server;
 #[cfg(feature = "wgpu")]
 mod shaders;
 mod simulation;
+mod tasks;
 
 use std::rc::Rc;
 
