@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::wire::{self, Claim, Submission, Validation};
@@ -32,6 +31,21 @@ pub struct Receipt {
     pub username: String,
 }
 
+/// Only this proves that the API has the result. A proxy or a login page can answer 200 too.
+#[derive(Deserialize)]
+enum Acknowledgement {
+    #[serde(rename = "OK")]
+    Ok,
+}
+
+/// Whether the API itself has turned a result down, and not something on the way to it.
+pub(crate) fn is_refusal(error: &RequestError) -> bool {
+    matches!(
+        error.status.zip(error.code()),
+        Some((400, "bad_request") | (413, "payload_too_large") | (422, "unprocessable_entity"))
+    )
+}
+
 impl Api {
     pub(crate) async fn claim<W: Search>(&self) -> Result<(Receipt, W), RequestError> {
         let claim: Claim = self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await?;
@@ -58,7 +72,7 @@ impl Api {
             unique_distribution: (mode == Mode::Detailed).then(|| wire::distribution(tally)),
             nice_numbers: tally.listed.clone(),
         };
-        self.client.post("/submit", &submission, SUBMIT_TIMEOUT).await.map(|IgnoredAny| ())
+        self.client.post("/submit", &submission, SUBMIT_TIMEOUT).await.map(|Acknowledgement::Ok| ())
     }
 }
 

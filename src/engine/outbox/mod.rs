@@ -1,4 +1,4 @@
-//! Keeps each claim in storage from when it is made until the server has judged its result: first as a
+//! Keeps each claim in storage from when it is made until the server has accepted its result: first as a
 //! checkpoint, then as the result. A later run sends or resumes whatever this one leaves.
 
 mod format;
@@ -7,6 +7,7 @@ mod shelf;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,11 @@ use super::{Engine, Job, Store, Work};
 use schedule::{Need, Schedule};
 use shelf::{Line, Shelf};
 
+/// A server may refuse a good result, as the public one does while its database is down.
+const REFUSALS_ARE_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
 type ParcelId = u64;
+type UnixSeconds = u64;
 
 /// A claim whose job is on the board. `C` is whatever the server needs to be told with the result.
 pub struct Parcel<'a, W: Work, C> {
@@ -35,6 +40,9 @@ struct Stored<W, C, F> {
     claim: C,
     work: W,
     checkpoint: Checkpoint<F>,
+    /// When the server first refused the result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    refused: Option<UnixSeconds>,
 }
 
 struct Item<'a, W: Work, C> {
@@ -44,6 +52,14 @@ struct Item<'a, W: Work, C> {
     claim: C,
     work: W,
     place: Place<'a, W>,
+    refused: Option<UnixSeconds>,
+}
+
+/// The results that wait for a later run.
+#[derive(Clone, Copy, Default)]
+pub struct Aside {
+    pub unsent: usize,
+    pub refused: usize,
 }
 
 enum Place<'a, W: Work> {
@@ -113,10 +129,10 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
                 continue;
             };
             let record = self.shelf.keep(record);
-            for Stored { claim, work, checkpoint } in claims {
+            for Stored { claim, work, checkpoint, refused } in claims {
                 let (id, found_in) = (self.new_id(), Some(record.key.clone()));
-                record.lines.borrow_mut().push(line(id, &claim, &work, checkpoint.clone()));
-                let mut item = Item { id, found_in, claim, work, place: Place::Aside(checkpoint) };
+                record.lines.borrow_mut().push(line(id, &claim, &work, checkpoint.clone(), refused));
+                let mut item = Item { id, found_in, claim, work, place: Place::Aside(checkpoint), refused };
                 if self.checkpoint(&item).is_finished() {
                     results.push(self.put_on_board(&mut item));
                 }
@@ -132,7 +148,7 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
 
     pub fn add(&self, claim: C, work: W) -> Parcel<'a, W, C> {
         let place = Place::Aside(Checkpoint::start(work.size()));
-        let mut item = Item { id: self.new_id(), found_in: None, claim, work, place };
+        let mut item = Item { id: self.new_id(), found_in: None, claim, work, place, refused: None };
         let parcel = self.put_on_board(&mut item);
         self.items.borrow_mut().push(item);
         self.schedule.ask(Need::Soon);
@@ -159,7 +175,7 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
         }
     }
 
-    /// The server has accepted or refused the result.
+    /// Deletes the claim and its result.
     pub fn strike_off(&self, parcel: Parcel<'a, W, C>) {
         self.items.borrow_mut().retain(|item| item.id != parcel.id);
         self.schedule.ask(Need::Soon);
@@ -172,8 +188,28 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
         }
     }
 
-    pub fn results_aside(&self) -> usize {
-        self.items.borrow().iter().filter(|item| self.is_aside(item, true)).count()
+    /// Sets a refused result aside, unless it was first refused long ago. Returns whether it is kept.
+    pub fn keep_refused(&self, parcel: Parcel<'a, W, C>) -> bool {
+        let now = self.engine.clock.date().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let mut items = self.items.borrow_mut();
+        let item = items.iter_mut().find(|item| item.id == parcel.id);
+        let first_refused = item.map_or(now, |item| *item.refused.get_or_insert(now));
+        drop(items);
+        let is_kept = now.saturating_sub(first_refused) <= REFUSALS_ARE_KEPT_FOR.as_secs();
+        if is_kept {
+            self.set_aside(parcel);
+            self.save_soon();
+        } else {
+            self.strike_off(parcel);
+        }
+        is_kept
+    }
+
+    pub fn results_aside(&self) -> Aside {
+        let items = self.items.borrow();
+        let results = || items.iter().filter(|item| self.is_aside(item, true));
+        let refused = results().filter(|item| item.refused.is_some()).count();
+        Aside { unsent: results().count() - refused, refused }
     }
 
     /// Has the checkpoints written without waiting for their time.
@@ -208,7 +244,7 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
     }
 
     fn line(&self, item: &Item<W, C>) -> Line {
-        line(item.id, &item.claim, &item.work, self.checkpoint(item))
+        line(item.id, &item.claim, &item.work, self.checkpoint(item), item.refused)
     }
 }
 
@@ -217,7 +253,9 @@ fn line<W: Work>(
     claim: &impl Serialize,
     work: &W,
     checkpoint: Checkpoint<W::Findings>,
+    refused: Option<UnixSeconds>,
 ) -> Line {
     let (is_finished, devices) = (checkpoint.is_finished(), checkpoint.devices.clone());
-    Line { parcel, json: to_json(&Stored { claim, work, checkpoint }), is_finished, devices }
+    let refused = refused.filter(|_| is_finished);
+    Line { parcel, json: to_json(&Stored { claim, work, checkpoint, refused }), is_finished, devices }
 }
