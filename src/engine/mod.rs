@@ -41,7 +41,7 @@ pub use device::{
     BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
 };
 pub use job::Job;
-pub(crate) use outbox::{Outbox, Parcel};
+pub(crate) use outbox::{Aside, Outbox, Parcel};
 pub use pacer::Pace;
 pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store};
 pub(crate) use request_error::{RequestError, for_display};

@@ -13,6 +13,10 @@ pub trait Clock {
     /// Time since some fixed moment. It never runs backwards.
     fn now(&self) -> Duration;
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()>;
+
+    fn date(&self) -> SystemTime {
+        calendar_time()
+    }
 }
 
 /// Only for dates that a server names. `SystemTime::now` panics in a browser.

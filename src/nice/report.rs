@@ -121,4 +121,6 @@ pub struct Status {
     pub accepted: u64,
     /// With those that are kept for a later run.
     pub unsent: usize,
+    /// Results that the server has refused. Each is kept for 30 days, and offered again by later runs.
+    pub refused: usize,
 }

@@ -48,7 +48,7 @@ impl Claim {
 }
 
 fn is_present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<bool, D::Error> {
-    serde::de::IgnoredAny::deserialize(value).map(|_| true)
+    Option::<serde::de::IgnoredAny>::deserialize(value).map(|value| value.is_some())
 }
 
 /// A finished field with its accepted answer.

@@ -40,7 +40,7 @@ impl Progress {
         is_news
     }
 
-    pub fn status<W: Search>(&self, run: &Run<W>, results_aside: usize) -> Status {
+    pub fn status<W: Search>(&self, run: &Run<W>, aside: Aside) -> Status {
         let (field, unsent, totals) = run.engine.read(|state| {
             let in_hand =
                 state.board.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
@@ -68,7 +68,8 @@ impl Progress {
             nice: self.nice.clone(),
             searched: run.searched(),
             accepted: run.accepted(),
-            unsent: unsent + results_aside,
+            unsent: unsent + aside.unsent,
+            refused: aside.refused,
         }
     }
 
