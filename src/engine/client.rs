@@ -50,5 +50,5 @@ impl Client {
 }
 
 fn parse<T: DeserializeOwned>(json: &str) -> Result<T, RequestError> {
-    serde_json::from_str(json).map_err(|error| RequestError::malformed(error.to_string()))
+    serde_json::from_str(json).map_err(|_| RequestError::foreign_reply())
 }

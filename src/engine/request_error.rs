@@ -12,7 +12,7 @@ const MAX_QUOTED_CHARS: usize = 200;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(15 * 60);
 const CHECK_THE_ADDRESS: &str = "Check that the address is a Lendwatt or nice numbers server's";
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct RequestError {
     pub message: String,
@@ -56,6 +56,11 @@ impl RequestError {
         Self::passing(format!(
             "a web page came in place of the server's reply. {CHECK_THE_ADDRESS}, and that the network needs no login"
         ))
+    }
+
+    /// JSON that is not what the API sends, as from a gateway or another service.
+    pub(super) fn foreign_reply() -> Self {
+        Self::lasting(format!("the reply was not the server's usual one. {CHECK_THE_ADDRESS}"))
     }
 
     pub(super) fn from_reply(Response { status, retry_after, body }: Response) -> Self {

@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 
-use super::RequestError;
-
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
@@ -33,25 +31,44 @@ struct Wait {
     /// Such as `claim a field`.
     what: &'static str,
     why: String,
+    kind: WaitKind,
     until: Duration,
     /// The server's own word, which holds for every request of this kind.
     asked_until: Duration,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum WaitKind {
+    /// One request has failed.
+    Retry,
+    /// All have failed, and all wait.
+    Outage,
+    /// Nothing has failed. There is no point in asking yet.
+    Rest,
+}
+
+/// The wait that ends first.
+pub(super) struct NextTry {
+    pub why: String,
+    pub kind: WaitKind,
+    pub left: Duration,
+    pub may_be_now: bool,
+}
+
 impl Waits {
-    /// Returns how long the wait is.
+    /// Returns how long the wait is, which is no less than was `asked`.
     pub fn begin(
         &self,
-        what: &'static str,
-        error: &RequestError,
-        retries: &mut Retries,
+        (what, kind): (&'static str, WaitKind),
+        why: String,
+        (delay, asked): (Duration, Option<Duration>),
         now: Duration,
     ) -> Duration {
-        let asked = error.wait.unwrap_or_default();
-        let delay = retries.next_delay().max(asked);
+        let asked = asked.unwrap_or_default();
+        let delay = delay.max(asked);
         let mut waits = self.0.borrow_mut();
         waits.retain(|wait| wait.until > now);
-        waits.push(Wait { what, why: error.explain(what), until: now + delay, asked_until: now + asked });
+        waits.push(Wait { what, why, kind, until: now + delay, asked_until: now + asked });
         delay
     }
 
@@ -60,17 +77,28 @@ impl Waits {
         self.0.borrow_mut().iter_mut().for_each(|wait| wait.until = wait.asked_until.max(now));
     }
 
-    /// How much longer the server has asked not to be sent such a request.
-    pub fn asked(&self, what: &str, now: Duration) -> Option<Duration> {
-        let waits = self.0.borrow();
-        let until = waits.iter().filter(|wait| wait.what == what).map(|wait| wait.asked_until).max()?;
+    pub fn end_rests(&self) {
+        self.0.borrow_mut().retain(|wait| wait.kind != WaitKind::Rest);
+    }
+
+    /// How much longer no request of this kind may be sent.
+    pub fn held(&self, what: &str, now: Duration) -> Option<Duration> {
+        self.longest(what, now, |wait| if wait.kind == WaitKind::Outage { wait.until } else { wait.asked_until })
+    }
+
+    fn longest(&self, what: &str, now: Duration, end: impl Fn(&Wait) -> Duration) -> Option<Duration> {
+        let until = self.0.borrow().iter().filter(|wait| wait.what == what).map(end).max()?;
         (until > now).then(|| until - now)
     }
 
-    pub fn describe_soonest(&self, now: Duration) -> Option<String> {
+    pub fn next_try(&self, now: Duration) -> Option<NextTry> {
         let waits = self.0.borrow();
         let wait = waits.iter().filter(|wait| wait.until > now).min_by_key(|wait| wait.until)?;
-        let left = (wait.until - now).max(self.asked(wait.what, now).unwrap_or_default());
-        Some(format!("{} Next try in {} s.", wait.why, left.as_millis().div_ceil(1000)))
+        Some(NextTry {
+            why: wait.why.clone(),
+            kind: wait.kind,
+            left: (wait.until - now).max(self.held(wait.what, now).unwrap_or_default()),
+            may_be_now: self.longest(wait.what, now, |wait| wait.asked_until).is_none(),
+        })
     }
 }

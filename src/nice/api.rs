@@ -46,11 +46,49 @@ pub(crate) fn is_refusal(error: &RequestError) -> bool {
     )
 }
 
+pub(crate) enum Offer<W> {
+    Field(Receipt, W),
+    /// With the least time that the server asks to be left alone.
+    Nothing(NoWork, Option<Duration>),
+}
+
+/// Why a server that works well gives out no field.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NoWork {
+    /// Every field has been searched.
+    Finished,
+    /// Every field that is left has been claimed.
+    Held,
+    /// It has none of this mode, and does not say why.
+    None,
+}
+
+impl NoWork {
+    fn meant_by(error: &RequestError) -> Option<Self> {
+        let complaint = error.complaint.as_ref()?;
+        match (error.status?, complaint.reason.as_deref()) {
+            (503, Some("finished")) => Some(Self::Finished),
+            (503, Some("held")) => Some(Self::Held),
+            // The public server has no code for this.
+            (500, _) if complaint.words.contains("Could not find any") => Some(Self::None),
+            _ => None,
+        }
+    }
+}
+
 impl Api {
-    pub(crate) async fn claim<W: Search>(&self) -> Result<(Receipt, W), RequestError> {
-        let claim: Claim = self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await?;
+    pub(crate) fn is_public(&self) -> bool {
+        self.client.root == PUBLIC_SERVER
+    }
+
+    pub(crate) async fn claim<W: Search>(&self) -> Result<Offer<W>, RequestError> {
+        let claim: Claim = match self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await {
+            Ok(claim) => claim,
+            Err(error) => return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error),
+        };
         let receipt = Receipt { claim_id: claim.claim_id, username: self.username.clone() };
-        Ok((receipt, claim.field().map_err(RequestError::malformed)?))
+        Ok(Offer::Field(receipt, claim.field().map_err(RequestError::malformed)?))
     }
 
     pub(crate) async fn validation<W: Search>(&self) -> Result<(Validation, W), RequestError> {

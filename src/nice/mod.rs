@@ -16,7 +16,7 @@ mod span;
 mod tally;
 pub mod wire;
 
-pub use api::{Api, address_of};
+pub use api::{Api, NoWork, address_of};
 pub use base::Base;
 pub use finds::{KeptFind, finds};
 pub use report::{AcceptedField, ScanReport, Status};

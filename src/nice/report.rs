@@ -123,4 +123,6 @@ pub struct Status {
     pub unsent: usize,
     /// Results that the server has refused. Each is kept for 30 days, and offered again by later runs.
     pub refused: usize,
+    /// Why the server gives out no field, if it has said so.
+    pub no_work: Option<super::NoWork>,
 }

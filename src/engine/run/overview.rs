@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Command, Run, Stage};
+use crate::engine::retries::{NextTry, WaitKind};
 use crate::engine::{DeviceInUse, DeviceRate, State, Totals, Work};
 
 /// The stage, as the user is told it.
@@ -20,9 +21,18 @@ pub enum Phase {
 
 /// The part of a status that is the same for every workload.
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Overview {
     pub state: Phase,
     pub message: String,
+    /// The message without its countdown, for a log.
+    #[serde(skip)]
+    pub summary: String,
+    /// The message tells of a request that has failed.
+    #[serde(skip)]
+    pub is_retrying: bool,
+    /// It is waiting to try a request again, and the server has not forbidden doing so at once.
+    pub can_try_now: bool,
     pub notices: Vec<String>,
     pub device: Option<DeviceInUse>,
     pub devices: Vec<DeviceRate>,
@@ -59,9 +69,14 @@ impl<W: Work> Run<'_, W> {
         if state == Phase::Searching && self.engine.read(|state| state.crew.is_preparing()) {
             message += " Preparing the device.";
         }
-        if let Some(wait) = self.waits.describe_soonest(now).filter(|_| state != Phase::Stopped || has_unsent)
-        {
-            message += &format!(" {wait}");
+        let next_try = self.waits.next_try(now).filter(|next| match next.kind {
+            WaitKind::Rest => state == Phase::Waiting,
+            WaitKind::Retry | WaitKind::Outage => state != Phase::Stopped || has_unsent,
+        });
+        let mut summary = message.clone();
+        if let Some(NextTry { why, left, .. }) = &next_try {
+            summary += &format!(" {why}");
+            message = format!("{summary} Next try in {} s.", left.as_millis().div_ceil(1000));
         }
         let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
         let (device, mut devices, mut rate) =
@@ -71,6 +86,6 @@ impl<W: Work> Run<'_, W> {
             devices.iter_mut().for_each(|device| device.rate = 0.0);
         }
         let lifetime = self.lifetime.as_ref().and_then(|lifetime| lifetime.with(self.totals()));
-        Overview { state, message, notices: self.engine.notices(), device, devices, rate, lifetime }
+        Overview { state, message, summary, is_retrying: next_try.as_ref().is_some_and(|next| next.kind != WaitKind::Rest), can_try_now: next_try.is_some_and(|next| next.may_be_now), notices: self.engine.notices(), device, devices, rate, lifetime }
     }
 }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::{Command, Run};
+use crate::engine::retries::WaitKind;
 use crate::engine::{RequestError, Retries, Work, until};
 
 /// A result whose reply is not waited for is sent again by the next run, and may then count twice.
-const LAST_REPLY_TIME: Duration = Duration::from_secs(1);
+const LAST_REPLY_TIME: Duration = Duration::from_secs(5);
 
 impl<W: Work> Run<'_, W> {
     /// Repeats a request that fails. Until the server has once answered well, a failure that will not pass
@@ -18,7 +19,7 @@ impl<W: Work> Run<'_, W> {
     ) -> Result<T, String> {
         let is_final = |error: &RequestError| !error.may_pass && !self.has_reached_server.get();
         let result = self.keep_trying(what, is_final, request).await;
-        result.inspect(|_| self.has_reached_server.set(true)).map_err(|error| error.explain(what))
+        result.inspect(|_| self.note_server_reached()).map_err(|error| error.explain(what))
     }
 
     /// Repeats a request until it works, its failure is final, or the retry limit is reached.
@@ -28,29 +29,65 @@ impl<W: Work> Run<'_, W> {
         is_final: impl Fn(&RequestError) -> bool,
         mut request: impl AsyncFnMut() -> Result<T, RequestError>,
     ) -> Result<T, RequestError> {
-        let clock = &self.engine.clock;
-        let (mut retries, mut retried) = (Retries::new(self.engine.random.borrow_mut().u64(..)), 0);
+        let (mut retries, mut retried) = (self.retries(), 0);
         loop {
             self.wait_as_asked(what).await;
             match request().await {
-                Err(error) if !is_final(&error) && self.retry_limit != Some(retried) => {
+                Err(error) if !is_final(&error) && self.may_retry(retried) => {
                     retried += 1;
-                    tokio::select! {
-                        biased;
-                        () = clock.sleep(self.waits.begin(what, &error, &mut retries, clock.now())) => {}
-                        () = self.engine.told_to_try_now.notified() => self.waits.end(clock.now()),
-                    }
+                    let (delays, now) = ((retries.next_delay(), error.wait), self.engine.clock.now());
+                    let delay = self.waits.begin((what, WaitKind::Retry), error.explain(what), delays, now);
+                    self.sleep_unless_told(delay).await;
                 }
                 result => return result,
             }
         }
     }
 
-    /// For as long as the server has asked not to be sent such a request.
+    pub(crate) fn retries(&self) -> Retries {
+        Retries::new(self.engine.random.borrow_mut().u64(..))
+    }
+
+    pub(crate) fn may_retry(&self, retried: u32) -> bool {
+        self.retry_limit.is_none_or(|limit| retried < limit)
+    }
+
+    pub(crate) fn has_reached_server(&self) -> bool {
+        self.has_reached_server.get()
+    }
+
+    pub(crate) fn note_server_reached(&self) {
+        self.has_reached_server.set(true);
+    }
+
+    /// Holds back every request of this kind.
+    pub(crate) fn hold(&self, what: &'static str, error: &RequestError, delay: Duration) {
+        let now = self.engine.clock.now();
+        self.waits.begin((what, WaitKind::Outage), error.explain(what), (delay, error.wait), now);
+    }
+
+    /// Waits although nothing has failed, and tells the user why. `enough` ends it early.
+    pub(crate) async fn rest(&self, why: String, delay: Duration, enough: impl Future<Output = ()>) {
+        self.waits.begin(("rest", WaitKind::Rest), why, (delay, None), self.engine.clock.now());
+        tokio::select! {
+            biased;
+            () = self.sleep_unless_told(delay) => {}
+            () = enough => self.waits.end_rests(),
+        }
+    }
+
+    /// For as long as the server has asked not to be sent such a request, or seems to be down.
     pub(crate) async fn wait_as_asked(&self, what: &str) {
-        let clock = &self.engine.clock;
-        while let Some(asked) = self.waits.asked(what, clock.now()) {
-            clock.sleep(asked).await;
+        while let Some(held) = self.waits.held(what, self.engine.clock.now()) {
+            self.sleep_unless_told(held).await;
+        }
+    }
+
+    async fn sleep_unless_told(&self, delay: Duration) {
+        tokio::select! {
+            biased;
+            () = self.engine.clock.sleep(delay) => {}
+            () = self.engine.told_to_try_now.notified() => self.waits.end(self.engine.clock.now()),
         }
     }
 

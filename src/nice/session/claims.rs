@@ -8,27 +8,30 @@ use futures_util::stream::FuturesUnordered;
 
 use super::{Deliveries, Parcel, Session};
 use crate::engine::{Command, State};
+use crate::nice::api::{Offer, Receipt};
 use crate::nice::{Mode, Search};
 
 /// With this many results undelivered the server is not taking them, and more would only pile up.
 pub const MAX_UNSENT: usize = 128;
 /// A field that is ruled out at once takes no time, and a base may have thousands in a row.
 const AFTER_AN_EMPTY_FIELD: Duration = Duration::from_millis(200);
+const MAX_AHEAD: usize = 63;
+const MAX_AHEAD_IN_PUBLIC: usize = 15;
 
 /// A claim keeps a field from others for an hour, so few are held beyond the one in hand.
 #[derive(Clone, Copy)]
 pub struct Prefetch {
     /// No more are held than the devices will search in this time.
     pub seconds: f64,
-    pub max_fields: usize,
-    /// Of the requests for claims.
-    pub concurrency: usize,
+    /// `None` leaves it to suit the server.
+    pub max_fields: Option<usize>,
+    /// The most requests for claims that are open at once. `None` leaves it to suit the server.
+    pub concurrency: Option<usize>,
 }
 
-/// Enough for a hundred fields a second from a server that takes a fifth of a second to answer.
 impl Default for Prefetch {
     fn default() -> Self {
-        Self { seconds: 3.0, max_fields: 63, concurrency: 24 }
+        Self { seconds: 3.0, max_fields: None, concurrency: None }
     }
 }
 
@@ -44,12 +47,12 @@ impl<'a, W: Search> Session<'a, W> {
             let parcel = tokio::select! {
                 biased;
                 Some(claim) = requests.next() => {
-                    let (receipt, field) = claim?;
+                    let Some((receipt, field)) = claim? else { continue };
                     self.outbox.add(receipt, field)
                 }
                 () = self.run.engine.until(wanted), if is_planned => {
                     let Some(parcel) = self.resume() else {
-                        requests.push(self.run.retry("claim a field", async || self.api.claim().await));
+                        requests.push(self.claim());
                         continue;
                     };
                     parcel
@@ -66,6 +69,27 @@ impl<'a, W: Search> Session<'a, W> {
         Ok(())
     }
 
+    /// `None` means that the server had no field, and that it is time to ask again.
+    pub(super) async fn claim(&self) -> Result<Option<(Receipt, W)>, String> {
+        let rest = self.progress.borrow().rest_after_refusals();
+        if let Some(rest) = rest {
+            self.run.rest("It has refused the last few results.".into(), rest, std::future::pending()).await;
+        }
+        let request = async || {
+            let turn = self.turn(&self.throttle.claims).await;
+            let offer = self.api.claim().await;
+            self.end_turn(turn, offer.as_ref().err());
+            offer
+        };
+        match self.run.retry(self.throttle.claims.what, request).await? {
+            Offer::Field(receipt, field) => {
+                self.shortage.set(None);
+                Ok(Some((receipt, field)))
+            }
+            Offer::Nothing(why, asked) => self.wait_for_work(why, asked).await.map(|()| None),
+        }
+    }
+
     /// Work under another name is left for its owner.
     fn resume(&self) -> Option<Parcel<'a, W>> {
         let parcel = self.outbox.resume(|receipt| receipt.username == self.api.username)?;
@@ -78,18 +102,23 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     fn wants_a_field(&self, state: &State<W>, requested: usize, usual_size: Option<u64>) -> bool {
-        let Prefetch { seconds, max_fields, concurrency } = self.plan.prefetch;
+        let Prefetch { seconds, max_fields, .. } = self.plan.prefetch;
+        let max_fields = max_fields.unwrap_or(if self.api.is_public() { MAX_AHEAD_IN_PUBLIC } else { MAX_AHEAD });
         let unfinished = || state.board.jobs().filter(|job| !job.is_finished());
         let held = unfinished().count() + requested;
         let unsent = state.board.jobs().filter(|job| job.is_finished()).count();
         if self.run.command() != Command::Run || unsent >= MAX_UNSENT {
             return false;
         }
+        if self.progress.borrow().rest_after_refusals().is_some() {
+            return held == 0 && unsent == 0;
+        }
         let Some(usual_size) = usual_size.filter(|_| held > 0) else { return held == 0 };
         let left: f64 = unfinished().map(|job| (job.work.size() - job.searched) as f64).sum();
         let coming = left + requested as f64 * usual_size as f64;
         // One nice-only field may take a moment and the next hours, so each is seen before another is asked for.
-        let concurrency = if W::MODE == Mode::NiceOnly { 1 } else { concurrency.max(1) };
+        let is_one_by_one = W::MODE == Mode::NiceOnly || self.shortage.get().is_some();
+        let concurrency = if is_one_by_one { 1 } else { self.throttle.claims.size() };
         held <= max_fields
             && requested < concurrency
             && state

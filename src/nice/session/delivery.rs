@@ -2,10 +2,9 @@
 
 use super::{Parcel, Session};
 use crate::engine::{Event, RequestError, Stage};
+use crate::nice::api::is_refusal;
 use crate::nice::{AcceptedField, Find, KeptFind, Search, Tally};
 
-const SUBMITTING: &str = "submit a result";
-const MAX_REFUSALS_IN_A_ROW: u32 = 3;
 /// The public server answers 500 to any list with a number this large, for ever.
 const TOO_LARGE_TO_LIST: u128 = 1 << 64;
 /// It may also be any server's passing trouble, so one 500 is not enough to tell.
@@ -21,15 +20,17 @@ enum Ending {
 
 impl<'a, W: Search> Session<'a, W> {
     pub(super) async fn deliver(&self, parcel: Parcel<'a, W>) {
-        let (mut kept, mut server_errors) = (Vec::new(), 0);
+        let (lane, mut kept, mut server_errors) = (&self.throttle.submits, Vec::new(), 0);
         self.follow(&parcel, &mut kept).await;
         let submit = async || {
             // A result is stored before it queues, and asked for afresh when its turn has come.
             if self.outbox.result(&parcel).await.is_none() {
                 return Ok(Ending::Unfinished);
             }
-            let _turn = self.sending.acquire().await;
-            self.run.wait_as_asked(SUBMITTING).await;
+            let turn = self.turn(lane).await;
+            if let Some(error) = lane.given_up() {
+                return Err(error);
+            }
             let Some(findings) = self.outbox.result(&parcel).await else { return Ok(Ending::Unfinished) };
             // Every batch has been verified. This guards how they were put together.
             if let Err(why) = parcel.work.verify(&findings, false) {
@@ -40,6 +41,7 @@ impl<'a, W: Search> Session<'a, W> {
             else {
                 return Ok(Ending::Unfinished);
             };
+            self.end_turn(turn, sent.as_ref().err().filter(|error| !is_refusal(error)));
             let Err(error) = sent else { return Ok(Ending::Accepted(tally)) };
             server_errors += u32::from(error.status == Some(500));
             match tally.listed.iter().find(|find| find.number >= TOO_LARGE_TO_LIST) {
@@ -47,7 +49,12 @@ impl<'a, W: Search> Session<'a, W> {
                 _ => Err(error),
             }
         };
-        let ending = self.run.keep_trying(SUBMITTING, |error| !error.may_pass, submit).await;
+        let is_final = |error: &RequestError| {
+            let is_ending = matches!(self.run.stage(), Stage::Finishing | Stage::Stopped);
+            let is_wrong_setting = !error.may_pass && is_ending && !self.run.has_reached_server();
+            is_refusal(error) || is_wrong_setting || lane.given_up().is_some()
+        };
+        let ending = self.run.keep_trying(lane.what, is_final, submit).await;
         // Storage may have failed before, or the field may have been searched again.
         self.keep_finds(&parcel, &mut kept).await;
         self.conclude(parcel, ending);
@@ -89,6 +96,7 @@ impl<'a, W: Search> Session<'a, W> {
         match ending {
             Ok(Ending::Accepted(tally)) => {
                 self.progress.borrow_mut().accept(base, &tally);
+                self.run.note_server_reached();
                 self.run.count_accepted();
                 if field.size() == 0 {
                     self.run.count_ruled_out(numbers.end - numbers.start);
@@ -109,23 +117,35 @@ impl<'a, W: Search> Session<'a, W> {
                      number are kept, and the next run will try again."
                 ));
             }
-            Err(error) if !error.may_pass && error.status.is_some() => {
-                let why = format!("{} It was for {field}.", error.explain(SUBMITTING));
-                // A server that has been reset knows no old claim, and may well take new ones.
-                let refusals = (!parcel.is_inherited).then(|| self.progress.borrow_mut().note_refusal());
-                self.outbox.strike_off(parcel);
-                if self.plan.fields.is_some() && refusals.is_some() {
-                    return self.fail(why);
-                }
-                engine.notify(why);
-                if refusals >= Some(MAX_REFUSALS_IN_A_ROW) {
-                    self.fail("The server keeps refusing the results.".into());
-                }
-            }
+            Err(error) if is_refusal(&error) => self.keep_refused(parcel, &error),
             Err(error) => {
                 self.outbox.set_aside(parcel);
-                self.fail(format!("{} It is kept for the next run.", error.explain(SUBMITTING)));
+                self.fail(format!("{} It is kept for the next run.", error.explain(self.throttle.submits.what)));
             }
+        }
+    }
+
+    fn keep_refused(&self, parcel: Parcel<'a, W>, refusal: &RequestError) {
+        let (field, is_inherited) = (parcel.work.clone(), parcel.is_inherited);
+        let fate = if self.outbox.keep_refused(parcel) {
+            "is kept for 30 days, and later runs offer it again"
+        } else {
+            "has been refused for 30 days, and is deleted"
+        };
+        let why = format!("{} The result for {field} {fate}.", refusal.explain(self.throttle.submits.what));
+        // A server that has been reset knows no old claim, and may well take new ones.
+        if is_inherited {
+            return self.run.engine.notify(why);
+        }
+        self.progress.borrow_mut().note_refusal();
+        if self.plan.fields.is_some() {
+            return self.fail(why);
+        }
+        self.run.engine.notify(why);
+        // The public server also answers 400 while its database is in trouble, so that proves nothing.
+        let is_hopeless = self.run.accepted() == 0 && refusal.status != Some(400);
+        if is_hopeless && self.progress.borrow().rest_after_refusals().is_some() {
+            self.fail("The server keeps refusing the results. Check that Lendwatt is up to date.".into());
         }
     }
 

@@ -4,21 +4,26 @@
 mod claims;
 mod delivery;
 mod lateness;
+mod no_work;
 mod progress;
+mod throttle;
 mod validation;
+mod window;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use futures_util::future::join;
 use futures_util::{StreamExt, stream};
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 
 use super::api::Receipt;
 use super::{AcceptedField, Api, Search, Span, Status};
 use crate::engine::{self, Command, Event, Outbox, Run, Stage, Storage, Store, Tier, until};
 pub use claims::Prefetch;
+use no_work::Shortage;
 use progress::Progress;
+use throttle::Throttle;
 
 /// Another tab or process may end at any time, and leave work behind.
 const INHERITING_INTERVAL: Duration = Duration::from_secs(10);
@@ -35,6 +40,8 @@ pub struct Plan {
     pub prefetch: Prefetch,
     /// No more results than this are on their way at once, so that they leave a connection for the claims.
     pub max_sending: Option<usize>,
+    /// The server lives in this process's memory, so it knows no claim that an earlier run made.
+    pub is_transient: bool,
 }
 
 pub struct Session<'a, W: Search = Span> {
@@ -43,7 +50,8 @@ pub struct Session<'a, W: Search = Span> {
     plan: Plan,
     storage: Storage<'a>,
     outbox: Outbox<'a, W, Receipt>,
-    sending: Semaphore,
+    throttle: Throttle,
+    shortage: Cell<Option<Shortage>>,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
@@ -63,8 +71,9 @@ impl<'a, W: Search> Session<'a, W> {
             plan: Plan::default(),
             storage: run.engine.storage(store),
             outbox: Outbox::new(run.engine, store, &api.client.root),
+            throttle: Throttle::new(&Plan::default(), api.is_public()),
             api,
-            sending: Semaphore::new(Semaphore::MAX_PERMITS),
+            shortage: Cell::default(),
             emit,
             progress: RefCell::default(),
             has_inherited: watch::Sender::default(),
@@ -73,7 +82,7 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     pub fn with_plan(self, plan: Plan) -> Self {
-        Self { plan, sending: plan.max_sending.map_or(self.sending, Semaphore::new), ..self }
+        Self { plan, throttle: Throttle::new(&plan, self.api.is_public()), ..self }
     }
 
     /// Ends when the search has ended and every finished result has been accepted, refused or kept for a
@@ -93,12 +102,15 @@ impl<'a, W: Search> Session<'a, W> {
             .for_each_concurrent(None, |parcel| self.deliver(parcel));
         // Results go out even if no device can be opened.
         let deliver = async { join(inherit, deliver).await.1 };
-        let status = || self.progress.borrow().status(self.run, self.outbox.results_aside());
+        let status = || { let no_work = self.shortage.get().map(|shortage| shortage.why); self.progress.borrow().status(self.run, self.outbox.results_aside(), no_work) };
         let run = self.run.conduct(tiers, self.work(deliveries), deliver, status, self.emit);
         self.outbox.keep_during(run).await;
     }
 
     async fn inherit(&self, deliveries: &Deliveries<'a, W>) {
+        if self.plan.is_transient {
+            return;
+        }
         for parcel in self.outbox.inherit().await {
             self.run.engine.notify("Sending what an earlier run finished.".into());
             // The receiver lives as long as the session.

@@ -1,11 +1,15 @@
 //! What a session has achieved, and how it is put to the user.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use super::claims::MAX_UNSENT;
-use crate::engine::{Run, Stage, State};
+use crate::engine::{Aside, Run, Stage, State};
 use crate::nice::report::{BestFind, FieldInHand, Histogram};
-use crate::nice::{Base, KeptFind, Mode, Search, Status, Tally};
+use crate::nice::{Base, KeptFind, Mode, NoWork, Search, Status, Tally};
+
+const MAX_REFUSALS_IN_A_ROW: u32 = 3;
+const LONGEST_REST: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Default)]
 pub struct Progress {
@@ -25,10 +29,14 @@ impl Progress {
         self.last_base = Some(base);
     }
 
-    /// Returns how many there have been in a row.
-    pub fn note_refusal(&mut self) -> u32 {
+    pub fn note_refusal(&mut self) {
         self.refusals_in_a_row += 1;
-        self.refusals_in_a_row
+    }
+
+    /// While the server keeps refusing results, searching at full speed would waste power.
+    pub fn rest_after_refusals(&self) -> Option<Duration> {
+        let doublings = self.refusals_in_a_row.checked_sub(MAX_REFUSALS_IN_A_ROW)?;
+        Some(Duration::from_secs(2u64.saturating_pow(doublings)).min(LONGEST_REST))
     }
 
     /// Returns whether it is news.
@@ -40,16 +48,20 @@ impl Progress {
         is_news
     }
 
-    pub fn status<W: Search>(&self, run: &Run<W>, aside: Aside) -> Status {
+    pub fn status<W: Search>(&self, run: &Run<W>, aside: Aside, no_work: Option<NoWork>) -> Status {
         let (field, unsent, totals) = run.engine.read(|state| {
             let in_hand =
                 state.board.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
+            // Finishing takes as long as all the fields that are held.
+            let counted = if run.stage() == Stage::Finishing { usize::MAX } else { 1 };
+            let unfinished = state.board.jobs().filter(|job| !job.is_finished()).take(counted);
+            let left: f64 = unfinished.map(|job| (job.work.size() - job.searched) as f64).sum();
             let field = in_hand.map(|job| FieldInHand {
                 field: job.work.bounds().into(),
                 progress: job.searched as f64 / job.work.size() as f64,
                 seconds_left: state
                     .crew
-                    .seconds_for((job.work.size() - job.searched) as f64, run.engine.clock.now()),
+                    .seconds_for(left, run.engine.clock.now()),
             });
             let base = state.board.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
             // The field that the device is checked with is no contribution.
@@ -70,6 +82,7 @@ impl Progress {
             accepted: run.accepted(),
             unsent: unsent + aside.unsent,
             refused: aside.refused,
+            no_work,
         }
     }
 

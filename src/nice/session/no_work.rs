@@ -1,0 +1,53 @@
+//! What a session does when the server has no field for it.
+
+use std::time::Duration;
+
+use super::Session;
+use crate::nice::{Mode, NoWork, Search};
+
+const POLL_INTERVAL: Duration = Duration::from_secs(30);
+/// The public server searches its whole table before it answers that it has nothing.
+const COSTLY_POLL_INTERVAL: Duration = Duration::from_secs(5 * 60);
+
+#[derive(Clone, Copy)]
+pub struct Shortage {
+    pub why: NoWork,
+    polls: u32,
+    is_resting: bool,
+}
+
+impl<W: Search> Session<'_, W> {
+    /// Returns when it is time to ask again, or fails if this run is not one to wait.
+    pub(super) async fn wait_for_work(&self, why: NoWork, asked: Option<Duration>) -> Result<(), String> {
+        let polls = match self.shortage.get() {
+            // Of claims that were sent together, one does the waiting.
+            Some(Shortage { is_resting: true, .. }) => return Ok(()),
+            shortage => shortage.map_or(0, |shortage| shortage.polls),
+        };
+        let shortage = Shortage { why, polls: polls + 1, is_resting: true };
+        self.shortage.set(Some(shortage));
+        let (engine, explanation) = (self.run.engine, explain(why, W::MODE).to_owned());
+        let holds_fields = engine.read(|state| state.board.jobs().next().is_some());
+        let waits_for_itself = why == NoWork::Held && holds_fields;
+        let is_hopeless = self.plan.fields.is_some() && why != NoWork::Held;
+        if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {
+            return Err(explanation);
+        }
+        let interval = if why == NoWork::None { COSTLY_POLL_INTERVAL } else { POLL_INTERVAL };
+        let own_fields_are_in = async {
+            if waits_for_itself { self.all_delivered().await } else { std::future::pending().await }
+        };
+        self.run.rest(explanation, interval.max(asked.unwrap_or_default()), own_fields_are_in).await;
+        self.shortage.set(self.shortage.get().map(|shortage| Shortage { is_resting: false, ..shortage }));
+        Ok(())
+    }
+}
+
+fn explain(why: NoWork, mode: Mode) -> &'static str {
+    match (why, mode) {
+        (NoWork::Finished, _) => "This server's search is finished: every field has been searched.",
+        (NoWork::Held, _) => "Every field that is left has been claimed. One is free again if its claim runs out.",
+        (NoWork::None, Mode::NiceOnly) => "The server has no nice-only work now. Choose the detailed search instead.",
+        (NoWork::None, Mode::Detailed) => "The server has no detailed work now.",
+    }
+}
