@@ -112,8 +112,8 @@ pub fn intensity(text: &str) -> Result<u8, String> {
 
 pub fn switch(text: &str) -> Result<bool, String> {
     match text.trim().to_ascii_lowercase().as_str() {
-        "1" | "true" | "yes" | "on" => Ok(true),
-        "0" | "false" | "no" | "off" => Ok(false),
+        "1" | "t" | "true" | "y" | "yes" | "on" => Ok(true),
+        "0" | "f" | "false" | "n" | "no" | "off" => Ok(false),
         _ => Err("it must be 1, 0, true or false".into()),
     }
 }

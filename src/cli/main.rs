@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use lendwatt::native::output;
 
 use offline::trials;
 use shared::Shared;
@@ -21,7 +22,7 @@ use workloads::Selection;
 
 /// Lends spare compute to a search that you choose.
 #[derive(Parser)]
-#[command(name = "lendwatt", version)]
+#[command(name = "lendwatt", version, propagate_version = true)]
 struct Arguments {
     #[command(subcommand)]
     task: Task,
@@ -64,10 +65,18 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    run_to_end(Arguments::parse()).unwrap_or_else(|error| {
-        let _ = writeln!(stderr(), "error: {error:#}");
+    #[cfg(feature = "server")]
+    #[expect(unsafe_code, reason = "it changes the environment")]
+    // SAFETY: This is the only thread so far.
+    unsafe {
+        contribute::variables::trim_all();
+    }
+    let code = run_to_end(Arguments::parse()).unwrap_or_else(|error| {
+        output::ERR.send(move || drop(writeln!(stderr(), "error: {error:#}")));
         ExitCode::FAILURE
-    })
+    });
+    output::flush();
+    code
 }
 
 fn run_to_end(arguments: Arguments) -> Result<ExitCode> {

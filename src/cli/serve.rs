@@ -1,14 +1,17 @@
 //! `serve`: its options, and what it says on starting.
 
+use std::io::{Write, stdout};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use lendwatt::input::{label, whole_number};
+use lendwatt::native::output::{OUT, log};
 use lendwatt::nice::{Base, Mode, only};
 use lendwatt::quantus::upstream::Upstream;
 use lendwatt::server::{self, Limits, Server, Settings, Site};
 
+use crate::contribute::signals::Signals;
 use crate::shared::{Shared, refuse};
 use crate::workloads::quantus::source::SourceOptions;
 
@@ -38,7 +41,7 @@ pub struct Options {
 pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     let Options { listen, base, field_size, site, payee, source, limits } = options;
     let upstream = source.upstream().unwrap_or_else(|why| refuse(why));
-    let mining = match (&upstream, &payee) {
+    let mining: String = match (&upstream, &payee) {
         (Upstream::Practice, None) => "Quantus jobs are for practice, and pay no one.".into(),
         (Upstream::Practice, Some(_)) => {
             refuse("practice jobs pay no one, so --payee needs --node-addr or --stratum")
@@ -49,28 +52,26 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     let data = shared.data_folder();
     let site = Site::new(site).unwrap_or_else(|why| refuse(why));
     if matches!(site, Site::None) {
-        eprintln!(
+        log(
             "This program was built without the page, so it serves only the API. --site DIR adds a page."
         );
     }
     let [detailed, nice_only] =
         [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));
-    eprintln!(
+    log(&format!(
         "Handing out base {base} in detailed fields of {detailed}, and nice-only fields of {nice_only}."
-    );
-    eprintln!("Results are kept in {}.", data.display());
-    eprintln!("{mining}");
+    ));
+    log(&format!("Results are kept in {}.", data.display()));
+    log(&mining);
 
+    let signals = Signals::listen()?;
     let server =
         Server::bind(Settings { listen, base, field_size, data: Some(data), site, upstream, payee, limits })
             .await?;
     let url = format!("http://{}", server.address()?);
-    if shared.json {
-        println!("{}", serde_json::json!({ "url": url }));
-    } else {
-        println!("Lendwatt is at {url}");
-    }
-    server.run().await
+    let line = if shared.json { serde_json::json!({ "url": url }).to_string() } else { format!("Lendwatt is at {url}") };
+    OUT.send(move || drop(writeln!(stdout(), "{line}")));
+    server.run(signals.first()).await
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

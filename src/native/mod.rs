@@ -2,6 +2,7 @@
 
 #[cfg(feature = "network")]
 mod http;
+pub mod output;
 mod store;
 #[cfg(feature = "network")]
 pub(crate) mod tls;

@@ -1,6 +1,8 @@
 //! `lendwatt serve`: the page, the package, a small coordinator for nice numbers, and the Quantus relay.
 
 mod body;
+mod compression;
+mod connections;
 mod coordinator;
 mod error;
 mod headers;
@@ -8,7 +10,6 @@ mod limits;
 mod relay;
 mod site;
 
-use std::io::Write;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,17 +17,18 @@ use std::time::Duration;
 
 use anyhow::Context;
 use axum::http::StatusCode;
-use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::net::{TcpListener, TcpSocket};
 use tower_http::timeout::TimeoutLayer;
 
+use crate::native::output::log;
 use crate::nice::Base;
 use crate::quantus::upstream::Upstream;
 use crate::quantus::wire::Terms;
-pub use coordinator::field_size;
+use coordinator::Clerk;
+pub use coordinator::{field_size, is_locked};
 use limits::Gate;
 pub use limits::Limits;
 pub use site::Site;
@@ -72,6 +74,7 @@ pub struct Server {
     listener: TcpListener,
     routes: Router,
     gate: Arc<Gate>,
+    clerk: Clerk,
     upstream_failure: BoxFuture<'static, String>,
 }
 
@@ -86,28 +89,30 @@ impl Server {
         let terms = Terms { source: upstream.source(), payee };
         let (link, upstream_failure) = upstream.open(log);
         let gate = Arc::new(Gate::new(limits));
-        let routes = coordinator::routes(data.as_deref(), base, field_size, limits.max_open_claims.get())?
+        let clerk = Clerk::open(data.as_deref())?;
+        let routes = coordinator::routes(clerk.clone(), base, field_size, limits.max_open_claims.get())?
             .merge(relay::routes(link, terms, limits.max_visitors.get())?)
             .merge(site.routes())
             .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))
+            .layer(middleware::map_response(error::as_json))
             .layer(middleware::from_fn_with_state(gate.clone(), limits::admit))
             .layer(middleware::from_fn(headers::add));
-        Ok(Self { listener, routes, gate, upstream_failure: upstream_failure.boxed() })
+        Ok(Self { listener, routes, gate, clerk, upstream_failure: upstream_failure.boxed() })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
         self.listener.local_addr()
     }
 
-    /// Whatever has been acknowledged is on disk, so the process may be ended at any moment.
-    pub async fn run(self) -> anyhow::Result<()> {
-        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = self.routes.into_make_service_with_connect_info::<SocketAddr>();
-        tokio::select! {
-            served = axum::serve(listener, service) => Ok(served?),
+    /// Whatever has been acknowledged is on disk, so the process may be ended at any moment. After `stop`,
+    /// it is all in the database's one file.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+        let ending = tokio::select! {
+            () = connections::serve(self.listener, self.routes, stop) => Ok(()),
             never = self.gate.keep_forgetting_idle_addresses() => never,
             why = self.upstream_failure => Err(anyhow::Error::msg(why)),
-        }
+        };
+        self.clerk.close().await.and(ending)
     }
 }
 
@@ -122,9 +127,4 @@ fn listen_on(address: SocketAddr) -> std::io::Result<TcpListener> {
 /// One request's panic must not fail all that follow.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Unlike `eprintln!`, this survives a closed standard error.
-fn log(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -1,13 +1,14 @@
 //! The page and the package, as static files.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use axum::Router;
+use axum::{Router, middleware};
 use axum::handler::HandlerWithoutStateExt;
 use axum::http::StatusCode;
-use tower_http::compression::CompressionLayer;
 use tower_http::services::ServeDir;
 
+use super::compression;
 use super::error::Refusal;
 
 pub enum Site {
@@ -38,7 +39,7 @@ impl Site {
             Self::BuiltIn => Router::new().fallback(built_in::file),
             Self::None => Router::new().fallback(not_found),
         };
-        routes.layer(CompressionLayer::new())
+        routes.layer(middleware::from_fn_with_state(Arc::default(), compression::serve))
     }
 }
 

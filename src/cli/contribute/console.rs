@@ -3,11 +3,14 @@
 
 use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
+use lendwatt::native::output::{ERR, OUT, plain_line, unless_flooding};
 use serde::Serialize;
 
-#[derive(Clone, Copy, PartialEq, PartialOrd, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 pub enum Level {
     #[value(alias = "off")]
     Error,
@@ -17,18 +20,32 @@ pub enum Level {
     Debug,
 }
 
+impl Level {
+    /// From `RUST_LOG`, as in upstream's clients: a bare level, or one for this program by any of its names.
+    pub fn from_environment() -> Option<Self> {
+        let filter = std::env::var("RUST_LOG").ok()?;
+        filter.rsplit(',').find_map(|directive| {
+            let (target, level) = directive.trim().split_once('=').unwrap_or(("lendwatt", directive.trim()));
+            let is_ours = ["lendwatt", "nice_client", "quantus_miner"].contains(&target);
+            Self::from_str(level, true).ok().filter(|_| is_ours)
+        })
+    }
+}
+
 struct Console {
     level: Level,
     is_json: bool,
-    status_line: ProgressBar,
+    /// Drawing on it may block, so only the writers' threads do.
+    status_line: Option<ProgressBar>,
 }
 
 static CONSOLE: OnceLock<Console> = OnceLock::new();
+static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
 
 pub fn open(level: Level, is_json: bool, may_redraw: bool) {
     let is_live = may_redraw && !is_json && stderr().is_terminal();
-    let status_line = if is_live { ProgressBar::no_length() } else { ProgressBar::hidden() };
-    status_line.set_style(ProgressStyle::with_template("{wide_msg}").expect("the template is valid"));
+    let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+    let status_line = is_live.then(|| ProgressBar::no_length().with_style(style));
     CONSOLE.get_or_init(|| Console { level, is_json, status_line });
 }
 
@@ -44,8 +61,26 @@ pub fn is_json() -> bool {
     console().is_json
 }
 
-pub fn status_line() -> Option<&'static ProgressBar> {
-    Some(&console().status_line).filter(|line| !line.is_hidden())
+pub fn has_status_line() -> bool {
+    console().status_line.is_some()
+}
+
+pub fn set_status_line(line: &str) {
+    if let Some(status_line) = console().status_line.as_ref().filter(|_| !ERR.is_behind()) {
+        let line = line.replace(char::is_control, " ");
+        ERR.send(move || status_line.set_message(line));
+    }
+}
+
+pub fn clear_status_line() {
+    if let Some(status_line) = &console().status_line {
+        ERR.send(|| status_line.finish_and_clear());
+    }
+}
+
+/// As when the output is piped to `head`.
+pub fn has_lost_reader() -> bool {
+    HAS_LOST_READER.load(Ordering::Relaxed)
 }
 
 pub fn error(line: &str) {
@@ -59,7 +94,7 @@ pub fn shout(line: &str) {
         log(Level::Error, line);
     }
     if stderr().is_terminal() {
-        let _ = stderr().write_all(b"\x07");
+        ERR.send(|| drop(stderr().write_all(b"\x07")));
     }
 }
 
@@ -75,30 +110,44 @@ pub fn debug(line: &str) {
     log(Level::Debug, line);
 }
 
-/// Work goes on if standard error is closed.
 pub fn log(level: Level, line: &str) {
-    if shows(level) {
-        let _ = write_line(stderr(), line);
+    if !shows(level) {
+        return;
+    }
+    let is_limited = level != Level::Error && !shows(Level::Debug);
+    if let Some(line) = if is_limited { unless_flooding(line) } else { Some(line.into()) } {
+        // Work goes on if standard error is closed.
+        ERR.send(move || drop(write_line(stderr(), &line)));
     }
 }
 
-pub fn print(line: &str) -> io::Result<()> {
-    write_line(stdout(), line)
+pub fn print(line: String) {
+    OUT.send(move || {
+        // A log on a full disk is no reason to stop.
+        if write_line(stdout(), &line).is_err_and(|why| why.kind() == io::ErrorKind::BrokenPipe) {
+            HAS_LOST_READER.store(true, Ordering::Relaxed);
+        }
+    });
 }
 
 /// With `--json`, prints these fields as one line, after `event`.
-pub fn print_event(event: &str, fields: impl Serialize) -> io::Result<()> {
+pub fn print_event(event: &str, fields: impl Serialize) {
     #[derive(Serialize)]
     struct Line<'a, Fields> {
         event: &'a str,
         #[serde(flatten)]
         fields: Fields,
     }
-    if is_json() { print(&serde_json::to_string(&Line { event, fields })?) } else { Ok(()) }
+    if is_json() {
+        print(serde_json::to_string(&Line { event, fields }).expect("events are plain records"));
+    }
 }
 
-/// Lines quote servers, drivers and users, none of whom may steer the terminal.
-fn write_line(mut stream: impl Write, line: &str) -> io::Result<()> {
-    let line = line.replace(char::is_control, " ") + "\n";
-    console().status_line.suspend(|| stream.write_all(line.as_bytes()))
+fn write_line(mut stream: impl Write + IsTerminal, line: &str) -> io::Result<()> {
+    let status_line = console().status_line.as_ref().filter(|_| stream.is_terminal());
+    let mut write = || stream.write_all(plain_line(line).as_bytes());
+    match status_line {
+        Some(status_line) => status_line.suspend(write),
+        None => write(),
+    }
 }

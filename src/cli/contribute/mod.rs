@@ -5,11 +5,10 @@ pub mod figures;
 pub mod metrics;
 pub mod reporter;
 pub mod server;
-mod signals;
+pub mod signals;
 pub mod variables;
 
 use std::cell::Cell;
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -34,15 +33,15 @@ pub struct Manner {
     /// Takes the place of a missing intensity, but only while a GPU works.
     #[arg(skip)]
     pub gpu_intensity: Option<u8>,
-    /// At low priority, all other programs go first
+    /// At low priority, other programs go before the CPU's search
     #[arg(long, value_enum, ignore_case = true, default_value_t = Priority::Low)]
     priority: Priority,
     /// Write plain lines even to a terminal
     #[arg(long, short)]
     no_progress: bool,
-    /// How much is said
-    #[arg(long, short, value_enum, ignore_case = true, value_name = "LEVEL", default_value_t = Level::Info)]
-    log_level: Level,
+    /// How much is said [default: as RUST_LOG says, or info]
+    #[arg(long, short, value_enum, ignore_case = true, value_name = "LEVEL")]
+    log_level: Option<Level>,
     /// The same as --log-level debug
     #[arg(long, short)]
     verbose: bool,
@@ -58,7 +57,8 @@ enum Priority {
 
 impl Manner {
     pub fn open_console(&self, json: bool) {
-        let level = if self.verbose { Level::Debug } else { self.log_level };
+        let asked = self.verbose.then_some(Level::Debug).or(self.log_level);
+        let level = asked.or_else(Level::from_environment).unwrap_or(Level::Info);
         console::open(level, json, !self.no_progress);
     }
 
@@ -78,7 +78,7 @@ impl Manner {
     ) -> Result<ExitCode> {
         let signals = Signals::listen()?;
         if self.priority == Priority::Low {
-            lower_priority();
+            // Only for the threads that search. This one feeds the GPUs, which would starve on a busy machine.
             choice.prepare_thread = Some(lower_priority);
         }
         let engine = native::engine(console::warn)?;
@@ -98,8 +98,8 @@ impl Manner {
             if let Event::Status(status) = &event {
                 pace_for(&status.overview().devices);
             }
-            // As when the output is piped to `head`. A log on a full disk is no reason to stop.
-            if reporter.report(event).is_err_and(|why| why.kind() == ErrorKind::BrokenPipe) {
+            reporter.report(event);
+            if console::has_lost_reader() {
                 commands.send_replace(Command::Leave);
             }
         };

@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
-use std::io;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use lendwatt::engine::{Event, Overview, Phase, Totals};
+use lendwatt::native::output::OUT;
 use prometheus_client::registry::Registry;
 use serde::Serialize;
 use serde_json::json;
@@ -80,37 +80,30 @@ impl<P: Progress> Reporter<P> {
         self.status.subscribe()
     }
 
-    /// An error is from writing to standard output.
-    pub fn report(&self, event: Event<P, P::Accepted>) -> io::Result<()> {
+    pub fn report(&self, event: Event<P, P::Accepted>) {
         match event {
             Event::Status(status) => {
                 let is_new = |headline: &String| self.announced.borrow_mut().insert(headline.clone());
                 status.headlines().into_iter().filter(is_new).for_each(|headline| console::shout(&headline));
-                let shown = self.show_status(&status);
+                if console::is_json() { self.print_status(&status) } else { self.put_in_words(&status) }
                 self.status.send_replace(Some(status));
-                shown
             }
             Event::Accepted(accepted) if console::is_json() => console::print_event("result", accepted),
             Event::Accepted(accepted) => self.show_result(&accepted),
-            Event::Failed(why) => {
-                self.fail(&why);
-                Ok(())
-            }
+            Event::Failed(why) => self.fail(&why),
         }
     }
 
     pub fn fail(&self, why: &str) {
         self.has_failed.set(true);
         console::error(why);
-        let _ = console::print_event("error", json!({ "message": why }));
+        console::print_event("error", json!({ "message": why }));
     }
 
     pub fn close(&self) -> ExitCode {
-        if let Some(line) = console::status_line() {
-            line.finish_and_clear();
-        }
+        console::clear_status_line();
         if let Some(status) = &*self.status.borrow() {
-            let _ = console::print_event("status", status);
+            console::print_event("status", status);
             let lifetime = status.overview().lifetime.iter().map(|Totals { searched, accepted }| {
                 format!(
                     " All runs: {}, {}.",
@@ -125,25 +118,18 @@ impl<P: Progress> Reporter<P> {
         if self.has_failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 
-    fn show_status(&self, status: &P) -> io::Result<()> {
-        if console::is_json() {
-            return self.print_status(status);
-        }
-        self.put_in_words(status);
-        Ok(())
-    }
-
-    fn print_status(&self, status: &P) -> io::Result<()> {
+    fn print_status(&self, status: &P) {
         let phase = status.overview().state;
-        if self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL) {
-            return Ok(());
+        let is_too_soon = self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
+        if is_too_soon || OUT.is_behind() {
+            return;
         }
         self.last_json.set(Some((Instant::now(), phase)));
-        console::print_event("status", status)
+        console::print_event("status", status);
     }
 
     fn put_in_words(&self, status: &P) {
-        let Overview { state, message, device, rate, .. } = status.overview();
+        let Overview { state, message, summary, is_retrying, device, rate, .. } = status.overview();
         let mut said = self.said.borrow_mut();
         if said.since.elapsed() >= LOG_INTERVAL {
             *said = Said::nothing();
@@ -153,24 +139,20 @@ impl<P: Progress> Reporter<P> {
             device.iter().map(|it| format!("{} ({}, {})", it.identity.name, it.identity.backend, it.kernel)),
         );
         let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
-        if let Some(status_line) = console::status_line() {
-            return status_line.set_message(line.replace(char::is_control, " "));
+        if console::has_status_line() {
+            return console::set_status_line(&line);
         }
-        // A countdown is no news.
-        let (news, is_retrying) =
-            message.split_once(" Next try in ").map_or((&**message, false), |(news, _)| (news, true));
-        if (is_retrying || *state != Phase::Stopped) && said.messages.insert((news.into(), *rate > 0.0)) {
-            console::log(if is_retrying { Level::Warn } else { Level::Info }, &line);
+        if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0)) {
+            console::log(if *is_retrying { Level::Warn } else { Level::Info }, &line);
         }
     }
 
-    fn show_result(&self, accepted: &P::Accepted) -> io::Result<()> {
+    fn show_result(&self, accepted: &P::Accepted) {
         let mut said = self.said.borrow_mut();
         said.results += 1;
         let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::Info } else { Level::Debug };
-        match &*self.status.borrow() {
-            Some(status) if console::shows(level) => console::print(&status.describe(accepted)),
-            _ => Ok(()),
+        if let Some(status) = self.status.borrow().as_ref().filter(|_| console::shows(level)) {
+            console::print(status.describe(accepted));
         }
     }
 }

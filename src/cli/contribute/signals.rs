@@ -25,6 +25,13 @@ impl Signals {
         return Ok(Self(ctrl_c()?, ctrl_close()?));
     }
 
+    pub async fn first(mut self) {
+        tokio::select! {
+            _ = self.0.recv() => {}
+            _ = self.1.recv() => {}
+        }
+    }
+
     /// Returns only if the run does not leave when told to.
     pub async fn pass_on(self, commands: &watch::Sender<Command>) -> &'static str {
         let Self(mut interrupt, mut terminate) = self;

@@ -1,13 +1,32 @@
 //! Environment variables that stand for flags.
 
+use std::convert::Infallible;
+
 use clap::{Arg, ArgAction};
 use lendwatt::input::switch;
+
+/// Removes the spaces and line ends that a file saved on Windows leaves around the values.
+///
+/// # Safety
+/// No other thread may have been started.
+#[expect(unsafe_code, reason = "clap reads the environment itself")]
+pub unsafe fn trim_all() {
+    for (name, value) in std::env::vars_os() {
+        if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
+            && ["NICE_", "MINER_", "LENDWATT_"].iter().any(|prefix| name.starts_with(prefix))
+        {
+            // SAFETY: The caller vouches that nothing else reads the environment meanwhile.
+            unsafe { std::env::set_var(name, value.trim()) };
+        }
+    }
+}
 
 /// Has an option read the variable that is its name in capitals, after this prefix.
 pub fn read_from(prefix: &'static str) -> impl Fn(Arg) -> Arg {
     move |mut option| {
+        // As in upstream's clients, whatever does not mean off means on.
         if matches!(option.get_action(), ArgAction::SetTrue) {
-            option = option.value_parser(switch);
+            option = option.value_parser(|text: &str| Ok::<_, Infallible>(switch(text) != Ok(false)));
         }
         let name = format!("{prefix}_{}", option.get_id().as_str().to_uppercase());
         // Compose files and service units leave a variable empty to mean that it is not set.

@@ -1,9 +1,11 @@
 //! The thread that uses the database. Requests that arrive during one write to disk share the next, and
 //! none is answered before that is done.
 
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use anyhow::Context;
 use axum::http::StatusCode;
 use tokio::sync::oneshot;
 
@@ -17,22 +19,34 @@ const MAX_TOGETHER: usize = 256;
 type Reply = Box<dyn FnOnce()>;
 type Task = Box<dyn FnOnce(&mut Store) -> Reply + Send>;
 
-/// The thread ends when this is dropped.
-pub struct Clerk(mpsc::SyncSender<Task>);
+enum Order {
+    Do(Task),
+    Close(oneshot::Sender<anyhow::Result<()>>),
+}
+
+/// The thread ends when this is closed, or the last copy is dropped.
+#[derive(Clone)]
+pub struct Clerk(mpsc::SyncSender<Order>);
 
 impl Clerk {
-    pub fn spawn(mut store: Store) -> std::io::Result<Self> {
-        let (sender, tasks) = mpsc::sync_channel::<Task>(MAX_WAITING);
-        std::thread::Builder::new().name("database".into()).spawn(move || {
-            for first in &tasks {
-                let group = std::iter::once(first).chain(tasks.try_iter()).take(MAX_TOGETHER);
-                match store.together(|store| Vec::from_iter(group.map(|task| task(store)))) {
-                    Ok(replies) => replies.into_iter().for_each(|reply| reply()),
-                    Err(error) => log_failure(&error),
-                }
+    /// Without a folder, the database is in memory.
+    pub fn open(data: Option<&Path>) -> anyhow::Result<Self> {
+        let store = match data {
+            Some(data) => {
+                Store::open(data).with_context(|| format!("could not use the data in {}", data.display()))?
             }
-        })?;
+            None => Store::in_memory()?,
+        };
+        let (sender, orders) = mpsc::sync_channel(MAX_WAITING);
+        std::thread::Builder::new().name("database".into()).spawn(move || work(store, &orders))?;
         Ok(Self(sender))
+    }
+
+    /// After the tasks that are waiting.
+    pub async fn close(self) -> anyhow::Result<()> {
+        let (sender, closed) = oneshot::channel();
+        let _ = self.0.send(Order::Close(sender));
+        closed.await?.context("the results are safe, but copy the -wal file along with the database")
     }
 
     pub async fn ask<T: Send + 'static>(
@@ -45,9 +59,30 @@ impl Clerk {
             Box::new(move || drop(sender.send(result)))
         });
         self.0
-            .try_send(task)
+            .try_send(Order::Do(task))
             .map_err(|_| Refusal::unavailable("The server is busy.", Duration::from_secs(1)))?;
         answer.await.unwrap_or_else(|_| Err(database_failure()))
+    }
+}
+
+fn work(mut store: Store, orders: &mpsc::Receiver<Order>) {
+    for first in orders {
+        let (mut tasks, mut closing) = (Vec::new(), None);
+        for order in std::iter::once(first).chain(orders.try_iter()).take(MAX_TOGETHER) {
+            match order {
+                Order::Do(task) => tasks.push(task),
+                Order::Close(sender) => closing = Some(sender),
+            }
+        }
+        if !tasks.is_empty() {
+            match store.together(|store| Vec::from_iter(tasks.into_iter().map(|task| task(store)))) {
+                Ok(replies) => replies.into_iter().for_each(|reply| reply()),
+                Err(error) => log_failure(&error),
+            }
+        }
+        if let Some(sender) = closing {
+            return drop(sender.send(store.close()));
+        }
     }
 }
 

@@ -2,15 +2,14 @@
 //! read the results.
 
 mod clerk;
+mod health;
 mod open_claims;
 mod plot;
 mod store;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
@@ -22,12 +21,14 @@ use super::error::Refusal;
 use super::limits::Address;
 use super::lock;
 use crate::engine::Work;
-use crate::input::MAX_NAME_CHARS;
+use crate::input::{MAX_NAME_CHARS, username};
 use crate::nice::wire::{Claim, Submission, Validation};
 use crate::nice::{Base, Mode, Span};
-use clerk::Clerk;
+pub use clerk::Clerk;
+use health::Health;
 use open_claims::OpenClaims;
 pub use plot::field_size;
+pub use store::is_locked;
 use store::{Leader, Store, StoredResult};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
@@ -36,6 +37,7 @@ const VALIDATION_SIZE: u64 = 70_000;
 
 struct Coordinator {
     clerk: Clerk,
+    health: Mutex<Health>,
     open_claims: Mutex<OpenClaims>,
     base: Base,
     field_size: Option<u64>,
@@ -45,31 +47,27 @@ struct Coordinator {
 type Shared = State<Arc<Coordinator>>;
 
 pub fn routes(
-    data: Option<&Path>,
+    clerk: Clerk,
     base: Base,
     field_size: Option<u64>,
     max_open_claims: u32,
 ) -> anyhow::Result<Router> {
-    let store = match data {
-        Some(data) => {
-            Store::open(data).with_context(|| format!("could not use the data in {}", data.display()))?
-        }
-        None => Store::in_memory()?,
-    };
     // The answer comes from the reference, not from a submission: one wrong client must not stop the rest.
     let known = Span::up_to(base, base.range().start, VALIDATION_SIZE).map_err(anyhow::Error::msg)?;
     let validation = Validation::new(&known, &known.search_plainly());
-    let (clerk, open_claims) = (Clerk::spawn(store)?, Mutex::new(OpenClaims::new(max_open_claims)));
+    let (health, open_claims) = (Mutex::default(), Mutex::new(OpenClaims::new(max_open_claims)));
+    // A link checker's HEAD would otherwise keep a field from everyone for an hour.
+    let claims_of = |mode| get(async move |shared, address| claim(shared, address, mode).await).head(async || ());
     Ok(Router::new()
-        .route("/claim/detailed", get(async |shared, address| claim(shared, address, Mode::Detailed).await))
-        .route("/claim/niceonly", get(async |shared, address| claim(shared, address, Mode::NiceOnly).await))
+        .route("/claim/detailed", claims_of(Mode::Detailed))
+        .route("/claim/niceonly", claims_of(Mode::NiceOnly))
         .route("/claim/validate", get(async |State(shared): Shared| Json(shared.validation.clone())))
         .route("/submit", post(submit).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
         .route("/results", get(results))
         .route("/leaderboard", get(leaderboard))
         .route("/status", get(status))
         .route("/ping", get("pong"))
-        .with_state(Arc::new(Coordinator { clerk, open_claims, base, field_size, validation })))
+        .with_state(Arc::new(Coordinator { clerk, health, open_claims, base, field_size, validation })))
 }
 
 async fn claim(
@@ -78,16 +76,16 @@ async fn claim(
     mode: Mode,
 ) -> Result<Json<Claim>, Refusal> {
     let coordinator = shared.clone();
-    shared.clerk.ask(move |store| coordinator.hand_out(store, address, mode)).await.map(Json)
+    shared.write(move |store| coordinator.hand_out(store, address, mode)).await.map(Json)
 }
 
 async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>, Refusal> {
-    let submission: Submission = body::read(body, "a submission")?;
-    if [&submission.username, &submission.client_version].iter().any(|it| it.chars().count() > MAX_NAME_CHARS)
-    {
-        return Err(refuse(format!("a name or version may have at most {MAX_NAME_CHARS} characters")));
+    let mut submission: Submission = body::read(body, "a submission")?;
+    submission.username = username(&submission.username).map_err(refuse)?;
+    if submission.client_version.chars().count() > MAX_NAME_CHARS {
+        return Err(refuse(format!("a version may have at most {MAX_NAME_CHARS} characters")));
     }
-    let claim = shared.clerk.ask(move |store| accept(store, &submission)).await?;
+    let claim = shared.write(move |store| accept(store, &submission)).await?;
     lock(&shared.open_claims).close(claim);
     Ok(Json("OK"))
 }
@@ -127,27 +125,51 @@ async fn results(
 struct Ranking {
     #[serde(default)]
     mode: Mode,
+    /// Whose row is wanted even if it is not among the first.
+    name: Option<String>,
 }
 
 async fn leaderboard(
     State(shared): Shared,
-    Query(Ranking { mode }): Query<Ranking>,
+    Query(Ranking { mode, name }): Query<Ranking>,
 ) -> Result<Json<Vec<Leader>>, Refusal> {
-    shared.clerk.ask(move |store| Ok(store.leaders(mode)?)).await.map(Json)
+    let name = name.and_then(|name| username(&name).ok());
+    shared.clerk.ask(move |store| Ok(store.leaders(mode, name.as_deref())?)).await.map(Json)
 }
 
 /// The public server's keys. This one makes each field when it is asked for, so it has no queues.
-async fn status() -> Json<serde_json::Value> {
-    Json(serde_json::json!({ "status": "ok", "niceonly_queue_size": 0, "detailed_thin_queue_size": 0 }))
+async fn status(State(shared): Shared) -> Result<Json<serde_json::Value>, Refusal> {
+    let is_due = lock(&shared.health).begin_trial();
+    if is_due && shared.clerk.ask(|store| Ok(store.try_writing()?)).await.is_err_and(|it| it.is_failure()) {
+        lock(&shared.health).note_write(false);
+    }
+    if !lock(&shared.health).is_good() {
+        let why = "The database cannot be written. Its disk may be full: see the server's log.";
+        return Err(Refusal::unavailable(why, Duration::from_secs(30)));
+    }
+    Ok(Json(serde_json::json!({ "status": "ok", "niceonly_queue_size": 0, "detailed_thin_queue_size": 0 })))
 }
 
 impl Coordinator {
+    async fn write<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut Store) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let outcome = self.clerk.ask(task).await;
+        if outcome.as_ref().err().is_none_or(Refusal::is_failure) {
+            lock(&self.health).note_write(outcome.is_ok());
+        }
+        outcome
+    }
+
     fn hand_out(&self, store: &mut Store, address: Address, mode: Mode) -> Result<Claim, Refusal> {
         let now = now();
         lock(&self.open_claims).check_room(address, now)?;
         let Some((id, field)) = store.claim(mode, self.base, field_size(mode, self.field_size), now)? else {
-            let why = format!("Every field of base {} is done or claimed.", self.base);
-            return Err(Refusal::unavailable(why, Duration::from_secs(30)));
+            let (reason, state) =
+                if store.has_open_fields(mode, self.base)? { ("held", "done or claimed") } else { ("finished", "done") };
+            let why = format!("Every field of base {} is {state}.", self.base);
+            return Err(Refusal::unavailable(why, Duration::from_secs(30)).because(reason));
         };
         lock(&self.open_claims).open(id, address, now);
         Ok(Claim::of_numbers(id.unsigned_abs().into(), field.base, field.numbers))

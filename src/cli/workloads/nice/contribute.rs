@@ -10,7 +10,8 @@ use lendwatt::native::{Folder, server_url};
 use lendwatt::nice::{Api, Mode, Plan, Search, Session, Span, address_of, only};
 
 use super::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
-use crate::contribute::{Manner, console, ignore, server, variables};
+use crate::contribute::server::{self, EmbeddedServer};
+use crate::contribute::{Manner, console, ignore, variables};
 use crate::offline::measure::report;
 use crate::shared::{Shared, refuse};
 
@@ -77,7 +78,8 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
     }
     ignore("--repeat", repeat && validate, "--validate checks once");
 
-    let (client, store) = (connect(api_base, &shared).await?, Folder::new(&shared.data_folder()));
+    let Connection { client, embedded, is_transient } = connect(api_base, &shared).await?;
+    let store = Folder::new(&shared.data_folder());
     let api =
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
     let plan = Plan {
@@ -85,13 +87,18 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
         validate_only: validate,
         prefetch: prefetch.into(),
         max_sending: None,
+        is_transient,
     };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let order = Order { api, plan, tries, store };
-    match mode {
+    let ending = match mode {
         Mode::Detailed => order.carry_out::<Span>(&manner, choice).await,
         Mode::NiceOnly => order.carry_out::<only::Field>(&manner, choice).await,
+    };
+    if let Some(server) = embedded {
+        server.close().await;
     }
+    ending
 }
 
 /// What either mode of the search is to do.
@@ -113,23 +120,30 @@ impl Order {
     }
 }
 
-async fn connect(api_base: Option<String>, shared: &Shared) -> Result<Client> {
+struct Connection {
+    client: Client,
+    embedded: Option<EmbeddedServer>,
+    is_transient: bool,
+}
+
+async fn connect(api_base: Option<String>, shared: &Shared) -> Result<Connection> {
     if let Some(text) = api_base {
         let url = server_url(address_of(&text)).unwrap_or_else(|why| refuse(format!("--api-base: {why}")));
         let client = server::named(&url)?;
         console::info(&format!("Results go to {}", client.root));
-        return Ok(client);
+        return Ok(Connection { client, embedded: None, is_transient: false });
     }
     let data = shared.data_folder();
     console::warn(&format!(
         "No server is named, so the embedded one keeps the results in {}. To join the public search, add --api-base public.",
         data.display()
     ));
-    match server::embedded(Some(data)).await {
+    let ((server, client), is_transient) = match EmbeddedServer::start(Some(data)).await {
+        Ok(started) => (started, false),
         Err(why) => {
             console::warn(&format!("The results will last only as long as this run: {why:#}."));
-            server::embedded(None).await
+            (EmbeddedServer::start(None).await?, true)
         }
-        client => client,
-    }
+    };
+    Ok(Connection { client, embedded: Some(server), is_transient })
 }

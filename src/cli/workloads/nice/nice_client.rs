@@ -20,12 +20,12 @@ pub struct PrefetchOptions {
     /// Keep this much work claimed ahead
     #[arg(long, value_name = "SECONDS", value_parser = seconds_ahead, default_value_t = Prefetch::default().seconds)]
     prefetch_seconds: f64,
-    /// But no more fields than this
-    #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>, default_value_t = Prefetch::default().max_fields)]
-    prefetch_max: usize,
-    /// How many claims may be asked for at once
-    #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>, default_value_t = Prefetch::default().concurrency)]
-    prefetch_concurrency: usize,
+    /// But no more fields than this [default: 63, and 15 for the public search]
+    #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
+    prefetch_max: Option<usize>,
+    /// How many claims may be asked for at once [default: 16, and 4 for the public search]
+    #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
+    prefetch_concurrency: Option<usize>,
 }
 
 #[derive(clap::Args)]
@@ -83,7 +83,7 @@ impl From<PrefetchOptions> for Prefetch {
         Self {
             seconds: options.prefetch_seconds,
             max_fields: options.prefetch_max,
-            concurrency: options.prefetch_concurrency.max(1),
+            concurrency: options.prefetch_concurrency,
         }
     }
 }

@@ -6,7 +6,7 @@ mod tests;
 use std::path::Path;
 
 use anyhow::{Error, Result, bail};
-use rusqlite::{CachedStatement, Connection, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{CachedStatement, Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 
 use super::plot::Plot;
@@ -37,6 +37,7 @@ pub struct StoredResult {
 
 #[derive(Debug, Serialize)]
 pub struct Leader {
+    rank: i64,
     username: String,
     fields: i64,
     numbers: String,
@@ -67,6 +68,22 @@ impl Store {
         setup.pragma_update(None, "user_version", UPGRADES.len() as u32)?;
         setup.commit()?;
         Ok(Self(connection))
+    }
+
+    /// Moves all that is in the write-ahead log into the database's own file.
+    pub fn close(self) -> Result<()> {
+        let is_blocked: bool = self.0.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        anyhow::ensure!(!is_blocked, "another program is using {FILE_NAME}");
+        Ok(())
+    }
+
+    /// Writes a page, and changes nothing.
+    pub fn try_writing(&self) -> Result<()> {
+        Ok(self.0.pragma_update(None, "user_version", UPGRADES.len() as u32)?)
+    }
+
+    pub fn has_open_fields(&self, mode: Mode, base: Base) -> Result<bool> {
+        Ok(find_field(&self.0, FIRST_EXPIRED, params![mode.name(), base.get(), i64::MAX])?.is_some())
     }
 
     /// Makes all of `changes` durable with one write to disk, or else none of them.
@@ -171,16 +188,26 @@ impl Store {
         results.collect()
     }
 
-    pub fn leaders(&self, mode: Mode) -> Result<Vec<Leader>> {
+    /// The first few, and `also` wherever that name stands.
+    pub fn leaders(&self, mode: Mode, also: Option<&str>) -> Result<Vec<Leader>> {
         let mut query = self.0.prepare_cached(
-            "SELECT username, fields, ltrim(numbers, '0') FROM totals
-             WHERE mode = ?1 ORDER BY numbers DESC, username LIMIT ?2",
+            "SELECT * FROM (
+                SELECT row_number() OVER (ORDER BY numbers DESC, username) AS rank, username, fields,
+                    ltrim(numbers, '0')
+                FROM totals WHERE mode = ?1
+             ) WHERE rank <= ?2 OR username = ?3 ORDER BY rank",
         )?;
-        let leaders = query.query_and_then(params![mode.name(), LEADERS], |row| {
-            Ok(Leader { username: row.get(0)?, fields: row.get(1)?, numbers: row.get(2)? })
+        let leaders = query.query_and_then(params![mode.name(), LEADERS, also], |row| {
+            Ok(Leader { rank: row.get(0)?, username: row.get(1)?, fields: row.get(2)?, numbers: row.get(3)? })
         })?;
         leaders.collect()
     }
+}
+
+/// Whether opening failed only because another program is writing to the database.
+pub fn is_locked(error: &Error) -> bool {
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 
 fn credit(db: &Connection, username: &str, field: &Plot) -> Result<()> {
