@@ -7,6 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Http, Request, RequestError};
 
+#[derive(Clone)]
 pub struct Client {
     pub http: Rc<dyn Http>,
     /// Without a trailing slash.

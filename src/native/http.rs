@@ -9,7 +9,7 @@ use reqwest::redirect::Policy;
 use reqwest::{StatusCode, Url};
 
 use super::AGENT;
-use super::tls::trusting_public_roots;
+use super::tls;
 use crate::engine::{Http, MAX_REPLY_BYTES, NoReply, Request, Response, for_display};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -17,8 +17,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 pub struct Network(reqwest::Client);
 
 impl Network {
-    /// The proxy that the environment names is used, unless the server is on this machine.
-    pub fn to(server: &Url) -> reqwest::Result<Self> {
+    /// The system's proxy is used, unless the server is on this machine.
+    pub fn to(server: &Url) -> anyhow::Result<Self> {
         // Other redirects turn a POST into a GET, whose answer says nothing of the result that was sent.
         let redirects = Policy::custom(|attempt| match attempt.status() {
             StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => {
@@ -26,13 +26,14 @@ impl Network {
             }
             _ => attempt.stop(),
         });
+        let tls = tls::builder().dangerous().with_custom_certificate_verifier(tls::system_verifier()?);
         let builder = reqwest::Client::builder()
-            .tls_backend_preconfigured(trusting_public_roots())
+            .tls_backend_preconfigured(tls.with_no_client_auth())
             .user_agent(AGENT)
             .connect_timeout(CONNECT_TIMEOUT)
             .redirect(redirects);
         let is_local = is_localhost(server) || ip_of(server).is_some_and(|ip| ip.is_loopback());
-        if is_local { builder.no_proxy() } else { builder }.build().map(Self)
+        Ok(Self(if is_local { builder.no_proxy() } else { builder }.build()?))
     }
 }
 
@@ -69,7 +70,24 @@ fn explain(error: reqwest::Error) -> NoReply {
     if error.is_timeout() {
         return NoReply::TimedOut;
     }
-    NoReply::Unreachable(for_display(&anyhow::Error::new(error).root_cause().to_string()))
+    let may_want_tls = error.is_request() && !error.is_connect() && error.url().is_some_and(|url| url.scheme() == "http");
+    let error = anyhow::Error::new(error);
+    let why = for_display(&error.root_cause().to_string());
+    match error.chain().find_map(tls_error) {
+        Some(rustls::Error::InvalidCertificate(_)) => NoReply::Misconfigured(format!(
+            "the server is not trusted ({why}). Check the address, or add its authority to this system's certificates"
+        )),
+        Some(rustls::Error::InvalidMessage(_)) => {
+            NoReply::Misconfigured("the server does not speak TLS. Begin its address with http://".into())
+        }
+        _ if may_want_tls => NoReply::Unreachable(format!("{why}. If the server takes TLS, begin its address with https://")),
+        _ => NoReply::Unreachable(why),
+    }
+}
+
+/// An `io::Error` does not give the error that it wraps as its source.
+fn tls_error<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a rustls::Error> {
+    error.downcast_ref().or_else(|| tls_error(error.downcast_ref::<std::io::Error>()?.get_ref()?))
 }
 
 /// A bare host gets https, unless it is one that seldom has a certificate. The error does not quote the

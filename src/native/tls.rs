@@ -1,7 +1,10 @@
 //! What every TLS client here starts from.
 
+use std::sync::{Arc, LazyLock};
+
 use rustls::crypto::CryptoProvider;
-use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
+use rustls::{ClientConfig, ConfigBuilder, Error, WantsVerifier};
+use rustls_platform_verifier::Verifier;
 
 #[expect(
     deprecated,
@@ -16,8 +19,11 @@ pub fn builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
     builder.with_safe_default_protocol_versions().expect("ring has cipher suites for TLS 1.2 and 1.3")
 }
 
-/// Mozilla's, built in, since a rented GPU's bare container often has none.
-pub fn trusting_public_roots() -> ClientConfig {
-    let roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-    builder().with_root_certificates(roots).with_no_client_auth()
+/// Trusts what the system does. Mozilla's roots are added, since a rented GPU's bare container has none.
+pub fn system_verifier() -> Result<Arc<Verifier>, Error> {
+    static VERIFIER: LazyLock<Result<Arc<Verifier>, Error>> = LazyLock::new(|| {
+        let roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned();
+        Verifier::new_with_extra_roots(roots, provider().into()).map(Arc::new)
+    });
+    VERIFIER.clone()
 }

@@ -31,6 +31,10 @@ pub struct ShareCounts {
     pub stale: u64,
     pub rejected: u64,
     pub forwarded: u64,
+    /// Solutions sent to a node, which never says whether it accepts them.
+    pub sent: u64,
+    /// Sent to a pool that has not answered.
+    pub unanswered: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,4 +46,6 @@ pub struct Status {
     pub hashes: u64,
     pub shares: ShareCounts,
     pub seconds_per_share: Option<f64>,
+    /// Set while the relay's own pool turns down what the relay sends it.
+    pub upstream_refusal: Option<String>,
 }

@@ -56,6 +56,9 @@ pub struct Assignment {
     pub job: Option<Job>,
     /// Why there is no job.
     pub waiting: Option<String>,
+    /// Set while the relay's own pool turns down what the relay sends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream_refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -87,7 +87,7 @@ impl Server {
         }
         let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
         let terms = Terms { source: upstream.source(), payee };
-        let (link, upstream_failure) = upstream.open(log);
+        let (link, upstream_failure) = upstream.open_for_relay(log);
         let gate = Arc::new(Gate::new(limits));
         let clerk = Clerk::open(data.as_deref())?;
         let routes = coordinator::routes(clerk.clone(), base, field_size, limits.max_open_claims.get())?

@@ -1,15 +1,20 @@
 //! Mining for a node or a stratum pool, with no relay between.
 
 use std::cell::Cell;
+use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::future::join;
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::mpsc;
 
 use super::{LAST_CALL, Session, next_hits};
-use crate::engine::{Command, Stage, Tier, for_display};
+use crate::engine::{Command, Event, Stage, Tier, for_display};
 use crate::quantus::upstream::{Fate, Link, Offer, Puzzle, Ticket, Upstream};
 use crate::quantus::{AcceptedShare, Bytes, Span};
+
+/// After this long, a share is shown as unanswered.
+const USUAL_ANSWER_TIME: Duration = Duration::from_secs(3);
 
 struct Miner<'a> {
     session: &'a Session<'a>,
@@ -52,8 +57,22 @@ impl Session<'_> {
     }
 
     async fn settle(&self, share: AcceptedShare, ticket: Ticket) {
-        match ticket.fate().await {
-            Fate::Taken => self.accept(share),
+        let mut fate = pin!(ticket.fate());
+        let fate = tokio::select! {
+            biased;
+            fate = &mut fate => fate,
+            () = self.run.engine.clock.sleep(USUAL_ANSWER_TIME) => {
+                self.count(|shares| shares.unanswered += 1);
+                fate.inspect(|_| self.count(|shares| shares.unanswered -= 1)).await
+            }
+        };
+        match fate {
+            Fate::Accepted => self.accept(share),
+            Fate::Sent => {
+                self.count(|shares| (shares.sent, shares.forwarded) = (shares.sent + 1, shares.forwarded + 1));
+                (self.emit)(Event::Accepted(share));
+            }
+            Fate::Unanswered => self.count(|shares| shares.unanswered += 1),
             Fate::Stale => self.count(|shares| shares.stale += 1),
             Fate::Refused => self.count(|shares| shares.rejected += 1),
         }

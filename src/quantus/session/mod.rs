@@ -47,6 +47,7 @@ struct Progress {
     target: Option<Target>,
     /// Why there is no job.
     waiting: Option<String>,
+    upstream_refusal: Option<String>,
     shares: ShareCounts,
 }
 
@@ -115,23 +116,30 @@ impl<'a> Session<'a> {
     }
 
     fn status(&self) -> Status {
-        let Progress { terms, target, waiting, shares } = &*self.progress.borrow();
+        let Progress { terms, target, waiting, upstream_refusal, shares } = &*self.progress.borrow();
         let doing = match terms {
             Some(Terms { source: Source::Practice, .. }) => "Mining practice jobs, which pay no one.".into(),
             Some(Terms { payee: Some(payee), .. }) => format!("Mining Quantus for {payee}."),
             _ => "Mining Quantus for the server's operator.".into(),
         };
+        let doing = upstream_refusal.iter().fold(doing, |doing, refusal| format!("{doing} {refusal}"));
         let overview = self.run.overview(target.map(|_| doing).ok_or(waiting.as_deref()), false);
         Status {
             terms: terms.clone(),
             hashes: self.run.engine.read(|state| state.crew.searched() as u64),
             shares: *shares,
+            upstream_refusal: upstream_refusal.clone(),
             seconds_per_share: target
                 .filter(|_| overview.rate > 0.0)
                 .map(|it| it.expected_hashes() / overview.rate),
             overview,
         }
     }
+}
+
+/// Whether the server itself has turned a request down, and not a proxy on the way to it.
+fn is_refusal(error: &RequestError) -> bool {
+    !error.may_pass && error.complaint.is_some()
 }
 
 /// Waits for at least one. Safe to cancel.

@@ -7,7 +7,7 @@ use ruint::aliases::U512;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
-use super::{SENDING, Session, TIMEOUT, next_hits};
+use super::{SENDING, Session, TIMEOUT, is_refusal, next_hits};
 use crate::engine::{Client, Command, RequestError, Stage};
 use crate::quantus::{AcceptedShare, Bytes, Header, Nonce, Span, Target};
 
@@ -28,12 +28,14 @@ struct Challenge {
 }
 
 impl Challenge {
-    async fn fetch(client: &Client) -> Result<Self, RequestError> {
-        client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
+    async fn fetch(client: &Client) -> Result<(Self, Span), RequestError> {
+        let challenge: Self = client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
             // Others may share this address, and only the window's end lifts the limit.
             Some(429) => RequestError { wait: Some(RATE_LIMIT_WINDOW), ..error },
             _ => error,
-        })
+        })?;
+        let span = challenge.span().map_err(RequestError::malformed)?;
+        Ok((challenge, span))
     }
 
     fn span(&self) -> Result<Span, String> {
@@ -72,13 +74,13 @@ impl Session<'_> {
         run.enter(Stage::Working);
         loop {
             run.commanded(|command| command != Command::Pause).await;
-            let challenge = tokio::select! {
+            let (challenge, span) = tokio::select! {
                 biased;
                 () = run.commanded(|command| command == Command::Finish) => return Ok(()),
                 challenge = run.retry("get a challenge", async || Challenge::fetch(client).await) => challenge?,
             };
             let next_allowed = clock.sleep(BETWEEN_CHALLENGES);
-            if let Some(solution) = self.solve(challenge).await? {
+            if let Some(solution) = self.solve(challenge, span).await {
                 // The receiver lives as long as the session.
                 let _ = solved.send(solution);
             }
@@ -88,9 +90,8 @@ impl Session<'_> {
     }
 
     /// `None` if the challenge ran out first.
-    async fn solve(&self, challenge: Challenge) -> Result<Option<Solution>, String> {
+    async fn solve(&self, challenge: Challenge, span: Span) -> Option<Solution> {
         let engine = self.run.engine;
-        let span = challenge.span().map_err(|why| format!("The service's challenge was refused: {why}."))?;
         // The last tenth is left for the solution to travel in.
         let lifetime = Duration::from_secs(challenge.expires_in_secs).min(LONGEST_CHALLENGE);
         let expires = engine.clock.now() + lifetime;
@@ -103,12 +104,12 @@ impl Session<'_> {
             hits = next_hits(&span, &job) => Some(hits[0]),
         };
         self.progress.borrow_mut().target = None;
-        Ok(nonce.map(|nonce| Solution {
+        nonce.map(|nonce| Solution {
             session_id: challenge.session_id,
             nonce,
             header: span.header,
             expires,
-        }))
+        })
     }
 
     /// The future ends when the sender has been dropped and all that it sent has been dealt with.
@@ -131,7 +132,7 @@ impl Session<'_> {
             }
             client.post("/api/share", &solution, TIMEOUT).await.map(Some)
         };
-        match self.run.keep_trying(SENDING, |error| !error.may_pass, send).await {
+        match self.run.keep_trying(SENDING, is_refusal, send).await {
             Ok(Some(Reward { token, block_found })) => {
                 let Solution { header, nonce, .. } = solution;
                 self.accept(AcceptedShare { header, nonce, forwarded: block_found, token: Some(token) });

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{LAST_CALL, SENDING, Session, TIMEOUT, next_hits};
+use super::{LAST_CALL, SENDING, Session, TIMEOUT, is_refusal, next_hits};
 use crate::engine::{Client, Command, RequestError, Stage, State, for_display, until};
 use crate::quantus::wire::{
     Assignment, Job, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Verdict, Verdicts,
@@ -86,12 +86,13 @@ impl<'a> Relay<'a> {
         let Session { run, progress, .. } = self.session;
         loop {
             let soonest = run.engine.clock.sleep(SHORTEST_POLL);
-            let Some(Assignment { serial, job, waiting }) =
+            let Some(Assignment { serial, job, waiting, upstream_refusal }) =
                 run.retry("get a job", async || self.poll(visitor).await).await?
             else {
                 return Ok(());
             };
             progress.borrow_mut().waiting = waiting.as_deref().map(for_display);
+            progress.borrow_mut().upstream_refusal = upstream_refusal.map(|why| for_display(&why) + ".");
             let is_news = self.last_serial.replace(Some(serial)) != Some(serial);
             self.post(job.map(|job| Posting { visitor, serial, job }));
             if !is_news {
@@ -160,7 +161,7 @@ impl<'a> Relay<'a> {
         let keep_sending = async {
             loop {
                 let send = async || self.send_oldest().await;
-                if let Err(error) = run.keep_trying(SENDING, |error| !error.may_pass, send).await {
+                if let Err(error) = run.keep_trying(SENDING, is_refusal, send).await {
                     run.engine.notify(error.explain(SENDING));
                 }
             }
@@ -194,7 +195,7 @@ impl<'a> Relay<'a> {
         } else {
             match self.client.post("/quantus/shares", &shares, TIMEOUT).await {
                 Ok(Verdicts { verdicts }) => (verdicts, Ok(())),
-                Err(error) if error.may_pass => return Err(error),
+                Err(error) if !is_refusal(&error) => return Err(error),
                 Err(error) if error.status == UNKNOWN_VISITOR => (all(Verdict::Stale), Ok(())),
                 Err(error) => (all(Verdict::TooWeak), Err(error)),
             }

@@ -3,7 +3,9 @@
 use std::future::pending;
 
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::Instant;
 
+use super::watchdog::Activity;
 use super::{Fate, Link, Offer, Puzzle};
 use crate::quantus::Nonce;
 
@@ -14,6 +16,11 @@ pub type Receipt = oneshot::Sender<Fate>;
 
 pub struct Desk {
     pub log: fn(&str),
+    /// A relay has a site to serve too, so it outlasts a pool that refuses even its first login.
+    pub is_relay: bool,
+    pub activity: watch::Sender<Activity>,
+    /// Whether the server is turning down what it is sent.
+    refusing: watch::Sender<bool>,
     offers: watch::Sender<Offer>,
     solutions: mpsc::Receiver<(u64, Nonce, Receipt)>,
     round: u64,
@@ -22,7 +29,8 @@ pub struct Desk {
 
 #[derive(Clone, PartialEq)]
 pub struct Job {
-    pub id: String,
+    /// Sent back as it came: some pools' are numbers.
+    pub id: serde_json::Value,
     pub puzzle: Puzzle,
 }
 
@@ -30,11 +38,23 @@ impl Desk {
     pub fn new(waiting: String, log: fn(&str)) -> (Self, Link) {
         let (offers, offered) = watch::channel(Offer::Waiting(waiting));
         let (submitted, solutions) = mpsc::channel(QUEUED_SOLUTIONS);
-        (Self { log, offers, solutions, round: 0, job: None }, Link { offers: offered, solutions: submitted })
+        let (refusing, is_refusing) = watch::channel(false);
+        let activity = watch::Sender::default();
+        let desk = Self { log, is_relay: false, activity, refusing, offers, solutions, round: 0, job: None };
+        (desk, Link { offers: offered, is_refusing, solutions: submitted })
+    }
+
+    pub fn note_login(&self) {
+        self.activity.send_modify(|activity| activity.logged_in_at = Some(Instant::now()));
+    }
+
+    pub fn set_refusing(&self, is_refusing: bool) {
+        self.refusing.send_if_modified(|was| std::mem::replace(was, is_refusing) != is_refusing);
     }
 
     /// A job is a repeat only if all of it is: pools reuse an id with a new target or extranonce.
     pub fn offer(&mut self, job: Job) {
+        self.activity.send_modify(|activity| activity.note_job(job.puzzle.header));
         if self.job.as_ref() != Some(&job) {
             self.round += 1;
             self.offers.send_replace(Offer::Work { round: self.round, puzzle: job.puzzle.clone() });
@@ -58,9 +78,14 @@ impl Desk {
         pending().await
     }
 
-    /// The news goes to the log only if no finder waits for it, who would tell the user a second time.
-    pub fn confirm(&self, receipt: Receipt, news: &str) {
-        if receipt.send(Fate::Taken).is_err() {
+    /// Good news goes to the log only if no finder waits for it, who would tell the user a second time.
+    pub fn settle(&self, receipt: Receipt, fate: Fate, news: &str) {
+        let is_good = matches!(fate, Fate::Accepted | Fate::Sent);
+        self.activity.send_modify(|activity| activity.note_answer(is_good));
+        if fate != Fate::Stale {
+            self.set_refusing(!is_good);
+        }
+        if receipt.send(fate).is_err() || !is_good {
             (self.log)(news);
         }
     }

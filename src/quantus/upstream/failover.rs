@@ -7,13 +7,17 @@ use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, sleep};
 
 use super::desk::Desk;
+use super::watchdog::{Activity, Fault, first_fault};
 use super::{Ended, Offer, PATIENCE};
-use crate::engine::Retries;
+use crate::engine::{RequestError, Retries};
+use crate::quantus::Header;
 
 /// Only a connection this old resets the delays, so a server that accepts and hangs up is not hammered.
 const STEADY_AFTER: Duration = Duration::from_secs(30);
 /// While a backup is in use, the servers before it are tried this often.
 const LOOK_BACK_EVERY: Duration = Duration::from_secs(120);
+/// Only mining for a server shows whether it takes shares again, so that is tried seldom.
+const AVOID_FOR: Duration = Duration::from_secs(30 * 60);
 
 pub(super) trait Server {
     /// Such as "pool". Unlike the name, anyone may see it.
@@ -23,51 +27,121 @@ pub(super) trait Server {
     async fn run(&self, desk: &mut Desk) -> Ended;
 }
 
-/// Returns when the last server has failed in a way that trying again cannot cure.
-pub(super) async fn stay_connected<S: Server>(mut servers: Vec<S>, mut desk: Desk) -> String {
-    let fresh_retries = || Retries::new(getrandom::u64().unwrap_or_default());
-    let (mut retries, mut index) = (fresh_retries(), 0);
+/// What is known of a server from this run.
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// What ended its last connection, if the watchdog did, and when.
+    fault: Option<(Fault, Instant)>,
+    has_wrong_setting: bool,
+}
+
+struct Failover<S> {
+    servers: Vec<(S, History)>,
+    index: usize,
+    desk: Desk,
+    retries: Retries,
+    /// Once this is false, no failure is final.
+    is_first_contact: bool,
+}
+
+/// Returns only if every server refuses this client's settings before any has worked.
+pub(super) async fn stay_connected<S: Server>(servers: Vec<S>, desk: Desk) -> String {
+    let servers = servers.into_iter().map(|server| (server, History::default())).collect();
+    let mut failover = Failover { servers, index: 0, desk, retries: fresh_retries(), is_first_contact: true };
     loop {
-        let (began, name) = (Instant::now(), servers[index].name());
-        let error = tokio::select! {
-            Err(error) = servers[index].run(&mut desk) => error,
-            recovered = first_to_recover(&servers[..index]) => {
-                index = recovered;
-                desk.withdraw(format!("Connecting to the {}.", S::NOUN));
-                (desk.log)(&format!("Going back to {}.", servers[index].name()));
-                continue;
-            }
-        };
-        desk.withdraw(format!("The {} cannot be reached. Trying again.", S::NOUN));
-        if began.elapsed() > STEADY_AFTER {
-            retries = fresh_retries();
-        }
-        if !error.may_pass {
-            servers.remove(index);
-            if servers.is_empty() {
-                return error.message;
-            }
-            index %= servers.len();
-            (desk.log)(&format!("Giving up on {name}: {error}."));
-        } else if index + 1 < servers.len() {
-            index += 1;
-            (desk.log)(&format!("No link to {name}: {error}. Trying {}.", servers[index].name()));
-        } else {
-            index = 0;
-            let delay = retries.next_delay();
-            (desk.log)(&format!("No link to {name}: {error}. Next try in {delay:.1?}."));
-            sleep(delay).await;
+        if let Err(why) = failover.connect_once().await {
+            return why;
         }
     }
 }
 
+fn fresh_retries() -> Retries {
+    Retries::new(getrandom::u64().unwrap_or_default())
+}
+
+impl<S: Server> Failover<S> {
+    async fn connect_once(&mut self) -> Result<(), String> {
+        self.desk.activity.send_replace(Activity::default());
+        let (began, activity) = (Instant::now(), self.desk.activity.subscribe());
+        let ending = tokio::select! {
+            Err(error) = self.servers[self.index].0.run(&mut self.desk) => Err(error),
+            fault = first_fault(activity.clone()) => Ok(fault),
+            recovered = first_to_recover(&self.servers[..self.index]) => {
+                self.index = recovered;
+                self.desk.withdraw(format!("Connecting to the {}.", S::NOUN));
+                (self.desk.log)(&format!("Going back to {}.", self.name()));
+                return Ok(());
+            }
+        };
+        let activity = activity.borrow().clone();
+        self.is_first_contact &= !activity.has_had_job() && ending.is_err();
+        if began.elapsed() > STEADY_AFTER {
+            self.retries = fresh_retries();
+        }
+        match ending {
+            Ok(fault) => self.after_fault(fault, &activity),
+            Err(error) => self.after_error(error).await?,
+        }
+        Ok(())
+    }
+
+    /// There is no delay, since on a quiet chain the server is right to repeat its job.
+    fn after_fault(&mut self, fault: Fault, activity: &Activity) {
+        let (name, history) = (self.name(), &mut self.servers[self.index].1);
+        let last = history.fault.replace((fault, Instant::now())).map(|(last, _)| last);
+        let is_repeat = match fault {
+            Fault::SameHeader(_) => last == Some(fault),
+            _ => last.is_some() && !activity.has_accepted,
+        };
+        if matches!(fault, Fault::Refusals | Fault::NoAnswers) {
+            self.desk.set_refusing(true);
+        }
+        self.desk.withdraw(format!("Logging in to the {} again, since {fault}.", S::NOUN));
+        if is_repeat && self.servers.len() > 1 {
+            self.index = (self.index + 1) % self.servers.len();
+            (self.desk.log)(&format!("Leaving {name}: {fault}. Trying {}.", self.name()));
+        } else {
+            (self.desk.log)(&format!("Logging in to {name} again: {fault}."));
+        }
+    }
+
+    async fn after_error(&mut self, error: RequestError) -> Result<(), String> {
+        let name = self.name();
+        self.servers[self.index].1.has_wrong_setting = !error.may_pass;
+        if self.is_first_contact && self.servers.iter().all(|(_, history)| history.has_wrong_setting) {
+            return Err(error.message);
+        }
+        self.desk.withdraw(format!("The {} cannot be reached, or refuses the login. Trying again.", S::NOUN));
+        self.index = (self.index + 1) % self.servers.len();
+        if self.index > 0 {
+            (self.desk.log)(&format!("No link to {name}: {error}. Trying {}.", self.name()));
+            return Ok(());
+        }
+        // By now a relay's visitors may depend on its site.
+        self.is_first_contact &= !self.desk.is_relay;
+        let delay = self.retries.next_delay();
+        (self.desk.log)(&format!("No link to {name}: {error}. Next try in {delay:.1?}."));
+        sleep(delay).await;
+        Ok(())
+    }
+
+    fn name(&self) -> String {
+        self.servers[self.index].0.name()
+    }
+}
+
 /// Never ends if there are no servers.
-async fn first_to_recover(servers: &[impl Server]) -> usize {
+async fn first_to_recover(servers: &[(impl Server, History)]) -> usize {
     loop {
         sleep(LOOK_BACK_EVERY).await;
         let mut trials = FuturesUnordered::new();
-        for (index, server) in servers.iter().enumerate() {
-            trials.push(async move { gives_a_job(server).await.then_some(index) });
+        for (index, (server, history)) in servers.iter().enumerate() {
+            let old_header = match history.fault {
+                Some((Fault::Refusals | Fault::NoAnswers, at)) if at.elapsed() < AVOID_FOR => continue,
+                Some((Fault::SameHeader(header), _)) => Some(header),
+                _ => None,
+            };
+            trials.push(async move { gives_a_new_job(server, old_header).await.then_some(index) });
         }
         while let Some(trial) = trials.next().await {
             if let Some(index) = trial {
@@ -78,73 +152,15 @@ async fn first_to_recover(servers: &[impl Server]) -> usize {
 }
 
 /// On a connection of its own, so that mining goes on meanwhile.
-async fn gives_a_job(server: &impl Server) -> bool {
+async fn gives_a_new_job(server: &impl Server, old_header: Option<Header>) -> bool {
     let (mut desk, mut link) = Desk::new(String::new(), |_| ());
+    let is_new = |offer: &Offer| matches!(offer, Offer::Work { puzzle, .. } if Some(puzzle.header) != old_header);
     tokio::select! {
         _ = server.run(&mut desk) => false,
-        job = link.offers.wait_for(|offer| matches!(offer, Offer::Work { .. })) => job.is_ok(),
+        job = link.offers.wait_for(is_new) => job.is_ok(),
         () = sleep(3 * PATIENCE) => false,
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use std::ops::Range;
-
-    use super::super::desk::Job;
-    use super::super::{Puzzle, passing};
-    use super::*;
-    use crate::engine::RequestError;
-    use crate::quantus::{Bytes, Difficulty};
-
-    /// Its header is all its number. It is down for some seconds, or with none it refuses the login.
-    struct Scripted(u8, Option<Range<u64>>, Instant);
-
-    impl Server for Scripted {
-        const NOUN: &str = "pool";
-
-        fn name(&self) -> String {
-            self.0.to_string()
-        }
-
-        async fn run(&self, desk: &mut Desk) -> Ended {
-            let down = self.1.clone().ok_or(RequestError::lasting(format!("{} refused", self.0)))?;
-            while !down.contains(&self.2.elapsed().as_secs()) {
-                let target = Difficulty::at_least_one(1).target();
-                let puzzle = Puzzle { header: Bytes([self.0; 32]), target, extranonce: vec![] };
-                desk.offer(Job { id: String::new(), puzzle });
-                sleep(Duration::from_secs(1)).await;
-            }
-            Err(passing("it is down"))
-        }
-    }
-
-    /// The second at which each job came, and whose it was, in the first ten minutes.
-    async fn jobs_from(outages: &[Option<Range<u64>>]) -> (Vec<(u64, u8)>, Option<String>) {
-        let (began, mut jobs) = (Instant::now(), Vec::new());
-        let servers = (0..).zip(outages).map(|(number, down)| Scripted(number, down.clone(), began));
-        let (desk, mut link) = Desk::new(String::new(), |_| ());
-        let watch = async {
-            while link.offers.changed().await.is_ok() {
-                if let Offer::Work { puzzle, .. } = &*link.offers.borrow() {
-                    jobs.push((began.elapsed().as_secs(), puzzle.header.0[0]));
-                }
-            }
-        };
-        let connected =
-            tokio::time::timeout(Duration::from_secs(600), stay_connected(servers.collect(), desk));
-        let (failure, ()) = tokio::join!(connected, watch);
-        (jobs, failure.ok())
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn a_backup_takes_over_at_once_and_gives_way_when_the_first_has_recovered() {
-        assert_eq!(jobs_from(&[Some(10..200), Some(0..0)]).await, (vec![(0, 0), (10, 1), (250, 0)], None));
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn a_refusal_is_final_only_when_no_server_is_left() {
-        assert_eq!(jobs_from(&[None, Some(0..0)]).await, (vec![(0, 1)], None));
-        assert_eq!(jobs_from(&[None, None]).await, (vec![], Some("1 refused".into())));
-    }
-}
+mod tests;

@@ -6,11 +6,13 @@
 mod address;
 mod desk;
 mod failover;
+mod login;
 mod node;
 mod practice;
 mod secret;
 mod stratum;
 mod tls;
+mod watchdog;
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -23,6 +25,7 @@ use crate::engine::RequestError;
 pub use address::Address;
 use desk::{Desk, Receipt};
 use failover::{Server, stay_connected};
+pub use login::check_login;
 pub use node::Node;
 use practice::Practice;
 pub use secret::Secret;
@@ -58,6 +61,8 @@ pub struct Puzzle {
 
 pub struct Link {
     pub offers: watch::Receiver<Offer>,
+    /// Whether the server turned down the last share, or has stopped answering them.
+    pub is_refusing: watch::Receiver<bool>,
     solutions: mpsc::Sender<(u64, Nonce, Receipt)>,
 }
 
@@ -88,10 +93,13 @@ impl Ticket {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fate {
-    /// Accepted by a pool, or sent to a node, which answers nothing.
-    Taken,
+    Accepted,
+    /// To a node, which answers nothing.
+    Sent,
+    /// To a pool, whose connection ended before it answered.
+    Unanswered,
     /// Its round or its connection ended first.
     Stale,
     Refused,
@@ -119,14 +127,24 @@ impl Upstream {
         Terms { source: self.source(), payee }
     }
 
-    /// The future ends only with an error that trying again cannot cure. `log` gets lines for the operator.
+    /// The future ends only if the settings are wrong on first contact. `log` gets lines for the operator.
     pub fn open(self, log: fn(&str)) -> (Link, impl Future<Output = String>) {
+        self.open_as(false, log)
+    }
+
+    /// Like `open`, but no pool's refusal ends it.
+    pub fn open_for_relay(self, log: fn(&str)) -> (Link, impl Future<Output = String>) {
+        self.open_as(true, log)
+    }
+
+    fn open_as(self, is_relay: bool, log: fn(&str)) -> (Link, impl Future<Output = String>) {
         let noun = match self {
             Self::Practice => Practice::NOUN,
             Self::Node(_) => Node::NOUN,
             Self::Stratum(_) => Pool::NOUN,
         };
-        let (desk, link) = Desk::new(format!("Connecting to the {noun}."), log);
+        let (mut desk, link) = Desk::new(format!("Connecting to the {noun}."), log);
+        desk.is_relay = is_relay;
         (link, async move {
             match self {
                 Self::Practice => stay_connected(vec![Practice], desk).await,

@@ -17,8 +17,8 @@ use tokio_util::codec::LengthDelimitedCodec;
 
 use super::desk::{Desk, Job};
 use super::secret::scrubbed;
-use super::tls::PinCheck;
-use super::{Address, Ended, Pin, Puzzle, Secret, Server, in_time, passing};
+use super::tls::CertificateCheck;
+use super::{Address, Ended, Fate, Pin, Puzzle, Secret, Server, in_time, passing};
 use crate::engine::RequestError;
 use crate::quantus::{Difficulty, Nonce};
 
@@ -60,7 +60,7 @@ impl Server for Node {
 
 impl Node {
     async fn handshake(&self, address: SocketAddr) -> Result<Connection, RequestError> {
-        let check = PinCheck::new(self.pin);
+        let check = CertificateCheck::pinned(self.pin);
         let mut tls = check.config();
         tls.alpn_protocols = vec![ALPN.into()];
         let mut transport = TransportConfig::default();
@@ -88,6 +88,7 @@ impl Node {
         let mut frames =
             LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_SIZE as usize).new_read(incoming);
         send(outgoing, &MinerMessage::Ready { token: self.token.expose().into() }).await?;
+        desk.note_login();
         let (mut last_sent, mut go_on) = (None, Instant::now());
         loop {
             tokio::select! {
@@ -106,7 +107,7 @@ impl Node {
             }
             // Only by now is it sure to have left, so that the program may end.
             if let Some(receipt) = last_sent.take() {
-                desk.confirm(receipt, "Sent a solution to the node.");
+                desk.settle(receipt, Fate::Sent, "Sent a solution to the node.");
             }
         }
     }
@@ -115,7 +116,7 @@ impl Node {
         let other_protocol = TransportErrorCode::crypto(AlertDescription::NoApplicationProtocol.into());
         match error {
             ConnectionError::ApplicationClosed(close) if close.reason.starts_with(b"auth failed") => {
-                RequestError::lasting("the node refused the token".into())
+                RequestError::lasting("the node refused the token. Give the one in its miner-auth-token file".into())
             }
             ConnectionError::ConnectionClosed(close) if close.error_code == other_protocol => {
                 RequestError::lasting(format!("the server does not speak {ALPN}"))
@@ -129,7 +130,7 @@ fn read_job(frame: &[u8]) -> Option<Job> {
     let MinerMessage::NewJob(job) = serde_json::from_slice(frame).ok()? else { return None };
     let target = job.difficulty.parse::<Difficulty>().ok()?.target();
     let puzzle = Puzzle { header: job.mining_hash.parse().ok()?, target, extranonce: Vec::new() };
-    Some(Job { id: job.job_id, puzzle })
+    Some(Job { id: job.job_id.into(), puzzle })
 }
 
 /// The node verifies `work` alone. The count and the time must be present, but decide nothing.
@@ -137,7 +138,7 @@ fn result(job: Job, nonce: Nonce) -> MinerMessage {
     let work = nonce.to_string();
     MinerMessage::JobResult(MiningResult {
         status: ApiResponseStatus::Completed,
-        job_id: job.id,
+        job_id: job.id.as_str().unwrap_or_default().into(),
         nonce: Some(format!("{:0>1}", work.trim_start_matches('0'))),
         work: Some(work),
         hash_count: 0,

@@ -24,7 +24,7 @@ impl Server for Practice {
         loop {
             let mut header = Bytes([0; 32]);
             getrandom::fill(&mut header.0).map_err(passing)?;
-            desk.offer(Job { id: String::new(), puzzle: Puzzle { header, target, extranonce: Vec::new() } });
+            desk.offer(Job { id: "".into(), puzzle: Puzzle { header, target, extranonce: Vec::new() } });
             // As on the chain, a solution ends the round early.
             let _ = tokio::time::timeout(BLOCK_TIME, desk.next_solution()).await;
         }

@@ -5,11 +5,19 @@ use std::str::FromStr;
 use quantus_miner_api::MAX_AUTH_TOKEN_LEN;
 
 const MAX_QUOTED_CHARS: usize = 200;
+/// A shorter secret is in many words by chance, and hiding it there would only give it away.
+const SHORTEST_DISTINCT: usize = 6;
+/// What pools tell everyone to send.
+pub(super) const NO_PASSWORD: &str = "x";
 
 /// Never empty, and free of control characters.
 pub struct Secret(String);
 
 impl Secret {
+    pub fn checked_as_token(self) -> Result<Self, String> {
+        super::login::check_token(&self.0).map(|()| self)
+    }
+
     pub(super) fn expose(&self) -> &str {
         &self.0
     }
@@ -31,10 +39,15 @@ impl FromStr for Secret {
 /// Makes a server's words fit to print. They may echo the secret that it was sent, in either case.
 pub(super) fn scrubbed(text: &str, secret: Option<&Secret>) -> String {
     let mut text = text.replace(char::is_control, "");
-    if let Some(Secret(secret)) = secret {
+    if let Some(Secret(secret)) = secret.filter(|secret| !secret.0.eq_ignore_ascii_case(NO_PASSWORD)) {
         let folded = text.to_ascii_lowercase();
         for (start, found) in folded.rmatch_indices(&secret.to_ascii_lowercase()) {
-            text.replace_range(start..start + found.len(), "[hidden]");
+            let end = start + found.len();
+            let is_in_word =
+                folded[..start].ends_with(char::is_alphanumeric) || folded[end..].starts_with(char::is_alphanumeric);
+            if found.len() >= SHORTEST_DISTINCT || !is_in_word {
+                text.replace_range(start..end, "[hidden]");
+            }
         }
     }
     // Cut last, or the start of a secret could survive.
@@ -52,9 +65,15 @@ mod tests {
         assert!(scrubbed(&("é".repeat(197) + "Sésame"), secret.as_ref()).ends_with("é[hi"));
     }
 
+    #[test]
+    fn a_short_password_garbles_no_word() {
+        assert_eq!(scrubbed("Max 2 x", "x".parse().ok().as_ref()), "Max 2 x");
+        assert_eq!(scrubbed("Share refused for 'are'", "are".parse().ok().as_ref()), "Share refused for '[hidden]'");
+    }
+
     proptest::proptest! {
         #[test]
-        fn no_secret_survives_in_any_text(before in "(?s).{0,250}", secret in "[A-C0-9é]{1,20}", after in "(?s).*") {
+        fn no_secret_survives_in_any_text(before in "(?s).{0,250}", secret in "[A-C0-9é]{6,20}", after in "(?s).*") {
             let quoted = scrubbed(&format!("{before}{secret}{after}"), secret.parse().ok().as_ref());
             assert!(!quoted.contains(&secret) && !quoted.contains(char::is_control), "{quoted:?}");
             assert!(quoted.chars().count() <= MAX_QUOTED_CHARS);

@@ -1,16 +1,19 @@
-//! Trusting one pinned certificate and no other.
+//! Checks a server's certificate: against a pin, or else against the system's roots.
 
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use ring::digest::{SHA256, digest};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls13_signature_with_raw_key};
+use rustls::pki_types::{CertificateDer, ServerName, SubjectPublicKeyInfoDer, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
+use webpki::RawPublicKeyEntity;
+use x509_cert::certificate::{CertificateInner, Raw};
+use x509_cert::der::{Decode, Encode};
 
-use crate::engine::RequestError;
-use crate::native::tls::{builder, provider};
+use crate::engine::{RequestError, for_display};
+use crate::native::tls::{builder, provider, system_verifier};
 use crate::quantus::Bytes;
 
 /// The SHA-256 of a certificate's DER. Never printed: a node's token looks just like it, and they get swapped.
@@ -29,16 +32,31 @@ impl FromStr for Pin {
 
 /// Good for one handshake. It keeps its objection, since QUIC passes on only an alert code.
 #[derive(Debug)]
-pub(super) struct PinCheck {
-    pin: Pin,
+pub(super) struct CertificateCheck {
+    trust: Trust,
     algorithms: WebPkiSupportedAlgorithms,
     objection: OnceLock<String>,
 }
 
-impl PinCheck {
-    pub fn new(pin: Pin) -> Arc<Self> {
+#[derive(Debug)]
+enum Trust {
+    Pinned(Pin),
+    /// With the server's URL, for the advice on how to pin it.
+    System(String),
+}
+
+impl CertificateCheck {
+    pub fn pinned(pin: Pin) -> Arc<Self> {
+        Self::new(Trust::Pinned(pin))
+    }
+
+    pub fn by_system(url: String) -> Arc<Self> {
+        Self::new(Trust::System(url))
+    }
+
+    fn new(trust: Trust) -> Arc<Self> {
         let algorithms = provider().signature_verification_algorithms;
-        Arc::new(Self { pin, algorithms, objection: OnceLock::new() })
+        Arc::new(Self { trust, algorithms, objection: OnceLock::new() })
     }
 
     pub fn config(self: &Arc<Self>) -> ClientConfig {
@@ -49,28 +67,44 @@ impl PinCheck {
         self.objection.get().cloned().map(RequestError::lasting)
     }
 
-    fn object_to_signature(&self) {
-        self.objection.get_or_init(|| "the server has the pinned certificate but not its key".into());
+    fn judge_signature(&self, is_good: bool) -> Result<HandshakeSignatureValid, Error> {
+        if is_good {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
+        self.objection.get_or_init(|| "the server has the certificate but not its key".into());
+        Err(CertificateError::BadSignature.into())
     }
 }
 
-impl ServerCertVerifier for PinCheck {
+/// rustls reads only version 3, and OpenSSL has long made self-signed certificates of version 1.
+fn public_key(leaf: &CertificateDer) -> Result<SubjectPublicKeyInfoDer<'static>, Error> {
+    let key = CertificateInner::<Raw>::from_der(leaf).and_then(|it| it.tbs_certificate().subject_public_key_info().to_der());
+    Ok(key.map_err(|_| CertificateError::BadEncoding)?.into())
+}
+
+impl ServerCertVerifier for CertificateCheck {
     fn verify_server_cert(
         &self,
         leaf: &CertificateDer,
-        _intermediates: &[CertificateDer],
-        _name: &ServerName,
-        _ocsp: &[u8],
-        _now: UnixTime,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        ocsp: &[u8],
+        now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let shown = digest(&SHA256, leaf);
-        if shown.as_ref() == self.pin.0.0 {
-            return Ok(ServerCertVerified::assertion());
-        }
-        let shown = const_hex::encode(shown);
-        self.objection.get_or_init(|| {
-            format!("the server's certificate is not the pinned one: its SHA-256 is {shown}")
-        });
+        let shown = const_hex::encode(digest(&SHA256, leaf));
+        let objection = match &self.trust {
+            Trust::Pinned(pin) if pin.0.to_string() == shown => return Ok(ServerCertVerified::assertion()),
+            Trust::Pinned(_) => format!("the server's certificate is not the pinned one: its SHA-256 is {shown}"),
+            Trust::System(url) => match system_verifier()?.verify_server_cert(leaf, intermediates, name, ocsp, now) {
+                Ok(verified) => return Ok(verified),
+                Err(why) => format!(
+                    "the pool is not trusted ({}). If its certificate is self-signed, and you trust this network, \
+                     pin it with --stratum '{url}#{shown}'",
+                    for_display(&why.to_string())
+                ),
+            },
+        };
+        self.objection.get_or_init(|| objection);
         Err(CertificateError::ApplicationVerificationFailure.into())
     }
 
@@ -80,8 +114,12 @@ impl ServerCertVerifier for PinCheck {
         leaf: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls12_signature(message, leaf, signed, &self.algorithms)
-            .inspect_err(|_| self.object_to_signature())
+        let key = public_key(leaf)?;
+        let key = RawPublicKeyEntity::try_from(&key).map_err(|_| CertificateError::BadEncoding)?;
+        // In TLS 1.2 a scheme does not name the curve, so it stands for several algorithms.
+        let schemes = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
+        let mut algorithms = schemes.flat_map(|(_, algorithms)| *algorithms);
+        self.judge_signature(algorithms.any(|&it| key.verify_signature(it, message, signed.signature()).is_ok()))
     }
 
     fn verify_tls13_signature(
@@ -90,8 +128,8 @@ impl ServerCertVerifier for PinCheck {
         leaf: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls13_signature(message, leaf, signed, &self.algorithms)
-            .inspect_err(|_| self.object_to_signature())
+        let verdict = verify_tls13_signature_with_raw_key(message, &public_key(leaf)?, signed, &self.algorithms);
+        self.judge_signature(verdict.is_ok())
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

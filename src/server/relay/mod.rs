@@ -27,6 +27,7 @@ use crowd::Crowd;
 use judge::Judge;
 
 const MAX_BODY_BYTES: usize = 16 << 10;
+const REFUSAL: &str = "The pool is not taking this relay's shares, so they pay no one just now.";
 
 struct Relay {
     terms: Terms,
@@ -60,18 +61,21 @@ async fn job(State(relay): Shared, body: Body) -> Result<Json<Assignment>, Refus
     let JobRequest { visitor, after, rate } = body::read(body, "a request for a job")?;
     lock(&relay.crowd).find(visitor)?.pace.hint(rate.unwrap_or_default());
     let deadline = Instant::now() + Duration::from_secs(LONG_POLL_SECONDS);
-    let mut offers = relay.link.offers.clone();
+    let (mut offers, mut is_refusing) = (relay.link.offers.clone(), relay.link.is_refusing.clone());
+    let was_refusing = *is_refusing.borrow_and_update();
     loop {
         let (assignment, mut reassigned) = {
             let mut crowd = lock(&relay.crowd);
             let visitor = crowd.find(visitor)?;
             (visitor.assign(&offers.borrow_and_update()), visitor.watch())
         };
-        if after != Some(assignment.serial) || Instant::now() >= deadline {
-            return Ok(Json(assignment));
+        let refuses = *is_refusing.borrow_and_update();
+        if after != Some(assignment.serial) || refuses != was_refusing || Instant::now() >= deadline {
+            return Ok(Json(Assignment { upstream_refusal: refuses.then(|| REFUSAL.into()), ..assignment }));
         }
         tokio::select! {
             Ok(()) = offers.changed() => {}
+            Ok(()) = is_refusing.changed() => {}
             Ok(()) = reassigned.changed() => {}
             () = sleep_until(deadline) => {}
         }

@@ -40,7 +40,7 @@ impl Visitor {
             Some(last) if last.job == job && last.waiting == waiting => return last.clone(),
             last => last.map_or(1, |last| last.serial + 1),
         };
-        let assignment = Assignment { serial, job, waiting };
+        let assignment = Assignment { serial, job, waiting, upstream_refusal: None };
         self.assignments.truncate(REMEMBERED - 1);
         self.assignments.push_front(assignment.clone());
         self.reassigned.send_replace(());

@@ -82,6 +82,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
         source.assume_local_node();
     }
+    let mut embedded = None;
     let destination = match (pool, source.upstream().unwrap_or_else(|why| refuse(why))) {
         (Some(pool), _) => {
             let url = server_url(&pool)
@@ -92,7 +93,8 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
             console::warn(
                 "No node or pool is named, so the embedded server sets practice jobs, which pay no one.",
             );
-            Destination::Relay(server::embedded(None).await?, None)
+            let (_, client) = embedded.insert(server::EmbeddedServer::start(None).await?);
+            Destination::Relay(client.clone(), None)
         }
         (None, upstream) => Destination::Direct(upstream, console::warn),
     };

@@ -43,9 +43,11 @@ impl Progress for Status {
         counter(
             registry,
             "lendwatt_shares_accepted",
-            "Shares accepted, or solutions sent to a node",
+            "Shares accepted",
             shares.accepted,
         );
+        counter(registry, "lendwatt_solutions_sent", "Solutions sent to a node", shares.sent);
+        gauge(registry, "lendwatt_shares_unanswered", "Shares that a pool has not answered", shares.unanswered as i64);
         counter(registry, "lendwatt_shares_stale", "Shares overtaken by a new job", shares.stale);
         counter(registry, "lendwatt_shares_rejected", "Shares refused for another reason", shares.rejected);
         counter(registry, "miner_hashes", "Hashes computed", *hashes);
@@ -77,10 +79,12 @@ fn is_for_node(status: &Status) -> bool {
     status.terms.as_ref().is_some_and(|terms| terms.source == Source::Node)
 }
 
-fn score(Status { shares, .. }: &Status) -> String {
-    let losses =
-        [(shares.stale, "stale"), (shares.rejected, "rejected")].into_iter().filter(|&(count, _)| count > 0);
-    losses.fold(counted(shares.accepted, Status::RESULT), |score, (count, why)| {
-        format!("{score}, {count} {why}")
-    })
+fn score(status: &Status) -> String {
+    let shares = status.shares;
+    let gains = match shares.accepted {
+        0 if is_for_node(status) => format!("{} sent", counted(shares.sent, "solution")),
+        accepted => counted(accepted, Status::RESULT),
+    };
+    let losses = [(shares.stale, "stale"), (shares.rejected, "rejected"), (shares.unanswered, "unanswered")];
+    losses.into_iter().filter(|&(count, _)| count > 0).fold(gains, |score, (count, why)| format!("{score}, {count} {why}"))
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use lendwatt::input::label;
-use lendwatt::quantus::upstream::{Address, Node, Pin, Pool, Transport, Upstream};
+use lendwatt::quantus::upstream::{Address, Node, Pin, Pool, Secret, Transport, Upstream, check_login};
 
 const MAX_FILE_BYTES: u64 = 4096;
 const USUAL_NODE: &str = "127.0.0.1:9833";
@@ -36,7 +36,7 @@ pub struct SourceOptions {
     #[arg(long, value_name = "URL", conflicts_with = "token", value_delimiter = ',')]
     stratum: Vec<String>,
     /// The pool login
-    #[arg(long, value_name = "ADDRESS.WORKER", requires = "stratum", value_parser = label)]
+    #[arg(long, value_name = "ADDRESS.WORKER", requires = "stratum")]
     user: Option<String>,
     /// The pool password, if it needs one
     #[arg(long, requires = "stratum", allow_hyphen_values = true)]
@@ -64,7 +64,7 @@ impl SourceOptions {
             let token = given_or_read("--auth-token", self.auth_token, self.auth_token_file)?;
             Ok(Upstream::Node(Node {
                 address: parse("--node-addr", &address)?,
-                token: token.ok_or("a node needs --auth-token or --auth-token-file")?,
+                token: Secret::checked_as_token(token.ok_or("a node needs --auth-token or --auth-token-file")?).map_err(|why| format!("the token: {why}"))?,
                 pin: pin.ok_or("a node needs --tls-cert-sha256 or --tls-cert-sha256-file")?,
             }))
         } else if !self.stratum.is_empty() {
@@ -73,7 +73,7 @@ impl SourceOptions {
                 Ok::<_, String>(Pool {
                     transport,
                     address,
-                    user: self.user.clone().ok_or("a pool needs --user")?,
+                    user: login(self.user.as_deref().ok_or("a pool needs --user")?).map_err(|why| format!("--user: {why}"))?,
                     password: self.password.as_ref().map(|text| parse("--password", text)).transpose()?,
                 })
             };
@@ -88,6 +88,10 @@ impl SourceOptions {
             Ok(Upstream::Practice)
         }
     }
+}
+
+fn login(text: &str) -> Result<String, String> {
+    check_login(text).and_then(|()| label(text))
 }
 
 /// A pin after a `#` is this pool's own, and takes the place of the common one.

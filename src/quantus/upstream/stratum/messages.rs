@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::super::desk::Job;
 use super::super::{MAX_EXTRANONCE_BYTES, Puzzle};
+use crate::input::whole_number;
 use crate::quantus::{Bytes, Difficulty, Target};
 
 /// Stands for a reply's missing id. No request has it.
@@ -20,14 +21,14 @@ pub enum Message {
 }
 
 impl Message {
-    pub fn read(line: &str) -> Result<Self, &'static str> {
+    pub fn read(line: &str, extranonce: &[u8]) -> Result<Self, &'static str> {
         if line.trim().is_empty() {
             return Ok(Self::Other);
         }
         let message: Value = line.parse().map_err(|_| "it sent a line that is not JSON")?;
         let (id, params) = (&message["id"], &message["params"]);
         Ok(match message["method"].as_str() {
-            Some("job") => Self::Job(read_job(params.get("job").unwrap_or(params))?),
+            Some("job") => Self::Job(read_job(params.get("job").unwrap_or(params), extranonce)?),
             Some(_) => Self::Other,
             None => {
                 let id = id.as_u64().or_else(|| id.as_str()?.parse().ok()).unwrap_or(NO_ID);
@@ -50,13 +51,14 @@ fn outcome(result: &Value, error: &Value) -> Result<Value, String> {
     Err(words.or(status.filter(|_| !is_good)).unwrap_or("no reason given").into())
 }
 
-pub fn read_job(job: &Value) -> Result<Job, &'static str> {
-    let id = job["job_id"].as_str().ok_or("it sent a job with no id")?.into();
+/// `extranonce` is for a job that has none.
+pub fn read_job(job: &Value, extranonce: &[u8]) -> Result<Job, &'static str> {
+    let id = job.get("job_id").filter(|id| id.is_string() || id.is_number()).ok_or("it sent a job with no id")?.clone();
     let header = job["mining_hash"].as_str().and_then(|text| text.parse().ok());
     let puzzle = Puzzle {
         header: header.ok_or("it sent a job with a bad mining_hash")?,
         target: read_target(job).ok_or("it sent a job with a bad target or difficulty")?,
-        extranonce: read_extranonce(&job["extranonce"]).ok_or("it sent a job with a bad extranonce")?,
+        extranonce: read_extranonce(&job["extranonce"], extranonce).ok_or("it sent a job with a bad extranonce")?,
     };
     Ok(Job { id, puzzle })
 }
@@ -65,14 +67,19 @@ pub fn read_job(job: &Value) -> Result<Job, &'static str> {
 fn read_target(job: &Value) -> Option<Target> {
     match &job["target"] {
         Value::Null => {
-            Some(Difficulty::at_least_one(job["difficulty"].as_u64().filter(|&it| it > 0)?).target())
+            // Quoted or not, and perhaps as `1.8e10`.
+            let difficulty = whole_number::<u64>(job["difficulty"].to_string().trim_matches('"')).ok();
+            Some(Difficulty::at_least_one(difficulty.filter(|&it| it > 0)?).target())
         }
         target => target.as_str()?.parse().ok().filter(|&bytes| bytes != Bytes([0; 64])).map(Target),
     }
 }
 
-fn read_extranonce(extranonce: &Value) -> Option<Vec<u8>> {
-    let digits = if extranonce.is_null() { "" } else { extranonce.as_str()? };
+fn read_extranonce(extranonce: &Value, last: &[u8]) -> Option<Vec<u8>> {
+    if extranonce.is_null() {
+        return Some(last.into());
+    }
+    let digits = extranonce.as_str()?;
     const_hex::decode(digits).ok().filter(|bytes| bytes.len() <= MAX_EXTRANONCE_BYTES)
 }
 
@@ -84,7 +91,7 @@ mod tests {
 
     fn target_of_job_with(fields: &str) -> Result<Target, &'static str> {
         let job = format!(r#"{{"job_id":"a","mining_hash":"{}",{fields}}}"#, "1f".repeat(32));
-        match Message::read(&format!(r#"{{"method":"job","params":{job}}}"#))? {
+        match Message::read(&format!(r#"{{"method":"job","params":{job}}}"#), &[])? {
             Message::Job(job) => Ok(job.puzzle.target),
             _ => panic!("not a job"),
         }
@@ -95,6 +102,16 @@ mod tests {
         for difficulty in [(1 << 53) + 1, u64::MAX - 1] {
             let target = target_of_job_with(&format!(r#""difficulty":{difficulty}"#));
             assert_eq!(target, Ok(Difficulty::at_least_one(difficulty).target()));
+        }
+    }
+
+    #[test]
+    fn a_job_is_read_in_the_forms_that_other_clients_take() {
+        for difficulty in [json!("18000000000"), json!(1.8e10)] {
+            let job = json!({ "job_id": 7, "mining_hash": "1f".repeat(32), "difficulty": difficulty });
+            let Job { id, puzzle } = read_job(&job, &[0xab]).unwrap();
+            assert_eq!((id, puzzle.extranonce), (json!(7), vec![0xab]));
+            assert_eq!(puzzle.target, Difficulty::at_least_one(18_000_000_000).target());
         }
     }
 
@@ -120,7 +137,7 @@ mod tests {
         fn any_line_is_read_or_refused(id in ANY_VALUE, result in ANY_VALUE, error in ANY_VALUE, noise in "(?s).*") {
             for line in [format!(r#"{{"id":{id},"result":{result},"error":{error}}}"#), result, noise] {
                 let is_json = line.parse::<Value>().is_ok() || line.trim().is_empty();
-                assert_eq!(Message::read(&line).is_ok(), is_json, "{line}");
+                assert_eq!(Message::read(&line, &[]).is_ok(), is_json, "{line}");
             }
         }
 
@@ -130,7 +147,7 @@ mod tests {
                 r#"{{"job_id":"a","mining_hash":"{}","difficulty":{difficulty},"extranonce":{extranonce}}}"#,
                 "1f".repeat(32)
             );
-            if let Ok(Message::Job(Job { puzzle, .. })) = Message::read(&format!(r#"{{"method":"job","params":{job}}}"#)) {
+            if let Ok(Message::Job(Job { puzzle, .. })) = Message::read(&format!(r#"{{"method":"job","params":{job}}}"#), &[]) {
                 assert!(puzzle.extranonce.len() <= MAX_EXTRANONCE_BYTES && puzzle.target.expected_hashes().is_finite());
             }
         }

@@ -15,13 +15,13 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::desk::{Desk, Receipt};
-use super::secret::scrubbed;
-use super::tls::PinCheck;
+use super::desk::{Desk, Job, Receipt};
+use super::secret::{NO_PASSWORD, scrubbed};
+use super::tls::CertificateCheck;
+use super::watchdog::Activity;
 use super::{Address, Ended, Fate, PATIENCE, Pin, Secret, Server, in_time, passing};
-use crate::engine::RequestError;
+use crate::engine::{Complaint, RequestError};
 use crate::native::AGENT;
-use crate::native::tls::trusting_public_roots;
 use crate::quantus::{Bytes, hash};
 use messages::{Message, read_job};
 
@@ -41,7 +41,7 @@ pub struct Pool {
 #[derive(Clone, Copy)]
 pub enum Transport {
     Tcp,
-    /// Without a pin, the certificate is checked against the public roots.
+    /// Without a pin, the certificate is checked against the system's roots.
     Tls(Option<Pin>),
 }
 
@@ -57,7 +57,10 @@ impl Server for Pool {
         let stream = self.address.connect(connect).await?;
         stream.set_nodelay(true).map_err(passing)?;
         match self.transport {
-            Transport::Tcp => self.converse(stream, desk).await,
+            Transport::Tcp => self.converse(stream, desk).await.map_err(|error| {
+                let has_spoken = desk.activity.borrow().logged_in_at.is_some() || error.complaint.is_some();
+                if has_spoken { error } else { passing(format!("{error}. If this port takes TLS, use stratum+tls://{}", self.address)) }
+            }),
             Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, desk).await,
         }
     }
@@ -69,29 +72,24 @@ impl Pool {
         stream: TcpStream,
         pin: Option<Pin>,
     ) -> Result<TlsStream<TcpStream>, RequestError> {
-        let check = pin.map(PinCheck::new);
-        let config = check.as_ref().map_or_else(trusting_public_roots, PinCheck::config);
-        let connecting = TlsConnector::from(Arc::new(config)).connect(self.address.host.clone(), stream);
+        let by_system = || CertificateCheck::by_system(format!("stratum+tls://{}", self.address));
+        let check = pin.map_or_else(by_system, CertificateCheck::pinned);
+        let connecting = TlsConnector::from(Arc::new(check.config())).connect(self.address.host.clone(), stream);
         in_time("the TLS handshake", connecting).await?.map_err(|error| {
             let why = self.quote(&error.to_string());
-            let otherwise = match error.downcast() {
-                Ok(rustls::Error::InvalidCertificate(_)) => RequestError::lasting(format!(
-                    "the pool is not trusted ({why}); if its certificate is self-signed, pin it with --tls-cert-sha256"
-                )),
-                _ => passing(format!("the TLS handshake failed ({why})")),
-            };
-            check.and_then(|check| check.objection()).unwrap_or(otherwise)
+            let otherwise = format!("the TLS handshake failed ({why}). If this port takes no TLS, use stratum+tcp://");
+            check.objection().unwrap_or_else(|| passing(otherwise))
         })
     }
 
     async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin, desk: &mut Desk) -> Ended {
         let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
-        let password = self.password.as_ref().map_or("x", Secret::expose);
+        let password = self.password.as_ref().map_or(NO_PASSWORD, Secret::expose);
         let login = json!({ "login": self.user, "pass": password, "agent": AGENT });
         send(lines.get_mut(), LOGIN_ID, "login", login).await?;
         desk.withdraw("The pool has no job yet.");
 
-        let mut session = Session { login: None, unanswered: VecDeque::new() };
+        let mut session = Session { login: None, extranonce: Vec::new(), unanswered: VecDeque::new() };
         let (mut give_up, mut keep_alive) = (Instant::now() + PATIENCE, Instant::now() + KEEP_ALIVE);
         let mut id = LOGIN_ID;
         loop {
@@ -115,6 +113,7 @@ impl Pool {
                     let result = Bytes::<64>(hash(&job.puzzle.header, &nonce).to_be_bytes());
                     let share = json!({ "id": session.login, "job_id": job.id, "nonce": nonce, "result": result });
                     send(lines.get_mut(), id, "submit", share).await?;
+                    desk.activity.send_modify(Activity::note_share);
                     session.unanswered.truncate(MAX_UNANSWERED_SHARES - 1);
                     session.unanswered.push_front((id, receipt));
                 }
@@ -123,32 +122,31 @@ impl Pool {
     }
 
     fn hear(&self, line: &str, session: &mut Session, desk: &mut Desk) -> Result<(), RequestError> {
-        match Message::read(line).map_err(passing)? {
-            Message::Job(job) => desk.offer(job),
+        match Message::read(line, &session.extranonce).map_err(passing)? {
+            Message::Job(job) => session.offer(job, desk),
             Message::Reply { id: LOGIN_ID | messages::NO_ID, outcome: Err(why) }
                 if session.login.is_none() =>
             {
-                return Err(RequestError::lasting(format!(
-                    "the pool refused the login: {}",
-                    self.quote(&why)
-                )));
+                let words = self.quote(&why);
+                let message = format!("the pool refused the login: {words}. Check --user and --password");
+                let complaint = Some(Complaint { code: "login".into(), words, reason: None });
+                return Err(RequestError { complaint, may_pass: desk.is_relay, ..RequestError::lasting(message) });
             }
             Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
                 session.login = Some(result["id"].clone());
+                desk.note_login();
                 (desk.log)(&format!("Logged in to {}.", self.name()));
                 if !result["job"].is_null() {
-                    desk.offer(read_job(&result["job"]).map_err(passing)?);
+                    session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, desk);
                 }
             }
             Message::Reply { id: messages::NO_ID, outcome: Err(why) } => {
                 (desk.log)(&format!("The pool reports an error: {}", self.quote(&why)));
             }
             Message::Reply { id, outcome } => match (session.answered(id), outcome) {
-                (Some(receipt), Ok(_)) => desk.confirm(receipt, "The pool accepted a share."),
+                (Some(receipt), Ok(_)) => desk.settle(receipt, Fate::Accepted, "The pool accepted a share."),
                 (Some(receipt), Err(why)) => {
-                    (desk.log)(&format!("The pool refused a share: {}", self.quote(&why)));
-                    // A relay does not listen.
-                    let _ = receipt.send(fate_of_refusal(&why));
+                    desk.settle(receipt, fate_of_refusal(&why), &format!("The pool refused a share: {}", self.quote(&why)));
                 }
                 // Whatever a keep-alive's reply says, it shows that the pool is there.
                 (None, _) => {}
@@ -166,11 +164,25 @@ impl Pool {
 struct Session {
     /// The id that the pool gave at login, to be sent back as it came.
     login: Option<Value>,
+    /// A job that has none keeps the last one's.
+    extranonce: Vec<u8>,
     /// The request ids of shares, newest first.
     unanswered: VecDeque<(u64, Receipt)>,
 }
 
+impl Drop for Session {
+    fn drop(&mut self) {
+        // A relay does not listen.
+        self.unanswered.drain(..).for_each(|(_, receipt)| _ = receipt.send(Fate::Unanswered));
+    }
+}
+
 impl Session {
+    fn offer(&mut self, job: Job, desk: &mut Desk) {
+        self.extranonce.clone_from(&job.puzzle.extranonce);
+        desk.offer(job);
+    }
+
     fn answered(&mut self, id: u64) -> Option<Receipt> {
         let index = self.unanswered.iter().rposition(|&(unanswered, _)| unanswered == id)?;
         self.unanswered.remove(index).map(|(_, receipt)| receipt)
@@ -189,7 +201,7 @@ async fn send(
     method: &str,
     params: Value,
 ) -> Result<(), RequestError> {
-    let line = format!("{}\n", json!({ "id": id, "method": method, "params": params }));
+    let line = format!("{}\n", json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
     let write = async {
         stream.write_all(line.as_bytes()).await?;
         stream.flush().await

@@ -1,0 +1,116 @@
+use std::cell::RefCell;
+use std::future::pending;
+use std::ops::Range;
+
+use tokio::sync::oneshot;
+
+use super::super::desk::Job;
+use super::super::{Fate, Puzzle, passing};
+use super::*;
+use crate::quantus::{Bytes, Difficulty};
+
+#[derive(Clone)]
+enum Manner {
+    Sound,
+    Down(Range<u64>),
+    RefusesLogins(Range<u64>),
+    GivesNoJob,
+    RepeatsItsJob,
+    Answers(Fate),
+    AnswersNothing,
+}
+use Manner::*;
+
+const ALWAYS: Range<u64> = 0..u64::MAX;
+
+struct Scripted<'a> {
+    number: usize,
+    manner: Manner,
+    began: Instant,
+    logins: &'a RefCell<Vec<(u64, usize)>>,
+}
+
+impl Server for Scripted<'_> {
+    const NOUN: &'static str = "pool";
+
+    fn name(&self) -> String {
+        self.number.to_string()
+    }
+
+    /// Each second it sets a job, and gets a share.
+    async fn run(&self, desk: &mut Desk) -> Ended {
+        for tick in 0.. {
+            let second = self.began.elapsed().as_secs();
+            match &self.manner {
+                Down(times) if times.contains(&second) => break,
+                RefusesLogins(times) if times.contains(&second) => {
+                    return Err(RequestError::lasting(format!("{} refused", self.number)));
+                }
+                _ => {}
+            }
+            if tick == 0 {
+                desk.note_login();
+                // A look back has a desk of its own.
+                if desk.is_relay {
+                    self.logins.borrow_mut().push((second, self.number));
+                }
+            }
+            let header = Bytes([if let RepeatsItsJob = self.manner { 0 } else { second as u8 }; 32]);
+            let puzzle = Puzzle { header, target: Difficulty::at_least_one(1).target(), extranonce: vec![] };
+            if let GivesNoJob = self.manner {
+                pending::<()>().await;
+            }
+            desk.offer(Job { id: "".into(), puzzle });
+            desk.activity.send_modify(Activity::note_share);
+            match &self.manner {
+                AnswersNothing => {}
+                Answers(fate) => desk.settle(oneshot::channel().0, *fate, ""),
+                _ => desk.settle(oneshot::channel().0, Fate::Accepted, ""),
+            }
+            sleep(Duration::from_secs(1)).await;
+        }
+        Err(passing("it is down"))
+    }
+}
+
+/// The second of each login in the first ten minutes, and to which server. Or else why it gave up.
+async fn logins(manners: &[Manner]) -> Result<Vec<(u64, usize)>, String> {
+    let (began, logins) = (Instant::now(), RefCell::default());
+    let servers = manners.iter().cloned().enumerate();
+    let servers = servers.map(|(number, manner)| Scripted { number, manner, began, logins: &logins }).collect();
+    let (mut desk, _link) = Desk::new(String::new(), |_| ());
+    desk.is_relay = true;
+    let ending = tokio::time::timeout(Duration::from_secs(600), stay_connected(servers, desk)).await;
+    ending.map_or(Ok(logins.take()), Err)
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_backup_takes_over_at_once_and_gives_way_when_the_first_has_recovered() {
+    assert_eq!(logins(&[Down(10..200), Sound]).await, Ok(vec![(0, 0), (10, 1), (250, 0)]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_login_is_final_only_if_no_server_has_worked() {
+    assert_eq!(logins(&[RefusesLogins(ALWAYS), Sound]).await, Ok(vec![(0, 1)]));
+    assert_eq!(logins(&[RefusesLogins(ALWAYS), RefusesLogins(ALWAYS)]).await, Err("1 refused".into()));
+    let after_a_ban = logins(&[RefusesLogins(10..200)]).await.unwrap();
+    assert!(matches!(after_a_ban[..], [(0, 0), (200..=260, 0)]), "{after_a_ban:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_pays_nothing_gets_a_second_login_and_is_then_left() {
+    for (manner, after) in [
+        (GivesNoJob, 30),
+        (Answers(Fate::Refused), 10),
+        (Answers(Fate::Stale), 10),
+        (AnswersNothing, 30),
+        (RepeatsItsJob, 180),
+    ] {
+        assert_eq!(logins(&[manner, Sound]).await, Ok(vec![(0, 0), (after, 0), (2 * after, 1)]));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quiet_chain_is_mined_without_a_rest() {
+    assert_eq!(logins(&[RepeatsItsJob]).await, Ok(vec![(0, 0), (180, 0), (360, 0), (540, 0)]));
+}
