@@ -26,7 +26,7 @@ impl Pace {
 
     /// How long it takes to be busy for this long.
     pub(super) fn stretch(self, busy: Duration) -> Duration {
-        busy * 100 / self.intensity.clamp(1, 100).into()
+        busy * 100 / u32::from(self.intensity.clamp(1, 100))
     }
 }
 
