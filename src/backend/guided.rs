@@ -14,11 +14,12 @@ use crate::engine::{Batching, Device, Fault, Identity, Kernel, Work};
 pub struct Guided<W> {
     device: Box<dyn Device<W>>,
     sighting: Sighting,
+    place: String,
     choice: Choice,
 }
 
 impl<W: NativeWork> Guided<W> {
-    pub async fn open(sighting: Sighting, choice: Choice) -> Result<Self, String> {
+    pub async fn open(sighting: Sighting, place: String, choice: Choice) -> Result<Self, String> {
         let device: Box<dyn Device<W>> = match sighting.backend {
             #[cfg(feature = "cuda")]
             Backend::Cuda => {
@@ -30,7 +31,7 @@ impl<W: NativeWork> Guided<W> {
             }
             _ => Box::new(adapters::open(&sighting).await?),
         };
-        Ok(Self { device, sighting, choice })
+        Ok(Self { device, sighting, place, choice })
     }
 }
 
@@ -50,7 +51,7 @@ impl<W: Work> Guided<W> {
 #[async_trait(?Send)]
 impl<W: Work> Device<W> for Guided<W> {
     fn identity(&self) -> Identity {
-        self.device.identity()
+        Identity { place: Some(self.place.clone()), ..self.device.identity() }
     }
 
     fn batching(&self) -> Batching {

@@ -30,12 +30,13 @@ impl Choice {
         let way = |sighting: &Sighting| {
             let label = format!("{} ({})", card.name, sighting.backend.name());
             let (sighting, choice) = (sighting.clone(), self.clone());
+            let place = card.bus.clone().unwrap_or_else(|| card.index.to_string());
             cfg_select! {
                 feature = "wgpu" => {
-                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), choice.clone()))
+                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), place.clone(), choice.clone()))
                 }
                 _ => {
-                    drop((sighting, choice));
+                    drop((sighting, place, choice));
                     Way::closed(label, "this program was built without GPU support".into())
                 }
             }

@@ -8,6 +8,7 @@ use tokio::sync::Notify;
 
 use super::Work;
 use super::coverage::{Coverage, Stretch};
+use super::mark::Mark;
 
 pub(super) type JobId = u64;
 
@@ -16,8 +17,8 @@ pub(super) type JobId = u64;
 pub(super) struct Checkpoint<F> {
     left: Vec<Stretch>,
     findings: F,
-    /// The names of those that had a hand in the findings.
-    pub devices: Vec<String>,
+    /// Those that had a hand in the findings.
+    pub devices: Vec<Mark>,
 }
 
 impl<F: Default> Checkpoint<F> {
@@ -32,6 +33,12 @@ impl<F: Default> Checkpoint<F> {
     pub fn is_finished(&self) -> bool {
         self.left.is_empty()
     }
+
+    /// How many candidates of `work` are done.
+    pub fn covered(&self, work: &impl Work) -> u64 {
+        let left: u64 = self.left.iter().map(|&(start, end)| work.slice(start..end).covered()).sum();
+        work.covered().saturating_sub(left)
+    }
 }
 
 pub struct Entry<W: Work> {
@@ -40,7 +47,7 @@ pub struct Entry<W: Work> {
     pub searched: u64,
     pub findings: W::Findings,
     coverage: Coverage,
-    devices: Vec<String>,
+    devices: Vec<Mark>,
     /// Goes up when the job is begun again, which voids the tickets still out.
     pub(super) attempt: u32,
     /// Its findings are taken as they come, and each stands on its own, so it is never begun again.
@@ -87,8 +94,8 @@ pub struct Board<W: Work> {
     /// Oldest first, and so by id.
     jobs: Vec<Entry<W>>,
     next_id: JobId,
-    /// The names of the devices that have given a wrong answer.
-    distrusted: Vec<String>,
+    /// The devices that have given a wrong answer.
+    distrusted: Vec<Mark>,
     /// No device will take any more work.
     closed: bool,
 }
@@ -159,13 +166,13 @@ impl<W: Work> Board<W> {
         })
     }
 
-    pub(super) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &str) {
+    pub(super) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &Mark) {
         if let Some(job) = self.job_of(ticket) {
             W::merge(&mut job.findings, findings);
             job.searched += ticket.work.size();
             job.coverage.complete(&ticket.offsets);
-            if !job.devices.iter().any(|known| known == device) {
-                job.devices.push(device.into());
+            if !job.devices.contains(device) {
+                job.devices.push(device.clone());
             }
             job.news.notify_waiters();
         }
@@ -192,25 +199,22 @@ impl<W: Work> Board<W> {
         }
     }
 
-    /// Begins again every job that this device had a hand in, finished or not. It goes by the name, which
-    /// outlasts a run and a reopening.
-    pub(super) fn distrust(&mut self, device: &str) {
-        self.distrusted.push(device.into());
-        for job in
-            self.jobs.iter_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| it == device))
-        {
+    /// Begins again every job that this device had a hand in, finished or not.
+    pub(super) fn distrust(&mut self, device: &Mark) {
+        self.distrusted.push(device.clone());
+        for job in self.jobs.iter_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| device.covers(it))) {
             let afresh = Entry::new(job.id, job.work.clone(), Checkpoint::start(job.work.size()), false);
             *job = Entry { attempt: job.attempt + 1, news: job.news.clone(), ..afresh };
             job.news.notify_waiters();
         }
     }
 
-    pub(super) fn distrusted(&self) -> &[String] {
+    pub(super) fn distrusted(&self) -> &[Mark] {
         &self.distrusted
     }
 
-    pub(super) fn distrusts(&self, devices: &[String]) -> bool {
-        devices.iter().any(|device| self.distrusted.contains(device))
+    pub(super) fn distrusts(&self, devices: &[Mark]) -> bool {
+        devices.iter().any(|device| self.distrusted.iter().any(|distrusted| distrusted.covers(device)))
     }
 
     fn job_of(&mut self, ticket: &Ticket<W>) -> Option<&mut Entry<W>> {

@@ -94,6 +94,15 @@ pub struct Identity {
     pub backend: &'static str,
     #[serde(rename = "device")]
     pub name: String,
+    /// Tells a card from its twin, and outlasts a run. Such as its PCI address.
+    #[serde(skip)]
+    pub place: Option<String>,
+}
+
+impl Identity {
+    pub fn new(backend: &'static str, name: impl Into<String>) -> Self {
+        Self { backend, name: name.into(), place: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -10,6 +10,7 @@ mod coverage;
 mod crew;
 mod device;
 mod job;
+mod mark;
 mod meter;
 mod notices;
 mod outbox;
@@ -21,11 +22,14 @@ mod request_error;
 mod retries;
 mod run;
 mod runner;
+mod size_trial;
 mod sizer;
 mod slots;
+mod standing;
 mod state;
 mod storage;
 mod tasks;
+mod tiers;
 mod totals;
 mod tuner;
 mod work;
@@ -108,9 +112,10 @@ impl<W: Work> Engine<W> {
         Job { engine: self, id: self.change(|state| state.board.add(work, start, true)) }
     }
 
-    /// For a device that is found wrong outside the engine's own checks.
-    pub(crate) fn distrust(&self, device: &str) {
-        self.change(|state| state.board.distrust(device));
+    /// For a job whose findings are found wrong outside the engine's own checks.
+    pub(crate) fn distrust_devices_of(&self, job: &Job<W>) {
+        let devices = job.checkpoint().devices;
+        self.change(|state| devices.iter().for_each(|device| state.board.distrust(device)));
     }
 
     pub(crate) fn storage<'a>(&'a self, store: &'a dyn Store) -> Storage<'a> {

@@ -2,12 +2,14 @@
 
 use super::checks::self_test;
 use super::sizer::{Sizer, Timing};
+use super::standing::Standing;
 use super::tuner::{Loaded, Tuner, Verdict};
 use super::{Device, Engine, Fault, Identity, Work};
 
 /// What the device has learned about one kind of work.
 pub struct Practice<W: Work> {
     kind: W::Kind,
+    has_choice: bool,
     pub tuner: Tuner<W>,
     pub sizer: Sizer,
 }
@@ -15,20 +17,26 @@ pub struct Practice<W: Work> {
 pub struct Repertoire<'a, W: Work> {
     engine: &'a Engine<W>,
     device: &'a dyn Device<W>,
+    standing: &'a Standing,
     practices: Vec<Practice<W>>,
+    /// The kernel that is being compiled or given its self-test, if there are others.
+    loading: Option<&'static str>,
 }
 
 impl<'a, W: Work> Repertoire<'a, W> {
-    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>) -> Self {
-        Self { engine, device, practices: Vec::new() }
+    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, standing: &'a Standing) -> Self {
+        Self { engine, device, standing, practices: Vec::new(), loading: None }
     }
 
     pub fn practice(&mut self, kind: W::Kind) -> Result<&mut Practice<W>, Fault> {
         let place = self.practices.iter().take_while(|practice| practice.kind != kind).count();
         if place == self.practices.len() {
+            let (mut kernels, backend) = (self.device.kernels(kind)?, self.device.identity().backend);
+            kernels.retain(|kernel| !self.standing.shuns(backend, kernel));
             self.practices.push(Practice {
                 kind,
-                tuner: Tuner::new(self.device.kernels(kind)?, self.device.remembered_kernel(kind)),
+                has_choice: kernels.len() > 1,
+                tuner: Tuner::new(kernels, self.device.remembered_kernel(kind)),
                 sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
             });
         }
@@ -39,7 +47,10 @@ impl<'a, W: Work> Repertoire<'a, W> {
     pub async fn load_next_kernel(&mut self, kind: W::Kind) -> Result<(), Fault> {
         let mut passed_over: Vec<(&str, Fault)> = Vec::new();
         while let Some(name) = self.practice(kind)?.tuner.next_to_try() {
-            match self.load_and_test(kind, name).await {
+            self.loading = self.practice(kind)?.has_choice.then_some(name);
+            let tested = self.load_and_test(kind, name).await?;
+            self.loading = None;
+            match tested {
                 Ok(loaded) => {
                     self.practice(kind)?.tuner.begin_turn(loaded);
                     break;
@@ -71,16 +82,28 @@ impl<'a, W: Work> Repertoire<'a, W> {
         self.note_choice(kind)
     }
 
-    async fn load_and_test(&self, kind: W::Kind, name: &'static str) -> Result<Loaded<W>, Fault> {
-        let kernel = self.device.load(kind, name).await?;
+    /// A kernel that has yet to prove itself, on a device that has others.
+    pub fn kernel_on_trial(&self) -> Option<&'static str> {
+        let mut choices = self.practices.iter().rev().filter(|practice| practice.has_choice);
+        self.loading.or_else(|| choices.find_map(|practice| practice.tuner.on_trial()))
+    }
+
+    /// The outer fault is the device's, and the inner one the kernel's.
+    async fn load_and_test(&self, kind: W::Kind, name: &'static str) -> Result<Result<Loaded<W>, Fault>, Fault> {
+        let kernel = match self.device.load(kind, name).await {
+            Ok(kernel) => kernel,
+            Err(fault) => return Ok(Err(fault)),
+        };
         let answers = self.engine.known_answers.borrow_mut().of(kind);
-        self_test(&*kernel, answers).await?;
-        Ok(Loaded { name, kernel })
+        match self_test(&*kernel, answers).await {
+            Err(lost @ Fault::Failed(_)) => Err(lost),
+            tested => Ok(tested.map(|()| Loaded { name, kernel })),
+        }
     }
 
     fn note_choice(&mut self, kind: W::Kind) -> Result<(), Fault> {
         if let Some(Verdict { kernel, reason }) = self.practice(kind)?.tuner.take_verdict() {
-            let Identity { backend, name } = self.device.identity();
+            let Identity { backend, name, .. } = self.device.identity();
             self.engine.mention(&format!("{name} ({backend}) runs the kernel {kernel}, {reason}."));
             self.device.remember_kernel(kind, kernel);
         }

@@ -10,12 +10,14 @@ use futures_util::{FutureExt, StreamExt};
 use super::board::Ticket;
 use super::checks::{Rearguard, check_flight};
 use super::crew::DeviceId;
+use super::mark::Mark;
 use super::pacer::Pacer;
 use super::patience::{Watchdog, within};
 use super::repertoire::{Practice, Repertoire};
 use super::sizer::{JumpFilter, Timing};
+use super::standing::Standing;
 use super::tuner::Loaded;
-use super::{Batch, Device, Engine, Fault, Outcome, State, Work};
+use super::{Batch, Device, Engine, Fault, Identity, Outcome, State, Work};
 
 /// A flight takes a twentieth of a second, and a driver resets a device that takes two.
 const HUNG_SECONDS: u32 = 15;
@@ -39,7 +41,10 @@ pub(super) struct Runner<'a, W: Work> {
     flights: VecDeque<Flight<W>>,
     landings: FuturesOrdered<LocalBoxFuture<'static, Landing<W>>>,
     last_landing: Duration,
-    name: String,
+    first_launch: Option<Duration>,
+    mark: Mark,
+    standing: &'a Standing,
+    has_hung: bool,
     is_thread: bool,
     launches: usize,
     pacer: Pacer,
@@ -48,16 +53,19 @@ pub(super) struct Runner<'a, W: Work> {
 }
 
 impl<'a, W: Work> Runner<'a, W> {
-    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, is_thread: bool) -> Self {
+    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, standing: &'a Standing, is_thread: bool) -> Self {
         Self {
             engine,
             id: engine.change(|state| state.crew.open(device.identity(), is_thread)),
             device,
-            repertoire: Repertoire::new(engine, device),
+            repertoire: Repertoire::new(engine, device, standing),
             flights: VecDeque::new(),
             landings: FuturesOrdered::new(),
             last_landing: Duration::ZERO,
-            name: device.identity().name,
+            first_launch: None,
+            mark: Mark::of(&device.identity()),
+            standing,
+            has_hung: false,
             is_thread,
             launches: 0,
             pacer: Pacer::new(device.batching().flights),
@@ -78,16 +86,33 @@ impl<'a, W: Work> Runner<'a, W> {
             for ticket in self.flights.iter().flat_map(|flight| &flight.tickets).rev() {
                 state.board.give_back(ticket);
             }
-            if matches!(fault, Fault::Disagreed(_)) {
-                state.board.distrust(&self.name);
-            }
         });
         fault
     }
 
-    /// Whether any kernel has passed its self-test and been given work.
-    pub fn has_worked(&self) -> bool {
-        self.launches > 0
+    /// From the first launch to the last landing. `None` if no kernel passed its self-test.
+    pub fn worked_for(&self) -> Option<Duration> {
+        self.first_launch.map(|first| self.last_landing.saturating_sub(first))
+    }
+
+    /// Drops the unsent work that the card did: through any API, or through this one.
+    pub fn distrust(&self, through_any: bool) {
+        let device = self.device.identity();
+        let mark = if through_any { Mark::of_card(&device) } else { Mark::of(&device) };
+        self.engine.change(|state| [mark, Mark::of_model(&device)].iter().for_each(|it| state.board.distrust(it)));
+    }
+
+    /// Returns whether the fault is put down to a kernel that was being tried, where another might do.
+    pub fn blame_kernel(&self, fault: &Fault) -> bool {
+        let Identity { backend, name, .. } = self.device.identity();
+        // A second kernel that fails before any has worked shows that it is the device.
+        let may_be_kernel = self.first_launch.is_some() || !self.standing.shuns_any(backend);
+        let Some(kernel) = self.repertoire.kernel_on_trial().filter(|_| may_be_kernel) else { return false };
+        self.standing.strike(backend, kernel, self.has_hung);
+        if self.standing.shuns(backend, kernel) {
+            self.engine.notify(format!("The kernel {kernel} is not used on {name}: {fault}."));
+        }
+        true
     }
 
     async fn step(&mut self) -> Result<(), Fault> {
@@ -107,7 +132,7 @@ impl<'a, W: Work> Runner<'a, W> {
             // A compiler would spoil the timing of any flight still out.
             if is_idle {
                 let loaded = within(&**clock, LOADING_SECONDS, self.repertoire.load_next_kernel(kind)).await;
-                return loaded.unwrap_or_else(|| Err(hung(LOADING_SECONDS)));
+                return loaded.unwrap_or_else(|| Err(self.hung(LOADING_SECONDS)));
             }
         }
         tokio::select! {
@@ -115,7 +140,7 @@ impl<'a, W: Work> Runner<'a, W> {
             Some(landing) = self.landings.next() => self.land(landing),
             () = self.engine.until(|state| orders(state) != (next_kind, pace)), if has_room || is_idle => Ok(()),
             () = async { clock.sleep(rest.unwrap_or_default()).await }, if is_idle && !has_room => Ok(()),
-            () = self.watchdog.quiet_for(HUNG_SECONDS), if !is_idle => Err(hung(HUNG_SECONDS)),
+            () = self.watchdog.quiet_for(HUNG_SECONDS), if !is_idle => Err(self.hung(HUNG_SECONDS)),
         }
     }
 
@@ -147,6 +172,8 @@ impl<'a, W: Work> Runner<'a, W> {
             .flatten();
         batches.extend(rearguard.as_ref().map(Rearguard::batch));
         self.launches += 1;
+        self.first_launch.get_or_insert(launched);
+        self.standing.has_worked.set(true);
         let clock = self.engine.clock.clone();
         self.landings
             .push_back(kernel.launch(&batches).map(move |result| (result, clock.now())).boxed_local());
@@ -171,7 +198,7 @@ impl<'a, W: Work> Runner<'a, W> {
                 if outcome.truncated {
                     state.board.give_back_in_halves(ticket);
                 } else {
-                    state.board.complete(ticket, &outcome.findings, &self.name);
+                    state.board.complete(ticket, &outcome.findings, &self.mark);
                     pieces += ticket.work.size();
                     covered += u128::from(ticket.work.covered());
                 }
@@ -192,8 +219,9 @@ impl<'a, W: Work> Runner<'a, W> {
         }
         self.repertoire.record(kind, timing)
     }
-}
 
-fn hung(seconds: u32) -> Fault {
-    Fault::Failed(format!("it gave no answer for {seconds} s"))
+    fn hung(&mut self, seconds: u32) -> Fault {
+        self.has_hung = true;
+        Fault::Failed(format!("it gave no answer for {seconds} s"))
+    }
 }

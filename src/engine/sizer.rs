@@ -5,12 +5,17 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::size_trial::SizeTrial;
 use super::{Batching, Pace};
 
 /// A batch is at most this many times the largest that has been timed.
 const MAX_GROWTH: u64 = 4;
 /// This many batches keep a device busy from one slow readback to the next.
 const SLOW_READBACK_COVER: usize = 15;
+/// With fewer workgroups than this, it matters whether a batch's last wave of them is full.
+const FEW_UNITS: u64 = 256;
+/// A batch of this many fills any device.
+const PLENTY_OF_UNITS: u64 = 4096;
 const SUSPICIOUSLY_SLOW: Duration = Duration::from_secs(1);
 
 /// What one flight achieved, and how long the device took over it.
@@ -59,14 +64,18 @@ pub struct Sizer {
     batching: Batching,
     batch_time: Duration,
     recent: VecDeque<Timing>,
+    /// What would take the batch time, before rounding.
+    ideal: f64,
     size: u64,
+    trial: SizeTrial,
     /// For how many more flights readbacks are taken to be slow.
     slow_for: u32,
 }
 
 impl Sizer {
     pub fn new(batching: Batching, batch_time: Duration) -> Self {
-        Self { batching, batch_time, recent: VecDeque::new(), size: batching.unit, slow_for: 0 }
+        let (size, trial) = (batching.unit, SizeTrial::new(batching.unit, 2 * batching.flights));
+        Self { batching, batch_time, recent: VecDeque::new(), ideal: size as f64, size, trial, slow_for: 0 }
     }
 
     pub fn size(&self) -> u64 {
@@ -94,23 +103,42 @@ impl Sizer {
         self.slow_for = if self.lands_in_bursts() { 100 } else { self.slow_for.saturating_sub(1) };
 
         let total = self.recent.iter().copied().fold(Timing::default(), Timing::plus);
-        let ideal =
-            ((total.rate() * self.batch_time.as_secs_f64()) as u64).min(total.largest_batch * MAX_GROWTH);
+        let ideal = (total.rate() * self.batch_time.as_secs_f64()).min((total.largest_batch * MAX_GROWTH) as f64);
         // Bursts make single timings noisy, so they are followed slowly.
-        let size = if self.slow_for > 0 { (3 * self.size + ideal) / 4 } else { ideal };
-        self.size = size.clamp(self.batching.unit, self.batching.max_size);
+        self.ideal = if self.slow_for > 0 { (3.0 * self.ideal + ideal) / 4.0 } else { ideal };
+
+        let Batching { unit, max_size, .. } = self.batching;
+        let largest_to_try = max_size.min(PLENTY_OF_UNITS * unit);
+        self.trial.record(timing, total.rate(), largest_to_try);
+        if self.is_steady() {
+            self.trial.begin_if_due(self.size, total.rate(), largest_to_try);
+        }
+        self.size = self.trial.size().unwrap_or(self.rounded_ideal().max(self.trial.least)).clamp(unit, max_size);
     }
 
-    /// Firefox looks for finished work only every 100 ms, and then reports it all at once.
+    /// A few workgroups are a power of two, as what a device runs at once mostly is.
+    fn rounded_ideal(&self) -> u64 {
+        let unit = self.batching.unit;
+        match (self.ideal * 4.0 / 3.0) as u64 / unit {
+            units @ 1..=FEW_UNITS => unit << units.ilog2(),
+            _ => self.ideal as u64,
+        }
+    }
+
+    /// Some browsers look for finished work only now and then (Firefox every 100 ms), and report it all at once.
     fn lands_in_bursts(&self) -> bool {
         let count =
             |range: Range<u128>| self.recent.iter().filter(|it| range.contains(&it.busy.as_millis())).count();
-        count(80..130) >= 2 && count(0..4) >= 3
+        count(30..260) >= 2 && count(0..4) >= 3
     }
 
     /// Whether batches have stopped growing, so that timings now show the device's full rate.
     pub fn is_warm(&self) -> bool {
+        self.is_steady() && self.trial.size().is_none()
+    }
+
+    fn is_steady(&self) -> bool {
         self.recent.len() == 2 * self.batching.flights
-            && self.recent[self.recent.len() - 1].largest_batch <= self.recent[0].largest_batch / 5 * 6 + 1
+            && self.recent[self.recent.len() - 1].largest_batch <= self.recent[0].largest_batch * 6 / 5
     }
 }

@@ -1,4 +1,4 @@
-//! Opens devices, runs them side by side, and falls back when they fail.
+//! Opens one slot's device, and opens it again when it is lost.
 
 use std::time::Duration;
 
@@ -8,7 +8,8 @@ use futures_util::{FutureExt, StreamExt, TryFutureExt};
 
 use super::patience::within;
 use super::runner::Runner;
-use super::{Device, Engine, Fault, State, Work};
+use super::standing::Standing;
+use super::{Device, Engine, Fault, Work};
 
 const OPENING_SECONDS: u32 = 60;
 /// Before each try at opening a lost device again. A browser takes a moment to restart its GPU process.
@@ -54,55 +55,28 @@ impl<W: Work> Way<W> {
     }
 }
 
-/// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
-#[derive(Default)]
-struct Chances {
-    delays: &'static [Duration],
-    has_ever_worked: bool,
-}
-
-impl Chances {
-    fn note(&mut self, fault: &Fault, worked_for: Option<Duration>) {
-        match (fault, worked_for) {
-            (Fault::Disagreed(_), _) => self.delays = &[],
-            (_, Some(time)) if !self.has_ever_worked || time > STEADY_TIME => {
-                *self = Self { delays: &REOPENING_DELAYS, has_ever_worked: true };
-            }
-            _ => {}
-        }
-    }
-}
-
 /// Each of these returns only when nothing is left to work with, and says why.
 impl<W: Work> Engine<W> {
-    pub(super) async fn run_tiers(&self, tiers: &[Tier<W>]) -> String {
-        self.in_turn(tiers.iter().map(|tier| self.run_tier(tier).boxed_local()).collect()).await
-    }
-
-    /// CPU threads only help a tier's GPUs, and end with the last of them.
-    async fn run_tier(&self, tier: &Tier<W>) -> String {
-        let is_gpu = |slot: &Slot<W>| matches!(slot, Slot::Gpu(_));
-        let mut gpus = tier.iter().filter(|slot| is_gpu(slot)).count();
-        let run = async |slot| (self.run_slot(slot).await, is_gpu(slot));
-        let mut slots: FuturesUnordered<_> = tier.iter().map(run).collect();
-        while let Some((reason, was_gpu)) = slots.next().await {
-            gpus -= usize::from(was_gpu);
-            if slots.is_empty() || was_gpu && gpus == 0 {
-                self.change(State::close_all);
-                return reason;
-            }
-            self.notify(reason);
-        }
-        "There is no device.".into()
-    }
-
-    async fn run_slot(&self, slot: &Slot<W>) -> String {
+    pub(super) async fn run_slot(&self, slot: &Slot<W>, standing: &Standing) -> String {
         match slot {
-            Slot::Gpu(ways) => {
-                self.in_turn(ways.iter().map(|way| self.run_way(way, false).boxed_local()).collect()).await
-            }
+            Slot::Gpu(ways) => self.run_card(ways, standing).await,
             Slot::Cpu { way, threads } => self.run_threads(way, *threads).await,
         }
+    }
+
+    /// A failed self-test may be one API's fault. A wrong answer after a passed one is the card's.
+    async fn run_card(&self, ways: &[Way<W>], standing: &Standing) -> String {
+        let mut reasons: Vec<String> = Vec::from_iter(standing.wrong_answer.borrow().clone());
+        for way in ways {
+            if standing.wrong_answer.borrow().is_some() {
+                break;
+            }
+            if let Some(reason) = reasons.last() {
+                self.notify(reason.clone());
+            }
+            reasons.push(self.run_way(way, standing, false).await);
+        }
+        reasons.join(" ")
     }
 
     async fn run_threads(&self, way: &Way<W>, usual: usize) -> String {
@@ -110,7 +84,7 @@ impl<W: Work> Engine<W> {
         let (mut threads, mut started) = (FuturesUnordered::new(), 0);
         loop {
             let wanted = self.read(|state| state.crew.wanted_threads());
-            threads.extend((started..wanted).map(|_| self.run_way(way, true)));
+            threads.extend((started..wanted).map(async |_| self.run_way(way, &Standing::default(), true).await));
             started = started.max(wanted);
             tokio::select! {
                 biased;
@@ -125,38 +99,40 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    async fn run_way(&self, way: &Way<W>, is_thread: bool) -> String {
-        let mut chances = Chances::default();
+    /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
+    async fn run_way(&self, way: &Way<W>, standing: &Standing, is_thread: bool) -> String {
+        let (mut delays, mut has_worked): (&[Duration], _) = (&[], false);
         loop {
-            let began = self.clock.now();
-            let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
-            let reason =
-                match opened.unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s"))) {
-                    Err(why) => format!("{} is not used: {why}.", way.label),
-                    Ok(device) => {
-                        let mut runner = Runner::new(self, &*device, is_thread);
-                        let (fault, name) = (runner.run().await, device.identity().name);
-                        chances.note(&fault, runner.has_worked().then(|| self.clock.now() - began));
-                        if !chances.delays.is_empty() {
-                            self.notify(format!("{name} is being opened again: {fault}."));
-                        }
-                        format!("{name} was dropped: {fault}.")
+            let reason = match self.open(way).await {
+                Err(why) => format!("{} is not used: {why}.", way.label),
+                Ok(device) => {
+                    let mut runner = Runner::new(self, &*device, standing, is_thread);
+                    let (fault, name) = (runner.run().await, device.identity().name);
+                    let reason = format!("{name} was dropped: {fault}.");
+                    if runner.worked_for().is_some_and(|time| !has_worked || time > STEADY_TIME) {
+                        (delays, has_worked) = (&REOPENING_DELAYS, true);
                     }
-                };
-            let Some(&delay) = chances.delays.split_off_first() else { return reason };
+                    if let Fault::Disagreed(_) = fault {
+                        runner.distrust(has_worked);
+                        standing.wrong_answer.replace(has_worked.then(|| reason.clone()));
+                        return reason;
+                    }
+                    if runner.blame_kernel(&fault) && delays.is_empty() {
+                        delays = &REOPENING_DELAYS[..1];
+                    }
+                    if !delays.is_empty() {
+                        self.notify(format!("{name} is being opened again: {fault}."));
+                    }
+                    reason
+                }
+            };
+            let Some(&delay) = delays.split_off_first() else { return reason };
             self.clock.sleep(delay).await;
         }
     }
 
-    async fn in_turn(&self, attempts: Vec<LocalBoxFuture<'_, String>>) -> String {
-        let mut reasons: Vec<String> = Vec::new();
-        for attempt in attempts {
-            // A reason is news only if the work goes on. Otherwise it is part of the error.
-            if let Some(reason) = reasons.last() {
-                self.notify(reason.clone());
-            }
-            reasons.push(attempt.await);
-        }
-        reasons.join(" ")
+    pub(super) async fn open(&self, way: &Way<W>) -> Result<Box<dyn Device<W>>, String> {
+        let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
+        opened.unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s")))
     }
 }

@@ -3,18 +3,20 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
+use super::Lock;
 use super::storage::{Storage, read_record, write_record};
 
 const VERSION: u32 = 1;
-/// Another tab holds the lock only for one read and one write.
+/// Another tab holds the lock only for a few reads and one write.
 const LOCK_TRIES: u32 = 5;
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
-    #[serde(serialize_with = "to_text", deserialize_with = "from_text")]
+    #[serde(with = "as_text")]
     pub searched: u128,
     /// Fields or shares.
     pub accepted: u64,
@@ -29,34 +31,77 @@ impl Totals {
     }
 }
 
-fn to_text<S: Serializer>(number: &u128, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(number)
+/// For numbers that JavaScript cannot hold.
+pub(super) mod as_text {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(number)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(deserializer: D) -> Result<T, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
 }
 
-fn from_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u128, D::Error> {
-    String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-}
-
-pub(super) struct Lifetime<'a> {
+pub(super) struct TotalsRecord<'a> {
     storage: Storage<'a>,
     key: String,
+    is_unreadable: Cell<bool>,
+}
+
+impl<'a> TotalsRecord<'a> {
+    pub fn new(storage: Storage<'a>, workload: &str) -> Self {
+        Self { storage, key: format!("totals-{workload}"), is_unreadable: Cell::default() }
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.is_unreadable.get()
+    }
+
+    /// Write it only while the lock is held.
+    pub async fn open<T: Default + DeserializeOwned>(&self) -> Option<(Lock, T)> {
+        let lock = self.lock().await?;
+        match self.storage.read(&self.key).await?.map_or(Ok(T::default()), |text| read_record(&text, VERSION)) {
+            Ok(totals) => Some((lock, totals)),
+            Err(why) => {
+                self.is_unreadable.set(true);
+                self.storage.leave_alone(&self.key, why);
+                None
+            }
+        }
+    }
+
+    pub async fn write(&self, totals: &impl Serialize) -> Option<()> {
+        self.storage.write(&self.key, &write_record(totals, VERSION)).await
+    }
+
+    async fn lock(&self) -> Option<Lock> {
+        for _ in (0..LOCK_TRIES).filter(|_| !self.is_unreadable()) {
+            if let Some(lock) = self.storage.try_lock(&self.key).await? {
+                return Some(lock);
+            }
+            self.storage.clock.sleep(BETWEEN_TRIES).await;
+        }
+        None
+    }
+}
+
+/// For a workload that keeps no work, so that there is none for its totals to equal.
+pub(super) struct Lifetime<'a> {
+    record: TotalsRecord<'a>,
     /// As last read or written.
     stored: Cell<Option<Totals>>,
     /// How much of this run that includes.
     counted: Cell<Totals>,
-    is_unreadable: Cell<bool>,
 }
 
 impl<'a> Lifetime<'a> {
     pub fn new(storage: Storage<'a>, workload: &str) -> Self {
-        let key = format!("totals-{workload}");
-        Self {
-            storage,
-            key,
-            stored: Cell::default(),
-            counted: Cell::default(),
-            is_unreadable: Cell::default(),
-        }
+        Self { record: TotalsRecord::new(storage, workload), stored: Cell::default(), counted: Cell::default() }
     }
 
     pub fn with(&self, this_run: Totals) -> Option<Totals> {
@@ -65,37 +110,15 @@ impl<'a> Lifetime<'a> {
 
     /// Whatever cannot be added now is added the next time.
     pub async fn add(&self, this_run: Totals) {
-        let is_due = self.stored.get().is_none() || self.counted.get() != this_run;
-        if !is_due || self.is_unreadable.get() {
+        if self.stored.get().is_some() && self.counted.get() == this_run {
             return;
         }
-        for _ in 0..LOCK_TRIES {
-            let Some(lock) = self.storage.try_lock(&self.key).await else { return };
-            if lock.is_some() {
-                self.add_under_lock(this_run).await;
-                return;
-            }
-            self.storage.clock.sleep(BETWEEN_TRIES).await;
-        }
-    }
-
-    async fn add_under_lock(&self, this_run: Totals) -> Option<()> {
-        let text = self.storage.read(&self.key).await?;
-        let before = match text.map_or(Ok(Totals::default()), |text| read_record(&text, VERSION)) {
-            Ok(totals) => totals,
-            Err(why) => {
-                self.is_unreadable.set(true);
-                self.storage.leave_alone(&self.key, why);
-                return None;
-            }
-        };
+        let Some((_lock, before)) = self.record.open::<Totals>().await else { return };
         self.stored.set(Some(before));
         let after = before.plus_growth(self.counted.get(), this_run);
-        if after != before {
-            self.storage.write(&self.key, &write_record(&after, VERSION)).await?;
+        if after == before || self.record.write(&after).await.is_some() {
+            self.stored.set(Some(after));
+            self.counted.set(this_run);
         }
-        self.stored.set(Some(after));
-        self.counted.set(this_run);
-        Some(())
     }
 }

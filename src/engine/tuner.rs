@@ -57,6 +57,10 @@ impl<W: Work> Tuner<W> {
         }
     }
 
+    pub fn on_trial(&self) -> Option<&'static str> {
+        self.on_trial.as_ref().map(|(loaded, _)| loaded.name)
+    }
+
     pub fn next_to_try(&mut self) -> Option<&'static str> {
         self.untried.pop_front()
     }

@@ -34,7 +34,7 @@ pub async fn open_gpu(host: Host) -> Result<Gpu, String> {
     };
     let adapter =
         wgpu::Instance::default().request_adapter(&wanted).await.map_err(|error| error.to_string())?;
-    Gpu::open(&adapter, Identity { backend: "webgpu", name }).await
+    Gpu::open(&adapter, Identity::new("webgpu", name)).await
 }
 
 fn cpu_slot<W: Work>(host: Host) -> Slot<W> {

@@ -50,6 +50,12 @@ type Mischief<W> = dyn Fn(&W, &mut Outcome<W>) -> Result<(), Fault>;
 #[derive(Clone)]
 pub struct FakeGpu<W: Work = Span> {
     pub name: &'static str,
+    pub place: Option<&'static str>,
+    pub is_unplugged: Rc<Cell<bool>>,
+    pub hanging_kernel: Option<&'static str>,
+    pub unit: u64,
+    /// A batch takes as long as the next multiple of this size.
+    pub wave: u64,
     /// Each kernel's numbers a second. One with a rate of zero does not compile.
     pub kernels: Vec<(&'static str, f64)>,
     /// Readbacks arrive only at multiples of this, as in Firefox.
@@ -74,6 +80,11 @@ impl<W: Work> FakeGpu<W> {
     pub fn new(name: &'static str) -> Self {
         Self {
             name,
+            place: None,
+            is_unplugged: Rc::default(),
+            hanging_kernel: None,
+            unit: 16,
+            wave: 1,
             kernels: vec![("only", 1e5)],
             poll: Duration::from_millis(1),
             batch_time: Duration::from_millis(12),
@@ -95,7 +106,7 @@ impl<W: Work> FakeGpu<W> {
         Way::new(self.name, move || {
             device.openings.set(device.openings.get() + 1);
             device.is_hung.set(false);
-            std::future::ready(Ok(device.clone()))
+            std::future::ready(if device.is_unplugged.get() { Err("it is unplugged".into()) } else { Ok(device.clone()) })
         })
     }
 
@@ -112,11 +123,11 @@ impl<W: Work> FakeGpu<W> {
 #[async_trait(?Send)]
 impl<W: Work> Device<W> for FakeGpu<W> {
     fn identity(&self) -> Identity {
-        Identity { backend: "fake", name: self.name.into() }
+        Identity { place: self.place.map(Into::into), ..Identity::new("fake", self.name) }
     }
 
     fn batching(&self) -> Batching {
-        Batching { unit: 16, max_size: 1 << 31, batches_per_flight: self.batches_per_flight, flights: 3 }
+        Batching { unit: self.unit, max_size: 1 << 31, batches_per_flight: self.batches_per_flight, flights: 3 }
     }
 
     fn batch_time(&self) -> Duration {
@@ -144,7 +155,7 @@ impl<W: Work> FakeGpu<W> {
         if let Some((_, findings)) = known.filter(|_| W::HAS_COUNTS) {
             return Outcome::complete(findings.clone());
         }
-        let time = Duration::from_secs_f64(work.size() as f64 / self.kernels[0].1);
+        let time = Duration::from_secs_f64(work.size().next_multiple_of(self.wave) as f64 / self.kernels[0].1);
         self.batch_times.borrow_mut().push(time);
         let began = self.free_at.get().max(Instant::now());
         self.started.borrow_mut().push((work.clone(), began));
@@ -163,7 +174,8 @@ impl<W: Work> Kernel<W> for FakeGpu<W> {
         self.known_answers.get_or_init(|| answers.collect());
         let spoiled = works.zip(&mut outcomes).try_for_each(|(work, outcome)| (self.mischief)(work, outcome));
         let outcomes = spoiled.map(|()| outcomes);
-        if self.is_hung.get() {
+        self.is_hung.set(self.is_hung.get() || self.hanging_kernel == Some(self.kernels[0].0));
+        if self.is_hung.get() || self.is_unplugged.get() {
             return std::future::pending().boxed_local();
         }
         let polls = (self.free_at.get() - self.made).as_nanos().div_ceil(self.poll.as_nanos());

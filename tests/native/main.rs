@@ -1,5 +1,6 @@
 //! The native tests, as one program so that they are linked once.
 
+mod cards;
 mod command_line;
 #[cfg(feature = "server")]
 mod contribute;

@@ -64,7 +64,7 @@ struct Core<W> {
 #[async_trait(?Send)]
 impl<W: Work> Device<W> for Core<W> {
     fn identity(&self) -> Identity {
-        Identity { backend: self.backend, name: LABEL.into() }
+        Identity::new(self.backend, LABEL)
     }
 
     fn batching(&self) -> Batching {

@@ -15,7 +15,7 @@ use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
 
 use super::cache::Cache;
-use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batching};
+use super::gpu::{aside, Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batching};
 use super::sighting::Sighting;
 use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use driver::explain;
@@ -70,7 +70,7 @@ impl Cuda {
     pub async fn open(sighting: &Sighting, cache: Cache, blocks: Option<u32>) -> Result<Self, String> {
         let ordinal = sighting.ordinal;
         let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
-        let identity = Identity { backend: "cuda", name: sighting.name.clone() };
+        let identity = Identity::new("cuda", &sighting.name);
         let cuda = Self { identity, stream: stream.await?, cache, blocks, poller: Poller::default() };
         cuda.prove_that_it_computes().await?;
         Ok(cuda)
@@ -132,13 +132,6 @@ impl Cuda {
         let refused = |why| Fault::Failed(format!("its CUDA kernel did not compile: {why}"));
         Ok(Rc::new(GpuKernel(program.await.map_err(refused)?)))
     }
-}
-
-/// For calls that take seconds, during which the engine must go on feeding other devices.
-async fn aside<T: Send + 'static>(
-    call: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> Result<T, String> {
-    tokio::task::spawn_blocking(call).await.map_err(|error| error.to_string())?
 }
 
 #[async_trait(?Send)]

@@ -44,6 +44,6 @@ pub fn sightings() -> Vec<Sighting> {
 /// Looks the adapter up afresh, because one whose device was lost is of no more use.
 pub async fn open(wanted: &Sighting) -> Result<Gpu, String> {
     let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or("its adapter has gone")?;
-    let identity = Identity { backend: wanted.backend.name(), name: wanted.name.clone() };
+    let identity = Identity::new(wanted.backend.name(), &wanted.name);
     Gpu::open(&adapter, identity).await
 }

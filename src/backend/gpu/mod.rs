@@ -92,6 +92,14 @@ impl Gpu {
     }
 }
 
+/// For calls that take seconds, during which the engine must go on feeding other devices.
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) async fn aside<T: Send + 'static>(
+    call: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
+    tokio::task::spawn_blocking(call).await.map_err(|error| error.to_string())?
+}
+
 impl Drop for Gpu {
     fn drop(&mut self) {
         // Natively, letting go of a device waits for its work. That of a hung one never ends.

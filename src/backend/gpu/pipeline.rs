@@ -1,10 +1,18 @@
 //! One compiled shader, and the launching of it.
 
 use futures_util::FutureExt;
+use futures_util::future::join_all;
 use tokio::sync::oneshot;
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, ErrorFilter};
 
 use super::{Buffers, Dispatch, Link, Program, Reading};
+
+/// The refusal of a driver's own compiler, such as Metal's or DX12's, is an internal error. In a browser wgpu
+/// panics on those, and the pipeline's layout is then invalid anyway.
+const REFUSALS: &[ErrorFilter] = cfg_select! {
+    target_arch = "wasm32" => &[ErrorFilter::Validation],
+    _ => &[ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal],
+};
 
 /// A queue runs in order, so all dispatches share one input and one output buffer.
 pub(super) struct Pipeline {
@@ -17,8 +25,48 @@ pub(super) struct Pipeline {
 
 impl Pipeline {
     pub async fn compile(link: Link, wgsl: String, buffers: Buffers) -> Result<Self, String> {
-        let device = &link.device;
-        let errors = device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let device = link.device.clone();
+        let compiled = cfg_select! {
+            // A browser compiles in another process.
+            target_arch = "wasm32" => compile(&device, wgsl).await,
+            _ => super::aside(move || compile(&device, wgsl).now_or_never().expect("only a browser waits")).await,
+        };
+        let (pipeline, layout) = compiled?;
+        let writable = BufferUsages::STORAGE | BufferUsages::COPY_DST;
+        let input = link.buffer(buffers.input_words, writable);
+        let output = link.buffer(buffers.output_words, writable | BufferUsages::COPY_SRC);
+        let bindings = link.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &[
+                wgpu::BindGroupEntry { binding: 0, resource: input.as_entire_binding() },
+                wgpu::BindGroupEntry { binding: 1, resource: output.as_entire_binding() },
+            ],
+        });
+        Ok(Self { link, pipeline, bindings, input, output })
+    }
+
+    /// Each dispatch is a submission of its own: watchdogs time submissions, and a compositor gets its turn
+    /// between them.
+    fn submit(&self, dispatch: &Dispatch, readback: &wgpu::Buffer, slot: u64) {
+        self.link.queue.write_buffer(&self.input, 0, bytemuck::cast_slice(&dispatch.input));
+
+        let mut encoder = self.link.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&self.output, 0, None);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings, &[]);
+        pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
+        drop(pass);
+        let bytes = self.output.size();
+        encoder.copy_buffer_to_buffer(&self.output, 0, readback, slot * bytes, bytes);
+        self.link.queue.submit([encoder.finish()]);
+    }
+}
+
+/// A shader that is refused fails here, and not the whole device.
+async fn compile(device: &wgpu::Device, wgsl: String) -> Result<(wgpu::ComputePipeline, wgpu::BindGroupLayout), String> {
+    let scopes = Vec::from_iter(REFUSALS.iter().map(|&filter| device.push_error_scope(filter)));
         let source =
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
         #[expect(unsafe_code, reason = "wgpu's bounds and loop checks cost up to a tenth of the rate")]
@@ -38,38 +86,11 @@ impl Pipeline {
             },
             cache: None,
         });
-        let writable = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-        let input = link.buffer(buffers.input_words, writable);
-        let output = link.buffer(buffers.output_words, writable | BufferUsages::COPY_SRC);
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: input.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: output.as_entire_binding() },
-            ],
-        });
-        match errors.pop().await {
-            Some(error) => Err(error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" ")),
-            None => Ok(Self { link, pipeline, bindings, input, output }),
-        }
-    }
-
-    /// Each dispatch is a submission of its own: watchdogs time submissions, and a compositor gets its turn
-    /// between them.
-    fn submit(&self, dispatch: &Dispatch, readback: &wgpu::Buffer, slot: u64) {
-        self.link.queue.write_buffer(&self.input, 0, bytemuck::cast_slice(&dispatch.input));
-
-        let mut encoder = self.link.device.create_command_encoder(&Default::default());
-        encoder.clear_buffer(&self.output, 0, None);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings, &[]);
-        pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
-        drop(pass);
-        let bytes = self.output.size();
-        encoder.copy_buffer_to_buffer(&self.output, 0, readback, slot * bytes, bytes);
-        self.link.queue.submit([encoder.finish()]);
+    let layout = pipeline.get_bind_group_layout(0);
+    let errors = join_all(scopes.into_iter().rev().map(|scope| scope.pop())).await;
+    match errors.into_iter().flatten().next() {
+        Some(error) => Err(error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" ")),
+        None => Ok((pipeline, layout)),
     }
 }
 

@@ -67,12 +67,11 @@ impl Manner {
         self.intensity.or(self.gpu_intensity.filter(|_| has_gpu)).unwrap_or(100)
     }
 
-    /// Runs a session until it ends, and reports on it.
+    /// Runs a session until it ends, and reports on it. `totals` is for one that keeps none of its own.
     pub async fn contribute<W: NativeWork, P: Progress>(
         &self,
         mut choice: Choice,
-        store: &Folder,
-        totals_name: &str,
+        totals: Option<(&Folder, &str)>,
         tries: Option<u32>,
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<Tier<W>>),
     ) -> Result<ExitCode> {
@@ -104,9 +103,10 @@ impl Manner {
             }
         };
         let retries = tries.map(|tries| tries.saturating_sub(1));
-        let run = Run::new(&engine, commands.subscribe())
-            .with_retry_limit(retries)
-            .keeping_totals(store, totals_name);
+        let mut run = Run::new(&engine, commands.subscribe()).with_retry_limit(retries);
+        if let Some((store, workload)) = totals {
+            run = run.keeping_totals(store, workload);
+        }
         tokio::select! {
             biased;
             why = signals.pass_on(&commands) => reporter.fail(why),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ledger::Credit;
 use crate::engine::storage::{Unreadable, read_record, write_record};
 
 const VERSION: u32 = 1;
@@ -11,15 +12,25 @@ struct Heading {
     server: String,
     /// Of all that follows. A changed digit could otherwise turn a result into a wrong one.
     checksum: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    credit: Option<Credit>,
+}
+
+pub fn workload_prefix(workload: &str) -> String {
+    format!("outbox-{workload}-")
 }
 
 pub fn key_prefix(workload: &str, server: &str) -> String {
-    format!("outbox-{workload}-{}-", fingerprint(server))
+    format!("{}{}-", workload_prefix(workload), fingerprint(server))
 }
 
-pub fn write(server: &str, lines: &str) -> String {
-    let heading = Heading { server: server.into(), checksum: fingerprint(lines) };
+pub fn write(server: &str, credit: Credit, lines: &str) -> String {
+    let heading = Heading { server: server.into(), checksum: fingerprint(lines), credit: Some(credit) };
     format!("{}\n{lines}", write_record(&heading, VERSION))
+}
+
+pub fn credit_in(record: &str) -> Option<Credit> {
+    read_record::<Heading>(record.lines().next()?, VERSION).ok()?.credit
 }
 
 /// Gives the lines after the first.

@@ -2,6 +2,7 @@
 //! checkpoint, then as the result. A later run sends or resumes whatever this one leaves.
 
 mod format;
+mod ledger;
 mod schedule;
 mod shelf;
 
@@ -9,17 +10,22 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use futures_util::future::join;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 
 use super::board::Checkpoint;
+use super::mark::Mark;
 use super::storage::{Unreadable, to_json};
-use super::{Engine, Job, Store, Work};
+use super::{Engine, Job, Store, Totals, Work, until};
+use ledger::{Gain, Ledger};
 use schedule::{Need, Schedule};
 use shelf::{Line, Shelf};
 
 /// A server may refuse a good result, as the public one does while its database is down.
 const REFUSALS_ARE_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const TOTALS_INTERVAL: Duration = Duration::from_secs(3);
 
 type ParcelId = u64;
 type UnixSeconds = u64;
@@ -77,11 +83,11 @@ pub struct Outbox<'a, W: Work, C> {
 }
 
 impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
-    pub fn new(engine: &'a Engine<W>, store: &'a dyn Store, server: &str) -> Self {
-        let storage = engine.storage(store);
+    pub fn new(engine: &'a Engine<W>, store: &'a dyn Store, server: &str, totals_name: &str) -> Self {
+        let (storage, seed) = (engine.storage(store), engine.random.borrow_mut().u64(..));
         Self {
             engine,
-            shelf: Shelf::new(storage, W::NAME, server),
+            shelf: Shelf::new(storage, Ledger::new(storage, W::NAME, totals_name), seed, W::NAME, server),
             schedule: Schedule::new(storage),
             items: RefCell::default(),
             next_id: Cell::default(),
@@ -90,15 +96,40 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
 
     /// Keeps storage up to date while `task` runs, and once more after it.
     pub async fn keep_during(&self, task: impl Future<Output = ()>) {
+        let has_ended = watch::Sender::new(false);
         let whole_task = async {
             task.await;
             self.schedule.flush(Need::Now).await;
+            has_ended.send_replace(true);
         };
         tokio::select! {
             biased;
-            () = whole_task => {}
+            _ = join(whole_task, self.keep_totals(&has_ended)) => {}
             () = self.keep_writing() => {}
         }
+    }
+
+    async fn keep_totals(&self, has_ended: &watch::Sender<bool>) {
+        let ledger = &self.shelf.ledger;
+        while !*has_ended.borrow() {
+            ledger.update().await;
+            tokio::select! {
+                biased;
+                () = until(has_ended, |&has| has) => {}
+                () = self.engine.clock.sleep(TOTALS_INTERVAL) => {}
+            }
+        }
+        // Empty records can go once the totals have their credit, and the totals can then forget them.
+        if ledger.update().await {
+            self.schedule.flush(Need::Now).await;
+            ledger.update().await;
+        }
+    }
+
+    /// Over every run, with the work in hand. `None` unless they could be read.
+    pub fn totals(&self) -> Option<Totals> {
+        let worth = self.items.borrow().iter().map(|item| worth(&item.work, &self.checkpoint(item))).sum();
+        self.shelf.ledger.totals_with(self.shelf.gain_beyond_totals(worth))
     }
 
     async fn keep_writing(&self) {
@@ -106,7 +137,7 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
             let is_in = |item: &&Item<W, C>| item.found_in.as_ref().map_or(takes_new, |found| found == key);
             self.items.borrow().iter().filter(is_in).map(|item| self.line(item)).collect()
         };
-        let distrusted = |devices: &[String]| self.engine.read(|state| state.board.distrusts(devices));
+        let distrusted = |devices: &[Mark]| self.engine.read(|state| state.board.distrusts(devices));
         let mut distrusts = 0;
         loop {
             tokio::select! {
@@ -147,12 +178,20 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
     }
 
     pub fn add(&self, claim: C, work: W) -> Parcel<'a, W, C> {
+        self.add_aside(claim, work);
+        self.put_on_board(self.items.borrow_mut().last_mut().expect("one has just been added"))
+    }
+
+    /// For [`Self::resume`] to give.
+    pub fn add_aside(&self, claim: C, work: W) {
         let place = Place::Aside(Checkpoint::start(work.size()));
-        let mut item = Item { id: self.new_id(), found_in: None, claim, work, place, refused: None };
-        let parcel = self.put_on_board(&mut item);
-        self.items.borrow_mut().push(item);
+        self.items.borrow_mut().push(Item { id: self.new_id(), found_in: None, claim, work, place, refused: None });
         self.schedule.ask(Need::Soon);
-        parcel
+    }
+
+    /// The unfinished claims that are not on the board.
+    pub fn claims_aside(&self) -> Vec<C> {
+        self.items.borrow().iter().filter(|item| self.is_aside(item, false)).map(|item| item.claim.clone()).collect()
     }
 
     /// The oldest unfinished claim that is `wanted` and not yet on the board.
@@ -173,6 +212,14 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
             }
             self.schedule.flush(Need::Soon).await;
         }
+    }
+
+    /// Deletes a claim whose result the server has accepted, and adds its candidates to the totals for good.
+    pub fn note_accepted(&self, parcel: Parcel<'a, W, C>, candidates: u128) {
+        if let Some(item) = self.items.borrow().iter().find(|item| item.id == parcel.id) {
+            self.shelf.credit(item.found_in.as_deref(), Gain { searched: candidates as i128, accepted: 1 });
+        }
+        self.strike_off(parcel);
     }
 
     /// Deletes the claim and its result.
@@ -256,6 +303,10 @@ fn line<W: Work>(
     refused: Option<UnixSeconds>,
 ) -> Line {
     let (is_finished, devices) = (checkpoint.is_finished(), checkpoint.devices.clone());
-    let refused = refused.filter(|_| is_finished);
-    Line { parcel, json: to_json(&Stored { claim, work, checkpoint, refused }), is_finished, devices }
+    let (refused, worth) = (refused.filter(|_| is_finished), worth(work, &checkpoint));
+    Line { parcel, json: to_json(&Stored { claim, work, checkpoint, refused }), is_finished, devices, worth }
+}
+
+fn worth<W: Work>(work: &W, checkpoint: &Checkpoint<W::Findings>) -> Gain {
+    Gain { searched: checkpoint.covered(work).into(), accepted: 0 }
 }

@@ -101,7 +101,7 @@ impl<'a, W: Search> Session<'a, W> {
                 if field.size() == 0 {
                     self.run.count_ruled_out(numbers.end - numbers.start);
                 }
-                self.outbox.strike_off(parcel);
+                self.outbox.note_accepted(parcel, numbers.end - numbers.start);
                 (self.emit)(Event::Accepted(AcceptedField::new((base, numbers).into(), &tally)));
             }
             Ok(Ending::Unfinished) => self.outbox.save_soon(),

@@ -70,7 +70,7 @@ impl<'a, W: Search> Session<'a, W> {
             run,
             plan: Plan::default(),
             storage: run.engine.storage(store),
-            outbox: Outbox::new(run.engine, store, &api.client.root),
+            outbox: Outbox::new(run.engine, store, &api.client.root, W::MODE.totals_name()),
             throttle: Throttle::new(&Plan::default(), api.is_public()),
             api,
             shortage: Cell::default(),
@@ -102,9 +102,16 @@ impl<'a, W: Search> Session<'a, W> {
             .for_each_concurrent(None, |parcel| self.deliver(parcel));
         // Results go out even if no device can be opened.
         let deliver = async { join(inherit, deliver).await.1 };
-        let status = || { let no_work = self.shortage.get().map(|shortage| shortage.why); self.progress.borrow().status(self.run, self.outbox.results_aside(), no_work) };
-        let run = self.run.conduct(tiers, self.work(deliveries), deliver, status, self.emit);
+        let run = self.run.conduct(tiers, self.work(deliveries), deliver, || self.status(), self.emit);
         self.outbox.keep_during(run).await;
+        (self.emit)(Event::Status(self.status()));
+    }
+
+    fn status(&self) -> Status {
+        let no_work = self.shortage.get().map(|shortage| shortage.why);
+        let mut status = self.progress.borrow().status(self.run, self.outbox.results_aside(), no_work);
+        status.overview.lifetime = self.outbox.totals();
+        status
     }
 
     async fn inherit(&self, deliveries: &Deliveries<'a, W>) {
@@ -115,6 +122,10 @@ impl<'a, W: Search> Session<'a, W> {
             self.run.engine.notify("Sending what an earlier run finished.".into());
             // The receiver lives as long as the session.
             let _ = deliveries.send(parcel);
+        }
+        if let Some(other) = self.outbox.claims_aside().iter().find(|claim| claim.username != self.api.username) {
+            let name = engine::for_display(&other.username);
+            self.run.engine.notify(format!("A field begun as “{name}” is kept. Start under that name to finish it."));
         }
     }
 

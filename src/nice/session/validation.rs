@@ -1,7 +1,8 @@
 //! Before the first claim, a field that the server already knows is searched and compared.
 
 use super::Session;
-use crate::engine::Stage;
+use crate::engine::{Command, RequestError, Stage};
+use crate::nice::wire::Validation;
 use crate::nice::{Mode, Search};
 
 const KEY: &str = "validated";
@@ -18,30 +19,52 @@ impl<W: Search> Session<'_, W> {
             return Ok(());
         }
 
-        self.run.enter(Stage::Checking);
-        let (expected, field) = match self.api.validation::<W>().await {
+        let (expected, field) = match self.known_field().await? {
             Ok(validation) => validation,
+            Err(why) if is_the_point => return Err(format!("This device was not checked against the server: {why}.")),
+            // If the server is not there, the claims will say so, and only for as long as it is true.
+            Err(why) if why.may_pass && !self.run.has_reached_server() => return Ok(()),
             Err(why) => {
-                let why = format!("This device was not checked against the server: {why}.");
-                if is_the_point {
-                    return Err(why);
-                }
-                engine.notify(why);
+                engine.notify(format!("This device was not checked against the server: {why}."));
                 return Ok(());
             }
         };
-        let tally = W::tally(&engine.add(field.clone()).findings().await.unwrap_or_default());
+        self.run.note_server_reached();
+        let job = engine.add(field.clone());
+        let tally = W::tally(&job.findings().await.unwrap_or_default());
         // This is another device if the first was dropped meanwhile.
         let device = engine.opened_device().await.name;
         if !expected.matches(&tally) {
-            engine.distrust(&device);
-            return Err(format!("{device} and the server disagree about {field}. Nothing was claimed."));
+            engine.distrust_devices_of(&job);
+            return Err(format!("{device} and the server disagree about {field}. Nothing was searched for it."));
         }
+        drop(job);
         if is_the_point {
             engine.notify(format!("{device} and the server agree about {field}."));
         }
         self.storage.write(KEY, &self.pass_for(&device)).await;
         Ok(())
+    }
+
+    /// If the server is not there, this waits for it, unless there is a field to go on with meanwhile.
+    async fn known_field(&self) -> Result<Result<(Validation, W), RequestError>, String> {
+        self.run.enter(Stage::Checking);
+        let reply = self.api.validation().await;
+        let has_work = self.outbox.claims_aside().iter().any(|claim| claim.username == self.api.username);
+        if self.plan.validate_only || has_work || !reply.as_ref().is_err_and(|why| why.may_pass) {
+            return Ok(reply);
+        }
+        // Only a claim shows that it is back, since it may never have a known field.
+        self.run.enter(Stage::Working);
+        loop {
+            self.run.commanded(|command| command == Command::Run).await;
+            if let Some((receipt, field)) = self.claim().await? {
+                self.outbox.add_aside(receipt, field);
+                break;
+            }
+        }
+        self.run.enter(Stage::Checking);
+        Ok(self.api.validation().await)
     }
 
     /// A pass holds for one release, device and server.

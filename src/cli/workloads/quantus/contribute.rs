@@ -100,7 +100,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     };
     let store = Folder::new(&shared.data_folder());
     manner
-        .contribute(choice, &store, Span::NAME, None, async |run, emit, tiers| {
+        .contribute(choice, Some((&store, Span::NAME)), None, async |run, emit, tiers| {
             Session::new(run, emit).mine(destination, tiers).await
         })
         .await

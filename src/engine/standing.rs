@@ -1,0 +1,35 @@
+//! What a run has learned of one slot's device, which decides whether and how it is opened again.
+
+use std::cell::{Cell, RefCell};
+
+/// A device may be lost at any time, so a kernel is blamed only the second time, unless it hangs.
+const STRIKES_TO_SHUN: usize = 2;
+
+#[derive(Default)]
+pub struct Standing {
+    pub has_worked: Cell<bool>,
+    /// Why it was dropped, if it passed its self-test and later gave a wrong answer.
+    pub wrong_answer: RefCell<Option<String>>,
+    /// The back end and the kernel that was being tried, for each time that the device failed meanwhile.
+    strikes: RefCell<Vec<(&'static str, &'static str)>>,
+}
+
+impl Standing {
+    /// It worked, and then stopped through no wrong answer, so it may come back.
+    pub fn is_gone(&self) -> bool {
+        self.has_worked.get() && self.wrong_answer.borrow().is_none()
+    }
+
+    pub fn strike(&self, backend: &'static str, kernel: &'static str, has_hung: bool) {
+        let count = if has_hung { STRIKES_TO_SHUN } else { 1 };
+        self.strikes.borrow_mut().extend(std::iter::repeat_n((backend, kernel), count));
+    }
+
+    pub fn shuns(&self, backend: &str, kernel: &str) -> bool {
+        self.strikes.borrow().iter().filter(|&&strike| strike == (backend, kernel)).count() >= STRIKES_TO_SHUN
+    }
+
+    pub fn shuns_any(&self, backend: &str) -> bool {
+        self.strikes.borrow().iter().any(|&(_, kernel)| self.shuns(backend, kernel))
+    }
+}
