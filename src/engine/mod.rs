@@ -49,6 +49,8 @@ pub(crate) use outbox::{Aside, Outbox, Parcel};
 pub use pacer::Pace;
 pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store};
 pub(crate) use request_error::{RequestError, for_display};
+#[cfg(feature = "network")]
+pub(crate) use request_error::Complaint;
 pub(crate) use retries::Retries;
 pub(crate) use run::Stage;
 pub use run::{Command, Event, Overview, Phase, Run};

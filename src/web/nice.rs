@@ -32,7 +32,7 @@ async fn contribute<W: Search + GpuWork>(host: &Host, controls: &Controls) -> Re
     let max_sending = api.client.root.starts_with("http:").then_some(MAX_SENDING_OVER_HTTP_1);
     let (engine, tiers) = host.prepare::<W>()?;
     let (store, emit) = (host.store(), |event| host.report(event));
-    let run = Run::new(&engine, controls.commands()).keeping_totals(&store, W::MODE.totals_name());
+    let run = Run::new(&engine, controls.commands());
     let session = Session::new(&run, api, &store, &emit).with_plan(Plan { max_sending, ..Plan::default() });
     controls.pace(&engine, session.search(tiers)).await;
     Ok(to_json(&()))
