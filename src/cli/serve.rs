@@ -52,9 +52,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     let data = shared.data_folder();
     let site = Site::new(site).unwrap_or_else(|why| refuse(why));
     if matches!(site, Site::None) {
-        log(
-            "This program was built without the page, so it serves only the API. --site DIR adds a page."
-        );
+        log("This program was built without the page, so it serves only the API. --site DIR adds a page.");
     }
     let [detailed, nice_only] =
         [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));
@@ -69,7 +67,11 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
         Server::bind(Settings { listen, base, field_size, data: Some(data), site, upstream, payee, limits })
             .await?;
     let url = format!("http://{}", server.address()?);
-    let line = if shared.json { serde_json::json!({ "url": url }).to_string() } else { format!("Lendwatt is at {url}") };
+    let line = if shared.json {
+        serde_json::json!({ "url": url }).to_string()
+    } else {
+        format!("Lendwatt is at {url}")
+    };
     OUT.send(move || drop(writeln!(stdout(), "{line}")));
     server.run(signals.first()).await
 }

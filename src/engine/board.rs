@@ -202,7 +202,11 @@ impl<W: Work> Board<W> {
     /// Begins again every job that this device had a hand in, finished or not.
     pub(super) fn distrust(&mut self, device: &Mark) {
         self.distrusted.push(device.clone());
-        for job in self.jobs.iter_mut().filter(|job| !job.is_stream && job.devices.iter().any(|it| device.covers(it))) {
+        for job in self
+            .jobs
+            .iter_mut()
+            .filter(|job| !job.is_stream && job.devices.iter().any(|it| device.covers(it)))
+        {
             let afresh = Entry::new(job.id, job.work.clone(), Checkpoint::start(job.work.size()), false);
             *job = Entry { attempt: job.attempt + 1, news: job.news.clone(), ..afresh };
             job.news.notify_waiters();

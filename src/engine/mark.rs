@@ -17,7 +17,10 @@ impl Mark {
     }
 
     pub fn of_card(device: &Identity) -> Self {
-        device.place.as_ref().map_or_else(|| Self::of_model(device), |place| Self(format!("{} at {place}", device.name)))
+        device
+            .place
+            .as_ref()
+            .map_or_else(|| Self::of_model(device), |place| Self(format!("{} at {place}", device.name)))
     }
 
     /// What a device puts on its work.

@@ -48,9 +48,9 @@ pub use job::Job;
 pub(crate) use outbox::{Aside, Outbox, Parcel};
 pub use pacer::Pace;
 pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store};
-pub(crate) use request_error::{RequestError, for_display};
 #[cfg(feature = "network")]
 pub(crate) use request_error::Complaint;
+pub(crate) use request_error::{RequestError, for_display};
 pub(crate) use retries::Retries;
 pub(crate) use run::Stage;
 pub use run::{Command, Event, Overview, Phase, Run};

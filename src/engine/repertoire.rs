@@ -89,7 +89,11 @@ impl<'a, W: Work> Repertoire<'a, W> {
     }
 
     /// The outer fault is the device's, and the inner one the kernel's.
-    async fn load_and_test(&self, kind: W::Kind, name: &'static str) -> Result<Result<Loaded<W>, Fault>, Fault> {
+    async fn load_and_test(
+        &self,
+        kind: W::Kind,
+        name: &'static str,
+    ) -> Result<Result<Loaded<W>, Fault>, Fault> {
         let kernel = match self.device.load(kind, name).await {
             Ok(kernel) => kernel,
             Err(fault) => return Ok(Err(fault)),

@@ -83,7 +83,11 @@ impl Waits {
 
     /// How much longer no request of this kind may be sent.
     pub fn held(&self, what: &str, now: Duration) -> Option<Duration> {
-        self.longest(what, now, |wait| if wait.kind == WaitKind::Outage { wait.until } else { wait.asked_until })
+        self.longest(
+            what,
+            now,
+            |wait| if wait.kind == WaitKind::Outage { wait.until } else { wait.asked_until },
+        )
     }
 
     fn longest(&self, what: &str, now: Duration, end: impl Fn(&Wait) -> Duration) -> Option<Duration> {

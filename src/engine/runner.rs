@@ -53,7 +53,12 @@ pub(super) struct Runner<'a, W: Work> {
 }
 
 impl<'a, W: Work> Runner<'a, W> {
-    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, standing: &'a Standing, is_thread: bool) -> Self {
+    pub fn new(
+        engine: &'a Engine<W>,
+        device: &'a dyn Device<W>,
+        standing: &'a Standing,
+        is_thread: bool,
+    ) -> Self {
         Self {
             engine,
             id: engine.change(|state| state.crew.open(device.identity(), is_thread)),
@@ -99,7 +104,8 @@ impl<'a, W: Work> Runner<'a, W> {
     pub fn distrust(&self, through_any: bool) {
         let device = self.device.identity();
         let mark = if through_any { Mark::of_card(&device) } else { Mark::of(&device) };
-        self.engine.change(|state| [mark, Mark::of_model(&device)].iter().for_each(|it| state.board.distrust(it)));
+        self.engine
+            .change(|state| [mark, Mark::of_model(&device)].iter().for_each(|it| state.board.distrust(it)));
     }
 
     /// Returns whether the fault is put down to a kernel that was being tried, where another might do.

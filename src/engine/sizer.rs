@@ -103,7 +103,8 @@ impl Sizer {
         self.slow_for = if self.lands_in_bursts() { 100 } else { self.slow_for.saturating_sub(1) };
 
         let total = self.recent.iter().copied().fold(Timing::default(), Timing::plus);
-        let ideal = (total.rate() * self.batch_time.as_secs_f64()).min((total.largest_batch * MAX_GROWTH) as f64);
+        let ideal =
+            (total.rate() * self.batch_time.as_secs_f64()).min((total.largest_batch * MAX_GROWTH) as f64);
         // Bursts make single timings noisy, so they are followed slowly.
         self.ideal = if self.slow_for > 0 { (3.0 * self.ideal + ideal) / 4.0 } else { ideal };
 
@@ -113,7 +114,8 @@ impl Sizer {
         if self.is_steady() {
             self.trial.begin_if_due(self.size, total.rate(), largest_to_try);
         }
-        self.size = self.trial.size().unwrap_or(self.rounded_ideal().max(self.trial.least)).clamp(unit, max_size);
+        self.size =
+            self.trial.size().unwrap_or(self.rounded_ideal().max(self.trial.least)).clamp(unit, max_size);
     }
 
     /// A few workgroups are a power of two, as what a device runs at once mostly is.

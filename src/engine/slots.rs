@@ -84,7 +84,8 @@ impl<W: Work> Engine<W> {
         let (mut threads, mut started) = (FuturesUnordered::new(), 0);
         loop {
             let wanted = self.read(|state| state.crew.wanted_threads());
-            threads.extend((started..wanted).map(async |_| self.run_way(way, &Standing::default(), true).await));
+            threads
+                .extend((started..wanted).map(async |_| self.run_way(way, &Standing::default(), true).await));
             started = started.max(wanted);
             tokio::select! {
                 biased;

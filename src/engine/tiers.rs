@@ -27,7 +27,9 @@ impl<W: Work> Engine<W> {
             }
             let failed = tiers[..reasons.len()].iter().enumerate();
             let mut returns: FuturesUnordered<_> = failed
-                .flat_map(|(index, tier)| tier.iter().map(move |post| self.has_returned(post).map(move |()| index)))
+                .flat_map(|(index, tier)| {
+                    tier.iter().map(move |post| self.has_returned(post).map(move |()| index))
+                })
                 .collect();
             tokio::select! {
                 biased;
@@ -43,7 +45,8 @@ impl<W: Work> Engine<W> {
     async fn run_tier(&self, tier: &[Post<'_, W>]) -> String {
         let is_gpu = |index: usize| matches!(tier[index].0, Slot::Gpu(_));
         let mut gpus = (0..tier.len()).filter(|&index| is_gpu(index)).count();
-        let run = |index: usize| self.run_slot(tier[index].0, &tier[index].1).map(move |reason| (index, reason));
+        let run =
+            |index: usize| self.run_slot(tier[index].0, &tier[index].1).map(move |reason| (index, reason));
         let mut slots: FuturesUnordered<_> = (0..tier.len()).map(run).collect();
         let mut returns = FuturesUnordered::new();
         while !slots.is_empty() {

@@ -42,7 +42,9 @@ pub(super) mod as_text {
         serializer.collect_str(number)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(deserializer: D) -> Result<T, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
@@ -65,7 +67,8 @@ impl<'a> TotalsRecord<'a> {
     /// Write it only while the lock is held.
     pub async fn open<T: Default + DeserializeOwned>(&self) -> Option<(Lock, T)> {
         let lock = self.lock().await?;
-        match self.storage.read(&self.key).await?.map_or(Ok(T::default()), |text| read_record(&text, VERSION)) {
+        match self.storage.read(&self.key).await?.map_or(Ok(T::default()), |text| read_record(&text, VERSION))
+        {
             Ok(totals) => Some((lock, totals)),
             Err(why) => {
                 self.is_unreadable.set(true);
@@ -101,7 +104,11 @@ pub(super) struct Lifetime<'a> {
 
 impl<'a> Lifetime<'a> {
     pub fn new(storage: Storage<'a>, workload: &str) -> Self {
-        Self { record: TotalsRecord::new(storage, workload), stored: Cell::default(), counted: Cell::default() }
+        Self {
+            record: TotalsRecord::new(storage, workload),
+            stored: Cell::default(),
+            counted: Cell::default(),
+        }
     }
 
     pub fn with(&self, this_run: Totals) -> Option<Totals> {

@@ -70,7 +70,8 @@ fn explain(error: reqwest::Error) -> NoReply {
     if error.is_timeout() {
         return NoReply::TimedOut;
     }
-    let may_want_tls = error.is_request() && !error.is_connect() && error.url().is_some_and(|url| url.scheme() == "http");
+    let may_want_tls =
+        error.is_request() && !error.is_connect() && error.url().is_some_and(|url| url.scheme() == "http");
     let error = anyhow::Error::new(error);
     let why = for_display(&error.root_cause().to_string());
     match error.chain().find_map(tls_error) {
@@ -80,7 +81,9 @@ fn explain(error: reqwest::Error) -> NoReply {
         Some(rustls::Error::InvalidMessage(_)) => {
             NoReply::Misconfigured("the server does not speak TLS. Begin its address with http://".into())
         }
-        _ if may_want_tls => NoReply::Unreachable(format!("{why}. If the server takes TLS, begin its address with https://")),
+        _ if may_want_tls => {
+            NoReply::Unreachable(format!("{why}. If the server takes TLS, begin its address with https://"))
+        }
         _ => NoReply::Unreachable(why),
     }
 }

@@ -97,13 +97,18 @@ impl FloodLimit {
         if self.total == MAX_IN_ALL {
             return None;
         }
-        let count = self.counts.entry(line.chars().filter(|c| !c.is_ascii_digit()).take(32).collect()).or_default();
+        let count =
+            self.counts.entry(line.chars().filter(|c| !c.is_ascii_digit()).take(32).collect()).or_default();
         if *count == MAX_ALIKE {
             return None;
         }
         (*count, self.total) = (*count + 1, self.total + 1);
         let is_last = *count == MAX_ALIKE || self.total == MAX_IN_ALL;
-        Some(if is_last { format!("{line} (More like this are left out for a minute.)") } else { line.into() })
+        Some(if is_last {
+            format!("{line} (More like this are left out for a minute.)")
+        } else {
+            line.into()
+        })
     }
 }
 
@@ -115,7 +120,8 @@ mod tests {
     fn a_flood_is_cut_short_and_hides_no_other_line() {
         let start = Instant::now();
         let mut limit = FloodLimit::new(start);
-        let lines = Vec::from_iter((0..1000).filter_map(|id| limit.admit(&format!("Job {id} is bad."), start)));
+        let lines =
+            Vec::from_iter((0..1000).filter_map(|id| limit.admit(&format!("Job {id} is bad."), start)));
         assert_eq!(lines.len(), 10);
         assert_eq!(lines[9], "Job 9 is bad. (More like this are left out for a minute.)");
         assert!(limit.admit("The pool is back.", start).is_some());

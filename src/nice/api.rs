@@ -85,7 +85,9 @@ impl Api {
     pub(crate) async fn claim<W: Search>(&self) -> Result<Offer<W>, RequestError> {
         let claim: Claim = match self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await {
             Ok(claim) => claim,
-            Err(error) => return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error),
+            Err(error) => {
+                return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error);
+            }
         };
         let receipt = Receipt { claim_id: claim.claim_id, username: self.username.clone() };
         Ok(Offer::Field(receipt, claim.field().map_err(RequestError::malformed)?))

@@ -30,7 +30,11 @@ struct File {
     gzipped: Bytes,
 }
 
-pub async fn serve(State(files): State<Arc<Files>>, mut request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn serve(
+    State(files): State<Arc<Files>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
     if !matches!(*request.method(), Method::GET | Method::HEAD) {
         return Ok(next.run(request).await);
     }
@@ -41,7 +45,8 @@ pub async fn serve(State(files): State<Arc<Files>>, mut request: Request, next: 
     if head.status != StatusCode::OK || length > Some(MAX_FILE_BYTES) {
         return Ok((head, body).into_response());
     }
-    let stamps = [header::ETAG, header::LAST_MODIFIED, header::CONTENT_LENGTH].map(|name| head.headers.remove(name));
+    let stamps =
+        [header::ETAG, header::LAST_MODIFIED, header::CONTENT_LENGTH].map(|name| head.headers.remove(name));
     let place = files.place_for((path, stamps));
     let file = place.get_or_try_init(|| File::read(body)).await.map_err(|error| {
         Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, format!("The file could not be read: {error}."))
@@ -59,7 +64,12 @@ pub async fn serve(State(files): State<Arc<Files>>, mut request: Request, next: 
 }
 
 fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
-    headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok()).flat_map(|line| line.split(',')).map(str::trim)
+    headers
+        .get_all(name)
+        .into_iter()
+        .filter_map(|line| line.to_str().ok())
+        .flat_map(|line| line.split(','))
+        .map(str::trim)
 }
 
 fn allows_gzip(entry: &str) -> bool {

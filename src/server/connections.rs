@@ -48,7 +48,8 @@ mod tests {
         let address = listener.local_addr().unwrap();
         tokio::spawn(serve(listener, Router::new(), std::future::pending()));
         for sent in ["", "GET / HTTP/1.1\r\nHost:", "GET / HTTP/1.1\r\nHost: a\r\n\r\n"] {
-            let (mut stream, began) = (TcpStream::connect(address).await.unwrap(), tokio::time::Instant::now());
+            let (mut stream, began) =
+                (TcpStream::connect(address).await.unwrap(), tokio::time::Instant::now());
             stream.write_all(sent.as_bytes()).await.unwrap();
             let _ = stream.read_to_end(&mut Vec::new()).await;
             assert!(began.elapsed() >= TIME_FOR_HEADERS, "{sent:?}");

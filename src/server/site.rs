@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use axum::{Router, middleware};
 use axum::handler::HandlerWithoutStateExt;
 use axum::http::StatusCode;
+use axum::{Router, middleware};
 use tower_http::services::ServeDir;
 
 use super::compression;

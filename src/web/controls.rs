@@ -15,7 +15,11 @@ pub struct Controls {
 impl Controls {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
-        Self { command: watch::Sender::new(Command::Run), pace: watch::Sender::default(), told_to_try_now: Notify::new() }
+        Self {
+            command: watch::Sender::new(Command::Run),
+            pace: watch::Sender::default(),
+            told_to_try_now: Notify::new(),
+        }
     }
 
     pub fn order(&self, command: &str, intensity: u8, threads: Option<usize>) {

@@ -48,7 +48,9 @@ impl Outcome {
         match self.why() {
             Some(why) if self.is_misconfigured() => Err(NoReply::Misconfigured(why)),
             Some(why) => Err(NoReply::Unreachable(why)),
-            None => Ok(Response { status: self.status(), retry_after: self.retry_after(), body: self.body() }),
+            None => {
+                Ok(Response { status: self.status(), retry_after: self.retry_after(), body: self.body() })
+            }
         }
     }
 }

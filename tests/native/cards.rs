@@ -19,7 +19,8 @@ fn slow(name: &'static str) -> FakeGpu {
 async fn a_kernel_that_hangs_is_left_out_and_the_card_goes_on() {
     for hanging in ["first", "second"] {
         let kernels = vec![("first", 1e5), ("second", 1e5), ("third", 2e5)];
-        let (engine, gpu) = (engine(), FakeGpu { kernels, hanging_kernel: Some(hanging), ..FakeGpu::new("GPU") });
+        let (engine, gpu) =
+            (engine(), FakeGpu { kernels, hanging_kernel: Some(hanging), ..FakeGpu::new("GPU") });
         let work = span(50, START, 500_000);
         let (_, found) = engine.scan(vec![gpu.tier()], work).await.unwrap();
         assert!(Span::agree(&found, &truth(&work)) && gpu.openings.get() == 2);
@@ -29,7 +30,8 @@ async fn a_kernel_that_hangs_is_left_out_and_the_card_goes_on() {
 
 #[tokio::test(start_paused = true)]
 async fn only_a_card_that_never_passed_its_self_test_gets_its_next_api() {
-    let always_wrong = FakeGpu { mischief: std::rc::Rc::new(|_, it| shift_counts(it)), ..FakeGpu::new("GPU") };
+    let always_wrong =
+        FakeGpu { mischief: std::rc::Rc::new(|_, it| shift_counts(it)), ..FakeGpu::new("GPU") };
     for (first_api, openings) in [(always_wrong, 1), (FakeGpu::turning_bad(START + 9000, shift_counts), 0)] {
         let (next_api, cpu) = (FakeGpu::new("GPU"), FakeGpu::new("CPU"));
         let card = vec![Slot::Gpu(vec![first_api.way(), next_api.way()])];
@@ -63,7 +65,9 @@ async fn a_card_that_was_gone_is_taken_up_again() {
             [gpu.busy() > before[0], other.busy() > before[1]]
         };
         let story = async {
-            for (is_unplugged, expected) in [(false, [true, is_beside]), (true, [false, true]), (false, [true, is_beside])] {
+            for (is_unplugged, expected) in
+                [(false, [true, is_beside]), (true, [false, true]), (false, [true, is_beside])]
+            {
                 gpu.is_unplugged.set(is_unplugged);
                 busy_for(200).await;
                 assert_eq!(busy_for(5).await, expected);
@@ -77,10 +81,19 @@ async fn a_card_that_was_gone_is_taken_up_again() {
 async fn a_slow_workgroup_or_readback_is_not_taken_for_a_slow_card() {
     // As for the detailed search, the nice-only one, and Quantus.
     for (unit, batches_per_flight) in [(16, 4), (1, 4), (16, 1)] {
-        for (workgroup_ms, poll_ms) in [2, 7, 13, 25].into_iter().flat_map(|ms| [1, 50, 100].map(|poll| (ms, poll))) {
+        for (workgroup_ms, poll_ms) in
+            [2, 7, 13, 25].into_iter().flat_map(|ms| [1, 50, 100].map(|poll| (ms, poll)))
+        {
             let (wave, poll) = (64 * unit, Duration::from_millis(poll_ms));
             let rate = wave as f64 * 1e3 / f64::from(workgroup_ms);
-            let gpu = FakeGpu { unit, wave, poll, batches_per_flight, kernels: vec![("only", rate)], ..FakeGpu::new("GPU") };
+            let gpu: FakeGpu = FakeGpu {
+                unit,
+                wave,
+                poll,
+                batches_per_flight,
+                kernels: vec![("only", rate)],
+                ..FakeGpu::new("GPU")
+            };
             let engine = engine();
             let _job = engine.add(span(50, START, 1 << 40));
             let measure = async {
@@ -90,7 +103,10 @@ async fn a_slow_workgroup_or_readback_is_not_taken_for_a_slow_card() {
                 gpu.started.borrow().iter().map(|(work, _)| work.size()).sum::<u64>() as f64 / 10.0 / rate
             };
             let share = engine.drive(vec![gpu.tier()], measure).await.unwrap();
-            assert!(share >= 0.8, "{share} with {unit}, {batches_per_flight}, {workgroup_ms} ms and {poll:?}");
+            assert!(
+                share >= 0.8,
+                "{share} with {unit}, {batches_per_flight}, {workgroup_ms} ms and {poll:?}"
+            );
         }
     }
 }

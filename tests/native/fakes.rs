@@ -106,7 +106,11 @@ impl<W: Work> FakeGpu<W> {
         Way::new(self.name, move || {
             device.openings.set(device.openings.get() + 1);
             device.is_hung.set(false);
-            std::future::ready(if device.is_unplugged.get() { Err("it is unplugged".into()) } else { Ok(device.clone()) })
+            std::future::ready(if device.is_unplugged.get() {
+                Err("it is unplugged".into())
+            } else {
+                Ok(device.clone())
+            })
         })
     }
 
@@ -127,7 +131,12 @@ impl<W: Work> Device<W> for FakeGpu<W> {
     }
 
     fn batching(&self) -> Batching {
-        Batching { unit: self.unit, max_size: 1 << 31, batches_per_flight: self.batches_per_flight, flights: 3 }
+        Batching {
+            unit: self.unit,
+            max_size: 1 << 31,
+            batches_per_flight: self.batches_per_flight,
+            flights: 3,
+        }
     }
 
     fn batch_time(&self) -> Duration {
@@ -155,7 +164,8 @@ impl<W: Work> FakeGpu<W> {
         if let Some((_, findings)) = known.filter(|_| W::HAS_COUNTS) {
             return Outcome::complete(findings.clone());
         }
-        let time = Duration::from_secs_f64(work.size().next_multiple_of(self.wave) as f64 / self.kernels[0].1);
+        let time =
+            Duration::from_secs_f64(work.size().next_multiple_of(self.wave) as f64 / self.kernels[0].1);
         self.batch_times.borrow_mut().push(time);
         let began = self.free_at.get().max(Instant::now());
         self.started.borrow_mut().push((work.clone(), began));

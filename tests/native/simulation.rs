@@ -71,6 +71,7 @@ async fn schedule(seed: u64) -> BTreeMap<String, u32> {
         }
     }
     world.assert_nothing_is_lost().await;
+    world.assert_totals_are_exact();
     world.happenings.take()
 }
 
@@ -103,7 +104,10 @@ async fn live_and_die(world: &Rc<World>, mut random: Rng) {
         let patience =
             if ending.is_some() { Duration::from_secs(3500) } else { Duration::from_secs_f64(lifetime) };
         match (timeout(patience, tab.run(&script)).await, ending) {
-            (Ok(heard), Some(Command::Stop | Command::Finish)) => assert_eq!(heard.last().unsent, 0),
+            // A gateway's page on first contact looks like a wrong address, which ends the run.
+            (Ok(heard), Some(Command::Stop | Command::Finish)) => {
+                assert!(heard.last().unsent == 0 || heard.last().accepted == 0)
+            }
             (Err(_), Some(_)) => panic!("the run did not end"),
             _ => {}
         }

@@ -15,7 +15,7 @@ use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
 
 use super::cache::Cache;
-use super::gpu::{aside, Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, batching};
+use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, aside, batching};
 use super::sighting::Sighting;
 use crate::engine::{Batching, Device, Fault, Identity, Kernel};
 use driver::explain;

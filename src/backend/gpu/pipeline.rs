@@ -65,27 +65,29 @@ impl Pipeline {
 }
 
 /// A shader that is refused fails here, and not the whole device.
-async fn compile(device: &wgpu::Device, wgsl: String) -> Result<(wgpu::ComputePipeline, wgpu::BindGroupLayout), String> {
+async fn compile(
+    device: &wgpu::Device,
+    wgsl: String,
+) -> Result<(wgpu::ComputePipeline, wgpu::BindGroupLayout), String> {
     let scopes = Vec::from_iter(REFUSALS.iter().map(|&filter| device.push_error_scope(filter)));
-        let source =
-            wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
-        #[expect(unsafe_code, reason = "wgpu's bounds and loop checks cost up to a tenth of the rate")]
-        // SAFETY: only this project's shaders come here. Their loops are bounded, and they index by
-        // constants, by digits, or by a slot that they have compared with its list's capacity.
-        let module =
-            unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: None,
-            module: &module,
-            entry_point: Some(kernels_u32::ENTRY_POINT),
-            // The kernels fill their own workgroup memory.
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: None,
-        });
+    let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
+    #[expect(unsafe_code, reason = "wgpu's bounds and loop checks cost up to a tenth of the rate")]
+    // SAFETY: only this project's shaders come here. Their loops are bounded, and they index by
+    // constants, by digits, or by a slot that they have compared with its list's capacity.
+    let module =
+        unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &module,
+        entry_point: Some(kernels_u32::ENTRY_POINT),
+        // The kernels fill their own workgroup memory.
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
+        cache: None,
+    });
     let layout = pipeline.get_bind_group_layout(0);
     let errors = join_all(scopes.into_iter().rev().map(|scope| scope.pop())).await;
     match errors.into_iter().flatten().next() {

@@ -85,7 +85,11 @@ impl<P: Progress> Reporter<P> {
             Event::Status(status) => {
                 let is_new = |headline: &String| self.announced.borrow_mut().insert(headline.clone());
                 status.headlines().into_iter().filter(is_new).for_each(|headline| console::shout(&headline));
-                if console::is_json() { self.print_status(&status) } else { self.put_in_words(&status) }
+                if console::is_json() {
+                    self.print_status(&status)
+                } else {
+                    self.put_in_words(&status)
+                }
                 self.status.send_replace(Some(status));
             }
             Event::Accepted(accepted) if console::is_json() => console::print_event("result", accepted),
@@ -120,7 +124,8 @@ impl<P: Progress> Reporter<P> {
 
     fn print_status(&self, status: &P) {
         let phase = status.overview().state;
-        let is_too_soon = self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
+        let is_too_soon =
+            self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
         if is_too_soon || OUT.is_behind() {
             return;
         }
@@ -142,7 +147,8 @@ impl<P: Progress> Reporter<P> {
         if console::has_status_line() {
             return console::set_status_line(&line);
         }
-        if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0)) {
+        if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0))
+        {
             console::log(if *is_retrying { Level::Warn } else { Level::Info }, &line);
         }
     }

@@ -35,7 +35,9 @@ impl EmbeddedServer {
         let server = loop {
             match Server::bind(Settings::embedded(data.clone())).await {
                 Err(why) if is_locked(&why) => {
-                    console::warn("Another program has locked the embedded server's database. Waiting for it.");
+                    console::warn(
+                        "Another program has locked the embedded server's database. Waiting for it.",
+                    );
                     tokio::time::sleep(LOCK_INTERVAL).await;
                 }
                 server => break server?,

@@ -43,7 +43,8 @@ struct Book {
 
 impl Book {
     fn not_included(&self, key: &str, credit: Credit) -> Gain {
-        credit.gain - self.included.get(key).filter(|it| it.id == credit.id).map(|it| it.gain).unwrap_or_default()
+        credit.gain
+            - self.included.get(key).filter(|it| it.id == credit.id).map(|it| it.gain).unwrap_or_default()
     }
 
     fn plus(&self, gain: Gain) -> Totals {
@@ -118,7 +119,10 @@ impl Add for Gain {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { searched: self.searched.saturating_add(other.searched), accepted: self.accepted.saturating_add(other.accepted) }
+        Self {
+            searched: self.searched.saturating_add(other.searched),
+            accepted: self.accepted.saturating_add(other.accepted),
+        }
     }
 }
 
@@ -126,7 +130,10 @@ impl Sub for Gain {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Self { searched: self.searched.saturating_sub(other.searched), accepted: self.accepted.saturating_sub(other.accepted) }
+        Self {
+            searched: self.searched.saturating_sub(other.searched),
+            accepted: self.accepted.saturating_sub(other.accepted),
+        }
     }
 }
 

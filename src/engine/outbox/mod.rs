@@ -185,13 +185,25 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
     /// For [`Self::resume`] to give.
     pub fn add_aside(&self, claim: C, work: W) {
         let place = Place::Aside(Checkpoint::start(work.size()));
-        self.items.borrow_mut().push(Item { id: self.new_id(), found_in: None, claim, work, place, refused: None });
+        self.items.borrow_mut().push(Item {
+            id: self.new_id(),
+            found_in: None,
+            claim,
+            work,
+            place,
+            refused: None,
+        });
         self.schedule.ask(Need::Soon);
     }
 
     /// The unfinished claims that are not on the board.
     pub fn claims_aside(&self) -> Vec<C> {
-        self.items.borrow().iter().filter(|item| self.is_aside(item, false)).map(|item| item.claim.clone()).collect()
+        self.items
+            .borrow()
+            .iter()
+            .filter(|item| self.is_aside(item, false))
+            .map(|item| item.claim.clone())
+            .collect()
     }
 
     /// The oldest unfinished claim that is `wanted` and not yet on the board.

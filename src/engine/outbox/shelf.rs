@@ -99,8 +99,12 @@ impl<'a> Shelf<'a> {
         }
         let Some(lock) = self.storage.try_lock(&key).await? else { return Some(None) };
         let text = self.storage.read(&key).await?;
-        let credit = text.as_deref().map(|text| format::credit_in(text).unwrap_or_else(|| self.new_credit())).into();
-        Some(Some((Record { key, lines: RefCell::default(), credit, unwritten: Cell::default(), _lock: lock }, text)))
+        let credit =
+            text.as_deref().map(|text| format::credit_in(text).unwrap_or_else(|| self.new_credit())).into();
+        Some(Some((
+            Record { key, lines: RefCell::default(), credit, unwritten: Cell::default(), _lock: lock },
+            text,
+        )))
     }
 
     fn new_credit(&self) -> Credit {
@@ -120,7 +124,9 @@ impl<'a> Shelf<'a> {
 
     /// For a claim that has left this record, or else the one that takes the new claims.
     pub fn credit(&self, key: Option<&str>, gain: Gain) {
-        if let Some(record) = self.records.borrow().iter().find(|record| key.is_none_or(|key| key == record.key)) {
+        if let Some(record) =
+            self.records.borrow().iter().find(|record| key.is_none_or(|key| key == record.key))
+        {
             record.unwritten.set(record.unwritten.get() + gain);
         }
     }

@@ -86,6 +86,17 @@ impl<W: Work> Run<'_, W> {
             devices.iter_mut().for_each(|device| device.rate = 0.0);
         }
         let lifetime = self.lifetime.as_ref().and_then(|lifetime| lifetime.with(self.totals()));
-        Overview { state, message, summary, is_retrying: next_try.as_ref().is_some_and(|next| next.kind != WaitKind::Rest), can_try_now: next_try.is_some_and(|next| next.may_be_now), notices: self.engine.notices(), device, devices, rate, lifetime }
+        Overview {
+            state,
+            message,
+            summary,
+            is_retrying: next_try.as_ref().is_some_and(|next| next.kind != WaitKind::Rest),
+            can_try_now: next_try.is_some_and(|next| next.may_be_now),
+            notices: self.engine.notices(),
+            device,
+            devices,
+            rate,
+            lifetime,
+        }
     }
 }

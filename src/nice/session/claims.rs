@@ -103,7 +103,8 @@ impl<'a, W: Search> Session<'a, W> {
 
     fn wants_a_field(&self, state: &State<W>, requested: usize, usual_size: Option<u64>) -> bool {
         let Prefetch { seconds, max_fields, .. } = self.plan.prefetch;
-        let max_fields = max_fields.unwrap_or(if self.api.is_public() { MAX_AHEAD_IN_PUBLIC } else { MAX_AHEAD });
+        let max_fields =
+            max_fields.unwrap_or(if self.api.is_public() { MAX_AHEAD_IN_PUBLIC } else { MAX_AHEAD });
         let unfinished = || state.board.jobs().filter(|job| !job.is_finished());
         let held = unfinished().count() + requested;
         let unsent = state.board.jobs().filter(|job| job.is_finished()).count();

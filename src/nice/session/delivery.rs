@@ -120,7 +120,10 @@ impl<'a, W: Search> Session<'a, W> {
             Err(error) if is_refusal(&error) => self.keep_refused(parcel, &error),
             Err(error) => {
                 self.outbox.set_aside(parcel);
-                self.fail(format!("{} It is kept for the next run.", error.explain(self.throttle.submits.what)));
+                self.fail(format!(
+                    "{} It is kept for the next run.",
+                    error.explain(self.throttle.submits.what)
+                ));
             }
         }
     }

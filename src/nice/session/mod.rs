@@ -123,9 +123,13 @@ impl<'a, W: Search> Session<'a, W> {
             // The receiver lives as long as the session.
             let _ = deliveries.send(parcel);
         }
-        if let Some(other) = self.outbox.claims_aside().iter().find(|claim| claim.username != self.api.username) {
+        if let Some(other) =
+            self.outbox.claims_aside().iter().find(|claim| claim.username != self.api.username)
+        {
             let name = engine::for_display(&other.username);
-            self.run.engine.notify(format!("A field begun as “{name}” is kept. Start under that name to finish it."));
+            self.run
+                .engine
+                .notify(format!("A field begun as “{name}” is kept. Start under that name to finish it."));
         }
     }
 

@@ -46,8 +46,12 @@ impl<W: Search> Session<'_, W> {
 fn explain(why: NoWork, mode: Mode) -> &'static str {
     match (why, mode) {
         (NoWork::Finished, _) => "This server's search is finished: every field has been searched.",
-        (NoWork::Held, _) => "Every field that is left has been claimed. One is free again if its claim runs out.",
-        (NoWork::None, Mode::NiceOnly) => "The server has no nice-only work now. Choose the detailed search instead.",
+        (NoWork::Held, _) => {
+            "Every field that is left has been claimed. One is free again if its claim runs out."
+        }
+        (NoWork::None, Mode::NiceOnly) => {
+            "The server has no nice-only work now. Choose the detailed search instead."
+        }
         (NoWork::None, Mode::Detailed) => "The server has no detailed work now.",
     }
 }

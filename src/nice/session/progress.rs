@@ -59,9 +59,7 @@ impl Progress {
             let field = in_hand.map(|job| FieldInHand {
                 field: job.work.bounds().into(),
                 progress: job.searched as f64 / job.work.size() as f64,
-                seconds_left: state
-                    .crew
-                    .seconds_for(left, run.engine.clock.now()),
+                seconds_left: state.crew.seconds_for(left, run.engine.clock.now()),
             });
             let base = state.board.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
             // The field that the device is checked with is no contribution.

@@ -50,7 +50,8 @@ pub struct Turn<'a> {
 impl Throttle {
     /// The public server is shared by everyone, so it gets more only if the user asks.
     pub fn new(plan: &Plan, is_public: bool) -> Self {
-        let (claims, submits) = if is_public { (FIRST_CLAIMS, FIRST_SUBMITS) } else { (MOST_CLAIMS, MOST_SUBMITS) };
+        let (claims, submits) =
+            if is_public { (FIRST_CLAIMS, FIRST_SUBMITS) } else { (MOST_CLAIMS, MOST_SUBMITS) };
         Self {
             claims: Lane::new("claim a field", FIRST_CLAIMS, plan.prefetch.concurrency.unwrap_or(claims)),
             submits: Lane::new("submit a result", FIRST_SUBMITS, plan.max_sending.unwrap_or(submits)),

@@ -21,7 +21,9 @@ impl<W: Search> Session<'_, W> {
 
         let (expected, field) = match self.known_field().await? {
             Ok(validation) => validation,
-            Err(why) if is_the_point => return Err(format!("This device was not checked against the server: {why}.")),
+            Err(why) if is_the_point => {
+                return Err(format!("This device was not checked against the server: {why}."));
+            }
             // If the server is not there, the claims will say so, and only for as long as it is true.
             Err(why) if why.may_pass && !self.run.has_reached_server() => return Ok(()),
             Err(why) => {
@@ -36,7 +38,9 @@ impl<W: Search> Session<'_, W> {
         let device = engine.opened_device().await.name;
         if !expected.matches(&tally) {
             engine.distrust_devices_of(&job);
-            return Err(format!("{device} and the server disagree about {field}. Nothing was searched for it."));
+            return Err(format!(
+                "{device} and the server disagree about {field}. Nothing was searched for it."
+            ));
         }
         drop(job);
         if is_the_point {

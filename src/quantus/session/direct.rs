@@ -69,7 +69,9 @@ impl Session<'_> {
         match fate {
             Fate::Accepted => self.accept(share),
             Fate::Sent => {
-                self.count(|shares| (shares.sent, shares.forwarded) = (shares.sent + 1, shares.forwarded + 1));
+                self.count(|shares| {
+                    (shares.sent, shares.forwarded) = (shares.sent + 1, shares.forwarded + 1)
+                });
                 (self.emit)(Event::Accepted(share));
             }
             Fate::Unanswered => self.count(|shares| shares.unanswered += 1),

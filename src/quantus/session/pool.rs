@@ -29,11 +29,12 @@ struct Challenge {
 
 impl Challenge {
     async fn fetch(client: &Client) -> Result<(Self, Span), RequestError> {
-        let challenge: Self = client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
-            // Others may share this address, and only the window's end lifts the limit.
-            Some(429) => RequestError { wait: Some(RATE_LIMIT_WINDOW), ..error },
-            _ => error,
-        })?;
+        let challenge: Self =
+            client.post_empty("/api/session", TIMEOUT).await.map_err(|error| match error.status {
+                // Others may share this address, and only the window's end lifts the limit.
+                Some(429) => RequestError { wait: Some(RATE_LIMIT_WINDOW), ..error },
+                _ => error,
+            })?;
         let span = challenge.span().map_err(RequestError::malformed)?;
         Ok((challenge, span))
     }
@@ -104,12 +105,7 @@ impl Session<'_> {
             hits = next_hits(&span, &job) => Some(hits[0]),
         };
         self.progress.borrow_mut().target = None;
-        nonce.map(|nonce| Solution {
-            session_id: challenge.session_id,
-            nonce,
-            header: span.header,
-            expires,
-        })
+        nonce.map(|nonce| Solution { session_id: challenge.session_id, nonce, header: span.header, expires })
     }
 
     /// The future ends when the sender has been dropped and all that it sent has been dealt with.

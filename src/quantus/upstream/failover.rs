@@ -154,7 +154,8 @@ async fn first_to_recover(servers: &[(impl Server, History)]) -> usize {
 /// On a connection of its own, so that mining goes on meanwhile.
 async fn gives_a_new_job(server: &impl Server, old_header: Option<Header>) -> bool {
     let (mut desk, mut link) = Desk::new(String::new(), |_| ());
-    let is_new = |offer: &Offer| matches!(offer, Offer::Work { puzzle, .. } if Some(puzzle.header) != old_header);
+    let is_new =
+        |offer: &Offer| matches!(offer, Offer::Work { puzzle, .. } if Some(puzzle.header) != old_header);
     tokio::select! {
         _ = server.run(&mut desk) => false,
         job = link.offers.wait_for(is_new) => job.is_ok(),

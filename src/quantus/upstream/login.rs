@@ -12,7 +12,9 @@ pub fn check_login(login: &str) -> Result<(), String> {
     let account = account_of(login);
     let digits = account.trim_start_matches("0x");
     if digits.len() >= 64 && digits.chars().all(|c| c.is_ascii_hexdigit()) {
-        return Err("it looks like a secret key, which no pool may see. Give your address, which begins qz".into());
+        return Err(
+            "it looks like a secret key, which no pool may see. Give your address, which begins qz".into()
+        );
     }
     check_token(login)?;
     // Some pools take an email address.
@@ -25,7 +27,9 @@ pub fn check_token(token: &str) -> Result<(), String> {
     let account = account_of(token);
     let letters = account.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
     if PLACEHOLDERS.contains(&letters.trim_start_matches("your")) {
-        return Err("it is the example's placeholder. Put your own address, which begins qz, in its place".into());
+        return Err(
+            "it is the example's placeholder. Put your own address, which begins qz, in its place".into()
+        );
     }
     if token.split_whitespace().count() >= SHORTEST_PHRASE {
         return Err("it looks like a wallet's secret phrase, which no pool may see. Give your address, which begins qz".into());
@@ -75,7 +79,9 @@ mod tests {
 
     #[test]
     fn a_placeholder_or_a_secret_is_refused_and_not_quoted() {
-        for login in ["ADDRESS.WORKER", "<your_wallet>", &"tiger ".repeat(24), &format!("0x{}", "ab".repeat(32))] {
+        for login in
+            ["ADDRESS.WORKER", "<your_wallet>", &"tiger ".repeat(24), &format!("0x{}", "ab".repeat(32))]
+        {
             assert!(!check_login(login).unwrap_err().contains(login));
         }
     }

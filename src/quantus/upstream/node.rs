@@ -116,7 +116,9 @@ impl Node {
         let other_protocol = TransportErrorCode::crypto(AlertDescription::NoApplicationProtocol.into());
         match error {
             ConnectionError::ApplicationClosed(close) if close.reason.starts_with(b"auth failed") => {
-                RequestError::lasting("the node refused the token. Give the one in its miner-auth-token file".into())
+                RequestError::lasting(
+                    "the node refused the token. Give the one in its miner-auth-token file".into(),
+                )
             }
             ConnectionError::ConnectionClosed(close) if close.error_code == other_protocol => {
                 RequestError::lasting(format!("the server does not speak {ALPN}"))

@@ -43,8 +43,8 @@ pub(super) fn scrubbed(text: &str, secret: Option<&Secret>) -> String {
         let folded = text.to_ascii_lowercase();
         for (start, found) in folded.rmatch_indices(&secret.to_ascii_lowercase()) {
             let end = start + found.len();
-            let is_in_word =
-                folded[..start].ends_with(char::is_alphanumeric) || folded[end..].starts_with(char::is_alphanumeric);
+            let is_in_word = folded[..start].ends_with(char::is_alphanumeric)
+                || folded[end..].starts_with(char::is_alphanumeric);
             if found.len() >= SHORTEST_DISTINCT || !is_in_word {
                 text.replace_range(start..end, "[hidden]");
             }
@@ -68,7 +68,10 @@ mod tests {
     #[test]
     fn a_short_password_garbles_no_word() {
         assert_eq!(scrubbed("Max 2 x", "x".parse().ok().as_ref()), "Max 2 x");
-        assert_eq!(scrubbed("Share refused for 'are'", "are".parse().ok().as_ref()), "Share refused for '[hidden]'");
+        assert_eq!(
+            scrubbed("Share refused for 'are'", "are".parse().ok().as_ref()),
+            "Share refused for '[hidden]'"
+        );
     }
 
     proptest::proptest! {

@@ -78,7 +78,8 @@ impl CertificateCheck {
 
 /// rustls reads only version 3, and OpenSSL has long made self-signed certificates of version 1.
 fn public_key(leaf: &CertificateDer) -> Result<SubjectPublicKeyInfoDer<'static>, Error> {
-    let key = CertificateInner::<Raw>::from_der(leaf).and_then(|it| it.tbs_certificate().subject_public_key_info().to_der());
+    let key = CertificateInner::<Raw>::from_der(leaf)
+        .and_then(|it| it.tbs_certificate().subject_public_key_info().to_der());
     Ok(key.map_err(|_| CertificateError::BadEncoding)?.into())
 }
 
@@ -94,15 +95,19 @@ impl ServerCertVerifier for CertificateCheck {
         let shown = const_hex::encode(digest(&SHA256, leaf));
         let objection = match &self.trust {
             Trust::Pinned(pin) if pin.0.to_string() == shown => return Ok(ServerCertVerified::assertion()),
-            Trust::Pinned(_) => format!("the server's certificate is not the pinned one: its SHA-256 is {shown}"),
-            Trust::System(url) => match system_verifier()?.verify_server_cert(leaf, intermediates, name, ocsp, now) {
-                Ok(verified) => return Ok(verified),
-                Err(why) => format!(
-                    "the pool is not trusted ({}). If its certificate is self-signed, and you trust this network, \
+            Trust::Pinned(_) => {
+                format!("the server's certificate is not the pinned one: its SHA-256 is {shown}")
+            }
+            Trust::System(url) => {
+                match system_verifier()?.verify_server_cert(leaf, intermediates, name, ocsp, now) {
+                    Ok(verified) => return Ok(verified),
+                    Err(why) => format!(
+                        "the pool is not trusted ({}). If its certificate is self-signed, and you trust this network, \
                      pin it with --stratum '{url}#{shown}'",
-                    for_display(&why.to_string())
-                ),
-            },
+                        for_display(&why.to_string())
+                    ),
+                }
+            }
         };
         self.objection.get_or_init(|| objection);
         Err(CertificateError::ApplicationVerificationFailure.into())
@@ -119,7 +124,9 @@ impl ServerCertVerifier for CertificateCheck {
         // In TLS 1.2 a scheme does not name the curve, so it stands for several algorithms.
         let schemes = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
         let mut algorithms = schemes.flat_map(|(_, algorithms)| *algorithms);
-        self.judge_signature(algorithms.any(|&it| key.verify_signature(it, message, signed.signature()).is_ok()))
+        self.judge_signature(
+            algorithms.any(|&it| key.verify_signature(it, message, signed.signature()).is_ok()),
+        )
     }
 
     fn verify_tls13_signature(
@@ -128,7 +135,8 @@ impl ServerCertVerifier for CertificateCheck {
         leaf: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        let verdict = verify_tls13_signature_with_raw_key(message, &public_key(leaf)?, signed, &self.algorithms);
+        let verdict =
+            verify_tls13_signature_with_raw_key(message, &public_key(leaf)?, signed, &self.algorithms);
         self.judge_signature(verdict.is_ok())
     }
 

@@ -57,7 +57,8 @@ pub fn routes(
     let validation = Validation::new(&known, &known.search_plainly());
     let (health, open_claims) = (Mutex::default(), Mutex::new(OpenClaims::new(max_open_claims)));
     // A link checker's HEAD would otherwise keep a field from everyone for an hour.
-    let claims_of = |mode| get(async move |shared, address| claim(shared, address, mode).await).head(async || ());
+    let claims_of =
+        |mode| get(async move |shared, address| claim(shared, address, mode).await).head(async || ());
     Ok(Router::new()
         .route("/claim/detailed", claims_of(Mode::Detailed))
         .route("/claim/niceonly", claims_of(Mode::NiceOnly))
@@ -166,8 +167,11 @@ impl Coordinator {
         let now = now();
         lock(&self.open_claims).check_room(address, now)?;
         let Some((id, field)) = store.claim(mode, self.base, field_size(mode, self.field_size), now)? else {
-            let (reason, state) =
-                if store.has_open_fields(mode, self.base)? { ("held", "done or claimed") } else { ("finished", "done") };
+            let (reason, state) = if store.has_open_fields(mode, self.base)? {
+                ("held", "done or claimed")
+            } else {
+                ("finished", "done")
+            };
             let why = format!("Every field of base {} is {state}.", self.base);
             return Err(Refusal::unavailable(why, Duration::from_secs(30)).because(reason));
         };

@@ -20,6 +20,7 @@ async fn post(
         .unwrap()
         .send(Request { url: &url, json: Some("[1]"), timeout })
         .await
+        .map_err(|why| why.to_string())
 }
 
 fn say(stream: &mut TcpStream, text: &str) {

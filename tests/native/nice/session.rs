@@ -297,7 +297,8 @@ async fn a_plan_limits_what_is_claimed() {
     let run = run_in(answering("/submit", 422, ""), with(two_fields), &[]).await;
     assert!(run.failures[0].contains("answered 422"), "{:?}", run.failures);
 
-    let no_prefetch = Plan { prefetch: Prefetch { max_fields: 0, ..Prefetch::default() }, ..Plan::default() };
+    let no_prefetch =
+        Plan { prefetch: Prefetch { max_fields: Some(0), ..Prefetch::default() }, ..Plan::default() };
     let run = run_in(server(|_, _| None), with(no_prefetch), &[(5.0, Command::Stop)]).await;
     assert!(run.server.claimed.get() - u128::from(run.last().accepted) <= 1 && run.last().accepted > 10);
 

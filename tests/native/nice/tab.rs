@@ -53,8 +53,7 @@ impl Tab {
         let client = Client { http: self.http.clone(), root: self.root.into() };
         let api = Api { client, username: self.name.into(), client_version: "1".into() };
         listen_to(script, async |commands, emit| {
-            let run = Run::new(&engine, commands)
-                .with_retry_limit(self.retry_limit);
+            let run = Run::new(&engine, commands).with_retry_limit(self.retry_limit);
             let session = Session::new(&run, api, &self.store, emit).with_plan(self.plan);
             session.search(gpus.iter().map(FakeGpu::tier).collect()).await;
         })

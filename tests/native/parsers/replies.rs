@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Client, Command, Http, Request, Response, Run, Work};
+use lendwatt::engine::{Client, Command, Http, NoReply, Request, Response, Run, Work};
 use lendwatt::nice::Span;
 use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
 use lendwatt::quantus::wire::{JobRequest, Shares};
@@ -20,7 +20,7 @@ struct Answering<F>(F);
 
 #[async_trait(?Send)]
 impl<F: Fn(&str) -> Response> Http for Answering<F> {
-    async fn send(&self, request: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, request: Request<'_>) -> Result<Response, NoReply> {
         tokio::time::sleep(Duration::from_millis(100)).await;
         Ok(self.0(request.url))
     }
@@ -102,7 +102,7 @@ proptest! {
         let error = on_a_fake_clock(client.get::<Claim>("/", Duration::from_secs(1))).unwrap_err();
         assert_is_fit_to_show(&error.message);
         prop_assert!(error.message.chars().count() < 250 && error.wait <= Some(Duration::from_secs(900)));
-        prop_assert_eq!(error.is_refusal(), matches!(status, 400..500) && ![408, 429].contains(&status));
+        prop_assert_eq!(error.may_pass, matches!(status, 408 | 429 | 500..));
     }
 
     #[test]

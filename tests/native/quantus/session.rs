@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Client, Command, Http, Request, Response, Run};
+use lendwatt::engine::{Client, Command, Http, NoReply, Request, Response, Run};
 use lendwatt::quantus::wire::{Assignment, Job, JobRequest, Shares, Source, Terms};
 use lendwatt::quantus::{AcceptedShare, Bytes, Destination, Difficulty, Nonce, Session, Span, Status, hash};
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ struct Scripted<F>(F, Instant);
 
 #[async_trait(?Send)]
 impl<F: AsyncFn(&str, &str, f64) -> Reply> Http for Scripted<F> {
-    async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, String> {
+    async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, NoReply> {
         let (status, body) = self.0(url, json.unwrap(), self.1.elapsed().as_secs_f64()).await?;
         Ok(Response { status, retry_after: None, body: body.to_string() })
     }
@@ -80,7 +80,7 @@ impl Relay {
                 self.hints.borrow_mut().extend(rate);
                 let serial = (now as u64).max(after.map_or(0, |after| after + 1));
                 sleep(Duration::from_secs_f64((serial as f64 - now).max(0.0))).await;
-                json!(Assignment { serial, job: Some(job(serial)), waiting: None })
+                json!(Assignment { serial, job: Some(job(serial)), waiting: None, upstream_refusal: None })
             }
             _ => {
                 let Shares { serial, nonces, .. } = serde_json::from_str(body).unwrap();

@@ -23,10 +23,11 @@ pub enum Fault {
     LostOnce,
     LostForGood,
     HungOnce,
+    HangingKernel,
 }
 
 use Fault::*;
-pub const FAULTS: [Fault; 9] = [
+pub const FAULTS: [Fault; 10] = [
     Zeros,
     SkippedBatches,
     HalfDoneBatches,
@@ -36,6 +37,7 @@ pub const FAULTS: [Fault; 9] = [
     LostOnce,
     LostForGood,
     HungOnce,
+    HangingKernel,
 ];
 
 /// Slow, so that a schedule has few batches.
@@ -44,9 +46,18 @@ pub fn sound(name: &'static str, rate: f64) -> FakeGpu {
 }
 
 pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
-    let gpu =
-        FakeGpu { batches_per_flight: random.usize(1..=2), ..sound("GPU", 200.0 + 200.0 * random.f64()) };
+    let gpu = FakeGpu {
+        batches_per_flight: random.usize(1..=2),
+        place: Some(["1", "2"][random.usize(..2)]),
+        wave: [1, 64][random.usize(..2)],
+        ..sound("GPU", 200.0 + 200.0 * random.f64())
+    };
     let Some(&fault) = FAULTS.get(random.usize(..FAULTS.len() + 2)) else { return gpu };
+    if let HangingKernel = fault {
+        world.note(format!("GPU: {fault:?}"));
+        let kernels = vec![gpu.kernels[0], ("optional", 400.0)];
+        return FakeGpu { kernels, hanging_kernel: Some("optional"), ..gpu };
+    }
     let (world, is_hung, first_bad) = (world.clone(), gpu.is_hung.clone(), random.u32(..100));
     let (batches, previous) = (Cell::new(0u32), RefCell::new(Tally::default()));
     let mischief = move |span: &Span, outcome: &mut Outcome<Span>| {
@@ -66,7 +77,7 @@ pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
             LostOnce if since == 0 => return Err(engine::Fault::Failed("it was lost".into())),
             LostForGood => return Err(engine::Fault::Failed("it was lost".into())),
             HungOnce if since == 0 => is_hung.set(true),
-            SkippedBatches | LostOnce | HungOnce => {}
+            SkippedBatches | LostOnce | HungOnce | HangingKernel => {}
         }
         Ok(())
     };

@@ -26,14 +26,16 @@ pub enum Fault {
     TooManyRequests,
     ServerError,
     Html,
+    /// A proxy or portal answers in the server's place.
+    Gateway,
     Refusal,
     LostReply,
     CutOff,
 }
 
 use Fault::*;
-pub const FAULTS: [Fault; 9] =
-    [Down, Hanging, Slow, TooManyRequests, ServerError, Html, Refusal, LostReply, CutOff];
+pub const FAULTS: [Fault; 10] =
+    [Down, Hanging, Slow, TooManyRequests, ServerError, Html, Gateway, Refusal, LostReply, CutOff];
 
 pub struct Link {
     world: Rc<World>,
@@ -123,7 +125,14 @@ impl Http for Link {
             Some(TooManyRequests) => return Ok(reply(429, "")),
             Some(ServerError) => return Ok(reply(500, r#"{"error":"internal"}"#)),
             Some(Html) => return Ok(reply(200, "<html>Log in</html>")),
-            Some(Refusal) => reply(422, r#"{"error":"unprocessable_entity"}"#),
+            Some(Gateway) => {
+                let mut random = self.random.borrow_mut();
+                let status = [200, 204, 400, 401, 403, 404, 405, 407, 413, 422, 502][random.usize(..11)];
+                let bodies = ["", "OK", "<h1>Blocked</h1>", "{}", "null", r#"{"error":"Forbidden"}"#];
+                return Ok(reply(status, bodies[random.usize(..bodies.len())]));
+            }
+            // The claim is still owed: a later run must offer the result again.
+            Some(Refusal) => return Ok(reply(400, r#"{"error":"bad_request"}"#)),
             _ => self.world.server.send(request).await?,
         };
         sleep(if fault == Some(Slow) { Duration::from_secs(8) } else { self.world.server.latency }).await;

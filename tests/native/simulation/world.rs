@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use fastrand::Rng;
+use lendwatt::engine::Work;
 use lendwatt::nice::finds;
+use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::fakes::{FakeStore, truth};
@@ -81,6 +83,29 @@ impl World {
 
     pub fn has_stored_work_for(&self, name: &str) -> bool {
         self.has_stored(|line| line.contains(&format!(r#""username":"{name}""#)))
+    }
+
+    pub fn assert_totals_are_exact(&self) {
+        if self.has_storage_failed.get() {
+            return;
+        }
+        let answered = BTreeSet::from_iter(self.server.answered());
+        let searched: u64 = answered.iter().map(|&claim| self.server.field(claim).size()).sum();
+        let records = self.store.disk.records.borrow();
+        let mut totals = (0, 0);
+        let number = |it: &Value| it.as_i64().or_else(|| it.as_str()?.parse().ok()).unwrap_or(0);
+        let mut add = |it: &Value, sign: i64| {
+            totals = (totals.0 + sign * number(&it["searched"]), totals.1 + sign * number(&it["accepted"]));
+        };
+        let book: Value = records.get("totals-nice").map_or(Value::Null, |text| text.parse().unwrap());
+        add(&book, 1);
+        // A crash may have left a record with credit that the totals have yet to take in.
+        for (key, text) in records.iter().filter(|(key, _)| key.starts_with("outbox")) {
+            let credit = &text.lines().next().unwrap().parse::<Value>().unwrap()["credit"];
+            add(credit, 1);
+            add(&book["included"][key], -i64::from(book["included"][key]["id"] == credit["id"]));
+        }
+        assert_eq!(totals, (searched as i64, answered.len() as i64));
     }
 
     pub async fn assert_nothing_is_lost(&self) {

@@ -112,10 +112,9 @@ struct Order {
 impl Order {
     async fn carry_out<W: Search + NativeWork>(self, manner: &Manner, choice: Choice) -> Result<ExitCode> {
         let Self { api, plan, tries, store } = self;
-        let ending =
-            manner.contribute(choice, None, tries, async |run, emit, tiers| {
-                Session::<W>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
-            });
+        let ending = manner.contribute(choice, None, tries, async |run, emit, tiers| {
+            Session::<W>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
+        });
         ending.await
     }
 }

@@ -40,14 +40,14 @@ impl Progress for Status {
 
     fn add_metrics(&self, registry: &mut Registry) {
         let Self { overview, hashes, shares, .. } = self;
-        counter(
-            registry,
-            "lendwatt_shares_accepted",
-            "Shares accepted",
-            shares.accepted,
-        );
+        counter(registry, "lendwatt_shares_accepted", "Shares accepted", shares.accepted);
         counter(registry, "lendwatt_solutions_sent", "Solutions sent to a node", shares.sent);
-        gauge(registry, "lendwatt_shares_unanswered", "Shares that a pool has not answered", shares.unanswered as i64);
+        gauge(
+            registry,
+            "lendwatt_shares_unanswered",
+            "Shares that a pool has not answered",
+            shares.unanswered as i64,
+        );
         counter(registry, "lendwatt_shares_stale", "Shares overtaken by a new job", shares.stale);
         counter(registry, "lendwatt_shares_rejected", "Shares refused for another reason", shares.rejected);
         counter(registry, "miner_hashes", "Hashes computed", *hashes);
@@ -86,5 +86,8 @@ fn score(status: &Status) -> String {
         accepted => counted(accepted, Status::RESULT),
     };
     let losses = [(shares.stale, "stale"), (shares.rejected, "rejected"), (shares.unanswered, "unanswered")];
-    losses.into_iter().filter(|&(count, _)| count > 0).fold(gains, |score, (count, why)| format!("{score}, {count} {why}"))
+    losses
+        .into_iter()
+        .filter(|&(count, _)| count > 0)
+        .fold(gains, |score, (count, why)| format!("{score}, {count} {why}"))
 }

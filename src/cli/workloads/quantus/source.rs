@@ -64,7 +64,10 @@ impl SourceOptions {
             let token = given_or_read("--auth-token", self.auth_token, self.auth_token_file)?;
             Ok(Upstream::Node(Node {
                 address: parse("--node-addr", &address)?,
-                token: Secret::checked_as_token(token.ok_or("a node needs --auth-token or --auth-token-file")?).map_err(|why| format!("the token: {why}"))?,
+                token: Secret::checked_as_token(
+                    token.ok_or("a node needs --auth-token or --auth-token-file")?,
+                )
+                .map_err(|why| format!("the token: {why}"))?,
                 pin: pin.ok_or("a node needs --tls-cert-sha256 or --tls-cert-sha256-file")?,
             }))
         } else if !self.stratum.is_empty() {
@@ -73,7 +76,8 @@ impl SourceOptions {
                 Ok::<_, String>(Pool {
                     transport,
                     address,
-                    user: login(self.user.as_deref().ok_or("a pool needs --user")?).map_err(|why| format!("--user: {why}"))?,
+                    user: login(self.user.as_deref().ok_or("a pool needs --user")?)
+                        .map_err(|why| format!("--user: {why}"))?,
                     password: self.password.as_ref().map(|text| parse("--password", text)).transpose()?,
                 })
             };

@@ -77,7 +77,8 @@ impl Server for Scripted<'_> {
 async fn logins(manners: &[Manner]) -> Result<Vec<(u64, usize)>, String> {
     let (began, logins) = (Instant::now(), RefCell::default());
     let servers = manners.iter().cloned().enumerate();
-    let servers = servers.map(|(number, manner)| Scripted { number, manner, began, logins: &logins }).collect();
+    let servers =
+        servers.map(|(number, manner)| Scripted { number, manner, began, logins: &logins }).collect();
     let (mut desk, _link) = Desk::new(String::new(), |_| ());
     desk.is_relay = true;
     let ending = tokio::time::timeout(Duration::from_secs(600), stay_connected(servers, desk)).await;

@@ -53,12 +53,17 @@ fn outcome(result: &Value, error: &Value) -> Result<Value, String> {
 
 /// `extranonce` is for a job that has none.
 pub fn read_job(job: &Value, extranonce: &[u8]) -> Result<Job, &'static str> {
-    let id = job.get("job_id").filter(|id| id.is_string() || id.is_number()).ok_or("it sent a job with no id")?.clone();
+    let id = job
+        .get("job_id")
+        .filter(|id| id.is_string() || id.is_number())
+        .ok_or("it sent a job with no id")?
+        .clone();
     let header = job["mining_hash"].as_str().and_then(|text| text.parse().ok());
     let puzzle = Puzzle {
         header: header.ok_or("it sent a job with a bad mining_hash")?,
         target: read_target(job).ok_or("it sent a job with a bad target or difficulty")?,
-        extranonce: read_extranonce(&job["extranonce"], extranonce).ok_or("it sent a job with a bad extranonce")?,
+        extranonce: read_extranonce(&job["extranonce"], extranonce)
+            .ok_or("it sent a job with a bad extranonce")?,
     };
     Ok(Job { id, puzzle })
 }

@@ -59,7 +59,11 @@ impl Server for Pool {
         match self.transport {
             Transport::Tcp => self.converse(stream, desk).await.map_err(|error| {
                 let has_spoken = desk.activity.borrow().logged_in_at.is_some() || error.complaint.is_some();
-                if has_spoken { error } else { passing(format!("{error}. If this port takes TLS, use stratum+tls://{}", self.address)) }
+                if has_spoken {
+                    error
+                } else {
+                    passing(format!("{error}. If this port takes TLS, use stratum+tls://{}", self.address))
+                }
             }),
             Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, desk).await,
         }
@@ -74,10 +78,12 @@ impl Pool {
     ) -> Result<TlsStream<TcpStream>, RequestError> {
         let by_system = || CertificateCheck::by_system(format!("stratum+tls://{}", self.address));
         let check = pin.map_or_else(by_system, CertificateCheck::pinned);
-        let connecting = TlsConnector::from(Arc::new(check.config())).connect(self.address.host.clone(), stream);
+        let connecting =
+            TlsConnector::from(Arc::new(check.config())).connect(self.address.host.clone(), stream);
         in_time("the TLS handshake", connecting).await?.map_err(|error| {
             let why = self.quote(&error.to_string());
-            let otherwise = format!("the TLS handshake failed ({why}). If this port takes no TLS, use stratum+tcp://");
+            let otherwise =
+                format!("the TLS handshake failed ({why}). If this port takes no TLS, use stratum+tcp://");
             check.objection().unwrap_or_else(|| passing(otherwise))
         })
     }
@@ -130,7 +136,11 @@ impl Pool {
                 let words = self.quote(&why);
                 let message = format!("the pool refused the login: {words}. Check --user and --password");
                 let complaint = Some(Complaint { code: "login".into(), words, reason: None });
-                return Err(RequestError { complaint, may_pass: desk.is_relay, ..RequestError::lasting(message) });
+                return Err(RequestError {
+                    complaint,
+                    may_pass: desk.is_relay,
+                    ..RequestError::lasting(message)
+                });
             }
             Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
                 session.login = Some(result["id"].clone());
@@ -146,7 +156,11 @@ impl Pool {
             Message::Reply { id, outcome } => match (session.answered(id), outcome) {
                 (Some(receipt), Ok(_)) => desk.settle(receipt, Fate::Accepted, "The pool accepted a share."),
                 (Some(receipt), Err(why)) => {
-                    desk.settle(receipt, fate_of_refusal(&why), &format!("The pool refused a share: {}", self.quote(&why)));
+                    desk.settle(
+                        receipt,
+                        fate_of_refusal(&why),
+                        &format!("The pool refused a share: {}", self.quote(&why)),
+                    );
                 }
                 // Whatever a keep-alive's reply says, it shows that the pool is there.
                 (None, _) => {}
