@@ -21,17 +21,15 @@ usage: ./x start [options]   build, and serve the page (options go to `lendwatt 
 TEXT
 }
 
-build_program() {
+build() {
   need_node
   build_site
-  step "Building the program"
-  cargo build --locked --release --features page
-}
-
-build() {
-  build_program
   build_wasm_without_mining
   build_lib
+  # So that a site can load any build from its server.
+  cp lib/{lendwatt.global.js,nice.js,nice.global.js,external.js,worker.js,lendwatt.wasm} dist
+  step "Building the program"
+  cargo build --locked --release --features page
 }
 
 check_style() {
@@ -120,7 +118,7 @@ build_yardsticks() {
 
 case ${1:-} in
   start)
-    build_program
+    build
     exec target/release/lendwatt serve "${@:2}"
     ;;
   build) build ;;

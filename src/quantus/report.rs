@@ -32,8 +32,10 @@ pub struct ShareCounts {
     pub rejected: u64,
     pub forwarded: u64,
     /// Solutions sent to a node, which never says whether it accepts them.
+    #[cfg(feature = "network")]
     pub sent: u64,
     /// Sent to a pool that has not answered.
+    #[cfg(feature = "network")]
     pub unanswered: u64,
 }
 

@@ -13,7 +13,7 @@ const words = (...texts) => texts.join(" ").split(/\s+/).sort();
 const NICE = {
   values: "createContributor scan bench probe lifetimeTotals keptFinds unsentResults LendwattError",
   types: `Workload Contributor ContributorOptions Comfort DeviceOptions Status Result Totals ErrorCode
-    BenchOptions BenchResult ProbeOptions ProbeResult WidgetElement
+    BenchOptions BenchResult ProbeOptions ProbeResult TaskOptions TaskStatus WidgetElement
     NiceMode NiceStatus NiceScanOptions NiceScanResult AcceptedField Find UnsentResults`,
 };
 const FULL = {
@@ -62,7 +62,7 @@ test("in a browser", { timeout: 240_000 }, async (t) => {
   await t.test("the widget's attributes", async () => {
     const options = `workload server username mode pool intensity threads backend worker-url wasm-url
       allow-software keep-awake pause-on-battery pause-when-hidden`;
-    const texts = words(`title about destination start stop retry intensity battery rate work accepted
+    const texts = words(`title about destination start stop retry try-now intensity battery rate work accepted
       idle starting checking searching waiting paused finishing stopped`).map((name) => `text-${name}`);
     assert.deepEqual(
       await page.evaluate(`customElements.get("lendwatt-widget").observedAttributes.toSorted()`),
@@ -76,7 +76,7 @@ test("in a browser", { timeout: 240_000 }, async (t) => {
       "searched accepted unsent refused noWork field histogram best nice",
       "base start size bins numbers",
     ],
-    ["quantus", "hashes shares secondsPerShare", "header nonce forwarded"],
+    ["quantus", "hashes shares secondsPerShare upstreamRefusal", "header nonce forwarded"],
   ]) {
     await t.test(`the fields of the events for ${workload}`, async () => {
       await start(page, { workload, server: server.url, threads: 1 });

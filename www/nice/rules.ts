@@ -3,12 +3,13 @@ import type { Rules } from "../package/rules";
 import { badOptions } from "../shared/error";
 import { checkDestination, checkMode, checkName } from "./options";
 import type { Find, NiceScanOptions } from "./types";
-import { countUnsent } from "./unsent";
+import { countUnsent, KEY_PREFIXES } from "./unsent";
 
 export const niceRules: Rules<"nice", NiceScanOptions> = {
   name: "nice",
   benchmarks: { "nice-detailed": { mode: "detailed" }, "nice-only": { mode: "niceonly" } },
   totals: ["nice", "nice-only"],
+  outboxes: { nice: KEY_PREFIXES.detailed, "nice-only": KEY_PREFIXES.niceonly },
   idle: {
     searched: 0,
     nice: [],

@@ -6,7 +6,7 @@ import type { NiceMode, UnsentResults } from "./types.js";
 
 /** The format of `src/engine/outbox`: a line of JSON that names the server, and then one for each claim. */
 const FORMAT = 1;
-const KEY_PREFIXES: Record<NiceMode, string> = {
+export const KEY_PREFIXES: Record<NiceMode, string> = {
   detailed: "outbox-nice-detailed-",
   niceonly: "outbox-nice-only-",
 };

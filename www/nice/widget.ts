@@ -14,5 +14,10 @@ export const niceWidget: WidgetWorkload<"nice"> = {
     accepted: "Fields accepted",
   },
   place: ({ server = "/" }) => (isPublic(server) ? "nicenumbers.net" : placeName(server)),
-  counts: ({ searched, accepted }) => ({ work: searched, accepted }),
+  work: ({ searched }) => searched,
+  news: ({ nice }) =>
+    nice.map(
+      ({ number, base }) =>
+        `You found a nice number: ${BigInt(number).toLocaleString("en")}, in base ${base}!`,
+    ),
 };

@@ -15,6 +15,8 @@ export type {
   ProbeResult,
   Result,
   Status,
+  TaskOptions,
+  TaskStatus,
   Totals,
   Workload,
 } from "./types.js";

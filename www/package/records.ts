@@ -1,7 +1,7 @@
 /** Reads what the engine has stored. It starts no worker, so a page may do this before any click. */
 
 import { promisifyRequest } from "idb-keyval";
-import { records } from "../shared/database";
+import { keysFrom, records } from "../shared/database";
 import { LendwattError } from "../shared/error";
 import type { Totals, Workload, Workloads } from "./types.js";
 import { lookUp } from "./workloads";
@@ -9,14 +9,40 @@ import { lookUp } from "./workloads";
 /** A record in another format was written by a later release, and is left alone. */
 const FORMAT = 1;
 
+/** As in `src/engine/outbox/ledger.rs`: what an outbox record has earned, which the totals take in a moment later. */
+interface Credit extends Totals {
+  id: number;
+}
+
 /** All that this browser has contributed from this origin. A mode that covers far more has a name of its own. */
 export async function lifetimeTotals(workload: Workloads[Workload]["totals"]): Promise<Totals> {
-  const [, name] = lookUp(workload, ({ totals }) => totals);
-  const [totals] = await readRecords<Totals>(
-    `totals-${name}`,
-    ({ searched, accepted }) => isDecimal(searched) && Number.isInteger(accepted),
+  const [{ outboxes }, name] = lookUp(workload, ({ totals }) => totals);
+  const outbox = keysFrom(outboxes?.[name] ?? `outbox-${name}-`);
+  // In one transaction, or a credit could be seen twice or not at all.
+  const [book, keys, texts] = await records("readonly", (store) =>
+    Promise.all([
+      promisifyRequest<string | undefined>(store.get(`totals-${name}`)),
+      promisifyRequest(store.getAllKeys(outbox)),
+      promisifyRequest<string[]>(store.getAll(outbox)),
+    ]),
+  ).catch(unreadable);
+  const [totals] = parse<Totals & { included?: Record<string, Credit> }>(book ?? "", isCount);
+  let [searched, accepted] = [BigInt(totals?.searched ?? 0), totals?.accepted ?? 0];
+  for (const [index, text] of texts.entries()) {
+    const [heading] = parse<{ credit: Credit }>(text.split("\n", 1).join(), ({ credit }) => isCount(credit));
+    if (!heading) continue;
+    const included = totals?.included?.[String(keys[index])];
+    const before = included?.id === heading.credit.id && isCount(included) ? included : undefined;
+    searched += BigInt(heading.credit.searched) - BigInt(before?.searched ?? 0);
+    accepted += heading.credit.accepted - (before?.accepted ?? 0);
+  }
+  return { searched: String(searched > 0 ? searched : 0), accepted };
+}
+
+function isCount(count: Partial<Totals> | undefined): boolean {
+  return (
+    typeof count?.searched === "string" && /^-?\d+$/.test(count.searched) && Number.isInteger(count.accepted)
   );
-  return { searched: totals?.searched ?? "0", accepted: totals?.accepted ?? 0 };
 }
 
 /** One spoilt record must not hide the others, so it is passed over. */
@@ -24,14 +50,16 @@ export async function readRecords<Content>(
   keys: string | IDBKeyRange,
   isWhole: (record: Partial<Content>) => boolean,
 ): Promise<Content[]> {
-  return (await readTexts(keys)).flatMap((json) => {
-    try {
-      const record = JSON.parse(json);
-      return record.version === FORMAT && isWhole(record) ? [record] : [];
-    } catch {
-      return [];
-    }
-  });
+  return (await readTexts(keys)).flatMap((json) => parse(json, isWhole));
+}
+
+function parse<Content>(json: string, isWhole: (record: Partial<Content>) => boolean): Content[] {
+  try {
+    const record = JSON.parse(json);
+    return record.version === FORMAT && isWhole(record) ? [record] : [];
+  } catch {
+    return [];
+  }
 }
 
 export function readTexts(keys: string | IDBKeyRange): Promise<string[]> {

@@ -10,6 +10,8 @@ export interface Rules<W extends Workload = Workload, ScanOptions extends TaskOp
   benchmarks: Record<string, Texts>;
   /** The names that the engine keeps lifetime totals under. */
   totals: string[];
+  /** By the same names: how the keys of the outbox's records begin, where work is kept. */
+  outboxes?: Record<string, string>;
   /** Its own part of a status, before anything has run. No other field of the engine's is passed on. */
   idle: Omit<Status<W>, keyof Overview>;
   /** What no longer holds once a run has stopped, whatever its worker said last. */

@@ -6,8 +6,18 @@ import type { Brief } from "../shared/protocol";
 import { requireCurrentBrowser } from "./browser";
 import { withinAllowance } from "./consent";
 import { Engine, type Plan } from "./engine";
-import { checkDevice, optionalTexts } from "./options";
-import type { BenchOptions, BenchResult, ProbeOptions, ProbeResult, Scan, TaskOptions } from "./types.js";
+import { checkComfort, checkDevice, optionalTexts } from "./options";
+import { Surroundings } from "./surroundings";
+import type {
+  BenchOptions,
+  BenchResult,
+  ProbeOptions,
+  ProbeResult,
+  Scan,
+  TaskComfort,
+  TaskOptions,
+  TaskStatus,
+} from "./types.js";
 import { lookUp, rulesFor } from "./workloads";
 
 /** Searches a range of your own. Nothing is sent anywhere. */
@@ -41,20 +51,39 @@ function runTask<Value>(
   requireCurrentBrowser();
   const plan = { brief: { ...brief, device: checkDevice(given) }, load: loaderFor(given) };
   return withinAllowance(expectedMs, (overdrawn) =>
-    runOnce(plan, given.signal ? AbortSignal.any([given.signal, overdrawn]) : overdrawn),
+    runOnce(plan, given, given.signal ? AbortSignal.any([given.signal, overdrawn]) : overdrawn),
   );
 }
 
-async function runOnce<Value>(plan: Plan, signal: AbortSignal): Promise<Value> {
+type Progress = Omit<TaskStatus, "waiting" | "range"> & { range: [string, string][] };
+
+async function runOnce<Value>(plan: Plan, given: TaskOptions, signal: AbortSignal): Promise<Value> {
   signal.throwIfAborted();
+  let wanted: TaskComfort = given;
+  let comfort = checkComfort({ ...wanted, pauseOnBattery: false });
+  const steer = (): void =>
+    engine.send({ command: surroundings.reasonToWait(comfort) ? "pause" : "run", ...comfort.pace });
+  const adjust = (changes: TaskComfort): void => {
+    comfort = checkComfort({ ...wanted, ...changes, pauseOnBattery: false });
+    wanted = { ...wanted, ...changes };
+    steer();
+  };
+  const status = (reported: unknown): void => {
+    const [{ range, ...progress }, waiting] = [reported as Progress, surroundings.reasonToWait(comfort)];
+    const still = waiting ? { rate: 0, secondsLeft: null } : {};
+    given.onStatus?.({ ...progress, ...still, waiting, range: Object.fromEntries(range) }, adjust);
+  };
   const { promise, resolve, reject } = deferred<unknown>();
-  const engine = new Engine(plan, { done: resolve, failure: reject, died: reject });
+  const surroundings = new Surroundings(steer);
+  const engine = new Engine(plan, { status, done: resolve, failure: reject, died: reject });
+  steer();
   const abandon = (): void => reject(signal.reason);
   signal.addEventListener("abort", abandon);
   try {
     return (await promise) as Value;
   } finally {
     signal.removeEventListener("abort", abandon);
+    surroundings.close();
     engine.abort();
   }
 }

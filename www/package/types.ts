@@ -57,7 +57,23 @@ interface CommonOptions extends DeviceOptions, Comfort, FileOptions {
 export type ContributorOptions<W extends Workload = Workload> = { workload: W } & CommonOptions &
   Workloads[W]["options"];
 
-export interface TaskOptions extends DeviceOptions, FileOptions {
+/** A task was asked for just now, so it runs on battery too. */
+export type TaskComfort = Pick<Comfort, "intensity" | "threads" | "pauseWhenHidden">;
+
+/** How far a scan or a benchmark has come. */
+export interface TaskStatus extends Pick<Overview, "device" | "notices" | "rate"> {
+  /** Why it is paused, if it is. */
+  waiting: string | null;
+  /** From 0 to 1. It is null while the device is prepared, or a benchmark warms up. */
+  progress: number | null;
+  secondsLeft: number | null;
+  /** A scan's options, as they were understood. */
+  range: Record<string, string>;
+}
+
+export interface TaskOptions extends DeviceOptions, TaskComfort, FileOptions {
+  /** Called a few times a second. `adjust` changes the settings that are named. */
+  onStatus?(status: TaskStatus, adjust: (comfort: TaskComfort) => void): void;
   /** Abandons the work, and rejects the promise with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -68,7 +84,7 @@ export interface BenchOptions extends TaskOptions {
   seconds?: number;
 }
 
-export interface ProbeOptions extends Omit<TaskOptions, "backend" | "threads"> {
+export interface ProbeOptions extends Omit<TaskOptions, "backend" | "onStatus" | keyof TaskComfort> {
   /** The default is 1,048,576. */
   lanes?: BigNumber;
   /** The default is 4,096. */

@@ -9,6 +9,7 @@ const lockable = ["workloads", "settings", "device-settings", "tool-controls"].m
   byId(id, HTMLFieldSetElement),
 );
 
+let current: Activity = "none";
 let isBusy = true;
 let isStartHeld = false;
 
@@ -18,7 +19,12 @@ export function holdStart(isHeld: boolean): void {
   start.disabled = isBusy || isStartHeld;
 }
 
+export function currentActivity(): Activity {
+  return current;
+}
+
 export function setActivity(activity: Activity): void {
+  current = activity;
   const focused = document.activeElement;
   isBusy = activity !== "none";
   for (const fieldset of lockable) fieldset.disabled = isBusy;

@@ -1,7 +1,8 @@
 // Turns the buttons into commands for a contributor, and its events into calls on a view.
-import { type Contributor, createContributor, type Status } from "lendwatt";
-import { setActivity } from "./activity";
+import { type Contributor, type ContributorOptions, createContributor, type Status } from "lendwatt";
+import { currentActivity, setActivity } from "./activity";
 import { watchComfort } from "./comfort";
+import { peekDestination } from "./destination";
 import { byId, setText } from "./dom";
 import { errorText } from "./format";
 import { readContributorOptions } from "./settings";
@@ -25,7 +26,6 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
 
   function follow(status: Status): void {
     const active = status.state !== "idle" && status.state !== "stopped";
-    // Only on a change, since a late status must not unlock the controls under a running tool.
     if (active !== running) setActivity(active ? "contributing" : "none");
     running = active;
     gentleActions.hidden = !active || status.state === "finishing";
@@ -33,13 +33,16 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
     view.showOverview(status);
   }
 
-  function listenTo(contributor: Contributor, workload: PageWorkload): void {
+  function listenTo(contributor: Contributor, workload: PageWorkload, options: ContributorOptions): void {
     // A stopped contributor may still be delivering, after the visitor has chosen other work.
     const variant = workload.variant();
-    const isOnScreen = (): boolean => contributor === current && variant === choice.chosen.variant();
-    contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail));
+    const isLatest = (): boolean =>
+      contributor === current && variant === workload.variant() && options.server === peekDestination();
+    const isOnScreen = (): boolean =>
+      isLatest() && workload === choice.chosen && currentActivity() !== "tool";
+    contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail, options));
     contributor.addEventListener("status", ({ detail }) => {
-      if (contributor === current && variant === workload.variant()) workload.showStatus(detail);
+      if (isLatest()) workload.showStatus(detail);
       if (isOnScreen()) follow(detail);
     });
     contributor.addEventListener("error", ({ detail }) => {
@@ -52,12 +55,13 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
   async function begin(): Promise<void> {
     view.showError("");
     const workload = choice.chosen;
-    const contributor = await createContributor(readContributorOptions(workload));
+    const options = readContributorOptions(workload);
+    const contributor = await createContributor(options);
     // Two quick submits must not leave a contributor running that Stop cannot reach.
     if (running) return;
     current = contributor;
     view.reset();
-    listenTo(contributor, workload);
+    listenTo(contributor, workload, options);
     // Its first status locks the controls.
     contributor.start();
   }
@@ -68,6 +72,7 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
   });
   watchComfort((comfort) => current?.adjust(comfort));
   stop.addEventListener("click", () => current?.stop());
+  byId("try-now", HTMLButtonElement).addEventListener("click", () => current?.tryNow());
   finish.addEventListener("click", () => {
     // This button is about to disappear.
     stop.focus();

@@ -76,3 +76,18 @@ export function roughDuration(seconds: number): string {
 export function errorText(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** `1 field`, or `2,500 fields`. */
+export function counted(count: number | string, noun: string): string {
+  return `${groupDigits(String(count))} ${noun}${String(count) === "1" ? "" : "s"}`;
+}
+
+/** For the engine's sentences, whose numbers are bare for terminals. Ports and parts of names are left alone. */
+export function groupNumbers(sentence: string): string {
+  return sentence.replace(/(?<=^|[ (+]|\.\.)\d{5,}\b(?![:/]|\.\w)/g, groupDigits);
+}
+
+/** Such as `37%, 5 seconds left`. */
+export function progressText(progress: number, secondsLeft: number | null): string {
+  return `${Math.floor(progress * 100)}%${secondsLeft ? `, ${roughDuration(secondsLeft)} left` : ""}`;
+}

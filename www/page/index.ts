@@ -3,7 +3,8 @@ import type { Status } from "lendwatt";
 import { setActivity } from "./activity";
 import { labelSliders, setUpComfort } from "./comfort";
 import { setUpContribution } from "./contribution";
-import { refreshDestination, setUpDestination } from "./destination";
+import { peekDestination, refreshDestination, setUpDestination, watchDestination } from "./destination";
+import { showGlance } from "./glance";
 import { loadLifetime, showLifetime } from "./lifetime-view";
 import { Link } from "./link";
 import { clearRateHistory, resetRate, showRate } from "./rate-view";
@@ -22,6 +23,18 @@ function resetSharedParts(workload: PageWorkload): void {
   resetRate(workload.rateFormat);
   clearToolOutput();
   void loadLifetime(workload.variant().totals);
+}
+
+/** Nor must any part keep one server's figures under another's name. */
+function resetForEachServer(workloads: PageWorkload[], choice: WorkloadChoice): void {
+  let server = peekDestination();
+  watchDestination(() => {
+    if (server === peekDestination()) return;
+    server = peekDestination();
+    for (const workload of workloads) workload.reset();
+    resetStatus();
+    resetRate(choice.chosen.rateFormat);
+  }, new AbortController().signal);
 }
 
 /** The first workload is the default. */
@@ -43,6 +56,7 @@ export function setUpPage(workloads: [PageWorkload, ...PageWorkload[]]): void {
     showOverview(status: Status): void {
       showStatus(status, choice.chosen.activityName);
       showRate(status.rate, choice.chosen.rateFormat);
+      showGlance(status, choice.chosen);
       if (status.lifetime) showLifetime(status.lifetime);
     },
     showError,
@@ -52,8 +66,9 @@ export function setUpPage(workloads: [PageWorkload, ...PageWorkload[]]): void {
   fillFromLink(link);
   for (const workload of workloads) workload.fillFromLink?.(link);
   labelSliders();
-  keepSettings(() => choice.chosen.name);
+  keepSettings(() => choice.chosen.name, link);
   choice.enter();
+  resetForEachServer(workloads, choice);
   showError(link.complaints.join(" "));
   // Start is disabled in the markup, so that an early click cannot submit the form as a navigation.
   setActivity("none");

@@ -12,6 +12,14 @@ export class Link {
     return this.#query.get(name)?.trim() ?? null;
   }
 
+  /** For a setting that the visitor has changed, so that a reload does not undo that. */
+  forget(name: string): void {
+    const address = new URL(location.href);
+    if (!address.searchParams.has(name)) return;
+    address.searchParams.delete(name);
+    history.replaceState(history.state, "", address);
+  }
+
   choice(name: string, allowed: readonly string[]): string | null {
     const value = this.text(name)?.toLowerCase();
     if (value === undefined) return null;

@@ -1,6 +1,7 @@
 // Keeps the visitor's choices for their next visit. Where storage is full or forbidden, they last for this one.
 import { peekDestination, restoreDestination } from "./destination";
 import { byId } from "./dom";
+import type { Link } from "./link";
 
 /** The name carries the format's version. */
 const KEY = "lendwatt-settings-1";
@@ -42,13 +43,14 @@ function readSettings(workload: string): Settings {
 }
 
 /** Saves only what the visitor changes from now on, so that a link's settings do not outlast its visit. */
-export function keepSettings(workload: () => string): void {
+export function keepSettings(workload: () => string, link: Link): void {
   let known = readSettings(workload());
   const save = (): void => {
     const now = readSettings(workload());
     const changes = Object.entries(now).filter(([name, value]) => value !== known[name]);
     known = now;
     if (changes.length === 0) return;
+    for (const [name] of changes) link.forget(name.replace("allow-software", "allowSoftware"));
     try {
       localStorage.setItem(KEY, JSON.stringify({ ...loadSettings(), ...Object.fromEntries(changes) }));
       unsaved.hidden = true;

@@ -1,8 +1,9 @@
 // The parts of a status that every workload has.
 import type { Status } from "lendwatt";
 import { byId, setItems, setText } from "./dom";
+import { groupNumbers } from "./format";
 
-type Overview = Pick<Status, "state" | "message" | "notices" | "device">;
+type Overview = Pick<Status, "state" | "message" | "notices" | "device" | "canTryNow">;
 
 const STATE_NAMES: Record<Exclude<Status["state"], "searching">, string> = {
   idle: "Idle",
@@ -17,6 +18,7 @@ const STATE_NAMES: Record<Exclude<Status["state"], "searching">, string> = {
 const state = byId("state", HTMLElement);
 const message = byId("message", HTMLElement);
 const notices = byId("notices", HTMLElement);
+const tryNow = byId("try-now", HTMLElement);
 const error = byId("error", HTMLElement);
 const device = byId("device", HTMLElement);
 const kernel = byId("kernel", HTMLElement);
@@ -26,6 +28,7 @@ const IDLE: Overview = {
   message: message.textContent ?? "",
   notices: [],
   device: null,
+  canTryNow: false,
 };
 
 export function showStatus(status: Overview, activityName: string): void {
@@ -34,7 +37,12 @@ export function showStatus(status: Overview, activityName: string): void {
   setText(message, status.message);
   setText(device, status.device?.device ?? "–");
   setText(kernel, status.device?.kernel ?? "–");
-  setItems(notices, status.notices);
+  setItems(notices, status.notices.map(groupNumbers));
+  tryNow.hidden = !status.canTryNow;
+}
+
+export function showToolStatus(activity: string, text: string, isPaused: boolean): void {
+  showStatus({ ...IDLE, state: isPaused ? "paused" : "searching", message: text }, activity);
 }
 
 export function resetStatus(): void {
@@ -44,6 +52,6 @@ export function resetStatus(): void {
 
 /** Empty text clears the error. */
 export function showError(text: string): void {
-  error.textContent = text;
+  error.textContent = groupNumbers(text);
   if (text) error.scrollIntoView({ block: "nearest" });
 }

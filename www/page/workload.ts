@@ -40,8 +40,12 @@ export interface PageWorkload<W extends Workload = Workload> {
   /** The options that only this workload has. Throws if it may not start. */
   readOptions(server: string): Partial<ContributorOptions<W>>;
   showStatus(status: Status<W>): void;
-  /** Also called for results that are delivered after their run has stopped. */
-  onResult?(result: Result<W>): void;
+  /** In a few words. */
+  progress(status: Status<W>): string;
+  /** Clears the last run's figures, which must not stand under another server. */
+  reset(): void;
+  /** Also called for results that are delivered after their run, which had these options, has stopped. */
+  onResult?(result: Result<W>, options: ContributorOptions<W>): void;
   onFailure?(): void;
   /** Runs the scan form, and returns what to show. */
   scan(signal: AbortSignal): Promise<HTMLElement[]>;

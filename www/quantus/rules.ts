@@ -12,8 +12,9 @@ export const quantusRules: Rules<"quantus", QuantusScanOptions> = {
     hashes: 0,
     shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
     secondsPerShare: null,
+    upstreamRefusal: null,
   },
-  stopped: { secondsPerShare: null },
+  stopped: { secondsPerShare: null, upstreamRefusal: null },
 
   checkContribution({ server, pool, terms }) {
     if (pool === undefined)

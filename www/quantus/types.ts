@@ -54,6 +54,8 @@ export interface QuantusStatus extends Overview {
   shares: { accepted: number; stale: number; rejected: number; forwarded: number };
   /** The expected time to the next share, at this rate. */
   secondsPerShare: number | null;
+  /** Set while the relay's own pool turns down what the relay sends it. `message` says so too. */
+  upstreamRefusal: string | null;
 }
 
 export interface AcceptedShare {

@@ -29,5 +29,5 @@ export const quantusWidget: WidgetWorkload<"quantus"> = {
     return { notice, options: { terms } };
   },
   place: ({ server = "/", pool }) => placeName(pool ?? server),
-  counts: ({ hashes, shares }) => ({ work: hashes, accepted: shares.accepted }),
+  work: ({ hashes }) => hashes,
 };

@@ -1,35 +1,54 @@
+/**
+ * Black or white, whichever can be read on or behind one of the site's colours. It is invalid unless that
+ * colour is set. What shows through a translucent one is taken to be as light as the scheme's paper.
+ */
+function against(variable: string): string {
+  const over = (paper: number): string =>
+    `lch(from var(${variable}) clamp(0, (49.44 - l * alpha - ${paper} * (1 - alpha)) * 1000, 100) 0 0 / 1)`;
+  return `light-dark(${over(99)}, ${over(10)})`;
+}
+
 /** For a constructed stylesheet, which a strict CSP allows where it forbids a <style>. */
 export const STYLE: string = `
-:host { display: block; max-width: 26rem; }
+:host { display: block; min-width: 160px; max-width: 416px; }
 :host([hidden]), [hidden] { display: none !important; }
 * { box-sizing: border-box; margin: 0; }
 
 section {
-  --paper: #fffdf8; --ink: #1c2623; --green: #14594f; --on-green: #fffdf8; --line: #d8d2c2;
-  --accent: var(--lendwatt-accent, var(--green));
+  all: initial;
+  visibility: inherit;
+  color-scheme: inherit;
+  --paper: var(--lendwatt-background, var(--behind-text, light-dark(#fffdf8, #151f1d)));
+  --ink: var(--lendwatt-text, var(--on-background, light-dark(#1c2623, #ece8dc)));
+  --accent: var(--lendwatt-accent, var(--behind-on-accent, light-dark(#14594f, #7ccfb9)));
+  --on-accent: var(--lendwatt-on-accent, var(--against-accent, light-dark(#fffdf8, #0b211c)));
+  --line: var(--lendwatt-border, color-mix(in srgb, currentcolor 22%, transparent));
   display: grid;
   grid-template-columns: minmax(0, 1fr);
   gap: 0.75em;
-  padding: 16px 20px;
-  border: 1px solid var(--lendwatt-border, var(--line));
+  padding: 16px clamp(10px, 5%, 20px);
+  border: 1px solid var(--line);
   border-radius: var(--lendwatt-radius, 14px);
-  background: var(--lendwatt-background, var(--paper));
-  color: var(--lendwatt-text, var(--ink));
+  background: var(--paper);
+  color: var(--ink);
   font-family: var(--lendwatt-font, system-ui, sans-serif);
   font-size: var(--lendwatt-font-size, 15px);
   line-height: 1.4;
-  text-align: start;
   overflow-wrap: anywhere;
 }
-@media (prefers-color-scheme: dark) {
-  section { --paper: #151f1d; --ink: #ece8dc; --green: #7ccfb9; --on-green: #0b211c; --line: #3a4a46; }
+@supports (color: lch(from red l 0 0)) {
+  section {
+    --behind-text: ${against("--lendwatt-text")};
+    --on-background: ${against("--lendwatt-background")};
+    --behind-on-accent: ${against("--lendwatt-on-accent")};
+    --against-accent: ${against("--lendwatt-accent")};
+  }
 }
 
 #title { font-size: 1.2em; font-weight: 600; }
-#about, #destination, #status, #notices, #error, .pace, .check { font-size: 0.9em; }
-#notices { padding: 0; list-style: none; }
-#notices, dt { opacity: 0.8; }
-#notices:empty, #error:empty { display: none; }
+#about, #destination, #status, #error, .pace, .check { font-size: 0.9em; }
+#error:empty, #news:empty { display: none; }
+#news { padding: 0.75em; border-radius: 8px; background: #f5c461; color: #33250a; font-size: 1.1em; font-weight: 700; }
 #error { padding: 0.5em 0.75em; border-radius: 8px; background: #fbeae6; color: #8f2616; }
 bdi { font-weight: 600; }
 
@@ -51,10 +70,13 @@ bdi { font-weight: 600; }
 }
 #notice strong { display: block; }
 
-.actions { display: grid; grid-template-columns: 2fr 1fr; gap: 0.5em; }
+/* A button takes a line of its own sooner than break a word. */
+.actions { display: flex; flex-wrap: wrap; gap: 0.5em; }
+#start { flex: 3 1 auto; }
+#stop { flex: 1 1 auto; }
 button {
   min-height: 2.75em;
-  padding-inline: 1em;
+  padding: 0.25em 0.6em;
   border: 1px solid;
   border-radius: calc(var(--lendwatt-radius, 14px) * 0.6);
   background: none;
@@ -65,25 +87,21 @@ button {
 }
 button:disabled { opacity: 0.4; cursor: not-allowed; }
 #start:enabled {
-  border-color: var(--accent);
+  border-color: color-mix(in srgb, var(--accent) 70%, var(--ink));
   background: var(--accent);
-  color: var(--lendwatt-on-accent, var(--on-green));
+  color: var(--on-accent);
 }
-:focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
+:focus-visible { outline: 2px solid var(--ink); outline-offset: 2px; }
 
-.pace, .check { display: flex; align-items: center; gap: 0.75em; font-variant-numeric: tabular-nums; }
-input { accent-color: var(--accent); }
-#intensity { flex: 1; min-width: 0; height: 24px; }
+.pace, .check { display: flex; align-items: center; gap: 0 0.75em; font-variant-numeric: tabular-nums; }
+.pace { flex-wrap: wrap; }
+input { flex: none; accent-color: var(--accent); }
+.slider { display: flex; flex: 1 1 8em; align-items: center; gap: 0.5em; min-width: 0; }
+#intensity { flex: 1; width: 0; height: 24px; }
 #percent { min-width: 4.5ch; text-align: end; }
 
-dl {
-  display: grid;
-  grid-auto-flow: column;
-  grid-template: auto auto / repeat(3, minmax(0, 1fr));
-  gap: 0 0.5em;
-  padding-top: 0.75em;
-  border-top: 1px solid var(--lendwatt-border, var(--line));
-}
+dl { display: flex; flex-wrap: wrap; gap: 0.5em; padding-top: 0.75em; border-top: 1px solid var(--line); }
+dl > div { display: grid; flex: 1 1 auto; align-content: space-between; }
 dt { font-size: 0.8em; }
 dd { font-size: 1.3em; font-variant-numeric: tabular-nums; }
 

@@ -7,6 +7,7 @@ const COMMON = {
   start: "Start",
   stop: "Stop",
   retry: "Try again",
+  "try-now": "Try now",
   intensity: "Intensity",
   battery: "Pause on battery",
   idle: "Nothing runs until you press Start.",

@@ -1,7 +1,7 @@
 /** The widget's shadow tree. It draws what it is given and decides nothing. */
 
 import type { Comfort, Status } from "../package";
-import { create, setItems, setText } from "../shared/dom";
+import { create, setText } from "../shared/dom";
 import { STYLE } from "./style";
 import type { Texts } from "./texts";
 import type { Counts } from "./workload";
@@ -10,7 +10,8 @@ export interface Picture {
   texts: Texts;
   /** Where the results go. */
   place: string;
-  status: Pick<Status, "state" | "message" | "notices" | "rate">;
+  status: Pick<Status, "state" | "message" | "canTryNow" | "rate">;
+  news: string[];
   totals: Counts;
   error: string;
   readiness: "preparing" | "failed" | "ready" | "running";
@@ -23,6 +24,7 @@ export class View {
   readonly start = create("button", { id: "start", type: "button", "aria-describedby": "notice" });
   readonly stop = create("button", { id: "stop", type: "button" });
   readonly retry = create("button", { id: "retry", type: "button" });
+  readonly tryNow = create("button", { id: "try-now", type: "button" });
   readonly intensity = create("input", { id: "intensity", type: "range", min: "1", max: "100" });
   readonly battery = create("input", { type: "checkbox" });
 
@@ -39,13 +41,14 @@ export class View {
     start: this.start,
     stop: this.stop,
     retry: this.retry,
+    "try-now": this.tryNow,
   };
   readonly #place = create("bdi");
   readonly #notice = create("p", { id: "notice", lang: "en", "aria-live": "polite" });
   readonly #percent = create("span", { id: "percent", "aria-hidden": "true" });
   readonly #status = create("p", { id: "status" });
   readonly #announcement = create("p", { class: "unseen", role: "status" });
-  readonly #notices = create("ul", { id: "notices", "aria-live": "polite" });
+  readonly #news = create("p", { id: "news", lang: "en", role: "alert" });
   readonly #error = create("p", { id: "error", role: "alert" });
   readonly #rate = create("dd", { id: "rate" });
   readonly #work = create("dd", { id: "work" });
@@ -53,20 +56,23 @@ export class View {
 
   constructor(host: HTMLElement) {
     const labels = this.#labels;
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
     this.#root = host.attachShadow({ mode: "open" });
-    this.#root.adoptedStyleSheets = [sheet];
     this.#root.append(
       create(
         "section",
         { role: "group", "aria-labelledby": "title" },
         labels.title,
+        this.#news,
         labels.about,
         create("p", { id: "destination" }, labels.destination, " ", this.#place),
         this.#notice,
         create("div", { class: "actions" }, this.start, this.stop),
-        create("div", { class: "pace" }, labels.intensity, this.intensity, this.#percent),
+        create(
+          "div",
+          { class: "pace" },
+          labels.intensity,
+          create("span", { class: "slider" }, this.intensity, this.#percent),
+        ),
         ...("getBattery" in navigator
           ? [create("label", { class: "check" }, this.battery, labels.battery)]
           : []),
@@ -74,10 +80,23 @@ export class View {
         this.retry,
         this.#status,
         this.#announcement,
-        this.#notices,
-        create("dl", {}, labels.rate, this.#rate, labels.work, this.#work, labels.accepted, this.#accepted),
+        this.tryNow,
+        create(
+          "dl",
+          {},
+          create("div", {}, labels.rate, this.#rate),
+          create("div", {}, labels.work, this.#work),
+          create("div", {}, labels.accepted, this.#accepted),
+        ),
       ),
     );
+  }
+
+  /** A constructed stylesheet belongs to one document, and is dropped when the element moves to another. */
+  adoptStyle({ CSSStyleSheet }: typeof globalThis): void {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLE);
+    this.#root.adoptedStyleSheets = [sheet];
   }
 
   /** As defaults, which give way for good once the visitor has touched the control. */
@@ -91,13 +110,15 @@ export class View {
     this.#notice.replaceChildren(create("strong", {}, warning ?? ""), " ", ...detail);
   }
 
-  show({ texts, place, status, totals, error, readiness }: Picture): void {
+  show({ texts, place, status, news, totals, error, readiness }: Picture): void {
     for (const [name, label] of Object.entries(this.#labels))
       setText(label, texts[name as keyof Texts] ?? "");
     setText(this.#place, place);
     setText(this.#percent, `${this.intensity.value}%`);
     this.intensity.ariaValueText = this.#percent.textContent;
     setText(this.#error, error);
+    setText(this.#news, news.join(" "));
+    this.tryNow.hidden = !status.canTryNow;
     setText(this.#rate, figure(status.rate));
     setText(this.#work, figure(totals.work));
     setText(this.#accepted, totals.accepted.toLocaleString());
@@ -105,12 +126,11 @@ export class View {
     this.#showButtons(readiness);
   }
 
-  #showStatus({ state, notices }: Picture["status"], message: string): void {
+  #showStatus({ state }: Picture["status"], message: string): void {
     setText(this.#status, message);
     // Once for each state: a wait's countdown must not be read out every second.
     if (this.#status.dataset.state !== state && state !== "idle") setText(this.#announcement, message);
     this.#status.dataset.state = state;
-    setItems(this.#notices, notices);
   }
 
   #showButtons(readiness: Picture["readiness"]): void {

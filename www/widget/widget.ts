@@ -5,29 +5,37 @@ import {
   type Contributor,
   type ContributorOptions,
   createContributor,
+  type LendwattError,
   type Status,
 } from "../package";
+import { checkIntensity } from "../package/options";
+import { listen } from "../shared/dom";
+import { retryDelay } from "../shared/http";
 import { readOptions } from "./attributes";
+import { Tally } from "./tally";
 import { readTexts, TEXT_ATTRIBUTES } from "./texts";
 import { type Picture, View } from "./view";
-import type { Counts, WidgetWorkload } from "./workload";
+import type { WidgetWorkload } from "./workload";
 
-const IDLE: Picture["status"] = { state: "idle", message: "", notices: [], rate: 0 };
-const NOTHING: Counts = { work: 0, accepted: 0 };
-
-const add = (a: Counts, b: Counts): Counts => ({ work: a.work + b.work, accepted: a.accepted + b.accepted });
+const IDLE: Picture["status"] = { state: "idle", message: "", canTryNow: false, rate: 0 };
+const STOPPED: Picture["status"] = { ...IDLE, state: "stopped", message: "Stopped." };
+/** The attributes that say where the work counts. */
+const SCOPE = ["workload", "mode", "server", "pool"];
 
 export class Widget {
   readonly #view: View;
   /** Aborts when the attributes that it was made from no longer hold. Null while off the page. */
   #setUp: AbortController | null = null;
   #workload: WidgetWorkload | undefined;
+  /** The one that Start would start. */
   #contributor: Contributor | null = null;
+  /** The one that was started last. */
+  #started: Contributor | null = null;
   #hasFailed = false;
   #status = IDLE;
   #error = "";
-  #earlierRuns = NOTHING;
-  #thisRun = NOTHING;
+  #tally = new Tally();
+  readonly #news = new Set<string>();
 
   constructor(
     private readonly element: HTMLElement,
@@ -36,9 +44,10 @@ export class Widget {
     const view = new View(element);
     this.#view = view;
     // A script's click is not the visitor's, even in the moment after they clicked something else.
-    view.start.addEventListener("click", ({ isTrusted }) => isTrusted && this.#start());
+    view.start.addEventListener("click", (event) => event.isTrusted && this.#start(event));
     view.stop.addEventListener("click", () => this.#contributor?.stop());
     view.retry.addEventListener("click", () => this.attach());
+    view.tryNow.addEventListener("click", () => this.#started?.tryNow());
     for (const control of [view.intensity, view.battery]) {
       control.addEventListener("input", () => this.#adjust());
     }
@@ -54,11 +63,13 @@ export class Widget {
     this.#setUp = null;
     this.#contributor?.stop();
     this.#contributor = null;
+    if (this.#isRunning()) this.#status = STOPPED;
   }
 
   followAttribute(name: string): void {
+    if (SCOPE.includes(name)) this.#tally = new Tally();
     if (!this.#setUp) return;
-    if (name === "intensity" && this.#isRunning()) this.#adjust();
+    if (name === "intensity" && this.#isRunning()) this.#followIntensity();
     else if (TEXT_ATTRIBUTES.includes(name)) this.#draw();
     // The visitor agreed to what was shown, so other work needs another click.
     else this.attach();
@@ -68,26 +79,33 @@ export class Widget {
     return readOptions(this.element, this.workloads);
   }
 
-  #renew(): void {
+  #renew(failures: number = 0): void {
     this.detach();
     this.#setUp = new AbortController();
     const { signal } = this.#setUp;
     const options = this.#options();
     const workload = this.workloads.find(({ name }) => name === options.workload);
-    if (workload !== this.#workload) this.#earlierRuns = this.#thisRun = NOTHING;
     this.#workload = workload;
     this.#hasFailed = false;
+    const home = this.element.ownerDocument.defaultView;
+    if (home) {
+      this.#view.adoptStyle(home);
+      // In a pop-up or a frame, its controls can go while the page that runs it stays.
+      listen(home, "pagehide", () => this.#contributor?.stop(), signal);
+    }
     this.#view.showNotice(workload?.warning);
     this.#view.suggest(options);
     this.#draw();
-    this.#prepare(options, signal).catch((error: Error) => {
+    this.#prepare(options, signal, failures).catch((error: LendwattError) => {
       if (signal.aborted) return;
       this.#hasFailed = true;
-      this.#report(error);
+      if (error.mayPass) setTimeout(() => signal.aborted || this.#renew(failures + 1), retryDelay(failures));
+      if (failures > 0 && error.message === this.#error) this.#draw();
+      else this.#report(error);
     });
   }
 
-  async #prepare(options: ContributorOptions, signal: AbortSignal): Promise<void> {
+  async #prepare(options: ContributorOptions, signal: AbortSignal, failures: number): Promise<void> {
     // Lets the rest of a batch of attributes be set, so that no server is asked on the strength of half.
     await Promise.resolve();
     signal.throwIfAborted();
@@ -98,14 +116,23 @@ export class Widget {
     signal.throwIfAborted();
     this.#view.showNotice(workload?.warning, briefing?.notice);
     this.#contributor = contributor;
+    if (failures > 0) this.#error = "";
     this.#listen(contributor);
     this.#draw();
   }
 
   #listen(contributor: Contributor): void {
-    contributor.addEventListener("result", ({ detail }) => this.#emit("result", detail));
+    const [workload, tally] = [this.#workload, this.#tally];
+    contributor.addEventListener("result", ({ detail }) => {
+      tally.accepted += 1;
+      this.#draw();
+      this.#emit("result", detail);
+    });
     contributor.addEventListener("status", ({ detail }) => {
-      if (contributor === this.#contributor) this.#follow(detail);
+      for (const item of workload?.news?.(detail) ?? []) this.#news.add(item);
+      if (contributor !== this.#started) return;
+      tally.thisRun = workload?.work(detail) ?? 0;
+      this.#follow(detail);
     });
     contributor.addEventListener("error", ({ detail }) => {
       if (contributor !== this.#contributor) return;
@@ -115,20 +142,31 @@ export class Widget {
     });
   }
 
-  #start(): void {
+  #start(click: Event): void {
     this.#error = "";
-    this.#earlierRuns = add(this.#earlierRuns, this.#thisRun);
-    this.#thisRun = NOTHING;
+    this.#tally.beginRun();
+    this.#started = this.#contributor;
     try {
       this.#adjust();
-      this.#contributor?.start();
+      this.#contributor?.start(click);
+    } catch (error) {
+      this.#report(error as Error);
+    }
+  }
+
+  /** A bad value is reported, and the run goes on as it was. */
+  #followIntensity(): void {
+    try {
+      checkIntensity(this.#options().intensity ?? 100);
+      this.#error = "";
+      this.#view.suggest(this.#options());
+      this.#adjust();
     } catch (error) {
       this.#report(error as Error);
     }
   }
 
   #adjust(): void {
-    this.#view.suggest(this.#options());
     const { intensity, battery } = this.#view;
     const comfort: Comfort = { intensity: intensity.valueAsNumber, pauseOnBattery: battery.checked };
     this.#contributor?.adjust(comfort);
@@ -137,7 +175,6 @@ export class Widget {
 
   #follow(status: Status): void {
     this.#status = status;
-    this.#thisRun = this.#workload?.counts(status) ?? NOTHING;
     this.#draw();
     this.#emit("status", status);
   }
@@ -162,7 +199,8 @@ export class Widget {
       texts: readTexts(this.element, this.#workload),
       place: this.#workload?.place(this.#options()) ?? "",
       status: this.#status,
-      totals: add(this.#earlierRuns, this.#thisRun),
+      news: [...this.#news],
+      totals: this.#tally,
       error: this.#error,
       readiness: this.#readiness(),
     });

@@ -26,5 +26,8 @@ export interface WidgetWorkload<W extends Workload = Workload> {
   brief?(options: ContributorOptions<W>): Promise<Briefing<W>>;
   /** Where the results go, as a visitor would know it. */
   place(options: ContributorOptions<W>): string;
-  counts(status: Status<W>): Counts;
+  /** How much a run has searched. */
+  work(status: Status<W>): number;
+  /** What no visitor may miss. */
+  news?(status: Status<W>): string[];
 }

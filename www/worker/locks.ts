@@ -17,9 +17,7 @@ export function allReleased(): Promise<unknown> {
 }
 
 export function claim(name: string): Claim {
-  const held = releases.then(() =>
-    navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(name),
-  );
+  const held = releases.then(() => (navigator.locks ? tryWebLock(`lendwatt.${name}`) : tryLease(name)));
   return {
     isGranted: held.then((release) => release !== undefined),
     release(): void {

@@ -106,7 +106,13 @@ export class Network {
 
 /** Whether anything answers there, readably or not. */
 function answers(server: string, signal: AbortSignal): Promise<boolean> {
-  return fetch(server, { method: "HEAD", mode: "no-cors", credentials: "omit", cache: "no-store", signal }).then(
+  return fetch(server, {
+    method: "HEAD",
+    mode: "no-cors",
+    credentials: "omit",
+    cache: "no-store",
+    signal,
+  }).then(
     () => true,
     () => false,
   );

@@ -4,7 +4,7 @@ import { byId, create } from "../../page/dom";
 import { groupDigits } from "../../page/format";
 import { nearMissCutoff } from "./near-miss";
 
-type BestFind = NonNullable<NiceStatus["best"]>;
+export type BestFind = NonNullable<NiceStatus["best"]>;
 type TileKind = "square" | "cube" | "repeat" | "missing";
 
 const EXAMPLE: BestFind = {

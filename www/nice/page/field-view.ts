@@ -1,6 +1,6 @@
 import type { NiceStatus } from "lendwatt";
 import { byId, setText } from "../../page/dom";
-import { groupDigits, roughDuration } from "../../page/format";
+import { counted, groupDigits, progressText } from "../../page/format";
 
 const percent = byId("field-percent", HTMLElement);
 const progress = byId("field-progress", HTMLProgressElement);
@@ -8,12 +8,11 @@ const range = byId("field-range", HTMLElement);
 
 export function showField(field: NiceStatus["field"]): void {
   progress.value = field?.progress ?? 0;
-  const left = field?.secondsLeft ? `, ${roughDuration(field.secondsLeft)} left` : "";
-  setText(percent, field ? `${Math.floor(field.progress * 100)}%${left}` : "");
+  setText(percent, field ? progressText(field.progress, field.secondsLeft) : "");
   setText(
     range,
     field
-      ? `${groupDigits(field.size)} numbers from ${groupDigits(field.start)}, in base\u00a0${field.base}`
+      ? `${counted(field.size, "number")} from ${groupDigits(field.start)}, in base\u00a0${field.base}`
       : "A field is a range of numbers that the server hands out.",
   );
 }

@@ -1,13 +1,14 @@
-import type { AcceptedField, NiceMode } from "lendwatt";
+import type { AcceptedField, ContributorOptions, NiceMode } from "lendwatt";
 import { byId } from "../../page/dom";
-import { type RateParts, scale, shortCount, steadyDigits } from "../../page/format";
+import { progressText, type RateParts, scale, shortCount, steadyDigits } from "../../page/format";
 import type { PageWorkload, Variant } from "../../page/workload";
+import { countAcceptedField, followFields } from "./fields-view";
 import { noteFinds, readKeptFinds } from "./kept-finds";
 import { KNOWN_ANSWERS } from "./known-answers";
 import { followLeaderboard, refreshLeaderboard } from "./leaderboard";
 import { fillModeFromLink, modeMenu, readMode, showMarkupOfMode } from "./mode";
 import { scanRange } from "./scan";
-import { countAcceptedField, resetNiceView, showNiceStatus } from "./view";
+import { resetNiceView, showNiceStatus } from "./view";
 import "./nice.css";
 
 const username = byId("username", HTMLInputElement);
@@ -37,14 +38,17 @@ export const nice: PageWorkload<"nice"> = {
     };
     showMarkupOfMode();
     modeMenu.addEventListener("change", followMode, { signal: left });
+    followFields(left);
     followLeaderboard(left);
     void readKeptFinds();
   },
   readOptions: () => ({ mode: readMode(), username: username.value }),
   showStatus: showNiceStatus,
-  onResult({ base, numbers }: AcceptedField): void {
+  progress: ({ field }) => (field ? progressText(field.progress, field.secondsLeft) : ""),
+  reset: resetNiceView,
+  onResult({ base, numbers }: AcceptedField, options: ContributorOptions<"nice">): void {
     noteFinds(numbers.map((find) => ({ base, ...find })));
-    countAcceptedField();
+    countAcceptedField(options);
     refreshLeaderboard();
   },
   scan: scanRange,

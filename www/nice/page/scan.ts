@@ -1,23 +1,23 @@
 // The scan of a range of numbers.
 import { type NiceScanResult, scan } from "lendwatt";
 import { byId, create } from "../../page/dom";
-import { groupDigits } from "../../page/format";
-import { readDeviceOptions } from "../../page/settings";
+import { counted, groupDigits } from "../../page/format";
+import { longList } from "../../page/long-list";
+import { framedScan, readToolOptions } from "../../page/tools/progress";
 import { Histogram } from "./histogram";
 import { readMode } from "./mode";
 
-/** Small bases can have near misses by the thousand. */
-const MOST_LISTED = 20;
-
 function nearMissList(numbers: NiceScanResult["numbers"], base: number): HTMLElement {
-  const list = create("ul", { class: "near-misses" });
   const bestFirst = [...numbers].sort((a, b) => b.num_uniques - a.num_uniques);
-  for (const { number, num_uniques } of bestFirst.slice(0, MOST_LISTED)) {
-    list.append(create("li", {}, `${groupDigits(number)} uses ${num_uniques} of ${base} digits`));
-  }
-  if (numbers.length > MOST_LISTED)
-    list.append(create("li", { class: "aside" }, `and ${numbers.length - MOST_LISTED} more`));
-  return list;
+  return longList(
+    "near-misses",
+    bestFirst,
+    (it) => `${groupDigits(it.number)} uses ${it.num_uniques} of ${base} digits`,
+  );
+}
+
+function describe({ base, start = "", size = "" }: Record<string, string>): string {
+  return `Scanned ${counted(size, "number")} from ${groupDigits(start)}, in base\u00a0${base}.`;
 }
 
 export async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
@@ -29,14 +29,19 @@ export async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
     start: byId("scan-start", HTMLInputElement).value,
     size: byId("scan-size", HTMLInputElement).value,
     signal,
-    ...readDeviceOptions(),
+    ...readToolOptions(),
   });
   const { numbers } = found;
   if (!("bins" in found)) {
     const verdict = numbers.length === 0 ? "No number in this range is nice." : "Nice in this range:";
-    return [create("p", { class: "caption" }, verdict), nearMissList(numbers, base)];
+    return framedScan(
+      describe,
+      found,
+      create("p", { class: "caption" }, verdict),
+      nearMissList(numbers, base),
+    );
   }
   const chart = create("div", { class: "histogram" });
   new Histogram(chart).show({ base, bins: found.bins });
-  return [chart, nearMissList(numbers, base)];
+  return framedScan(describe, found, chart, nearMissList(numbers, base));
 }

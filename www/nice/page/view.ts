@@ -3,28 +3,21 @@ import type { NiceStatus } from "lendwatt";
 import { byId, setText } from "../../page/dom";
 import { spokenCount } from "../../page/format";
 import { announceIfNice } from "./announcement";
-import { showBest } from "./best-view";
+import { offerBest } from "./best";
 import { showField } from "./field-view";
+import { showUnsent } from "./fields-view";
 import { Histogram } from "./histogram";
 import { noteFinds } from "./kept-finds";
 import { nearMissCutoff } from "./near-miss";
 
 const histogram = new Histogram(byId("histogram", HTMLElement));
 const covered = byId("covered", HTMLElement);
-const accepted = byId("accepted", HTMLElement);
-const unsent = byId("unsent", HTMLElement);
-
-/** Over all the runs of one mode: a stopped contributor may still be delivering fields. */
-let acceptedFields = 0;
 
 /** Until a run, the panels explain themselves. */
 export function resetNiceView(): void {
-  showBest(null);
   showField(null);
   histogram.show(null);
   setText(covered, "0");
-  acceptedFields = 0;
-  setText(accepted, "0");
 }
 
 resetNiceView();
@@ -37,14 +30,9 @@ function showFinds({ nice, best }: NiceStatus): void {
 
 export function showNiceStatus(status: NiceStatus): void {
   showFinds(status);
-  showBest(status.best);
+  if (status.best) offerBest(status.best);
   showField(status.field);
   histogram.show(status.histogram);
   setText(covered, spokenCount(status.searched));
-  setText(unsent, status.unsent > 0 ? `+${status.unsent} on the way` : "");
-}
-
-export function countAcceptedField(): void {
-  acceptedFields += 1;
-  setText(accepted, String(acceptedFields));
+  showUnsent(status);
 }

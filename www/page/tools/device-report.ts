@@ -3,9 +3,9 @@ import { bench, probe } from "lendwatt";
 import { version } from "../../../package.json";
 import { create } from "../dom";
 import { errorText } from "../format";
-import { readDeviceOptions } from "../settings";
 import type { PageWorkload } from "../workload";
 import { findGpu, type Gpu, whyNoGpu } from "./gpu";
+import { readToolOptions } from "./progress";
 import { runChecks } from "./self-test";
 
 /** A software renderer would take minutes over the full probe. */
@@ -23,13 +23,14 @@ function browserLines(gpu: Gpu): string[] {
 }
 
 async function benchLines(workload: PageWorkload, signal: AbortSignal): Promise<string[]> {
+  const options = readToolOptions();
   const { device, kernel, rate } = await bench({
     workload: workload.variant().benchmark,
     signal,
-    ...readDeviceOptions(),
+    ...options,
   });
   const { value, unit } = workload.rateFormat.parts(rate);
-  return [`${device}, kernel ${kernel}: ${value} ${unit}`];
+  return [`${device}, kernel ${kernel}: ${value} ${unit}, at ${options.intensity}% intensity`];
 }
 
 async function probeLines(gpu: Gpu, signal: AbortSignal): Promise<string[]> {

@@ -1,15 +1,15 @@
 // The tools, for whichever workload is chosen.
 import { bench } from "lendwatt";
 import { byId, create } from "../dom";
-import { readDeviceOptions } from "../settings";
 import type { PageWorkload } from "../workload";
 import type { WorkloadChoice } from "../workload-choice";
 import { showDeviceReport } from "./device-report";
+import { readToolOptions } from "./progress";
 import { runTool } from "./runner";
 import { selfTest } from "./self-test";
 
 async function benchmark(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
-  const result = await bench({ workload: workload.variant().benchmark, signal, ...readDeviceOptions() });
+  const result = await bench({ workload: workload.variant().benchmark, signal, ...readToolOptions() });
   const { value, unit } = workload.rateFormat.parts(result.rate);
   const rate = create(
     "p",
@@ -18,21 +18,23 @@ async function benchmark(workload: PageWorkload, signal: AbortSignal): Promise<H
     " ",
     create("span", { class: "aside" }, unit),
   );
-  return [rate, create("p", { class: "caption" }, `${result.device}, kernel ${result.kernel}`)];
+  const { intensity } = readToolOptions();
+  const pace = intensity === 100 ? "" : `, at ${intensity}% intensity`;
+  return [rate, create("p", { class: "caption" }, `${result.device}, kernel ${result.kernel}${pace}`)];
 }
 
 export function setUpTools(choice: WorkloadChoice): void {
-  for (const [id, waitingText, tool] of [
-    ["benchmark", "Measuring, for a few seconds…", benchmark],
-    ["self-test", "Checking against known answers…", selfTest],
-    ["device-report", "Testing and measuring, for up to a minute… Stop gives up.", showDeviceReport],
+  for (const [id, activity, tool] of [
+    ["benchmark", "Measuring", benchmark],
+    ["self-test", "Testing", selfTest],
+    ["device-report", "Testing and measuring", showDeviceReport],
   ] as const) {
     byId(id, HTMLButtonElement).addEventListener("click", () => {
-      void runTool(waitingText, (signal) => tool(choice.chosen, signal));
+      void runTool(activity, (signal) => tool(choice.chosen, signal));
     });
   }
   byId("scan", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
-    void runTool("Scanning… Stop gives up.", (signal) => choice.chosen.scan(signal));
+    void runTool("Scanning", (signal) => choice.chosen.scan(signal));
   });
 }

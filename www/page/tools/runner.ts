@@ -1,9 +1,11 @@
 import { setActivity } from "../activity";
-import { byId, create } from "../dom";
-import { errorText } from "../format";
+import { byId } from "../dom";
+import { errorText, groupNumbers } from "../format";
+import { resetStatus } from "../status-view";
+import { beginProgress, endProgress } from "./progress";
 
 const output = byId("tool-output", HTMLElement);
-const stop = byId("stop", HTMLButtonElement);
+const stops = ["stop", "tool-stop"].map((id) => byId(id, HTMLButtonElement));
 const error = byId("tool-error", HTMLElement);
 
 export function clearToolOutput(): void {
@@ -13,28 +15,32 @@ export function clearToolOutput(): void {
 
 /** Gives `tool` the device to itself, and shows what it returns or why it failed. */
 export async function runTool(
-  waitingText: string,
+  activity: string,
   tool: (signal: AbortSignal) => Promise<HTMLElement[]>,
 ): Promise<void> {
   const focused = document.activeElement;
-  error.textContent = "";
-  output.replaceChildren(create("p", { class: "caption" }, waitingText));
-  output.scrollIntoView({ block: "nearest" });
+  clearToolOutput();
+  beginProgress(activity);
   setActivity("tool");
   const controller = new AbortController();
   const { signal } = controller;
-  stop.addEventListener("click", () => controller.abort(), { signal });
+  for (const stop of stops) stop.addEventListener("click", () => controller.abort(), { signal });
   try {
     output.replaceChildren(...(await tool(signal)));
     output.scrollIntoView({ block: "nearest" });
   } catch (failure) {
     output.replaceChildren();
-    if (!signal.aborted) error.textContent = errorText(failure);
+    if (!signal.aborted) error.textContent = groupNumbers(errorText(failure));
   } finally {
     controller.abort();
+    endProgress();
+    resetStatus();
     setActivity("none");
     // Locking the controls took the keyboard's place away.
-    if (focused instanceof HTMLElement && document.activeElement === document.body) {
+    if (
+      focused instanceof HTMLElement &&
+      [document.body, stops[1]].includes(document.activeElement as HTMLElement)
+    ) {
       focused.focus({ preventScroll: true });
     }
   }

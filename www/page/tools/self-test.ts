@@ -2,9 +2,9 @@
 import type { DeviceOptions } from "lendwatt";
 import { create } from "../dom";
 import { errorText } from "../format";
-import { readDeviceOptions } from "../settings";
 import type { KnownAnswer, PageWorkload } from "../workload";
 import { findGpu, type Gpu, whyNoGpu } from "./gpu";
+import { readToolOptions } from "./progress";
 
 interface Check {
   outcome: "Passed" | "Failed" | "Skipped";
@@ -14,7 +14,7 @@ interface Check {
 const DEVICE_NAMES = { webgpu: "GPU", cpu: "CPU" } as const;
 
 async function check(answer: KnownAnswer, backend: "webgpu" | "cpu", signal: AbortSignal): Promise<Check> {
-  const device: DeviceOptions = { ...readDeviceOptions(), backend };
+  const device: DeviceOptions = { ...readToolOptions(), backend };
   const text = `${DEVICE_NAMES[backend]}: ${answer.name}`;
   try {
     if (await answer.holds(device, signal)) return { outcome: "Passed", text };

@@ -1,21 +1,15 @@
 // The scan of a run of nonces.
 import { scan } from "lendwatt";
 import { byId, create } from "../../page/dom";
-import { groupDigits } from "../../page/format";
-import { readDeviceOptions } from "../../page/settings";
+import { counted, groupDigits } from "../../page/format";
+import { longList } from "../../page/long-list";
+import { framedScan, readToolOptions } from "../../page/tools/progress";
 
-/** At a low difficulty nearly every nonce is a hit. */
-const MOST_LISTED = 50;
+/** Most of the 128 digits are usually leading zeros. */
+const short = (nonce: string): string => `0x${BigInt(`0x${nonce}`).toString(16)}`;
 
-function hitList(hits: string[]): HTMLElement {
-  const list = create("ul", { class: "hits" });
-  for (const nonce of hits.slice(0, MOST_LISTED)) {
-    // Most of the 128 digits are usually leading zeros.
-    list.append(create("li", {}, `0x${BigInt(`0x${nonce}`).toString(16)}`));
-  }
-  if (hits.length > MOST_LISTED)
-    list.append(create("li", { class: "aside" }, `and ${hits.length - MOST_LISTED} more`));
-  return list;
+function describe({ header, nonce = "0", count = "", difficulty = "" }: Record<string, string>): string {
+  return `Scanned ${counted(count, "nonce")} from ${short(nonce)}, at difficulty ${groupDigits(difficulty)}, for the header ${header}.`;
 }
 
 export async function scanNonces(signal: AbortSignal): Promise<HTMLElement[]> {
@@ -27,7 +21,7 @@ export async function scanNonces(signal: AbortSignal): Promise<HTMLElement[]> {
     count: field("count"),
     difficulty: field("difficulty"),
     signal,
-    ...readDeviceOptions(),
+    ...readToolOptions(),
   });
   const summary = create(
     "p",
@@ -40,5 +34,5 @@ export async function scanNonces(signal: AbortSignal): Promise<HTMLElement[]> {
       `${hits.length === 1 ? "nonce has" : "nonces have"} a hash below the target`,
     ),
   );
-  return [summary, hitList(hits)];
+  return framedScan(describe, { hits }, summary, longList("hits", hits, short));
 }

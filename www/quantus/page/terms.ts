@@ -1,9 +1,10 @@
 // Keeps the terms on screen in step with the destination, and holds Start back until they are.
-import { type MiningTerms, miningTerms } from "lendwatt";
+import { type LendwattError, type MiningTerms, miningTerms } from "lendwatt";
 import { holdStart } from "../../page/activity";
 import { peekDestination, watchDestination } from "../../page/destination";
 import { byId } from "../../page/dom";
 import { errorText } from "../../page/format";
+import { retryDelay } from "../../shared/http";
 import { askButton, type Inquiry, showInquiry } from "./terms-view";
 
 const start = byId("start", HTMLButtonElement);
@@ -16,15 +17,21 @@ function update(next: Inquiry): void {
   holdStart(next.state !== "shown");
 }
 
-async function ask(server: string): Promise<void> {
+async function ask(server: string, failures: number = 0): Promise<void> {
   const asking: Inquiry = { state: "asking", server };
-  update(asking);
-  const outcome = await miningTerms(server).then(
+  // The last failure stays on show through a retry that no one asked for.
+  if (failures === 0) update(asking);
+  const before = inquiry;
+  const outcome: Inquiry = await miningTerms(server).then(
     (terms): Inquiry => ({ state: "shown", server, terms }),
-    (error: unknown): Inquiry => ({ state: "failed", server, reason: errorText(error) }),
+    (error: LendwattError): Inquiry => {
+      const again = (): unknown => inquiry === outcome && ask(server, failures + 1);
+      if (error.mayPass) setTimeout(again, retryDelay(failures));
+      return { state: "failed", server, reason: errorText(error) };
+    },
   );
   // Anything that has happened since makes this reply out of date.
-  if (inquiry === asking) update(outcome);
+  if (inquiry === before) update(outcome);
 }
 
 function follow(isSettled: boolean): void {
@@ -43,6 +50,12 @@ export function askForTermsAgain(): void {
 export function followDestination(left: AbortSignal): void {
   watchDestination(follow, left);
   askButton.addEventListener("click", askForTermsAgain, { signal: left });
+  // Enter in the form would press Start, perhaps just as the terms appear.
+  byId("settings", HTMLElement).addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && event.preventDefault(),
+    { signal: left },
+  );
   start.setAttribute("aria-describedby", "terms");
   left.addEventListener("abort", () => {
     inquiry = { state: "unasked" };
