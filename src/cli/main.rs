@@ -3,6 +3,7 @@
 #[cfg(feature = "server")]
 mod contribute;
 mod device_flags;
+mod environment;
 mod offline;
 #[cfg(feature = "server")]
 mod serve;
@@ -65,11 +66,10 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    #[cfg(feature = "server")]
     #[expect(unsafe_code, reason = "it changes the environment")]
     // SAFETY: This is the only thread so far.
     unsafe {
-        contribute::variables::trim_all();
+        environment::prepare();
     }
     let code = run_to_end(Arguments::parse()).unwrap_or_else(|error| {
         output::ERR.send(move || drop(writeln!(stderr(), "error: {error:#}")));

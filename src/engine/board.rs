@@ -36,6 +36,9 @@ impl<F: Default> Checkpoint<F> {
 
     /// How many candidates of `work` are done.
     pub fn covered(&self, work: &impl Work) -> u64 {
+        if work.size() == 0 {
+            return 0;
+        }
         let left: u64 = self.left.iter().map(|&(start, end)| work.slice(start..end).covered()).sum();
         work.covered().saturating_sub(left)
     }

@@ -99,7 +99,10 @@ impl From<NoReply> for RequestError {
         Self {
             may_pass: !matches!(why, NoReply::Misconfigured(_)),
             is_overload: why == NoReply::TimedOut,
-            ..Self::passing(why.to_string())
+            ..Self::passing(match why {
+                NoReply::TimedOut => format!("{why}. It may be busy, or the address may be wrong"),
+                _ => why.to_string(),
+            })
         }
     }
 }

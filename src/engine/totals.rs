@@ -11,7 +11,7 @@ use super::storage::{Storage, read_record, write_record};
 
 const VERSION: u32 = 1;
 /// Another tab holds the lock only for a few reads and one write.
-const LOCK_TRIES: u32 = 5;
+const LOCK_TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -108,7 +108,7 @@ fn the_database_keeps_its_results_its_totals_and_its_place_in_each_base() {
         json!([1, "lendwatt-0.1.0", 1_798_227_324])
     );
     for (mode, numbers) in [("detailed", "53"), ("niceonly", "1000000000")] {
-        let leaders = json!([{ "username": FIRST_USER, "fields": 1, "numbers": numbers }]);
+        let leaders = json!([{ "rank": 1, "username": FIRST_USER, "fields": 1, "numbers": numbers }]);
         assert_eq!(server.get::<Value>(&format!("/leaderboard?mode={mode}")), leaders);
     }
     let claim = server.request("GET", "/claim/niceonly", "").into_body();

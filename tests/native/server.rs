@@ -212,15 +212,15 @@ fn nice_only_fields_are_handed_out_judged_and_ranked_apart() {
 fn the_leaderboard_counts_each_result_once_and_keeps_names_as_text() {
     let data = tempdir().unwrap();
     let server = Served::start(data.path(), "--field-size 5");
-    for username in ["<i>one</i>", "two'; --\0", "two'; --\0"] {
+    for username in ["<i>one</i>", "two'; --", " two'; --\r\n"] {
         let submission = Submission { username: username.into(), ..answer(&server.get("/claim/detailed")) };
         assert_eq!([server.submit(&submission).0, server.submit(&submission).0], [200, 200]);
     }
     assert_eq!(
         server.get::<Value>("/leaderboard"),
         serde_json::json!([
-            { "username": "two'; --\0", "fields": 2, "numbers": "10" },
-            { "username": "<i>one</i>", "fields": 1, "numbers": "5" },
+            { "rank": 1, "username": "two'; --", "fields": 2, "numbers": "10" },
+            { "rank": 2, "username": "<i>one</i>", "fields": 1, "numbers": "5" },
         ])
     );
 }
@@ -272,6 +272,8 @@ fn every_reply_allows_any_origin_and_has_the_policy() {
         ("GET", "/", 200, "a page"),
         ("GET", "/ping", 200, "pong"),
         ("GET", "/status", 200, r#""status":"ok""#),
+        ("GET", "/submit", 405, r#"{"error":"method_not_allowed","message":"#),
+        ("GET", "/results?after=x", 400, r#"{"error":"bad_request","message":"#),
         ("GET", "/claim/midout", 404, r#"{"error":"not_found","message":"#),
     ] {
         let response = server.request(method, path, "");
@@ -282,4 +284,74 @@ fn every_reply_allows_any_origin_and_has_the_policy() {
     }
     let validation: Validation = server.get("/claim/validate");
     assert!(validation.matches(&crate::fakes::truth(&validation.field::<Span>().unwrap())));
+}
+
+#[test]
+fn a_name_past_the_leaders_gets_its_own_row() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--field-size 5");
+    for number in 10..35 {
+        server.submit(&Submission { username: number.to_string(), ..answer(&server.get("/claim/detailed")) });
+    }
+    let rows: Vec<Value> = server.get("/leaderboard?name=+33");
+    assert!(rows.len() == 21 && rows[20]["rank"] == 24 && rows[20]["username"] == "33", "{rows:?}");
+}
+
+#[test]
+fn head_takes_no_claim_and_a_base_is_held_and_then_finished() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "--base 10");
+    assert_eq!(server.request("HEAD", "/claim/detailed", "").status(), 200);
+    let claim = server.get("/claim/detailed");
+    assert_eq!(server.get::<Value>("/claim/detailed")["reason"], "held");
+    server.submit(&answer(&claim));
+    assert_eq!(server.get::<Value>("/claim/detailed")["reason"], "finished");
+}
+
+#[test]
+fn a_browser_keeps_a_file_until_it_changes() {
+    let (data, site) = (tempdir().unwrap(), tempdir().unwrap());
+    let write = |text: &str| std::fs::write(site.path().join("index.html"), text.repeat(1000)).unwrap();
+    write("a page");
+    let server = Served::start(data.path(), &format!("--site {}", site.path().display()));
+    let ask = |method, name, value: &str| {
+        send(Request::builder().method(method).uri(&server.1).header(name, value), "").unwrap()
+    };
+    let zipped = ask("HEAD", "accept-encoding", "br, gzip");
+    let [length, tag] = ["content-length", "etag"].map(|name| zipped.headers()[name].to_str().unwrap());
+    assert!(zipped.headers()["content-encoding"] == "gzip" && length.len() < 4);
+    assert_eq!(ask("GET", "accept-encoding", "gzip;q=0").body().len(), 6000);
+    assert_eq!(ask("GET", "if-none-match", tag).status(), 304);
+    write("another page");
+    assert!(ask("GET", "if-none-match", tag).body().starts_with("another page"));
+}
+
+#[cfg(unix)]
+#[test]
+fn after_a_signal_the_database_alone_is_whole() {
+    for signal in ["INT", "TERM"] {
+        let (data, copy) = (tempdir().unwrap(), tempdir().unwrap());
+        let mut server = Served::start(data.path(), "--field-size 5");
+        server.submit(&answer(&server.get("/claim/detailed")));
+        let kill = format!("kill -s {signal} {}", server.0.id());
+        std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert!(server.0.wait().unwrap().success());
+        std::fs::copy(data.path().join("coordinator.sqlite"), copy.path().join("coordinator.sqlite"))
+            .unwrap();
+        assert_eq!(Served::start(copy.path(), "").get::<Vec<Value>>("/results").len(), 1);
+    }
+}
+
+#[test]
+fn the_status_says_when_the_database_cannot_be_written() {
+    let data = tempdir().unwrap();
+    let server = Served::start(data.path(), "");
+    let other = rusqlite::Connection::open(data.path().join("coordinator.sqlite")).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(server.request("GET", "/status", "").status(), 503);
+    drop(other);
+    assert_eq!(
+        ["/claim/detailed", "/status"].map(|path| server.request("GET", path, "").status()),
+        [200, 200]
+    );
 }

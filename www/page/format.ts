@@ -84,7 +84,7 @@ export function counted(count: number | string, noun: string): string {
 
 /** For the engine's sentences, whose numbers are bare for terminals. Ports and parts of names are left alone. */
 export function groupNumbers(sentence: string): string {
-  return sentence.replace(/(?<=^|[ (+]|\.\.)\d{5,}\b(?![:/]|\.\w)/g, groupDigits);
+  return sentence.replace(/(?<=^|[ (])\d{5,}\b(?![:/]|\.\w)/g, groupDigits);
 }
 
 /** Such as `37%, 5 seconds left`. */

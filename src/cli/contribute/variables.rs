@@ -5,22 +5,6 @@ use std::convert::Infallible;
 use clap::{Arg, ArgAction};
 use lendwatt::input::switch;
 
-/// Removes the spaces and line ends that a file saved on Windows leaves around the values.
-///
-/// # Safety
-/// No other thread may have been started.
-#[expect(unsafe_code, reason = "clap reads the environment itself")]
-pub unsafe fn trim_all() {
-    for (name, value) in std::env::vars_os() {
-        if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
-            && ["NICE_", "MINER_", "LENDWATT_"].iter().any(|prefix| name.starts_with(prefix))
-        {
-            // SAFETY: The caller vouches that nothing else reads the environment meanwhile.
-            unsafe { std::env::set_var(name, value.trim()) };
-        }
-    }
-}
-
 /// Has an option read the variable that is its name in capitals, after this prefix.
 pub fn read_from(prefix: &'static str) -> impl Fn(Arg) -> Arg {
     move |mut option| {

@@ -12,8 +12,8 @@ use crate::nice::Search;
 
 const FIRST_CLAIMS: usize = 4;
 const FIRST_SUBMITS: usize = 8;
-/// Enough for a hundred fields a second from a server that takes a tenth of a second to answer.
-const MOST_CLAIMS: usize = 16;
+/// Enough for a hundred fields a second from a server that takes a fifth of a second to answer.
+const MOST_CLAIMS: usize = 24;
 const MOST_SUBMITS: usize = 32;
 
 pub struct Throttle {

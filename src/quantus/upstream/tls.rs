@@ -144,3 +144,26 @@ impl ServerCertVerifier for CertificateCheck {
         self.algorithms.supported_schemes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Self-signed, by `openssl x509 -req`.
+    const VERSION_1: &str = "\
+        3082011a3081c1021423cf287ec84c7e591a4c41159c8af8e2feed6a34300a06082a8648ce3d040302300f310d300b06\
+        035504030c04706f6f6c3020170d3236313232393231323130395a180f32313236313230353231323130395a300f310d\
+        300b06035504030c04706f6f6c3059301306072a8648ce3d020106082a8648ce3d0301070342000408f7a335637553d2\
+        e34265acf1ad8e37144b08dfc4a963b509a28e3666862942672e69404729e3cf6a2c3945ad09898d33c6a5b4e452f8ce\
+        3306ef21b079e87b300a06082a8648ce3d040302034800304502210082c7741c067fc45ca696ddc74ac329473d391ebd\
+        27553a0d73ef682a08e241e302206d41eba15a0b252f851e9988f1e6328731d44ee652d371d92e12f72770f86fde";
+
+    #[test]
+    fn the_key_of_a_version_1_certificate_is_read() {
+        let key = public_key(&const_hex::decode(VERSION_1).unwrap().into()).unwrap();
+        assert!(
+            const_hex::encode(&key).ends_with("3306ef21b079e87b")
+                && RawPublicKeyEntity::try_from(&key).is_ok()
+        );
+    }
+}

@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
+use super::mock::Gate;
 use super::mock::listen;
 use super::running::{Running, contributor};
+use crate::relay::rig::eventually;
 
 #[test]
 fn upstreams_benchmark_spellings_run_ours() {
@@ -59,18 +61,31 @@ fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
         ("nice --prefetch-seconds NaN", "from 0 to 3600"),
         ("quantus --cpu-workers 0", "nothing is left to mine"),
         ("quantus --cpu-workers 1e3", "from 0 to 256"),
+        (&format!("quantus --user qzSECRET --stratum stratum+tcp://{address}"), "wrong or missing character"),
+        (&format!("quantus --user ADDRESS.WORKER --stratum stratum+tcp://{address}"), "placeholder"),
         ("quantus serve", "needs --auth-token"),
         ("quantus --auth-token SECRET", "needs --tls-cert-sha256"),
         (&format!("quantus --pool stratum+tcp://{address}"), "takes --stratum"),
         (&format!("quantus --pool {url} --auth-token SECRET"), "cannot be used with"),
-        (&format!("quantus --user qz --stratum stratum+tls://{address}#SECRET"), "64 hex digits"),
+        (&format!("quantus --user ada --stratum stratum+tls://{address}#SECRET"), "64 hex digits"),
     ] {
         let run = Running::start(arguments).exits_with(2).has_logged(cause);
         assert!(run.output().is_empty() && !run.log().contains("SECRET"), "{arguments}");
     }
-    Running::spawn(contributor("nice").env("NICE_REPEAT", "maybe"), None)
-        .exits_with(2)
-        .has_logged("1, 0, true or");
+}
+
+#[test]
+fn variables_are_read_as_upstream_reads_them_whatever_their_line_ends() {
+    let gate = Gate::start("--field-size 1e5");
+    let start = |variables: [(&str, &str); 2], flags: &str| {
+        let mut command = contributor(&format!("nice {flags}"));
+        command.env("NICE_API_BASE", format!("{}\r", gate.url)).env("NICE_MODE", "detailed\r");
+        Running::spawn(command.envs(variables), None)
+    };
+    assert_eq!(start([("NICE_REPEAT", "F\r"), ("RUST_LOG", "hyper=debug,warn")], "").exits_with(0).log(), "");
+    let run = start([("NICE_REPEAT", "maybe"), ("RUST_LOG", "off")], "-l info");
+    assert!(eventually(|| run.output().lines().count() > 1), "{}", run.log());
+    assert!(Running::start("nice -V").exits_with(0).output().contains(env!("CARGO_PKG_VERSION")));
 }
 
 #[test]

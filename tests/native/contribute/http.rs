@@ -55,7 +55,7 @@ async fn a_reply_that_is_cut_off_or_hangs_is_a_failure() {
         say(stream, HALF);
         let _ = stream.read(&mut [0]);
     });
-    assert_eq!(hanging.await.err().unwrap(), "the server took too long");
+    assert_eq!(hanging.await.err().unwrap(), "the server did not answer in time");
 }
 
 #[tokio::test]

@@ -106,7 +106,7 @@ fn a_request_is_tried_as_often_as_asked_and_a_refusal_only_once() {
     let gate = Gate::start(SMALL_FIELDS);
     for (status, tries) in [(503, 2), (403, 1)] {
         gate.reopen();
-        gate.answer("/claim/detailed", status, r#"{"message":"Not \u001b[2Jtoday"}"#);
+        gate.answer("/claim/detailed", status, r#"{"error":"busy","message":"Not \u001b[2Jtoday"}"#);
         let run = Running::start(&format!("nice -r --json --api-max-retries 2 --api-base {}", gate.url));
         let run = run.exits_with(1).has_logged("Not [2Jtoday");
         assert_eq!((gate.calls("/claim/detailed").len(), run.events("error").len()), (tries, 1));
@@ -116,7 +116,7 @@ fn a_request_is_tried_as_often_as_asked_and_a_refusal_only_once() {
 #[test]
 fn a_wait_explains_itself_in_the_log() {
     let gate = Gate::start(SMALL_FIELDS);
-    gate.answer("/claim/detailed", 503, r#"{"message":"Busy"}"#);
+    gate.answer("/claim/detailed", 503, r#"{"error":"busy","message":"Busy"}"#);
     let run = Running::start(&format!("nice --log-level warn --api-base {}", gate.url));
     run.until_logged("503: Busy. Next try in");
     gate.reopen();
@@ -186,7 +186,7 @@ fn in_shell(script: &str, data: &std::path::Path) -> String {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn by_default_it_spares_a_core_and_runs_at_low_priority() {
+fn by_default_it_spares_a_core_and_only_the_search_runs_at_low_priority() {
     let gate = Gate::start("--field-size 1e12");
     let mut command = contributor(&format!("nice --json --api-base {}", gate.url));
     let run = Running::spawn(command.env_remove("NICE_PRIORITY").env_remove("NICE_THREADS"), None);
@@ -194,7 +194,8 @@ fn by_default_it_spares_a_core_and_runs_at_low_priority() {
     run.until("status", |it| it["devices"][0]["threads"] == spared);
     for thread in std::fs::read_dir(format!("/proc/{}/task", run.child.id())).unwrap() {
         if let Ok(stat) = std::fs::read_to_string(thread.unwrap().path().join("stat")) {
-            assert_eq!(stat.rsplit_once(") ").unwrap().1.split(' ').nth(16), Some("19"), "{stat}");
+            let niceness = stat.rsplit_once(") ").unwrap().1.split(' ').nth(16);
+            assert_eq!(niceness == Some("19"), stat.contains("(search)"), "{stat}");
         }
     }
 }

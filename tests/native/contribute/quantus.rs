@@ -225,3 +225,32 @@ fn a_busy_metrics_port_stops_only_a_run_that_asked_for_it() {
     let asked = mine(&format!("--metrics-port {}", taken.local_addr().unwrap().port()));
     asked.exits_with(1).has_logged("could not serve the metrics");
 }
+
+#[cfg(unix)]
+#[test]
+fn output_that_no_one_reads_holds_up_neither_mining_nor_a_signal() {
+    let (pool, data) = (Upstream::start("tcp --difficulty 200"), tempfile::tempdir().unwrap());
+    let (_unread, pipe) = std::io::pipe().unwrap();
+    let mut command = contributor(&format!("quantus --json {}", pool.pool_flags("tcp")));
+    let mut miner = command
+        .arg("--data")
+        .arg(data.path())
+        .stdout(pipe.try_clone().unwrap())
+        .stderr(pipe)
+        .spawn()
+        .unwrap();
+    pool.expect("login");
+    // Far more lines than a pipe holds.
+    (0..2000).for_each(|_| drop(pool.expect("accepted")));
+    std::process::Command::new("sh").args(["-c", &format!("kill {}", miner.id())]).status().unwrap();
+    assert!(miner.wait().unwrap().success());
+}
+
+#[test]
+fn shares_that_a_pool_ignores_are_shown_as_unanswered() {
+    let pool = Upstream::start("tcp --difficulty 20000");
+    let run = mine(&pool.pool_flags("tcp"));
+    run.until("result", |_| true);
+    pool.order(json!({ "answer": { "id": 0, "result": true } }));
+    run.until("status", |it| it["shares"]["unanswered"].as_u64() > Some(0));
+}

@@ -65,7 +65,7 @@ impl FakeServer {
 #[async_trait(?Send)]
 impl Http for FakeServer {
     async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, NoReply> {
-        let path = url.split_once(':').unwrap().1;
+        let path = &url[url.find("/claim").or(url.find("/submit")).unwrap()..];
         let earlier = self.times_of(path).len();
         self.requests.borrow_mut().push((path.into(), Instant::now()));
         sleep(self.latency).await;

@@ -2,6 +2,7 @@ mod conformance;
 pub mod fake_server;
 mod only;
 pub mod outbox;
+mod politeness;
 mod session;
 mod sparse_session;
 pub mod tab;

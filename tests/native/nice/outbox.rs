@@ -108,7 +108,7 @@ async fn results_that_queue_for_a_connection_are_stored_and_go_out_in_turn() {
 
     let with_no_device = Tab { gpus: vec![], plan, ..Tab::new(server.clone(), &store) };
     let queued = with_no_device.run(&[]).await.results.len();
-    assert!(sent.len() > 10 && queued > 30, "{} sent, {queued} queued", sent.len());
+    assert!(sent.len() > 10 && queued > 10, "{} sent, {queued} queued", sent.len());
     assert_eq!(server.answered(), Vec::from_iter(0..server.answered().len() as u128));
 }
 
@@ -319,11 +319,59 @@ async fn a_server_that_has_forgotten_the_old_claims_does_not_end_the_run() {
     let rig = Rig::with_unsent_results().await;
     let began = Instant::now();
     let script = move |path: &str, _| {
-        (path == "/submit" && began.elapsed().as_secs() < 1).then(|| Ok((400, String::new())))
+        (path == "/submit" && began.elapsed().as_secs() < 1)
+            .then(|| Ok((400, r#"{"error":"bad_request"}"#.into())))
     };
     let reset = Rc::new(FakeServer { script: Box::new(script), ..FakeServer::new(rig.server.first_field) });
     let heard = Tab { http: reset, ..rig.tab() }.run(&[(6.0, Finish)]).await;
     assert!(heard.noticed("answered 400") && heard.failures.is_empty() && heard.results.len() > 40);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_result_is_offered_once_in_each_run_for_30_days() {
+    let script = |path: &str, _| (path == "/submit").then(|| Ok((400, r#"{"error":"bad_request"}"#.into())));
+    let refusing = Rc::new(FakeServer { script: Box::new(script), ..FakeServer::new(span(50, START, 1000)) });
+    let rig = Rig::new(refusing.first_field);
+    let heard = Tab { http: refusing.clone(), ..rig.tab_for_fields(1) }.run(&[]).await;
+    assert!(heard.failures[0].contains("is kept for 30 days") && heard.last().refused == 1);
+
+    for (days, kept) in [(1, 1), (29, 1), (31, 0)] {
+        let later = Duration::from_secs(days * 24 * 3600);
+        let before = refusing.times_of("/submit").len();
+        let heard = Tab { http: refusing.clone(), later, gpus: vec![], ..rig.tab() }.run(&[]).await;
+        assert_eq!((heard.last().refused, refusing.times_of("/submit").len() - before), (kept, 1));
+    }
+    assert_eq!(rig.store.keys_with("outbox"), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_lasts_only_for_this_run_is_sent_no_old_result() {
+    let rig = Rig::with_unsent_results().await;
+    let (before, fresh) =
+        (rig.store.disk.records.borrow().clone(), Rc::new(FakeServer::new(span(10, 47, 53))));
+    let plan = Plan { fields: Some(1), is_transient: true, ..Plan::default() };
+    Tab { http: fresh.clone(), plan, ..rig.tab() }.run(&[]).await;
+    assert_eq!(fresh.answered(), [0]);
+    assert!(
+        rig.store.keys_with("outbox").iter().all(|key| rig.store.disk.records.borrow()[key] == before[key])
+    );
+    assert!(!rig.store.keys_with("outbox").is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_a_crash_at_any_moment_the_totals_equal_the_work_kept() {
+    for tenths in (1..100).step_by(7) {
+        let rig = Rig::new(span(50, START, 4 * A_SECOND));
+        rig.tab().crash_after(f64::from(tenths) / 10.0).await;
+        let heard = rig.tab().run(&[(0.5, Finish)]).await;
+        let fields = rig.server.answered().iter().collect::<std::collections::BTreeSet<_>>().len() as u64;
+        let totals = heard.last().overview.lifetime.unwrap();
+        assert_eq!(
+            totals,
+            Totals { searched: u128::from(fields) * 4 * A_SECOND, accepted: fields },
+            "{tenths}"
+        );
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -102,7 +102,8 @@ async fn passing_failures_are_retried_with_growing_jittered_delays() {
     });
     let run = run_for(40.0, flaky).await;
     assert_every_claim_was_answered_once(&run);
-    for words in ["no network. Next try in", "503: All held.", "500: It broke.", "answered 429.", "not JSON"]
+    for words in
+        ["no network. Next try in", "503: All held.", "500: It broke.", "answered 429.", "a web page came"]
     {
         assert!(run.said(words), "{words}");
     }
@@ -130,10 +131,10 @@ async fn a_bad_claim_is_refused() {
         (claim("10", "47", "47", "0", ""), "0 is not the size"),
         (claim("11", "47", "100", "53", ""), "base 11 has no range"),
         (claim("120", "47", "100", "53", ""), "from 10 to 97"),
-        (claim("10", "\"47\"", "100", "53", ""), "was refused"),
-        (claim("10", "47.0", "100", "53", ""), "was refused"),
-        (claim("10", "47", "100", "53", r#","coordinate":null"#), "coordinate"),
-        ("{}".into(), "missing field"),
+        (claim("10", "\"47\"", "100", "53", ""), "not the server's usual one"),
+        (claim("10", "47.0", "100", "53", ""), "not the server's usual one"),
+        (claim("10", "47", "100", "53", r#","coordinate":1"#), "coordinate"),
+        ("{}".into(), "not the server's usual one"),
     ] {
         let run = run_for(5.0, answering("/claim/detailed", 200, &body)).await;
         assert!(run.failures[0].contains(reason), "{body}: {:?}", run.failures);
@@ -149,7 +150,7 @@ async fn refused_results_are_shown_never_retried_and_end_the_run() {
     let refusal = r#"{"error":"unprocessable_entity","message":"No\u001b thanks."}"#;
     let run = run_for(60.0, answering("/submit", 422, refusal)).await;
     assert!(run.last().overview.notices[0].contains("422: No thanks."));
-    assert_eq!(run.failures, ["The server keeps refusing the results."]);
+    assert_eq!(run.failures, ["The server keeps refusing the results. Check that Lendwatt is up to date."]);
     assert_eq!(run.server.times_of("/submit").len() as u128, run.server.claimed.get());
 }
 
@@ -294,7 +295,8 @@ async fn a_plan_limits_what_is_claimed() {
     let two_fields = Plan { fields: Some(2), ..Plan::default() };
     let run = run_in(server(|_, _| None), with(two_fields), &[]).await;
     assert_eq!((run.server.claimed.get(), run.server.answered()), (2, vec![0, 1]));
-    let run = run_in(answering("/submit", 422, ""), with(two_fields), &[]).await;
+    let run =
+        run_in(answering("/submit", 422, r#"{"error":"unprocessable_entity"}"#), with(two_fields), &[]).await;
     assert!(run.failures[0].contains("answered 422"), "{:?}", run.failures);
 
     let no_prefetch =

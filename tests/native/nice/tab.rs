@@ -1,9 +1,10 @@
 //! One tab or process that contributes, with fakes all round it.
 
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use lendwatt::engine::{Client, Command, Engine, Http, Pace, Run};
+use futures_util::future::LocalBoxFuture;
+use lendwatt::engine::{Client, Clock, Command, Engine, Http, Pace, Run};
 use lendwatt::native::TokioClock;
 use lendwatt::nice::{AcceptedField, Api, Plan, Search, Session, Status};
 
@@ -21,6 +22,24 @@ pub struct Tab {
     pub pace: Pace,
     pub retry_limit: Option<u32>,
     pub seed: u64,
+    /// How far its calendar is ahead.
+    pub later: Duration,
+}
+
+struct LaterClock(TokioClock, Duration);
+
+impl Clock for LaterClock {
+    fn now(&self) -> Duration {
+        self.0.now()
+    }
+
+    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()> {
+        self.0.sleep(duration)
+    }
+
+    fn date(&self) -> SystemTime {
+        self.0.date() + self.1
+    }
 }
 
 impl Tab {
@@ -35,6 +54,7 @@ impl Tab {
             pace: Pace::default(),
             retry_limit: None,
             seed: 7,
+            later: Duration::ZERO,
         }
     }
 
@@ -48,7 +68,7 @@ impl Tab {
         gpus: &[FakeGpu<W>],
         script: &[(f64, Command)],
     ) -> Heard<Status, AcceptedField> {
-        let engine = Engine::new(Rc::new(TokioClock::default()), self.seed);
+        let engine = Engine::new(Rc::new(LaterClock(TokioClock::default(), self.later)), self.seed);
         engine.set_pace(self.pace);
         let client = Client { http: self.http.clone(), root: self.root.into() };
         let api = Api { client, username: self.name.into(), client_version: "1".into() };

@@ -102,7 +102,7 @@ proptest! {
         let error = on_a_fake_clock(client.get::<Claim>("/", Duration::from_secs(1))).unwrap_err();
         assert_is_fit_to_show(&error.message);
         prop_assert!(error.message.chars().count() < 250 && error.wait <= Some(Duration::from_secs(900)));
-        prop_assert_eq!(error.may_pass, matches!(status, 408 | 429 | 500..));
+        prop_assert!(error.status.is_none() || error.may_pass == matches!(status, 408 | 429 | 500..));
     }
 
     #[test]

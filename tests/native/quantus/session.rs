@@ -24,7 +24,8 @@ struct Scripted<F>(F, Instant);
 #[async_trait(?Send)]
 impl<F: AsyncFn(&str, &str, f64) -> Reply> Http for Scripted<F> {
     async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, NoReply> {
-        let (status, body) = self.0(url, json.unwrap(), self.1.elapsed().as_secs_f64()).await.map_err(NoReply::Unreachable)?;
+        let (status, body) =
+            self.0(url, json.unwrap(), self.1.elapsed().as_secs_f64()).await.map_err(NoReply::Unreachable)?;
         Ok(Response { status, retry_after: None, body: body.to_string() })
     }
 }

@@ -27,10 +27,10 @@ fn flags_that_do_not_fit_exit_with_2_and_quote_no_secret() {
     let pool = format!("--stratum stratum+tcp://{}", upstream.address);
     for (flags, cause) in [
         (format!("{node} {pin} --auth-token SECRET"), "real mining needs --payee"),
-        (format!("{pool} --user qz --password SECRET"), "real mining needs --payee"),
-        (format!("{pool} --user qz --payee="), "it is empty"),
-        (format!("{pool} --user qz --payee A\x07"), "control character"),
-        (format!("{pool} --user qz --payee {}", "é".repeat(201)), "over 200 characters"),
+        (format!("{pool} --user ada --password SECRET"), "real mining needs --payee"),
+        (format!("{pool} --user ada --payee="), "it is empty"),
+        (format!("{pool} --user ada --payee A\x07"), "control character"),
+        (format!("{pool} --user ada --payee {}", "é".repeat(201)), "over 200 characters"),
         ("--payee Ada".into(), "pay no one"),
         (format!("{node} {pin}"), "needs --auth-token"),
         (format!("{node} --auth-token SECRET"), "needs --tls-cert-sha256"),
@@ -44,7 +44,7 @@ fn flags_that_do_not_fit_exit_with_2_and_quote_no_secret() {
         ("--auth-token SECRET".into(), "--node-addr"),
         (pin.clone(), "needs --node-addr or --stratum"),
         (pool.clone(), "needs --user"),
-        (format!("{pool} --user qz {pin}"), "no certificate to pin"),
+        (format!("{pool} --user ada {pin}"), "no certificate to pin"),
         (pool.replace("stratum+tcp", "http"), "must begin with stratum+tcp://"),
         (pool.replace("//", "//me:SECRET@"), "a host and a port"),
     ] {

@@ -80,7 +80,10 @@ impl Upstream {
     }
 
     pub fn pool_flags(&self, transport: &str) -> String {
-        format!("--stratum stratum+{transport}://{} --user qzAda.1", self.address)
+        format!(
+            "--stratum stratum+{transport}://{} --user qzjTEwCDN6vQ6g4C5dq2NBJ2yxkZ9XtJzprerRgPpmj3ay16V.1",
+            self.address
+        )
     }
 
     pub fn as_node(&self) -> String {

@@ -106,10 +106,11 @@ fn a_lost_or_garbled_connection_withdraws_the_job_until_the_next_login() {
 }
 
 #[test]
-fn a_refused_login_is_final_and_does_not_echo_the_password() {
+fn a_refused_login_leaves_the_site_up_and_does_not_echo_the_password() {
     let pool = Upstream::start("tcp");
     let relay = Relay::start(&format!("{} --password -hunter2", pool.as_pool("tcp")));
-    relay.expect_failure("refused the login: Invalid login qzAda.1:[hidden]", "hunter2");
+    relay.until_logged(".1:[hidden]", 2);
+    assert!(!relay.log().contains("hunter2") && relay.served.request("GET", "/ping", "").status() == 200);
 }
 
 #[test]
@@ -119,11 +120,33 @@ fn a_self_signed_pool_needs_its_pin_and_its_key() {
     };
     let pinned = |pin: &str| format!("--tls-cert-sha256 {pin}");
     let (pool, impostor) = (Upstream::start("tls"), Upstream::start("tls --wrong-key"));
-    start(&pool, "").expect_failure("pin it with --tls-cert-sha256", &pool.token);
+    start(&pool, "").expect_failure(&format!("stratum+tls://{}#{}", pool.address, pool.pin), &pool.token);
     start(&pool, &pinned(&impostor.pin)).expect_failure("not the pinned one", &pool.token);
     start(&impostor, &pinned(&impostor.pin)).expect_failure("not its key", &impostor.token);
 
     let relay = start(&pool, &pinned(&pool.pin));
     pool.expect("login");
     pool.expect_solution_from(&relay.worker());
+}
+
+#[test]
+fn plain_tcp_to_a_tls_port_suggests_tls() {
+    let pool = Upstream::start("tls");
+    Relay::start(&pool.as_pool("tcp")).until_logged(&format!("use stratum+tls://{}", pool.address), 1);
+}
+
+#[test]
+fn visitors_are_told_while_the_pool_refuses() {
+    let pool = Upstream::start("tcp");
+    let relay = Relay::start(&pool.as_pool("tcp"));
+    pool.expect("login");
+    let refusal = || {
+        relay.post::<serde_json::Value>("job", &json!({ "visitor": relay.join().id }))["upstream_refusal"]
+            .clone()
+    };
+    for (answer, is_refusing) in [(json!({ "error": "Banned" }), true), (json!({ "result": true }), false)] {
+        pool.order(json!({ "answer": answer }));
+        pool.expect_solution_from(&relay.worker());
+        assert!(super::rig::eventually(|| refusal().is_string() == is_refusing));
+    }
 }

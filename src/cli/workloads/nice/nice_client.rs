@@ -23,7 +23,7 @@ pub struct PrefetchOptions {
     /// But no more fields than this [default: 63, and 15 for the public search]
     #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
     prefetch_max: Option<usize>,
-    /// How many claims may be asked for at once [default: 16, and 4 for the public search]
+    /// How many claims may be asked for at once [default: 24, and 4 for the public search]
     #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
     prefetch_concurrency: Option<usize>,
 }
