@@ -30,7 +30,11 @@ export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: nu
   const source =
     kind === "node"
       ? [`--node-addr=${address}`, `--auth-token=${token}`]
-      : [`--stratum=stratum+${kind}://${address}`, "--user=qzjTEwCDN6vQ6g4C5dq2NBJ2yxkZ9XtJzprerRgPpmj3ay16V.1", `--password=${token}`];
+      : [
+          `--stratum=stratum+${kind}://${address}`,
+          "--user=qzjTEwCDN6vQ6g4C5dq2NBJ2yxkZ9XtJzprerRgPpmj3ay16V.1",
+          `--password=${token}`,
+        ];
   return {
     token,
     options: kind === "tcp" ? source : [...source, `--tls-cert-sha256=${pin}`],
