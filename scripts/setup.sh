@@ -8,7 +8,7 @@ CONDA_RUST=1.96.0
 MIN_NODE=20.19
 TRUNK=0.21.14
 BINARYEN=121
-WASM_BINDGEN=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' src/web/Cargo.toml)
+WASM_BINDGEN=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
 
 step() { printf '\n== %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2 && exit 1; }

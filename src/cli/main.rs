@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use lendwatt::native::output;
+use lendwatt_terminal::output;
 
 use offline::trials;
 use shared::Shared;

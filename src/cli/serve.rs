@@ -5,14 +5,14 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lendwatt::input::{label, whole_number};
-use lendwatt::native::output::{OUT, log};
-use lendwatt::nice::{Base, Mode, only};
-use lendwatt::quantus::upstream::Upstream;
-use lendwatt::server::{self, Limits, Server, Settings, Site};
+use lendwatt_input::{label, whole_number};
+use lendwatt_terminal::output::{OUT, log};
+use lendwatt_nice::{Base, Mode, only};
+use lendwatt_quantus::upstream::Upstream;
+use lendwatt_server::{self, Limits, Server, Settings, Site};
 
-use crate::contribute::signals::Signals;
-use crate::shared::{Shared, refuse};
+use lendwatt_terminal::signals::Signals;
+use lendwatt_terminal::shared::{Shared, refuse};
 use crate::workloads::quantus::source::SourceOptions;
 
 #[derive(clap::Args)]

@@ -10,11 +10,11 @@ use super::Work;
 use super::coverage::{Coverage, Stretch};
 use super::mark::Mark;
 
-pub(super) type JobId = u64;
+pub(crate) type JobId = u64;
 
 /// How far a job has come: enough to carry on with it in another run.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Checkpoint<F> {
+pub(crate) struct Checkpoint<F> {
     left: Vec<Stretch>,
     findings: F,
     /// Those that had a hand in the findings.
@@ -52,12 +52,12 @@ pub struct Entry<W: Work> {
     coverage: Coverage,
     devices: Vec<Mark>,
     /// Goes up when the job is begun again, which voids the tickets still out.
-    pub(super) attempt: u32,
+    pub(crate) attempt: u32,
     /// Its findings are taken as they come, and each stands on its own, so it is never begun again.
     is_stream: bool,
     /// Its findings have changed, or the board has closed. With dozens of jobs in hand, waking each for every
     /// change to the engine would be a good part of the host's work.
-    pub(super) news: Rc<Notify>,
+    pub(crate) news: Rc<Notify>,
 }
 
 impl<W: Work> Entry<W> {
@@ -72,7 +72,7 @@ impl<W: Work> Entry<W> {
         Self { id, work, searched, findings, coverage, devices, attempt: 0, is_stream, news: Rc::default() }
     }
 
-    pub(super) fn checkpoint(&self) -> Checkpoint<W::Findings> {
+    pub(crate) fn checkpoint(&self) -> Checkpoint<W::Findings> {
         Checkpoint {
             left: self.coverage.left().into(),
             findings: self.findings.clone(),
@@ -86,7 +86,7 @@ impl<W: Work> Entry<W> {
 }
 
 /// A part of a job that is out with a device.
-pub(super) struct Ticket<W> {
+pub(crate) struct Ticket<W> {
     pub work: W,
     job: JobId,
     attempt: u32,
@@ -115,41 +115,41 @@ impl<W: Work> Board<W> {
         self.jobs.iter()
     }
 
-    pub(super) fn job(&self, id: JobId) -> &Entry<W> {
+    pub(crate) fn job(&self, id: JobId) -> &Entry<W> {
         &self.jobs[self.place_of(id).expect("a job stays while its handle lives")]
     }
 
-    pub(super) fn add(&mut self, work: W, from: Checkpoint<W::Findings>, is_stream: bool) -> JobId {
+    pub(crate) fn add(&mut self, work: W, from: Checkpoint<W::Findings>, is_stream: bool) -> JobId {
         self.next_id += 1;
         self.jobs.push(Entry::new(self.next_id, work, from, is_stream));
         self.next_id
     }
 
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.closed = true;
         for job in &self.jobs {
             job.news.notify_waiters();
         }
     }
 
-    pub(super) fn is_closed(&self) -> bool {
+    pub(crate) fn is_closed(&self) -> bool {
         self.closed
     }
 
-    pub(super) fn take_findings(&mut self, id: JobId) -> W::Findings {
+    pub(crate) fn take_findings(&mut self, id: JobId) -> W::Findings {
         self.place_of(id).map(|place| std::mem::take(&mut self.jobs[place].findings)).unwrap_or_default()
     }
 
-    pub(super) fn remove(&mut self, id: JobId) {
+    pub(crate) fn remove(&mut self, id: JobId) {
         self.jobs.retain(|job| job.id != id);
     }
 
-    pub(super) fn next_kind(&self) -> Option<W::Kind> {
+    pub(crate) fn next_kind(&self) -> Option<W::Kind> {
         self.jobs().find(|job| !job.coverage.to_hand_out.is_empty()).map(|job| job.work.kind())
     }
 
     /// Hands out about `size` of the oldest work left, if that is of this kind.
-    pub(super) fn take(&mut self, kind: W::Kind, size: u64) -> Option<Ticket<W>> {
+    pub(crate) fn take(&mut self, kind: W::Kind, size: u64) -> Option<Ticket<W>> {
         let job = self.jobs.iter_mut().find(|job| !job.coverage.to_hand_out.is_empty())?;
         if job.work.kind() != kind {
             return None;
@@ -169,7 +169,7 @@ impl<W: Work> Board<W> {
         })
     }
 
-    pub(super) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &Mark) {
+    pub(crate) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &Mark) {
         if let Some(job) = self.job_of(ticket) {
             W::merge(&mut job.findings, findings);
             job.searched += ticket.work.size();
@@ -181,14 +181,14 @@ impl<W: Work> Board<W> {
         }
     }
 
-    pub(super) fn give_back(&mut self, ticket: &Ticket<W>) {
+    pub(crate) fn give_back(&mut self, ticket: &Ticket<W>) {
         if let Some(job) = self.job_of(ticket) {
             job.coverage.to_hand_out.push_front(ticket.offsets.clone());
         }
     }
 
     /// The ticket must cover at least two candidates.
-    pub(super) fn give_back_in_halves(&mut self, ticket: &Ticket<W>) {
+    pub(crate) fn give_back_in_halves(&mut self, ticket: &Ticket<W>) {
         if let Some(job) = self.job_of(ticket) {
             let Range { start, end } = ticket.offsets;
             job.coverage.to_hand_out.push_front(start.midpoint(end)..end);
@@ -196,14 +196,14 @@ impl<W: Work> Board<W> {
         }
     }
 
-    pub(super) fn recall_tickets(&mut self) {
+    pub(crate) fn recall_tickets(&mut self) {
         for job in &mut self.jobs {
             job.coverage = Coverage::new(job.coverage.left().into());
         }
     }
 
     /// Begins again every job that this device had a hand in, finished or not.
-    pub(super) fn distrust(&mut self, device: &Mark) {
+    pub(crate) fn distrust(&mut self, device: &Mark) {
         self.distrusted.push(device.clone());
         for job in self
             .jobs
@@ -216,11 +216,11 @@ impl<W: Work> Board<W> {
         }
     }
 
-    pub(super) fn distrusted(&self) -> &[Mark] {
+    pub(crate) fn distrusted(&self) -> &[Mark] {
         &self.distrusted
     }
 
-    pub(super) fn distrusts(&self, devices: &[Mark]) -> bool {
+    pub(crate) fn distrusts(&self, devices: &[Mark]) -> bool {
         devices.iter().any(|device| self.distrusted.iter().any(|distrusted| distrusted.covers(device)))
     }
 

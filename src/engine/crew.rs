@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::meter::{Meter, Reading};
 use super::{DeviceInUse, DeviceRate, Identity, Pace};
 
-pub(super) type DeviceId = usize;
+pub(crate) type DeviceId = usize;
 
 struct Member {
     id: DeviceId,
@@ -26,15 +26,15 @@ pub struct Crew {
     /// Of pieces, whose rate is steady however many candidates each stands for.
     piece_meter: Meter,
     /// The oldest device that is open, a GPU for choice, or else the last that was.
-    pub(super) opened: Option<Identity>,
-    pub(super) paused: bool,
-    pub(super) pace: Pace,
-    pub(super) usual_threads: usize,
+    pub(crate) opened: Option<Identity>,
+    pub(crate) paused: bool,
+    pub(crate) pace: Pace,
+    pub(crate) usual_threads: usize,
 }
 
 impl Crew {
     /// Each GPU that has had work, and then the CPU.
-    pub(super) fn devices(&self, now: Duration) -> Vec<DeviceRate> {
+    pub(crate) fn devices(&self, now: Duration) -> Vec<DeviceRate> {
         let report = |member: &Member| {
             let device = DeviceInUse { identity: member.identity.clone(), kernel: member.kernel? };
             Some(DeviceRate { device, threads: 0, rate: member.meter.rate(now) })
@@ -51,7 +51,7 @@ impl Crew {
     }
 
     /// All the devices under one name, with the first one's back end and kernel.
-    pub(super) fn device(&self) -> Option<DeviceInUse> {
+    pub(crate) fn device(&self) -> Option<DeviceInUse> {
         self.devices(Duration::ZERO).into_iter().map(|it| it.device).reduce(|mut all, next| {
             all.identity.name += &format!(" + {}", next.identity.name);
             all
@@ -64,20 +64,20 @@ impl Crew {
     }
 
     /// How long this many pieces would take at the present rate, if there is one.
-    pub(crate) fn seconds_for(&self, pieces: f64, now: Duration) -> Option<f64> {
+    pub fn seconds_for(&self, pieces: f64, now: Duration) -> Option<f64> {
         Some(self.piece_meter.rate(now)).filter(|&rate| rate > 0.0).map(|rate| pieces / rate)
     }
 
     /// Candidates searched and verified so far.
-    pub(crate) fn searched(&self) -> u128 {
+    pub fn searched(&self) -> u128 {
         self.reading().searched
     }
 
-    pub(super) fn reading(&self) -> Reading {
+    pub(crate) fn reading(&self) -> Reading {
         self.meter.latest()
     }
 
-    pub(super) fn open(&mut self, identity: Identity, is_thread: bool) -> DeviceId {
+    pub(crate) fn open(&mut self, identity: Identity, is_thread: bool) -> DeviceId {
         self.next_id += 1;
         let (id, meter) = (self.next_id, Meter::default());
         self.members.push(Member { id, identity, is_thread, kernel: None, is_tuned: false, meter });
@@ -85,12 +85,12 @@ impl Crew {
         id
     }
 
-    pub(super) fn close(&mut self, id: DeviceId) {
+    pub(crate) fn close(&mut self, id: DeviceId) {
         self.members.retain(|member| member.id != id);
         self.note_oldest();
     }
 
-    pub(super) fn close_all(&mut self) {
+    pub(crate) fn close_all(&mut self) {
         self.members.clear();
     }
 
@@ -99,13 +99,13 @@ impl Crew {
         self.opened = oldest.map(|member| member.identity.clone()).or(self.opened.take());
     }
 
-    pub(super) fn note_kernel(&mut self, id: DeviceId, kernel: &'static str, is_tuned: bool) {
+    pub(crate) fn note_kernel(&mut self, id: DeviceId, kernel: &'static str, is_tuned: bool) {
         if let Some(member) = self.members.iter_mut().find(|member| member.id == id) {
             (member.kernel, member.is_tuned) = (Some(kernel), is_tuned);
         }
     }
 
-    pub(super) fn record(&mut self, id: DeviceId, at: Duration, pieces: u64, covered: u128) {
+    pub(crate) fn record(&mut self, id: DeviceId, at: Duration, pieces: u64, covered: u128) {
         self.piece_meter.record(at, pieces.into(), self.pace);
         self.meter.record(at, covered, self.pace);
         if let Some(member) = self.members.iter_mut().find(|member| member.id == id) {
@@ -113,22 +113,22 @@ impl Crew {
         }
     }
 
-    pub(super) fn wanted_threads(&self) -> usize {
+    pub(crate) fn wanted_threads(&self) -> usize {
         self.pace.threads.unwrap_or(self.usual_threads)
     }
 
     /// The threads beyond the wanted number rest.
-    pub(super) fn is_wanted(&self, id: DeviceId) -> bool {
+    pub(crate) fn is_wanted(&self, id: DeviceId) -> bool {
         let threads = self.members.iter().filter(|member| member.is_thread);
         !self.paused && threads.skip(self.wanted_threads()).all(|spare| spare.id != id)
     }
 
     /// No device is ready for work yet: each is being opened, or is compiling or testing its first kernel.
-    pub(super) fn is_preparing(&self) -> bool {
+    pub(crate) fn is_preparing(&self) -> bool {
         self.members.iter().all(|member| member.kernel.is_none())
     }
 
-    pub(super) fn is_tuned(&self) -> bool {
+    pub(crate) fn is_tuned(&self) -> bool {
         !self.members.is_empty() && self.members.iter().all(|member| member.is_tuned)
     }
 }

@@ -6,8 +6,8 @@ use super::{Engine, Work};
 /// A job stays on the board while its handle lives. Should a device turn out to be faulty before then,
 /// the job is done again, so ask for the findings afresh before each attempt to send them.
 pub struct Job<'a, W: Work> {
-    pub(super) engine: &'a Engine<W>,
-    pub(super) id: JobId,
+    pub(crate) engine: &'a Engine<W>,
+    pub(crate) id: JobId,
 }
 
 impl<W: Work> Job<'_, W> {
@@ -18,31 +18,31 @@ impl<W: Work> Job<'_, W> {
     }
 
     /// Waits until the findings meet a condition, or will change no more. Returns whether they meet it.
-    pub(crate) async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
+    pub async fn changes_so(&self, condition: impl Fn(&W::Findings) -> bool) -> bool {
         let is_time = |job: &Entry<W>| job.is_finished() || condition(&job.findings);
         self.until(|board| board.is_closed() || is_time(board.job(self.id))).await;
         self.read(|job| condition(&job.findings))
     }
 
     /// Waits until a stream's findings are worth taking, and leaves it with none.
-    pub(crate) async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
+    pub async fn take_findings(&self, are_ready: impl Fn(&W::Findings) -> bool) -> W::Findings {
         self.until(|board| are_ready(&board.job(self.id).findings)).await;
         self.engine.change(|state| state.board.take_findings(self.id))
     }
 
-    pub(crate) fn findings_so_far(&self) -> W::Findings {
+    pub fn findings_so_far(&self) -> W::Findings {
         self.read(|job| job.findings.clone())
     }
 
-    pub(crate) fn searched(&self) -> u64 {
+    pub fn searched(&self) -> u64 {
         self.read(|job| job.searched)
     }
 
-    pub(super) fn attempt(&self) -> u32 {
+    pub(crate) fn attempt(&self) -> u32 {
         self.read(|job| job.attempt)
     }
 
-    pub(super) fn checkpoint(&self) -> Checkpoint<W::Findings> {
+    pub(crate) fn checkpoint(&self) -> Checkpoint<W::Findings> {
         self.read(Entry::checkpoint)
     }
 

@@ -20,12 +20,12 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub(super) fn is_full(self) -> bool {
+    pub(crate) fn is_full(self) -> bool {
         self.intensity >= 100
     }
 
     /// How long it takes to be busy for this long.
-    pub(super) fn stretch(self, busy: Duration) -> Duration {
+    pub(crate) fn stretch(self, busy: Duration) -> Duration {
         busy * 100 / u32::from(self.intensity.clamp(1, 100))
     }
 }

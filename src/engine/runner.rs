@@ -33,7 +33,7 @@ struct Flight<W: Work> {
     launched: Duration,
 }
 
-pub(super) struct Runner<'a, W: Work> {
+pub(crate) struct Runner<'a, W: Work> {
     engine: &'a Engine<W>,
     id: DeviceId,
     device: &'a dyn Device<W>,

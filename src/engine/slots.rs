@@ -57,7 +57,7 @@ impl<W: Work> Way<W> {
 
 /// Each of these returns only when nothing is left to work with, and says why.
 impl<W: Work> Engine<W> {
-    pub(super) async fn run_slot(&self, slot: &Slot<W>, standing: &Standing) -> String {
+    pub(crate) async fn run_slot(&self, slot: &Slot<W>, standing: &Standing) -> String {
         match slot {
             Slot::Gpu(ways) => self.run_card(ways, standing).await,
             Slot::Cpu { way, threads } => self.run_threads(way, *threads).await,
@@ -132,7 +132,7 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    pub(super) async fn open(&self, way: &Way<W>) -> Result<Box<dyn Device<W>>, String> {
+    pub(crate) async fn open(&self, way: &Way<W>) -> Result<Box<dyn Device<W>>, String> {
         let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
         opened.unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s")))
     }

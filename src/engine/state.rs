@@ -5,7 +5,7 @@ use super::board::Board;
 use super::crew::{Crew, DeviceId};
 
 pub struct State<W: Work> {
-    pub(crate) board: Board<W>,
+    pub board: Board<W>,
     pub crew: Crew,
 }
 
@@ -17,13 +17,13 @@ impl<W: Work> Default for State<W> {
 
 impl<W: Work> State<W> {
     /// For devices whose runners are gone without having given their work back.
-    pub(super) fn close_all(&mut self) {
+    pub(crate) fn close_all(&mut self) {
         self.crew.close_all();
         self.board.recall_tickets();
     }
 
     /// What this device should take next.
-    pub(super) fn next_kind(&self, id: DeviceId) -> Option<W::Kind> {
+    pub(crate) fn next_kind(&self, id: DeviceId) -> Option<W::Kind> {
         self.board.next_kind().filter(|_| self.crew.is_wanted(id))
     }
 }

@@ -16,7 +16,7 @@ type Post<'a, W> = (&'a Slot<W>, Standing);
 
 impl<W: Work> Engine<W> {
     /// Returns only when nothing is left to work with, and says why.
-    pub(super) async fn run_tiers(&self, tiers: &[Tier<W>]) -> String {
+    pub(crate) async fn run_tiers(&self, tiers: &[Tier<W>]) -> String {
         let posts = |tier| Vec::from_iter(<[_]>::iter(tier).map(|slot| (slot, Standing::default())));
         let tiers = Vec::from_iter(tiers.iter().map(|tier| posts(tier)));
         let mut reasons: Vec<String> = Vec::new();

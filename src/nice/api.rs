@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::{self, Claim, Submission, Validation};
 use super::{Mode, Search, Tally};
-use crate::engine::{Client, RequestError};
+use lendwatt_client::{Client, RequestError};
 
 const PUBLIC_SERVER: &str = "https://api.nicenumbers.net";
 const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);

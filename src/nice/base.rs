@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
 
-use crate::input::whole_number;
+use lendwatt_input::whole_number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
@@ -108,7 +108,7 @@ impl fmt::Display for Base {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nice::reference::powers;
+    use crate::reference::powers;
 
     #[test]
     fn ranges_match_the_published_ones() {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find};
-use crate::engine::{Storage, Store, Unreadable, read_record, write_record};
+use lendwatt_client::{Storage, Store, Unreadable, read_record, write_record};
 
 const VERSION: u32 = 1;
 /// Each has a record of its own, so tabs need no lock and a number found twice is kept once.

@@ -6,9 +6,9 @@ use kernels_u32::nice::{self as kernel, Plan, SAMPLE_SIZE, Shape, VARIANTS};
 
 use super::{Base, Find, Span, Tally};
 #[cfg(feature = "cuda")]
-use crate::backend::cuda::{CudaWork, Source};
-use crate::backend::gpu::{Abilities, Buffers, GpuWork};
-use crate::engine::{Batch, Outcome, Work};
+use lendwatt_devices::cuda::{CudaWork, Source};
+use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
+use lendwatt_engine::{Batch, Outcome, Work};
 
 fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
     let shape = Shape {

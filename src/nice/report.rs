@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find, KeptFind, Tally, reference};
-use crate::engine::Overview;
+use lendwatt_client::Overview;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NearMiss {

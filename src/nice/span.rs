@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Tally, reference, simd};
-use crate::engine::Work;
+use lendwatt_engine::Work;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {

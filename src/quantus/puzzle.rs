@@ -6,7 +6,7 @@ use std::str::FromStr;
 use ruint::aliases::U512;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::input::{hex_digits, wide_number};
+use lendwatt_input::{hex_digits, wide_number};
 
 pub type Header = Bytes<32>;
 /// Big-endian, where it is taken as a number.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::wire::Terms;
 use super::{Header, Nonce};
-use crate::engine::Overview;
+use lendwatt_client::Overview;
 
 #[derive(Debug, Serialize)]
 pub struct ScanReport {

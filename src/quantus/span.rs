@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::NoncePrefix;
 use super::{Bytes, Difficulty, Header, Nonce, Target, Walk, hash, simd};
-use crate::engine::Work;
+use lendwatt_engine::Work;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Span {

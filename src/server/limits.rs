@@ -12,7 +12,7 @@ use axum::response::Response;
 use governor::{DefaultKeyedRateLimiter, Quota};
 
 use super::error::Refusal;
-use crate::input::whole_number_within;
+use lendwatt_input::whole_number_within;
 
 const HIGHEST_LIMIT: NonZeroU32 = NonZeroU32::new(1_000_000).unwrap();
 const TIDYING_INTERVAL: Duration = Duration::from_secs(10);

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use lendwatt::engine::{Slot, Work};
-use lendwatt::nice::Span;
+use lendwatt_engine::{Slot, Work};
+use lendwatt_nice::Span;
 use tokio::time::sleep;
 
 use crate::fakes::{FakeGpu, engine, shift_counts, truth};
@@ -42,7 +42,7 @@ async fn only_a_card_that_never_passed_its_self_test_gets_its_next_api() {
 
 #[tokio::test(start_paused = true)]
 async fn a_wrong_card_does_not_undo_its_twins_work() {
-    let lost = FakeGpu::turning_bad(START + 60_000, |_| Err(lendwatt::engine::Fault::Failed("lost".into())));
+    let lost = FakeGpu::turning_bad(START + 60_000, |_| Err(lendwatt_engine::Fault::Failed("lost".into())));
     let twin = FakeGpu { place: Some("1"), ..lost };
     let wrong = FakeGpu { place: Some("2"), ..FakeGpu::turning_bad(START + 80_000, shift_counts) };
     let (engine, cpu) = (engine(), FakeGpu::new("CPU"));

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use lendwatt::backend::cards::{CardKind, Inventory, Sighting};
-use lendwatt::backend::{Backend, Choice, Tuning};
-use lendwatt::engine::Work;
-use lendwatt::nice::Span;
+use lendwatt_devices::cards::{CardKind, Inventory, Sighting};
+use lendwatt_devices::{Backend, Choice, Tuning};
+use lendwatt_engine::Work;
+use lendwatt_nice::Span;
 
 use crate::fakes::{FakeGpu, engine, truth};
 use crate::span;

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::{Engine, Fault, Outcome, Pace, Slot, Work};
-use lendwatt::nice::{Find, Span};
+use lendwatt_engine::{Engine, Fault, Outcome, Pace, Slot, Work};
+use lendwatt_nice::{Find, Span};
 use tokio::time::{advance, sleep};
 
 use crate::fakes::{FakeGpu, engine, shift_counts, shift_main_counts, truth};
@@ -24,11 +24,11 @@ async fn scan_past(bad: FakeGpu) -> (Vec<String>, f64) {
 #[tokio::test(start_paused = true)]
 async fn a_device_that_disagrees_is_dropped_and_all_its_work_redone() {
     type Mischief = fn(&mut Outcome<Span>) -> Result<(), Fault>;
-    fn edit(outcome: &mut Outcome<Span>, change: impl Fn(&mut lendwatt::nice::Tally)) -> Result<(), Fault> {
+    fn edit(outcome: &mut Outcome<Span>, change: impl Fn(&mut lendwatt_nice::Tally)) -> Result<(), Fault> {
         change(&mut outcome.findings);
         Ok(())
     }
-    fn fake_near_miss(tally: &mut lendwatt::nice::Tally) {
+    fn fake_near_miss(tally: &mut lendwatt_nice::Tally) {
         *tally.bins.iter_mut().find(|count| **count > 0).unwrap() -= 1;
         tally.bins[46] += 1;
     }

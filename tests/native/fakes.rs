@@ -10,11 +10,10 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use lendwatt::engine::{
-    Batch, Batching, Command, Device, Engine, Event, Fault, Identity, Kernel, Outcome, Slot, Tier, Way, Work,
-};
-use lendwatt::native::TokioClock;
-use lendwatt::nice::Span;
+use lendwatt_engine::{Batch, Batching, Device, Engine, Fault, Identity, Kernel, Outcome, Slot, Tier, Way, Work};
+use lendwatt_client::{Command, Event};
+use lendwatt_engine::TokioClock;
+use lendwatt_nice::Span;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 

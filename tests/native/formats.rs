@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use lendwatt::engine::Work;
-use lendwatt::nice::only::{Field, Finds};
+use lendwatt_engine::Work;
+use lendwatt_nice::only::{Field, Finds};
 use serde_json::{Value, from_value, json};
 use tempfile::{TempDir, tempdir};
 

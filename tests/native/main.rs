@@ -28,11 +28,11 @@ mod tasks;
 use std::rc::Rc;
 
 #[cfg(feature = "wgpu")]
-use lendwatt::backend::Backend;
-use lendwatt::backend::{Choice, NativeWork};
-use lendwatt::engine::Engine;
-use lendwatt::native::TokioClock;
-use lendwatt::nice::{Base, Span};
+use lendwatt_devices::Backend;
+use lendwatt_devices::{Choice, NativeWork};
+use lendwatt_engine::Engine;
+use lendwatt_engine::TokioClock;
+use lendwatt_nice::{Base, Span};
 
 /// On exactly the device chosen, which must pass all the engine's checks too.
 async fn search_all<W: NativeWork>(choice: &Choice, works: impl IntoIterator<Item = W>) -> Vec<W::Findings> {
@@ -69,7 +69,7 @@ fn cuda_choice(kernel: &str) -> Choice {
 /// A software GPU gets less to do.
 #[cfg(feature = "wgpu")]
 fn has_hardware_gpu() -> bool {
-    Choice::default().cards(lendwatt::backend::cards::Inventory::of_this_machine()).is_ok()
+    Choice::default().cards(lendwatt_devices::cards::Inventory::of_this_machine()).is_ok()
 }
 
 fn base(base: u32) -> Base {

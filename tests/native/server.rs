@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
-use lendwatt::nice::{Find, Span, reference};
+use lendwatt_nice::wire::{Claim, Submission, Validation, distribution};
+use lendwatt_nice::{Find, Span, reference};
 use serde_json::Value;
 use tempfile::tempdir;
 use ureq::http::{Request, Response};
@@ -82,7 +82,7 @@ fn wrong_submissions_are_refused_and_a_repeated_one_counts_once() {
     let server = Served::start(data.path(), "--base 10");
     let claim: Claim = server.get("/claim/detailed");
 
-    fn bins(submission: &mut Submission) -> &mut Vec<lendwatt::nice::wire::Bin> {
+    fn bins(submission: &mut Submission) -> &mut Vec<lendwatt_nice::wire::Bin> {
         submission.unique_distribution.as_mut().unwrap()
     }
     type Spoil = fn(&mut Submission);

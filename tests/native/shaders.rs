@@ -1,8 +1,8 @@
 //! Every shader is valid, and translates for Metal and DX12. This needs no GPU.
 
-use lendwatt::backend::gpu::{Abilities, GpuWork};
-use lendwatt::backend::probe::Chain;
-use lendwatt::nice::only::{Method, Scheme};
+use lendwatt_devices::gpu::{Abilities, GpuWork};
+use lendwatt_devices::probe::Chain;
+use lendwatt_nice::only::{Method, Scheme};
 use lendwatt::{nice, quantus};
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};

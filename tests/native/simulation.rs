@@ -14,7 +14,8 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use futures_util::future::join_all;
-use lendwatt::engine::{Command, Pace};
+use lendwatt_client::{Command};
+use lendwatt_engine::{Pace};
 use tokio::time::{advance, sleep, timeout};
 
 use crate::fakes::{FakeStore, Trouble, on_a_fake_clock};
@@ -34,7 +35,7 @@ fn no_schedule_of_faults_ends_in_a_wrong_submission_or_a_lost_result() {
         let outcome = std::panic::catch_unwind(|| on_a_fake_clock(schedule(seed)));
         outcome.unwrap_or_else(|_| panic!("the schedule with SEED={seed} failed"))
     };
-    let threads = lendwatt::backend::cores();
+    let threads = lendwatt_devices::cores();
     let mut happenings = BTreeMap::<_, u32>::new();
     std::thread::scope(|scope| {
         let share =

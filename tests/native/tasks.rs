@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures_util::future::join;
-use lendwatt::engine::{BenchTimer, Command, Pace};
-use lendwatt::nice::Tally;
+use lendwatt_engine::{BenchTimer, Pace};
+use lendwatt_client::{Command};
+use lendwatt_nice::Tally;
 use tokio::sync::watch;
 use tokio::time::sleep;
 

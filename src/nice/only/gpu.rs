@@ -8,10 +8,10 @@ use super::roots::roots;
 use super::stretch::{Common, Stretch};
 use super::{Field, Finds, Method, Scheme};
 #[cfg(feature = "cuda")]
-use crate::backend::cuda::{CudaWork, Source};
-use crate::backend::gpu::{Abilities, Buffers, GpuWork};
-use crate::engine::{Batch, Outcome, Work};
-use crate::nice::Find;
+use lendwatt_devices::cuda::{CudaWork, Source};
+use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
+use lendwatt_engine::{Batch, Outcome, Work};
+use crate::Find;
 
 const _: () = assert!(Scheme::TOPS_PER_STRIDE == kernel::THREADS as u64);
 
@@ -81,7 +81,7 @@ impl GpuWork for Field {
         for (at, number) in
             [(input::ORIGIN, origin), (input::FIRST, numbers.start), (input::LAST, numbers.end - 1)]
         {
-            crate::nice::gpu::write_limbs(scheme.base, number, &mut words[at..][..input::LIMBS]);
+            crate::gpu::write_limbs(scheme.base, number, &mut words[at..][..input::LIMBS]);
         }
         words[input::ROOTS..][..roots.len()].copy_from_slice(roots);
     }

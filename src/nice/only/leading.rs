@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Scheme;
-use crate::nice::reference::powers;
+use crate::reference::powers;
 
 /// How many intervals are looked at before a stretch is given the benefit of the doubt.
 const PATIENCE: usize = 4000;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
 
-use crate::nice::Base;
+use crate::Base;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -3,8 +3,8 @@
 use super::method::Inspected;
 use super::stretch::{Stretch, join_piece};
 use super::{Field, Finds, Method, Scheme};
-use crate::nice::Find;
-use crate::nice::reference::{num_uniques, powers};
+use crate::Find;
+use crate::reference::{num_uniques, powers};
 
 pub fn search(field: &Field) -> Finds {
     let (scheme, numbers) = (field.scheme, field.numbers());

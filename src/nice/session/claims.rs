@@ -7,9 +7,10 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::{Deliveries, Parcel, Session};
-use crate::engine::{Command, State};
-use crate::nice::api::{Offer, Receipt};
-use crate::nice::{Mode, Search};
+use lendwatt_client::{Command};
+use lendwatt_engine::{State};
+use crate::api::{Offer, Receipt};
+use crate::{Mode, Search};
 
 /// With this many results undelivered the server is not taking them, and more would only pile up.
 pub const MAX_UNSENT: usize = 128;

@@ -1,9 +1,9 @@
 //! Follows a claimed field: keeps its finds as they come, and takes its result to the server.
 
 use super::{Parcel, Session};
-use crate::engine::{Event, RequestError, Stage};
-use crate::nice::api::is_refusal;
-use crate::nice::{AcceptedField, Find, KeptFind, Search, Tally};
+use lendwatt_client::{Event, RequestError, Stage};
+use crate::api::is_refusal;
+use crate::{AcceptedField, Find, KeptFind, Search, Tally};
 
 /// The public server answers 500 to any list with a number this large, for ever.
 const TOO_LARGE_TO_LIST: u128 = 1 << 64;

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::Session;
-use crate::engine::State;
-use crate::nice::Search;
-use crate::nice::wire::CLAIM_SECONDS;
+use lendwatt_engine::State;
+use crate::Search;
+use crate::wire::CLAIM_SECONDS;
 
 const INTERVAL: Duration = Duration::from_secs(3);
 

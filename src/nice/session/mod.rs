@@ -19,7 +19,8 @@ use tokio::sync::{mpsc, watch};
 
 use super::api::Receipt;
 use super::{AcceptedField, Api, Search, Span, Status};
-use crate::engine::{self, Command, Event, Outbox, Run, Stage, Storage, Store, Tier, until};
+use lendwatt_engine::{self, Tier, until};
+use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
 pub use claims::Prefetch;
 use no_work::Shortage;
 use progress::Progress;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Session;
-use crate::nice::{Mode, NoWork, Search};
+use crate::{Mode, NoWork, Search};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(30);
 /// The public server searches its whole table before it answers that it has nothing.

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::claims::MAX_UNSENT;
-use crate::engine::{Aside, Run, Stage, State};
-use crate::nice::report::{BestFind, FieldInHand, Histogram};
-use crate::nice::{Base, KeptFind, Mode, NoWork, Search, Status, Tally};
+use lendwatt_client::{Aside, Run, Stage};
+use lendwatt_engine::{State};
+use crate::report::{BestFind, FieldInHand, Histogram};
+use crate::{Base, KeptFind, Mode, NoWork, Search, Status, Tally};
 
 const MAX_REFUSALS_IN_A_ROW: u32 = 3;
 const LONGEST_REST: Duration = Duration::from_secs(10 * 60);

@@ -7,8 +7,9 @@ use tokio::sync::{Mutex, watch};
 
 use super::window::Window;
 use super::{Plan, Session};
-use crate::engine::{RequestError, Retries, until};
-use crate::nice::Search;
+use lendwatt_client::{RequestError, Retries};
+use lendwatt_engine::{until};
+use crate::Search;
 
 const FIRST_CLAIMS: usize = 4;
 const FIRST_SUBMITS: usize = 8;

@@ -1,9 +1,9 @@
 //! Before the first claim, a field that the server already knows is searched and compared.
 
 use super::Session;
-use crate::engine::{Command, RequestError, Stage};
-use crate::nice::wire::Validation;
-use crate::nice::{Mode, Search};
+use lendwatt_client::{Command, RequestError, Stage};
+use crate::wire::Validation;
+use crate::{Mode, Search};
 
 const KEY: &str = "validated";
 

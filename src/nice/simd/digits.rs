@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::nice::Base;
+use crate::Base;
 
 /// Adds one in the lanes of the mask.
 #[inline(always)]

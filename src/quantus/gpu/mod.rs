@@ -13,8 +13,8 @@ use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{self as kernel, Plan, SAMPLE_SIZE, VARIANTS};
 
 use super::{Haul, Span, Walk};
-use crate::backend::gpu::{Abilities, Buffers, GpuWork};
-use crate::engine::{Batch, Outcome, Work};
+use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
+use lendwatt_engine::{Batch, Outcome, Work};
 use tables::{DIAGONAL, limbs, round_constants};
 
 impl GpuWork for Span {

@@ -7,7 +7,7 @@ use qp_poseidon_core::poseidon2::{
     INITIAL_EXTERNAL_CONSTANTS, INTERNAL_CONSTANTS, MATRIX_DIAG, TERMINAL_EXTERNAL_CONSTANTS,
 };
 
-use crate::quantus::LANES;
+use crate::LANES;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub const PARTIAL_ROUNDS: usize = INTERNAL_CONSTANTS.len();

@@ -5,9 +5,9 @@ use kernels_u32::Shader;
 
 use super::wide::field::{P, Sum, fold, multiply_add};
 use super::wide::{Shape, VARIANTS};
-use crate::backend::cards::{Inventory, Sighting};
-use crate::backend::gpu::{Buffers, Dispatch, Program, adapters};
-use crate::backend::{Backend, Choice};
+use lendwatt_devices::cards::{Inventory, Sighting};
+use lendwatt_devices::gpu::{Buffers, Dispatch, Program, adapters};
+use lendwatt_devices::{Backend, Choice};
 
 const WORDS: [u32; 5] = [0, 1, 1 << 31, u32::MAX - 1, u32::MAX];
 const CASES: usize = 16_384;
@@ -75,7 +75,7 @@ async fn the_64_bit_shaders_are_exact() {
 #[tokio::test]
 #[ignore = "needs an NVIDIA card"]
 async fn the_exact_cuda_form_is_exact() {
-    use crate::backend::cuda::{Cuda, Source};
+    use lendwatt_devices::cuda::{Cuda, Source};
 
     let exercise = r#"
         extern "C" __global__ void exercise(const u64 *input, u64 *output) {

@@ -9,9 +9,10 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::mpsc;
 
 use super::{LAST_CALL, Session, next_hits};
-use crate::engine::{Command, Event, Stage, Tier, for_display};
-use crate::quantus::upstream::{Fate, Link, Offer, Puzzle, Ticket, Upstream};
-use crate::quantus::{AcceptedShare, Bytes, Span};
+use lendwatt_client::{Command, Event, Stage, for_display};
+use lendwatt_engine::{Tier};
+use crate::upstream::{Fate, Link, Offer, Puzzle, Ticket, Upstream};
+use crate::{AcceptedShare, Bytes, Span};
 
 /// After this long, a share is shown as unanswered.
 const USUAL_ANSWER_TIME: Duration = Duration::from_secs(3);

@@ -15,7 +15,8 @@ use serde::de::IgnoredAny;
 use super::report::ShareCounts;
 use super::wire::{Source, Terms};
 use super::{AcceptedShare, Nonce, Span, Status, Target};
-use crate::engine::{Client, Command, Event, Job, RequestError, Run, Tier};
+use lendwatt_client::{Client, Command, Event, RequestError, Run};
+use lendwatt_engine::{Job, Tier};
 use relay::Relay;
 
 const TIMEOUT: Duration = Duration::from_secs(15);

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
 use super::{SENDING, Session, TIMEOUT, is_refusal, next_hits};
-use crate::engine::{Client, Command, RequestError, Stage};
-use crate::quantus::{AcceptedShare, Bytes, Header, Nonce, Span, Target};
+use lendwatt_client::{Client, Command, RequestError, Stage};
+use crate::{AcceptedShare, Bytes, Header, Nonce, Span, Target};
 
 /// The service allows an address 60 challenges in each minute.
 const BETWEEN_CHALLENGES: Duration = Duration::from_millis(1050);

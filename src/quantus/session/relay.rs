@@ -8,12 +8,13 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::{LAST_CALL, SENDING, Session, TIMEOUT, is_refusal, next_hits};
-use crate::engine::{Client, Command, RequestError, Stage, State, for_display, until};
-use crate::quantus::wire::{
+use lendwatt_client::{Client, Command, RequestError, Stage, for_display};
+use lendwatt_engine::{State, until};
+use crate::wire::{
     Assignment, Job, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Verdict, Verdicts,
     VisitorId, Welcome,
 };
-use crate::quantus::{AcceptedShare, Nonce, Span};
+use crate::{AcceptedShare, Nonce, Span};
 
 /// Should a relay answer polls at once with no news, it is not asked again any sooner.
 const SHORTEST_POLL: Duration = Duration::from_secs(1);

@@ -10,7 +10,7 @@ mod unfused;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Haul, Span, Walk};
-use crate::engine::Work;
+use lendwatt_engine::Work;
 use field::Field;
 use limbs::Limbs;
 use sponge::{BATCH, Sponge};

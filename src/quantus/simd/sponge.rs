@@ -12,7 +12,7 @@ use qp_poseidon_core::poseidon2::{
 
 use super::field::{Field, Loose};
 use super::limbs::Limbs;
-use crate::quantus::LANES;
+use crate::LANES;
 
 /// With AVX-512 a sponge then takes 29 kB, which fits the first cache.
 pub const BATCH: usize = 8;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use rustls::pki_types::ServerName;
 
 use super::{in_time, passing};
-use crate::engine::RequestError;
+use lendwatt_client::RequestError;
 
 pub struct Address {
     pub(super) host: ServerName<'static>,

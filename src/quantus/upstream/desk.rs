@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::watchdog::Activity;
 use super::{Fate, Link, Offer, Puzzle};
-use crate::quantus::Nonce;
+use crate::Nonce;
 
 const QUEUED_SOLUTIONS: usize = 1024;
 
@@ -94,7 +94,7 @@ impl Desk {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::quantus::{Bytes, Difficulty};
+    use crate::{Bytes, Difficulty};
 
     #[tokio::test]
     async fn a_queued_solution_dies_with_its_round_even_if_the_job_comes_back() {

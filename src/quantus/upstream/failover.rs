@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep};
 use super::desk::Desk;
 use super::watchdog::{Activity, Fault, first_fault};
 use super::{Ended, Offer, PATIENCE};
-use crate::engine::{RequestError, Retries};
-use crate::quantus::Header;
+use lendwatt_client::{RequestError, Retries};
+use crate::Header;
 
 /// Only a connection this old resets the delays, so a server that accepts and hangs up is not hammered.
 const STEADY_AFTER: Duration = Duration::from_secs(30);

@@ -21,7 +21,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::wire::{Source, Terms};
 use super::{Header, Nonce, Target};
-use crate::engine::RequestError;
+use lendwatt_client::RequestError;
 pub use address::Address;
 use desk::{Desk, Receipt};
 use failover::{Server, stay_connected};

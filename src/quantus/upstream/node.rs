@@ -19,8 +19,8 @@ use super::desk::{Desk, Job};
 use super::secret::scrubbed;
 use super::tls::CertificateCheck;
 use super::{Address, Ended, Fate, Pin, Puzzle, Secret, Server, in_time, passing};
-use crate::engine::RequestError;
-use crate::quantus::{Difficulty, Nonce};
+use lendwatt_client::RequestError;
+use crate::{Difficulty, Nonce};
 
 const ALPN: &str = "quantus-miner/2";
 /// A node sends no keep-alives of its own.

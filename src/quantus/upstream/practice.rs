@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::desk::{Desk, Job};
 use super::{Ended, Puzzle, Server, passing};
-use crate::quantus::{Bytes, Difficulty};
+use crate::{Bytes, Difficulty};
 
 const BLOCK_TIME: Duration = Duration::from_secs(12);
 /// Near the real chain's, and far above any one device's share difficulty.

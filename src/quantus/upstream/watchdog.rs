@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use crate::quantus::Header;
+use crate::Header;
 
 const TIME_FOR_JOB: Duration = Duration::from_secs(30);
 const TIME_FOR_ANSWER: Duration = Duration::from_secs(30);

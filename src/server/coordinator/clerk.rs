@@ -10,8 +10,8 @@ use axum::http::StatusCode;
 use tokio::sync::oneshot;
 
 use super::store::Store;
-use crate::server::error::Refusal;
-use crate::server::log;
+use crate::error::Refusal;
+use crate::log;
 
 const MAX_WAITING: usize = 4096;
 const MAX_TOGETHER: usize = 256;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::nice::wire::Submission;
-use crate::nice::{Base, Mode, Span, Tally, only};
+use lendwatt_nice::wire::Submission;
+use lendwatt_nice::{Base, Mode, Span, Tally, only};
 
 /// The size of new fields. Either usual one is a minute or less for a CPU thread.
 pub fn field_size(mode: Mode, asked: Option<u64>) -> u64 {

@@ -7,11 +7,11 @@ use axum::http::StatusCode;
 use tokio::time::Instant;
 
 use super::visitor::Visitor;
-use crate::quantus::Bytes;
-use crate::quantus::upstream::MAX_EXTRANONCE_BYTES;
-use crate::quantus::wire::{NoncePrefix, VisitorId};
-use crate::server::error::Refusal;
-use crate::server::limits::Address;
+use lendwatt_quantus::Bytes;
+use lendwatt_quantus::upstream::MAX_EXTRANONCE_BYTES;
+use lendwatt_quantus::wire::{NoncePrefix, VisitorId};
+use crate::error::Refusal;
+use crate::limits::Address;
 
 const MAX_VISITORS: usize = 10_000;
 const IDLE_LIMIT: Duration = Duration::from_secs(120);

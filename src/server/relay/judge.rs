@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::quantus::wire::{Job, Verdict};
-use crate::quantus::{Nonce, Target, hash};
+use lendwatt_quantus::wire::{Job, Verdict};
+use lendwatt_quantus::{Nonce, Target, hash};
 
 const REMEMBERED: usize = 100_000;
 

@@ -18,8 +18,8 @@ use super::body::{self, Body};
 use super::error::Refusal;
 use super::limits::Address;
 use super::lock;
-use crate::quantus::upstream::Link;
-use crate::quantus::wire::{
+use lendwatt_quantus::upstream::Link;
+use lendwatt_quantus::wire::{
     Assignment, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Terms, Verdict, Verdicts,
     Welcome,
 };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::quantus::{Difficulty, Target};
+use lendwatt_quantus::{Difficulty, Target};
 
 const SECONDS_PER_SHARE: f64 = 5.0;
 const FIRST_RATE: f64 = 1e5;
@@ -83,7 +83,7 @@ fn factor(a: f64, b: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::quantus::wire::MAX_SHARES_PER_REQUEST;
+    use lendwatt_quantus::wire::MAX_SHARES_PER_REQUEST;
 
     /// Mines with random luck, sending shares and the hint once a second. Returns how many shares there were.
     async fn mine(pace: &mut Pace, rate: f64, hint: f64, seconds: u64) -> usize {

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use tokio::sync::watch;
 
 use super::pace::Pace;
-use crate::quantus::upstream::{Offer, Puzzle};
-use crate::quantus::wire::{Assignment, Job, NoncePrefix};
+use lendwatt_quantus::upstream::{Offer, Puzzle};
+use lendwatt_quantus::wire::{Assignment, Job, NoncePrefix};
 
 /// Shares are still on their way when a target changes, so this many assignments are honoured.
 const REMEMBERED: usize = 8;

@@ -1,6 +1,6 @@
 //! `nice`, from its start to its end.
 
-use lendwatt::nice::reference;
+use lendwatt_nice::reference;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -42,7 +42,7 @@ fn upstreams_variables_are_obeyed_and_flags_come_first() {
         ("NICE_THREADS", "3"),
     ]
     .map(|(name, value)| (name, value.to_owned()));
-    let cores = lendwatt::backend::cores();
+    let cores = lendwatt_devices::cores();
     for (arguments, threads) in
         [("nice --json", 3), ("nice --json -t 0", cores), ("--threads 4 nice --json", 4)]
     {
@@ -190,7 +190,7 @@ fn by_default_it_spares_a_core_and_only_the_search_runs_at_low_priority() {
     let gate = Gate::start("--field-size 1e12");
     let mut command = contributor(&format!("nice --json --api-base {}", gate.url));
     let run = Running::spawn(command.env_remove("NICE_PRIORITY").env_remove("NICE_THREADS"), None);
-    let spared = (lendwatt::backend::cores() - 1).max(1);
+    let spared = (lendwatt_devices::cores() - 1).max(1);
     run.until("status", |it| it["devices"][0]["threads"] == spared);
     for thread in std::fs::read_dir(format!("/proc/{}/task", run.child.id())).unwrap() {
         if let Ok(stat) = std::fs::read_to_string(thread.unwrap().path().join("stat")) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::TcpListener;
 
-use lendwatt::quantus::{Bytes, Difficulty, Nonce, hash};
+use lendwatt_quantus::{Bytes, Difficulty, Nonce, hash};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -180,7 +180,7 @@ fn upstreams_metrics_are_there_before_a_job_and_add_up_while_one_runs() {
         run.until("status", |it| it["devices"][0]["threads"] == 3 && it["rate"].as_f64() > Some(0.0));
     let busy = scrape(&run);
     let counts = ["active_jobs", "workers", "cpu_workers", "gpu_devices", "gpu_hash_rate", "effective_cpus"];
-    let cores = lendwatt::backend::cores() as f64;
+    let cores = lendwatt_devices::cores() as f64;
     assert_eq!(counts.map(|name| busy[&format!("miner_{name}")]), [1.0, 3.0, 3.0, 0.0, 0.0, cores]);
     assert!(
         busy["miner_hash_rate"] > 0.0 && busy["miner_hash_rate"] == busy["miner_cpu_hash_rate"],

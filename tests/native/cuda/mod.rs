@@ -3,14 +3,14 @@
 use std::process::{Command, Output};
 use std::rc::Rc;
 
-use lendwatt::backend::cache::Cache;
-use lendwatt::backend::cuda::compiler::{Compiled, cubin};
-use lendwatt::backend::cuda::{CudaWork, Retouched, Source};
-use lendwatt::backend::probe::Chain;
-use lendwatt::engine::{Batch, Kernel, Outcome, Work, check_flight};
+use lendwatt_devices::cache::Cache;
+use lendwatt_devices::cuda::compiler::{Compiled, cubin};
+use lendwatt_devices::cuda::{CudaWork, Retouched, Source};
+use lendwatt_devices::probe::Chain;
+use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_flight};
 use lendwatt::nice;
-use lendwatt::nice::only::{Method, Scheme};
-use lendwatt::quantus::{self, Walk};
+use lendwatt_nice::only::{Method, Scheme};
+use lendwatt_quantus::{self, Walk};
 use serde_json::{Value, json};
 
 use crate::command_line::program;

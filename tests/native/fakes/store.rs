@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Lock, Store};
+use lendwatt_client::{Lock, Store};
 use tokio::time::sleep;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

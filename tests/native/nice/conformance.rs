@@ -1,8 +1,8 @@
 //! One suite that every back end must pass. `tests/browser/conformance.test.ts` runs the same vectors.
 
-use lendwatt::backend::{Backend, Choice, cpu};
-use lendwatt::engine::Work;
-use lendwatt::nice::{Base, Find, Span, Tally};
+use lendwatt_devices::{Backend, Choice, cpu};
+use lendwatt_engine::Work;
+use lendwatt_nice::{Base, Find, Span, Tally};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -99,7 +99,7 @@ fn long_runs_on_the_cpu() {
 
 #[cfg(feature = "wgpu")]
 async fn every_kernel_conforms(choice: fn(&str) -> Choice) {
-    use lendwatt::backend::gpu::{Abilities, GpuWork};
+    use lendwatt_devices::gpu::{Abilities, GpuWork};
 
     let is_hardware = crate::has_hardware_gpu();
     let abilities =

@@ -4,9 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Http, NoReply, Request, Response, Work};
-use lendwatt::nice::Span;
-use lendwatt::nice::wire::{Claim, Submission, Validation};
+use lendwatt_client::{Http, NoReply, Request, Response};
+use lendwatt_engine::{Work};
+use lendwatt_nice::Span;
+use lendwatt_nice::wire::{Claim, Submission, Validation};
 use tokio::time::{Instant, sleep};
 
 use crate::fakes::truth;

@@ -1,9 +1,9 @@
 //! The nice-only search on every back end. With the cutoff at 0 it lists every witness, and none may be missing.
 
-use lendwatt::backend::{Backend, Choice, cpu};
-use lendwatt::engine::{Outcome, Work};
-use lendwatt::nice::only::{Field, Finds, Method, Scheme};
-use lendwatt::nice::{Base, Find, reference};
+use lendwatt_devices::{Backend, Choice, cpu};
+use lendwatt_engine::{Outcome, Work};
+use lendwatt_nice::only::{Field, Finds, Method, Scheme};
+use lendwatt_nice::{Base, Find, reference};
 
 use crate::fakes::{FakeGpu, engine, truth};
 use crate::{base, search_all};

@@ -4,9 +4,10 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::Command::{Finish, Leave, Stop};
-use lendwatt::engine::{Http, NoReply, Outcome, Request, Response, Totals};
-use lendwatt::nice::{Plan, Span, finds};
+use lendwatt_client::Command::{Finish, Leave, Stop};
+use lendwatt_client::{Http, NoReply, Request, Response, Totals};
+use lendwatt_engine::{Outcome};
+use lendwatt_nice::{Plan, Span, finds};
 use tokio::time::{Instant, sleep};
 
 use super::fake_server::FakeServer;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::Command::{Finish, Leave};
-use lendwatt::nice::{NoWork, Plan};
+use lendwatt_client::Command::{Finish, Leave};
+use lendwatt_nice::{NoWork, Plan};
 use tokio::time::Instant;
 
 use super::fake_server::FakeServer;

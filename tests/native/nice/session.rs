@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt::engine::{Command, Phase};
-use lendwatt::nice::{Plan, Prefetch, Status};
+use lendwatt_client::{Command, Phase};
+use lendwatt_nice::{Plan, Prefetch, Status};
 
 use super::fake_server::FakeServer;
 use super::tab::Tab;
@@ -196,7 +196,7 @@ async fn finished_results_are_delivered_after_a_stop() {
 #[tokio::test(start_paused = true)]
 async fn results_waiting_for_a_retry_are_redone_when_their_device_is_dropped() {
     // Wrong from the start in a way that no sample shows, and found out in the fourth field.
-    let sly = |span: &lendwatt::nice::Span, outcome: &mut lendwatt::engine::Outcome<_>| {
+    let sly = |span: &lendwatt_nice::Span, outcome: &mut lendwatt_engine::Outcome<_>| {
         match span.numbers().start.checked_sub(START).map(|offset| offset / FIELD) {
             Some(0..3) => outcome.sample = None,
             Some(3) => {}

@@ -4,9 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use lendwatt::engine::Command::{self, Finish, Leave, Stop};
-use lendwatt::engine::Work;
-use lendwatt::nice::{AcceptedField, Base, Find, Mode, Search, Status};
+use lendwatt_client::Command::{self, Finish, Leave, Stop};
+use lendwatt_engine::Work;
+use lendwatt_nice::{AcceptedField, Base, Find, Mode, Search, Status};
 use serde::{Deserialize, Serialize};
 
 use super::fake_server::FakeServer;

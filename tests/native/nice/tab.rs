@@ -4,9 +4,10 @@ use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
 use futures_util::future::LocalBoxFuture;
-use lendwatt::engine::{Client, Clock, Command, Engine, Http, Pace, Run};
-use lendwatt::native::TokioClock;
-use lendwatt::nice::{AcceptedField, Api, Plan, Search, Session, Status};
+use lendwatt_client::{Client, Command, Http, Run};
+use lendwatt_engine::{Clock, Engine, Pace};
+use lendwatt_engine::TokioClock;
+use lendwatt_nice::{AcceptedField, Api, Plan, Search, Session, Status};
 
 use crate::fakes::{FakeGpu, FakeStore, Heard, listen_to};
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lendwatt::nice::{Plan, finds};
+use lendwatt_nice::{Plan, finds};
 use proptest::prelude::*;
 
 use super::mangled;

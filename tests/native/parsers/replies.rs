@@ -4,11 +4,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Client, Command, Http, NoReply, Request, Response, Run, Work};
-use lendwatt::nice::Span;
-use lendwatt::nice::wire::{Claim, Submission, Validation, distribution};
-use lendwatt::quantus::wire::{JobRequest, Shares};
-use lendwatt::quantus::{self, Destination};
+use lendwatt_client::{Client, Command, Http, NoReply, Request, Response, Run};
+use lendwatt_engine::{Work};
+use lendwatt_nice::Span;
+use lendwatt_nice::wire::{Claim, Submission, Validation, distribution};
+use lendwatt_quantus::wire::{JobRequest, Shares};
+use lendwatt_quantus::{self, Destination};
 use proptest::prelude::*;
 use serde_json::{from_str, json, to_string};
 

@@ -1,9 +1,9 @@
 //! Flags, variables and form fields.
 
-use lendwatt::backend::thread_count;
+use lendwatt_devices::thread_count;
 use lendwatt::input::*;
-use lendwatt::nice::Base;
-use lendwatt::quantus::{Bytes, Difficulty, Header, Nonce};
+use lendwatt_nice::Base;
+use lendwatt_quantus::{Bytes, Difficulty, Header, Nonce};
 use proptest::prelude::*;
 
 use super::assert_is_fit_to_show;
@@ -70,8 +70,8 @@ proptest! {
 
 #[cfg(feature = "network")]
 mod destinations {
-    use lendwatt::native::server_url;
-    use lendwatt::quantus::upstream::{Address, Pin, Secret};
+    use lendwatt_client::native::server_url;
+    use lendwatt_quantus::upstream::{Address, Pin, Secret};
 
     use super::*;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use lendwatt::backend::{Backend, Choice, cpu};
-use lendwatt::engine::Work;
-use lendwatt::quantus::{Bytes, Difficulty, Header, Nonce, Span, Target, hash};
+use lendwatt_devices::{Backend, Choice, cpu};
+use lendwatt_engine::Work;
+use lendwatt_quantus::{Bytes, Difficulty, Header, Nonce, Span, Target, hash};
 use ruint::aliases::U512;
 use serde::Deserialize;
 
@@ -105,10 +105,10 @@ async fn every_instruction_set_of_this_cpu() {
 
 #[cfg(feature = "wgpu")]
 fn wgpu_choices() -> impl Iterator<Item = Choice> {
-    use lendwatt::backend::gpu::{Abilities, GpuWork};
+    use lendwatt_devices::gpu::{Abilities, GpuWork};
 
     let abilities = Abilities { workgroup_bytes: u32::MAX, has_u64: true };
-    Span::gpu_kernels(lendwatt::quantus::Walk::Line, abilities).into_iter().map(crate::wgpu_choice)
+    Span::gpu_kernels(lendwatt_quantus::Walk::Line, abilities).into_iter().map(crate::wgpu_choice)
 }
 
 #[cfg(feature = "wgpu")]

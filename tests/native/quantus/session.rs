@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt::engine::{Client, Command, Http, NoReply, Request, Response, Run};
-use lendwatt::quantus::wire::{Assignment, Job, JobRequest, Shares, Source, Terms};
-use lendwatt::quantus::{AcceptedShare, Bytes, Destination, Difficulty, Nonce, Session, Span, Status, hash};
+use lendwatt_client::{Client, Command, Http, NoReply, Request, Response, Run};
+use lendwatt_quantus::wire::{Assignment, Job, JobRequest, Shares, Source, Terms};
+use lendwatt_quantus::{AcceptedShare, Bytes, Destination, Difficulty, Nonce, Session, Span, Status, hash};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
 

@@ -1,7 +1,7 @@
 //! The relay and a node, over real QUIC.
 
-use lendwatt::quantus::Difficulty;
-use lendwatt::quantus::wire::Verdict::{Accepted, Stale};
+use lendwatt_quantus::Difficulty;
+use lendwatt_quantus::wire::Verdict::{Accepted, Stale};
 use serde_json::{Value, json};
 
 use super::rig::{Relay, Upstream, connected};

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use lendwatt::quantus::wire::{Assignment, Job, JobRequest, Shares, Verdict, Verdicts, VisitorId, Welcome};
-use lendwatt::quantus::{Bytes, Nonce, hash};
+use lendwatt_quantus::wire::{Assignment, Job, JobRequest, Shares, Verdict, Verdicts, VisitorId, Welcome};
+use lendwatt_quantus::{Bytes, Nonce, hash};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! The relay and a stratum pool, and the faults that other miners have had with pools.
 
-use lendwatt::quantus::Difficulty;
-use lendwatt::quantus::wire::Verdict::{Duplicate, Stale};
+use lendwatt_quantus::Difficulty;
+use lendwatt_quantus::wire::Verdict::{Duplicate, Stale};
 use serde_json::{Value, json};
 
 use super::rig::{Relay, Upstream, connected};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use lendwatt::quantus::Difficulty;
-use lendwatt::quantus::wire::Verdict::{Accepted, Duplicate, Stale, TooWeak, WrongPrefix};
+use lendwatt_quantus::Difficulty;
+use lendwatt_quantus::wire::Verdict::{Accepted, Duplicate, Stale, TooWeak, WrongPrefix};
 use serde_json::{Value, json};
 
 use super::rig::{Relay, connected};

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use lendwatt::engine::{self, Outcome, Work};
-use lendwatt::nice::{Find, Span, Tally};
+use lendwatt_engine::{self, Outcome, Work};
+use lendwatt_nice::{Find, Span, Tally};
 
 use super::world::World;
 use crate::fakes::{FakeGpu, shift_counts, shift_main_counts, truth};

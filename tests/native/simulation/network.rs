@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use fastrand::Rng;
-use lendwatt::engine::{Http, NoReply, Request, Response, Work};
-use lendwatt::nice::Span;
-use lendwatt::nice::wire::{Claim, Submission};
+use lendwatt_client::{Http, NoReply, Request, Response};
+use lendwatt_engine::{Work};
+use lendwatt_nice::Span;
+use lendwatt_nice::wire::{Claim, Submission};
 use tokio::time::sleep;
 
 use super::world::World;

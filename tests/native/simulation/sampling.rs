@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use lendwatt::engine::{Engine, Outcome, Work};
-use lendwatt::native::TokioClock;
-use lendwatt::nice::{Span, Tally, reference};
+use lendwatt_engine::{Engine, Outcome, Work};
+use lendwatt_engine::TokioClock;
+use lendwatt_nice::{Span, Tally, reference};
 
 use crate::fakes::{FakeGpu, SAMPLE_SIZE, truth};
 use crate::span;

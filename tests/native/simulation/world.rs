@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use fastrand::Rng;
-use lendwatt::engine::Work;
-use lendwatt::nice::finds;
+use lendwatt_engine::Work;
+use lendwatt_nice::finds;
 use serde_json::Value;
 use tokio::time::Instant;
 

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::digit_sets::Set;
 use super::powers::{LANES, Powers, Row, digits};
-use crate::nice::only::Scheme;
+use crate::only::Scheme;
 
 /// A block whose certificate has no repeat.
 #[derive(Clone, Copy, Debug, PartialEq)]

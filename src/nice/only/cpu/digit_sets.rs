@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, Range, Shl};
 use fearless_simd::prelude::*;
 
 use super::powers::{LANES, Row, digits};
-use crate::nice::Base;
+use crate::Base;
 
 /// `u64` serves the join's bases, and `u128` any.
 pub trait Set:

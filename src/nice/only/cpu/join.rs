@@ -9,8 +9,8 @@ use super::middle::Middle;
 use super::pairs::{TILE, Tile};
 use super::residues::Sieve;
 use super::verdicts::Judge;
-use crate::nice::only::stretch::{Common, join_piece};
-use crate::nice::only::{Field, Finds, Scheme};
+use crate::only::stretch::{Common, join_piece};
+use crate::only::{Field, Finds, Scheme};
 
 #[inline(always)]
 pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {

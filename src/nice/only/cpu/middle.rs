@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::powers::{LANES, Powers};
 use super::residues::Residue;
-use crate::nice::only::Scheme;
+use crate::only::Scheme;
 
 /// For the square and for the cube.
 #[derive(Clone, Copy)]

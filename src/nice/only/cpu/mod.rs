@@ -16,7 +16,7 @@ mod verdicts;
 use fearless_simd::{Level, dispatch};
 
 use super::{Field, Finds, Method};
-use crate::engine::Work;
+use lendwatt_engine::Work;
 
 pub fn search(level: Level, field: &Field) -> Finds {
     let finds = match field.scheme.method {

@@ -4,7 +4,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::nice::only::Scheme;
+use crate::only::Scheme;
 
 pub const LANES: usize = 64;
 /// Vectors that are worked on together, so that one's chain of carries hides another's.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::digit_sets::{DigitSets, Set};
 use super::powers::{LANES, Powers};
-use crate::nice::only::Scheme;
+use crate::only::Scheme;
 
 /// The part of n below its top, where the digits that it fixes have no repeat.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,8 +9,8 @@ use super::certificates::{Certifier, Prefix};
 use super::digit_sets::DigitSets;
 use super::residues::Sieve;
 use super::verdicts::{Finalist, Judge};
-use crate::nice::only::stretch::Common;
-use crate::nice::only::{Field, Finds};
+use crate::only::stretch::Common;
+use crate::only::{Field, Finds};
 
 #[inline(always)]
 pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {

@@ -9,10 +9,10 @@ use super::digit_sets::DigitSets;
 use super::middle::Middle;
 use super::pairs::Tile;
 use super::residues::{Residue, Sieve};
-use crate::nice::Base;
-use crate::nice::only::roots::roots;
-use crate::nice::only::{Method, Scheme, leading};
-use crate::nice::reference::powers;
+use crate::Base;
+use crate::only::roots::roots;
+use crate::only::{Method, Scheme, leading};
+use crate::reference::powers;
 
 fn schemes() -> impl Iterator<Item = Scheme> {
     let both = |base| [Method::Stride, Method::Join].map(|method| Scheme { base, method });

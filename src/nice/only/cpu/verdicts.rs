@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 
 use super::digit_sets::{DigitSets, Set};
 use super::powers::{LANES, Powers};
-use crate::nice::Find;
-use crate::nice::only::method::Inspected;
-use crate::nice::only::{Field, Finds};
+use crate::Find;
+use crate::only::method::Inspected;
+use crate::only::{Field, Finds};
 
 /// A number, counted from an origin.
 #[derive(Clone, Copy, Default)]

@@ -9,8 +9,8 @@ use qp_poseidon_core::poseidon2::{
     TERMINAL_EXTERNAL_CONSTANTS as TERMINAL,
 };
 
-use crate::quantus::LANES;
-use crate::quantus::gpu::tables::PARTIAL_ROUNDS;
+use crate::LANES;
+use crate::gpu::tables::PARTIAL_ROUNDS;
 
 /// The external layers are numbered from the one that ends the first round. This one has no S-boxes.
 pub const SECOND_OPENING_LAYER: usize = 8;

@@ -7,9 +7,9 @@ use kernels_u32::quantus::{NONCES_PER_WORKGROUP, SAMPLE_SIZE};
 use qp_poseidon_core::Goldilocks;
 use qp_poseidon_core::poseidon2::{INITIAL_EXTERNAL_CONSTANTS, MATRIX_DIAG};
 
-use crate::backend::cuda::{CudaWork, Source};
-use crate::quantus::gpu::tables::PARTIAL_ROUNDS;
-use crate::quantus::{LANES, Span, Walk};
+use lendwatt_devices::cuda::{CudaWork, Source};
+use crate::gpu::tables::PARTIAL_ROUNDS;
+use crate::{LANES, Span, Walk};
 use constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
 
 const FAST: &str = "cuda-fast";

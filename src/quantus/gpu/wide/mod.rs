@@ -10,8 +10,8 @@ use kernels_u32::quantus::buffers::input;
 use kernels_u32::quantus::frame::{Frame, coordinate};
 use qp_poseidon_core::poseidon2::MATRIX_DIAG;
 
-use crate::quantus::gpu::tables::PARTIAL_ROUNDS;
-use crate::quantus::{LANES, Walk};
+use crate::gpu::tables::PARTIAL_ROUNDS;
+use crate::{LANES, Walk};
 use field::{P, Sum, fold, halves, multiply_add, plus, sbox};
 
 pub const VARIANTS: [(&str, Shape); 2] = [("u64-carries", Shape::Carries), ("u64-apple", Shape::Apple)];

@@ -6,7 +6,7 @@ use qp_poseidon_core::goldilocks::P;
 use qp_poseidon_core::poseidon2::MATRIX_DIAG;
 
 use super::*;
-use crate::quantus::simd::{fused::Fused, unfused::Unfused};
+use crate::simd::{fused::Fused, unfused::Unfused};
 
 const UNIT: i64 = 1 << 32;
 const EDGES: [u64; 11] = [0, 1, 1 << 31, 0xffff_ffff, 1 << 32, P / 2, P / 2 + 1, P - 1, P, P + 1, u64::MAX];
@@ -15,7 +15,7 @@ type Signed = (i64, i64);
 
 macro_rules! in_every_form {
     ($check:ident) => {
-        for (_, level) in crate::backend::cpu::simd_levels() {
+        for (_, level) in lendwatt_devices::cpu::simd_levels() {
             dispatch!(level, simd => $check::<_, Fused>(simd));
             dispatch!(level, simd => $check::<_, Unfused>(simd));
         }

@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 use super::super::desk::Job;
 use super::super::{Fate, Puzzle, passing};
 use super::*;
-use crate::quantus::{Bytes, Difficulty};
+use crate::{Bytes, Difficulty};
 
 #[derive(Clone)]
 enum Manner {

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::super::desk::Job;
 use super::super::{MAX_EXTRANONCE_BYTES, Puzzle};
-use crate::input::whole_number;
-use crate::quantus::{Bytes, Difficulty, Target};
+use lendwatt_input::whole_number;
+use crate::{Bytes, Difficulty, Target};
 
 /// Stands for a reply's missing id. No request has it.
 pub const NO_ID: u64 = 0;

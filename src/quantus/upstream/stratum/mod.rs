@@ -20,9 +20,9 @@ use super::secret::{NO_PASSWORD, scrubbed};
 use super::tls::CertificateCheck;
 use super::watchdog::Activity;
 use super::{Address, Ended, Fate, PATIENCE, Pin, Secret, Server, in_time, passing};
-use crate::engine::{Complaint, RequestError};
-use crate::native::AGENT;
-use crate::quantus::{Bytes, hash};
+use lendwatt_client::{Complaint, RequestError};
+use lendwatt_client::native::AGENT;
+use crate::{Bytes, hash};
 use messages::{Message, read_job};
 
 const LOGIN_ID: u64 = 1;

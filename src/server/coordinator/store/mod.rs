@@ -10,9 +10,9 @@ use rusqlite::{CachedStatement, Connection, ErrorCode, OptionalExtension, Row, T
 use serde::Serialize;
 
 use super::plot::Plot;
-use crate::nice::report::NearMiss;
-use crate::nice::wire::CLAIM_SECONDS;
-use crate::nice::{AcceptedField, Base, Mode, Tally};
+use lendwatt_nice::report::NearMiss;
+use lendwatt_nice::wire::CLAIM_SECONDS;
+use lendwatt_nice::{AcceptedField, Base, Mode, Tally};
 
 const FILE_NAME: &str = "coordinator.sqlite";
 /// Each brings the format from its index to the next version.

@@ -1,0 +1,55 @@
+//! JSON requests to a server.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::{Http, Request, RequestError};
+
+#[derive(Clone)]
+pub struct Client {
+    pub http: Rc<dyn Http>,
+    /// Without a trailing slash.
+    pub root: String,
+}
+
+impl Client {
+    pub async fn get<T: DeserializeOwned>(&self, path: &str, timeout: Duration) -> Result<T, RequestError> {
+        parse(&self.send(path, None, timeout).await?)
+    }
+
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &impl serde::Serialize,
+        timeout: Duration,
+    ) -> Result<T, RequestError> {
+        let json = serde_json::to_string(body).map_err(|error| RequestError::lasting(error.to_string()))?;
+        parse(&self.send(path, Some(&json), timeout).await?)
+    }
+
+    pub async fn post_empty<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        timeout: Duration,
+    ) -> Result<T, RequestError> {
+        parse(&self.send(path, Some(""), timeout).await?)
+    }
+
+    async fn send(&self, path: &str, json: Option<&str>, timeout: Duration) -> Result<String, RequestError> {
+        let url = format!("{}{path}", self.root);
+        let reply = self.http.send(Request { url: &url, json, timeout }).await?;
+        if !(200..300).contains(&reply.status) {
+            return Err(RequestError::from_reply(reply));
+        }
+        match serde_json::from_str(&reply.body) {
+            Ok(IgnoredAny) => Ok(reply.body),
+            Err(_) => Err(RequestError::web_page()),
+        }
+    }
+}
+
+fn parse<T: DeserializeOwned>(json: &str) -> Result<T, RequestError> {
+    serde_json::from_str(json).map_err(|_| RequestError::foreign_reply())
+}

@@ -1,0 +1,48 @@
+//! An outbox record as text: a line of JSON that describes it, and then one for each claim.
+
+use serde::{Deserialize, Serialize};
+
+use super::ledger::Credit;
+use crate::storage::{Unreadable, read_record, write_record};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    server: String,
+    /// Of all that follows. A changed digit could otherwise turn a result into a wrong one.
+    checksum: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    credit: Option<Credit>,
+}
+
+pub fn workload_prefix(workload: &str) -> String {
+    format!("outbox-{workload}-")
+}
+
+pub fn key_prefix(workload: &str, server: &str) -> String {
+    format!("{}{}-", workload_prefix(workload), fingerprint(server))
+}
+
+pub fn write(server: &str, credit: Credit, lines: &str) -> String {
+    let heading = Heading { server: server.into(), checksum: fingerprint(lines), credit: Some(credit) };
+    format!("{}\n{lines}", write_record(&heading, VERSION))
+}
+
+pub fn credit_in(record: &str) -> Option<Credit> {
+    read_record::<Heading>(record.lines().next()?, VERSION).ok()?.credit
+}
+
+/// Gives the lines after the first.
+pub fn read<'a>(server: &str, record: &'a str) -> Result<&'a str, Unreadable> {
+    let (heading, lines) = record.split_once('\n').unwrap_or((record, ""));
+    let heading: Heading = read_record(heading, VERSION)?;
+    let is_whole = heading.server == server && heading.checksum == fingerprint(lines);
+    if is_whole { Ok(lines) } else { Err(Unreadable::Damaged) }
+}
+
+/// FNV-1a. The standard library's hash may change between releases.
+fn fingerprint(text: &str) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}

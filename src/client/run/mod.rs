@@ -1,0 +1,179 @@
+//! What every run of contributing has in common: the user's commands, waiting out failures, and saying
+//! what is going on. A workload's session supplies the rest.
+
+mod counts;
+mod overview;
+mod requests;
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use futures_util::future::join;
+use serde::Deserialize;
+use tokio::sync::watch;
+
+use crate::retries::Waits;
+use crate::totals::Lifetime;
+use lendwatt_engine::{Engine, Tier, Work, until};
+use crate::{Store};
+pub use overview::{Overview, Phase};
+
+const STATUS_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    Run,
+    Pause,
+    /// Take no new work, and end when the work in hand has been delivered.
+    Finish,
+    /// Stop computing now. Finished results are still delivered.
+    Stop,
+    /// Stop computing, save what is in hand, and end without delivering it.
+    Leave,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Stage {
+    #[default]
+    Starting,
+    Checking,
+    Working,
+    Finishing,
+    Stopped,
+}
+
+pub enum Event<Status, Accepted> {
+    Status(Status),
+    Accepted(Accepted),
+    /// The run has failed. Finished results are still delivered.
+    Failed(String),
+}
+
+pub struct Run<'a, W: Work> {
+    pub engine: &'a Engine<W>,
+    commands: watch::Receiver<Command>,
+    stage: watch::Sender<Stage>,
+    waits: Waits,
+    retry_limit: Option<u32>,
+    has_reached_server: Cell<bool>,
+    awaited_replies: watch::Sender<usize>,
+    lifetime: Option<Lifetime<'a>>,
+    accepted: Cell<u64>,
+    /// Checking the device is no contribution.
+    searched_in_checking: Cell<u128>,
+    ruled_out: Cell<u128>,
+}
+
+impl<'a, W: Work> Run<'a, W> {
+    pub fn new(engine: &'a Engine<W>, commands: watch::Receiver<Command>) -> Self {
+        Self {
+            engine,
+            commands,
+            stage: watch::Sender::default(),
+            waits: Waits::default(),
+            retry_limit: None,
+            has_reached_server: Cell::default(),
+            awaited_replies: watch::Sender::default(),
+            lifetime: None,
+            accepted: Cell::default(),
+            searched_in_checking: Cell::default(),
+            ruled_out: Cell::default(),
+        }
+    }
+
+    /// How many more times a failed request is tried. `None` is for ever.
+    pub fn with_retry_limit(self, retry_limit: Option<u32>) -> Self {
+        Self { retry_limit, ..self }
+    }
+
+    /// Adds this run to the workload's lifetime totals.
+    pub fn keeping_totals(self, store: &'a dyn Store, workload: &str) -> Self {
+        Self { lifetime: Some(Lifetime::new(self.engine.storage(store), workload)), ..self }
+    }
+
+    /// Does `work` on the devices until it ends or is stopped. Returns once `deliveries` has ended too.
+    pub async fn conduct<S, A>(
+        &self,
+        tiers: Vec<Tier<W>>,
+        work: impl Future<Output = Result<(), String>>,
+        deliveries: impl Future<Output = ()>,
+        status: impl Fn() -> S,
+        emit: &dyn Fn(Event<S, A>),
+    ) {
+        let until_stopped = async {
+            tokio::select! {
+                biased;
+                () = self.obey_until_stop() => Ok(()),
+                result = work => result,
+            }
+        };
+        let search = async {
+            if let Err(why) = self.engine.drive(tiers, until_stopped).await.flatten() {
+                emit(Event::Failed(why));
+            }
+            self.enter(Stage::Stopped);
+        };
+        let has_ended = watch::Sender::new(false);
+        let deliver = async {
+            let deliver_unless_leaving = async {
+                tokio::select! {
+                    biased;
+                    () = deliveries => {}
+                    () = self.left() => {}
+                }
+            };
+            join(search, deliver_unless_leaving).await;
+            has_ended.send_replace(true);
+        };
+        let keep_reporting = async {
+            let mut stages = self.stage.subscribe();
+            loop {
+                emit(Event::Status(status()));
+                tokio::select! {
+                    _ = stages.changed() => {}
+                    () = self.engine.clock.sleep(STATUS_INTERVAL) => {}
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            _ = join(deliver, self.keep_totals(&has_ended)) => emit(Event::Status(status())),
+            () = keep_reporting => {}
+        }
+    }
+
+    async fn obey_until_stop(&self) {
+        while let command @ (Command::Run | Command::Pause | Command::Finish) = self.command() {
+            self.engine.set_paused(command == Command::Pause);
+            // Has the new state reported at once.
+            self.enter(self.stage());
+            self.commanded(|next| next != command).await;
+        }
+    }
+
+    pub fn command(&self) -> Command {
+        *self.commands.borrow()
+    }
+
+    pub async fn commanded(&self, wanted: impl Fn(Command) -> bool) {
+        if self.commands.clone().wait_for(|&command| wanted(command)).await.is_err() {
+            // No one is left to give commands, so the last one stands.
+            std::future::pending().await
+        }
+    }
+
+    pub fn stage(&self) -> Stage {
+        *self.stage.borrow()
+    }
+
+    pub fn enter(&self, stage: Stage) {
+        if self.stage.send_replace(stage) == Stage::Checking {
+            self.searched_in_checking.set(self.engine.read(|state| state.crew.searched()));
+        }
+    }
+
+    pub async fn stopped(&self) {
+        until(&self.stage, |&stage| stage == Stage::Stopped).await;
+    }
+}

@@ -1,0 +1,103 @@
+//! Says what a run is doing, or what it is waiting for.
+
+use serde::Serialize;
+
+use super::{Command, Run, Stage};
+use crate::retries::{NextTry, WaitKind};
+use lendwatt_engine::{DeviceInUse, DeviceRate, State, Work};
+use crate::{Totals};
+
+/// The stage, as the user is told it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Starting,
+    Checking,
+    Searching,
+    Waiting,
+    Paused,
+    Finishing,
+    Stopped,
+}
+
+/// The part of a status that is the same for every workload.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    pub state: Phase,
+    pub message: String,
+    /// The message without its countdown, for a log.
+    #[serde(skip)]
+    pub summary: String,
+    /// The message tells of a request that has failed.
+    #[serde(skip)]
+    pub is_retrying: bool,
+    /// It is waiting to try a request again, and the server has not forbidden doing so at once.
+    pub can_try_now: bool,
+    pub notices: Vec<String>,
+    pub device: Option<DeviceInUse>,
+    pub devices: Vec<DeviceRate>,
+    pub rate: f64,
+    /// This run included. `None` unless they are kept, and could be read.
+    pub lifetime: Option<Totals>,
+}
+
+impl<W: Work> Run<'_, W> {
+    /// `doing` is a sentence about the work in hand, or else the reason, if known, why there is none.
+    pub fn overview(&self, doing: Result<String, Option<&str>>, has_unsent: bool) -> Overview {
+        let now = self.engine.clock.now();
+        let has_unsent = has_unsent && self.command() != Command::Leave;
+        let (state, mut message) = match (self.stage(), doing) {
+            (Stage::Stopped, _) if has_unsent => {
+                (Phase::Stopped, "Stopped. Sending what was finished.".into())
+            }
+            (Stage::Stopped, _) => (Phase::Stopped, "Stopped.".into()),
+            _ if self.command() == Command::Pause => (Phase::Paused, "Paused.".into()),
+            (Stage::Starting, _) => (Phase::Starting, "Opening the device.".into()),
+            (Stage::Checking, _) => {
+                (Phase::Checking, "Checking this device on work that the server knows.".into())
+            }
+            (Stage::Finishing, Err(_)) if has_unsent => {
+                (Phase::Finishing, "Sending what was finished.".into())
+            }
+            (stage, _) if stage == Stage::Finishing || self.command() == Command::Finish => {
+                (Phase::Finishing, "Finishing the work in hand.".into())
+            }
+            (_, Ok(doing)) => (Phase::Searching, doing),
+            (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server. {why}.")),
+            (_, Err(None)) => (Phase::Waiting, "Waiting for the server.".into()),
+        };
+        if state == Phase::Searching && self.engine.read(|state| state.crew.is_preparing()) {
+            message += " Preparing the device.";
+        }
+        let next_try = self.waits.next_try(now).filter(|next| match next.kind {
+            WaitKind::Rest => state == Phase::Waiting,
+            WaitKind::Retry | WaitKind::Outage => state != Phase::Stopped || has_unsent,
+        });
+        let mut summary = message.clone();
+        if let Some(NextTry { why, left, .. }) = &next_try {
+            summary += &format!(" {why}");
+            message = format!("{summary} Next try in {} s.", left.as_millis().div_ceil(1000));
+        }
+        let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
+        let (device, mut devices, mut rate) =
+            self.engine.read(|State { crew, .. }| (crew.device(), crew.devices(now), crew.rate(now)));
+        if !is_computing {
+            rate = 0.0;
+            devices.iter_mut().for_each(|device| device.rate = 0.0);
+        }
+        let lifetime = self.lifetime.as_ref().and_then(|lifetime| lifetime.with(self.totals()));
+        Overview {
+            state,
+            message,
+            summary,
+            is_retrying: next_try.as_ref().is_some_and(|next| next.kind != WaitKind::Rest),
+            can_try_now: next_try.is_some_and(|next| next.may_be_now),
+            notices: self.engine.notices(),
+            device,
+            devices,
+            rate,
+            lifetime,
+        }
+    }
+}

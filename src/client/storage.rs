@@ -1,0 +1,88 @@
+//! The platform's store, used so that its failure or silence is a warning and never holds up the work.
+
+use std::cell::RefCell;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use lendwatt_engine::notices::Notices;
+use lendwatt_engine::patience::within;
+use lendwatt_engine::{Clock};
+use crate::{Lock, Store};
+
+pub(super) const PATIENCE_SECONDS: u32 = 5;
+pub(super) const SILENCE: &str = "it does not answer";
+
+/// Each call gives `None` if storage has failed, once the user has been told.
+#[derive(Clone, Copy)]
+pub struct Storage<'a> {
+    pub(super) store: &'a dyn Store,
+    pub(super) clock: &'a dyn Clock,
+    pub(super) notices: &'a RefCell<Notices>,
+}
+
+impl Storage<'_> {
+    pub async fn keys(&self, prefix: &str) -> Option<Vec<String>> {
+        self.attempt(self.store.keys(prefix)).await
+    }
+
+    pub async fn read(&self, key: &str) -> Option<Option<String>> {
+        self.attempt(self.store.read(key)).await
+    }
+
+    pub async fn write(&self, key: &str, value: &str) -> Option<()> {
+        self.attempt(self.store.write(key, value)).await
+    }
+
+    pub async fn try_lock(&self, name: &str) -> Option<Option<Lock>> {
+        self.attempt(self.store.try_lock(name)).await
+    }
+
+    async fn attempt<T>(&self, call: impl Future<Output = Result<T, String>>) -> Option<T> {
+        let result = within(self.clock, PATIENCE_SECONDS, call).await;
+        result.unwrap_or_else(|| Err(SILENCE.into())).map_err(|why| self.warn(&why)).ok()
+    }
+
+    pub(super) fn warn(&self, why: &str) {
+        self.notices.borrow_mut().warn_of_storage(why);
+    }
+
+    pub(super) fn leave_alone(&self, key: &str, why: Unreadable) {
+        self.notices.borrow_mut().add(format!("The stored record {key} {why}, so it is left alone."));
+    }
+}
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("is damaged")]
+    Damaged,
+    #[error("is from a newer Lendwatt")]
+    Newer,
+}
+
+/// Reads a JSON object whose `version` is the one given.
+pub fn read_record<T: DeserializeOwned>(json: &str, version: u32) -> Result<T, Unreadable> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    match serde_json::from_str::<Versioned>(json).map(|record| record.version) {
+        Ok(found) if found == version => serde_json::from_str(json).map_err(|_| Unreadable::Damaged),
+        Ok(found) if found > version => Err(Unreadable::Newer),
+        _ => Err(Unreadable::Damaged),
+    }
+}
+
+pub fn write_record<T: Serialize>(content: &T, version: u32) -> String {
+    #[derive(Serialize)]
+    struct Versioned<'a, T> {
+        version: u32,
+        #[serde(flatten)]
+        content: &'a T,
+    }
+    to_json(&Versioned { version, content })
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("records have no maps with keys that JSON lacks")
+}

@@ -1,0 +1,131 @@
+//! All the work that has been done here for one workload, over every run, tab and process.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Lock;
+use crate::storage::{Storage, read_record, write_record};
+
+const VERSION: u32 = 1;
+/// Another tab holds the lock only for a few reads and one write.
+const LOCK_TRIES: u32 = 20;
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    #[serde(with = "as_text")]
+    pub searched: u128,
+    /// Fields or shares.
+    pub accepted: u64,
+}
+
+impl Totals {
+    fn plus_growth(self, from: Self, to: Self) -> Self {
+        Self {
+            searched: self.searched.saturating_add(to.searched - from.searched),
+            accepted: self.accepted.saturating_add(to.accepted - from.accepted),
+        }
+    }
+}
+
+/// For numbers that JavaScript cannot hold.
+pub(super) mod as_text {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(number)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+pub(super) struct TotalsRecord<'a> {
+    storage: Storage<'a>,
+    key: String,
+    is_unreadable: Cell<bool>,
+}
+
+impl<'a> TotalsRecord<'a> {
+    pub fn new(storage: Storage<'a>, workload: &str) -> Self {
+        Self { storage, key: format!("totals-{workload}"), is_unreadable: Cell::default() }
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.is_unreadable.get()
+    }
+
+    /// Write it only while the lock is held.
+    pub async fn open<T: Default + DeserializeOwned>(&self) -> Option<(Lock, T)> {
+        let lock = self.lock().await?;
+        match self.storage.read(&self.key).await?.map_or(Ok(T::default()), |text| read_record(&text, VERSION))
+        {
+            Ok(totals) => Some((lock, totals)),
+            Err(why) => {
+                self.is_unreadable.set(true);
+                self.storage.leave_alone(&self.key, why);
+                None
+            }
+        }
+    }
+
+    pub async fn write(&self, totals: &impl Serialize) -> Option<()> {
+        self.storage.write(&self.key, &write_record(totals, VERSION)).await
+    }
+
+    async fn lock(&self) -> Option<Lock> {
+        for _ in (0..LOCK_TRIES).filter(|_| !self.is_unreadable()) {
+            if let Some(lock) = self.storage.try_lock(&self.key).await? {
+                return Some(lock);
+            }
+            self.storage.clock.sleep(BETWEEN_TRIES).await;
+        }
+        None
+    }
+}
+
+/// For a workload that keeps no work, so that there is none for its totals to equal.
+pub(super) struct Lifetime<'a> {
+    record: TotalsRecord<'a>,
+    /// As last read or written.
+    stored: Cell<Option<Totals>>,
+    /// How much of this run that includes.
+    counted: Cell<Totals>,
+}
+
+impl<'a> Lifetime<'a> {
+    pub fn new(storage: Storage<'a>, workload: &str) -> Self {
+        Self {
+            record: TotalsRecord::new(storage, workload),
+            stored: Cell::default(),
+            counted: Cell::default(),
+        }
+    }
+
+    pub fn with(&self, this_run: Totals) -> Option<Totals> {
+        Some(self.stored.get()?.plus_growth(self.counted.get(), this_run))
+    }
+
+    /// Whatever cannot be added now is added the next time.
+    pub async fn add(&self, this_run: Totals) {
+        if self.stored.get().is_some() && self.counted.get() == this_run {
+            return;
+        }
+        let Some((_lock, before)) = self.record.open::<Totals>().await else { return };
+        self.stored.set(Some(before));
+        let after = before.plus_growth(self.counted.get(), this_run);
+        if after == before || self.record.write(&after).await.is_some() {
+            self.stored.set(Some(after));
+            self.counted.set(this_run);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! GPUs through wgpu: WebGPU in a browser, and Vulkan, Metal or DX12 natively.
+
+#[cfg(not(target_arch = "wasm32"))]
+pub mod adapters;
+mod pipeline;
+#[cfg(not(target_arch = "wasm32"))]
+mod poller;
+mod work;
+
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
+use pipeline::Pipeline;
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) use poller::Poller;
+pub use work::{Abilities, GpuWork};
+pub use work::{Buffers, Dispatch, Program, Reading};
+pub(super) use work::{GpuKernel, batching};
+
+/// How long a device that is being closed may take over the work that it still has.
+pub(super) const HUNG_AFTER: Duration = Duration::from_secs(1);
+
+pub struct Gpu {
+    identity: Identity,
+    link: Link,
+}
+
+/// What a pipeline needs of its device.
+#[derive(Clone)]
+struct Link {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// The first thing that went wrong outside any call. After it, no output is believed.
+    failure: Arc<OnceLock<String>>,
+    #[cfg(not(target_arch = "wasm32"))]
+    poller: Poller,
+}
+
+impl Gpu {
+    pub async fn open(adapter: &wgpu::Adapter, identity: Identity) -> Result<Self, String> {
+        let required_limits = wgpu::Limits {
+            max_compute_workgroup_storage_size: adapter.limits().max_compute_workgroup_storage_size,
+            ..wgpu::Limits::downlevel_defaults()
+        };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits,
+            required_features: adapter.features() & wgpu::Features::SHADER_INT64,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
+            .map_err(|error| format!("{} could not be opened: {error}", identity.name))?;
+
+        let failure = Arc::new(OnceLock::new());
+        let on_loss = failure.clone();
+        device.set_device_lost_callback(move |_, message| {
+            on_loss.get_or_init(|| format!("the device was lost ({})", message.trim_end_matches('.')));
+        });
+        // Natively an error with no handler is a panic. In a browser it is wgpu's handler that panics, on
+        // internal errors; without one, the failed call leaves zeros that do not pass verification.
+        if cfg!(not(target_arch = "wasm32")) {
+            let on_error = failure.clone();
+            device.on_uncaptured_error(Arc::new(move |error| {
+                on_error.get_or_init(|| error.to_string());
+            }));
+        }
+        Ok(Self {
+            identity,
+            link: Link {
+                device,
+                queue,
+                failure,
+                #[cfg(not(target_arch = "wasm32"))]
+                poller: Poller::default(),
+            },
+        })
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// The shader must end, and must keep within its buffers: natively, nothing checks that it does.
+    pub async fn compile(&self, wgsl: String, buffers: Buffers) -> Result<Rc<dyn Program>, String> {
+        Ok(Rc::new(Pipeline::compile(self.link.clone(), wgsl, buffers).await?))
+    }
+}
+
+/// For calls that take seconds, during which the engine must go on feeding other devices.
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) async fn aside<T: Send + 'static>(
+    call: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
+    tokio::task::spawn_blocking(call).await.map_err(|error| error.to_string())?
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // Natively, letting go of a device waits for its work. That of a hung one never ends.
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(HUNG_AFTER) };
+        if cfg!(not(target_arch = "wasm32"))
+            && matches!(self.link.device.poll(wait), Err(wgpu::PollError::Timeout))
+        {
+            std::mem::forget(self.link.clone());
+        }
+        self.link.device.destroy();
+    }
+}
+
+#[async_trait(?Send)]
+impl<W: GpuWork> Device<W> for Gpu {
+    fn identity(&self) -> Identity {
+        self.identity.clone()
+    }
+
+    fn batching(&self) -> Batching {
+        batching::<W>()
+    }
+
+    fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
+        let device = &self.link.device;
+        let abilities = Abilities {
+            workgroup_bytes: device.limits().max_compute_workgroup_storage_size,
+            has_u64: device.features().contains(wgpu::Features::SHADER_INT64),
+        };
+        Ok(W::gpu_kernels(kind, abilities))
+    }
+
+    async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
+        let refused = |why: String| Fault::Failed(format!("its shader did not compile: {why}"));
+        let wgsl = W::wgsl(kind, kernel).map_err(refused)?;
+        Ok(Rc::new(GpuKernel(self.compile(wgsl, W::BUFFERS).await.map_err(refused)?)))
+    }
+}

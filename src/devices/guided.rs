@@ -1,0 +1,86 @@
+//! Opens a GPU through one API, and has it heed the user's choices and its own earlier runs.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use super::cache::Cache;
+use super::gpu::adapters;
+use super::sighting::Sighting;
+use super::{Backend, Choice, NativeWork, kernels_named};
+use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel, Work};
+
+pub struct Guided<W> {
+    device: Box<dyn Device<W>>,
+    sighting: Sighting,
+    place: String,
+    choice: Choice,
+}
+
+impl<W: NativeWork> Guided<W> {
+    pub async fn open(sighting: Sighting, place: String, choice: Choice) -> Result<Self, String> {
+        let device: Box<dyn Device<W>> = match sighting.backend {
+            #[cfg(feature = "cuda")]
+            Backend::Cuda => {
+                if W::SHIPPED_PTX.is_none() {
+                    super::cuda::compiler::version()?;
+                }
+                let (cache, blocks) = (Cache(choice.cache.clone()), choice.tuning.cuda_blocks);
+                Box::new(super::cuda::Cuda::open(&sighting, cache, blocks).await?)
+            }
+            _ => Box::new(adapters::open(&sighting).await?),
+        };
+        Ok(Self { device, sighting, place, choice })
+    }
+}
+
+impl<W: Work> Guided<W> {
+    /// A choice holds for one model of card and one driver, among the same kernels.
+    fn key(&self, kind: W::Kind) -> (&str, W::Kind, Backend, &str, &str, Vec<&str>) {
+        let Sighting { backend, name, driver, .. } = &self.sighting;
+        (W::NAME, kind, *backend, name, driver, self.kernels(kind).unwrap_or_default())
+    }
+
+    /// What wins under unusual tuning says little about a usual run.
+    fn cache(&self) -> Cache {
+        Cache(self.choice.cache.clone().filter(|_| self.choice.tuning == Default::default()))
+    }
+}
+
+#[async_trait(?Send)]
+impl<W: Work> Device<W> for Guided<W> {
+    fn identity(&self) -> Identity {
+        Identity { place: Some(self.place.clone()), ..self.device.identity() }
+    }
+
+    fn batching(&self) -> Batching {
+        let (usual, tuning) = (self.device.batching(), self.choice.tuning);
+        Batching {
+            max_size: self.choice.batch_size.unwrap_or(usual.max_size).clamp(usual.unit, usual.max_size),
+            batches_per_flight: tuning.batches_per_flight.unwrap_or(usual.batches_per_flight),
+            flights: tuning.flights.unwrap_or(usual.flights),
+            ..usual
+        }
+    }
+
+    fn batch_time(&self) -> Duration {
+        self.choice.tuning.batch_time.unwrap_or(self.device.batch_time())
+    }
+
+    fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
+        kernels_named(self.device.kernels(kind)?, self.choice.kernel.as_deref()).map_err(Fault::Failed)
+    }
+
+    async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
+        self.device.load(kind, kernel).await
+    }
+
+    fn remembered_kernel(&self, kind: W::Kind) -> Option<String> {
+        String::from_utf8(self.cache().get(self.key(kind))?).ok()
+    }
+
+    fn remember_kernel(&self, kind: W::Kind, kernel: &str) {
+        self.cache().put(self.key(kind), kernel.as_bytes());
+    }
+}

@@ -1,0 +1,187 @@
+//! Cuts jobs into batches, keeps devices busy with them, and checks all that comes back.
+//!
+//! The engine knows nothing of any workload, device or platform: see [`Work`], [`Device`] and [`Clock`].
+//! It runs as plain futures on one thread, so a web worker and a test with a fake clock can both drive it.
+
+mod board;
+mod checks;
+mod client;
+mod coverage;
+mod crew;
+mod device;
+mod job;
+mod mark;
+mod meter;
+mod notices;
+mod outbox;
+mod pacer;
+mod patience;
+mod platform;
+mod repertoire;
+mod request_error;
+mod retries;
+mod run;
+mod runner;
+mod size_trial;
+mod sizer;
+mod slots;
+mod standing;
+mod state;
+mod storage;
+mod tasks;
+mod tiers;
+mod totals;
+mod tuner;
+mod work;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use tokio::sync::{Notify, watch};
+
+pub use checks::check_flight;
+pub use client::Client;
+pub use device::{
+    BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
+};
+pub use job::Job;
+pub use outbox::{Aside, Outbox, Parcel};
+pub use pacer::Pace;
+pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store};
+#[cfg(feature = "network")]
+pub use request_error::Complaint;
+pub use request_error::{RequestError, for_display};
+pub use retries::Retries;
+pub use run::Stage;
+pub use run::{Command, Event, Overview, Phase, Run};
+pub use slots::{Slot, Tier, Way};
+pub use state::State;
+pub use storage::{Storage, Unreadable, read_record, write_record};
+pub use tasks::{BenchReport, BenchTimer, TaskStatus};
+pub use totals::Totals;
+pub use work::Work;
+
+use board::Checkpoint;
+use checks::KnownAnswers;
+use notices::Notices;
+
+pub struct Engine<W: Work> {
+    pub clock: Rc<dyn Clock>,
+    state: watch::Sender<State<W>>,
+    notices: RefCell<Notices>,
+    known_answers: RefCell<KnownAnswers<W>>,
+    random: RefCell<fastrand::Rng>,
+    told_to_try_now: Notify,
+}
+
+impl<W: Work> Engine<W> {
+    /// The seed decides which samples are checked and how retries are spread.
+    pub fn new(clock: Rc<dyn Clock>, seed: u64) -> Self {
+        Self {
+            clock,
+            state: watch::Sender::default(),
+            notices: RefCell::default(),
+            known_answers: RefCell::default(),
+            random: RefCell::new(fastrand::Rng::with_seed(seed)),
+            told_to_try_now: Notify::new(),
+        }
+    }
+
+    /// Runs `task` while the devices work, tier after tier. It fails when the last device has failed.
+    /// Afterwards the devices are closed, and only jobs that were finished give findings.
+    pub async fn drive<T>(&self, tiers: Vec<Tier<W>>, task: impl Future<Output = T>) -> Result<T, String> {
+        let result = tokio::select! {
+            biased;
+            value = task => Ok(value),
+            why = self.run_tiers(&tiers) => Err(why),
+        };
+        self.change(|state| state.board.close());
+        result
+    }
+
+    pub fn add(&self, work: W) -> Job<'_, W> {
+        let start = Checkpoint::start(work.size());
+        self.resume(work, start)
+    }
+
+    fn resume(&self, work: W, from: Checkpoint<W::Findings>) -> Job<'_, W> {
+        Job { engine: self, id: self.change(|state| state.board.add(work, from, false)) }
+    }
+
+    /// For a job whose findings are each verified in full, and wanted as they come.
+    pub fn stream(&self, work: W) -> Job<'_, W> {
+        let start = Checkpoint::start(work.size());
+        Job { engine: self, id: self.change(|state| state.board.add(work, start, true)) }
+    }
+
+    /// For a job whose findings are found wrong outside the engine's own checks.
+    pub fn distrust_devices_of(&self, job: &Job<W>) {
+        let devices = job.checkpoint().devices;
+        self.change(|state| devices.iter().for_each(|device| state.board.distrust(device)));
+    }
+
+    pub fn storage<'a>(&'a self, store: &'a dyn Store) -> Storage<'a> {
+        Storage { store, clock: &*self.clock, notices: &self.notices }
+    }
+
+    /// Waits until a device has been opened.
+    pub async fn opened_device(&self) -> Identity {
+        self.until(|state| state.crew.opened.is_some()).await;
+        self.read(|state| state.crew.opened.clone().unwrap_or_default())
+    }
+
+    /// Takes effect at once, or when the work begins.
+    pub fn set_pace(&self, pace: Pace) {
+        self.change(|state| state.crew.pace = pace);
+    }
+
+    /// Ends the wait of every request that has failed, unless the server asked for that wait.
+    pub fn try_now(&self) {
+        self.told_to_try_now.notify_waiters();
+    }
+
+    /// Batches already launched still land.
+    fn set_paused(&self, paused: bool) {
+        self.change(|state| state.crew.paused = paused);
+    }
+
+    /// Tells the user something that does not stop the work.
+    pub fn notify(&self, notice: String) {
+        self.notices.borrow_mut().add(notice);
+    }
+
+    /// For a log: too slight to keep on show.
+    fn mention(&self, line: &str) {
+        if let Some(listener) = self.notices.borrow().listener {
+            listener(line);
+        }
+    }
+
+    pub fn on_notice(&self, listener: fn(&str)) {
+        self.notices.borrow_mut().listener = Some(listener);
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.borrow().list()
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&State<W>) -> T) -> T {
+        look(&self.state.borrow())
+    }
+
+    pub async fn until(&self, condition: impl FnMut(&State<W>) -> bool) {
+        until(&self.state, condition).await;
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut State<W>) -> T) -> T {
+        let mut result = None;
+        self.state.send_modify(|state| result = Some(change(state)));
+        result.expect("send_modify calls its closure")
+    }
+}
+
+/// Waits for a watched value to meet a condition.
+pub async fn until<T>(watched: &watch::Sender<T>, condition: impl FnMut(&T) -> bool) {
+    // This fails only when the sender is gone, and it is borrowed here.
+    let _ = watched.subscribe().wait_for(condition).await;
+}

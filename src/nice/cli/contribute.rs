@@ -1,0 +1,149 @@
+//! `nice`: search for a server.
+
+use std::process::ExitCode;
+
+use anyhow::{Error, Result};
+use lendwatt_devices::{Choice, NativeWork, thread_count};
+use lendwatt_client::Client;
+use lendwatt_input::{username, whole_number};
+use lendwatt_client::native::{Folder, server_url};
+use crate::{Api, Mode, Plan, Search, Session, Span, address_of, only};
+
+use super::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
+use lendwatt_terminal::contribute::server::{self, EmbeddedServer};
+use lendwatt_terminal::contribute::{Manner, ignore, variables};
+use lendwatt_terminal::{console};
+use lendwatt_terminal::offline::measure::report;
+use lendwatt_terminal::shared::{Shared, refuse};
+
+/// For a single field. With `--repeat` there is no limit unless one is given.
+const USUAL_TRIES: u32 = 10;
+
+#[derive(clap::Args)]
+#[command(mut_args = variables::read_from("NICE"))]
+pub struct Options {
+    #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
+    mode: Mode,
+    /// The server, or `public` for the public search [default: one embedded in this program]
+    #[arg(long, value_name = "URL")]
+    api_base: Option<String>,
+    /// Who is credited
+    #[arg(long, short, value_name = "NAME", value_parser = username, default_value = "anonymous")]
+    username: String,
+    /// Go on until stopped. Without this, one field is searched
+    #[arg(long, short)]
+    repeat: bool,
+    /// Only check this machine on a field whose answer the server knows
+    #[arg(long)]
+    validate: bool,
+    /// Give up after this many tries of a request [default: 10, or never with --repeat]
+    #[arg(long, value_name = "COUNT", value_parser = whole_number::<u32>)]
+    api_max_retries: Option<u32>,
+    // Takes the place of the shared option, to give it a variable. Clap passes its value on to that one.
+    /// CPU threads, which then work beside the GPUs too; 0 for all cores [default: all cores but one]
+    #[arg(long, short, value_parser = thread_count)]
+    threads: Option<usize>,
+    #[command(flatten)]
+    manner: Manner,
+    #[command(flatten)]
+    prefetch: PrefetchOptions,
+    #[command(flatten)]
+    gpu: GpuOptions,
+    #[command(flatten)]
+    benchmark: BenchmarkOptions,
+    #[arg(long, hide = true)]
+    telemetry: bool,
+}
+
+pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
+    let Options { mode, api_base, username, repeat, validate, manner, prefetch, benchmark, .. } = options;
+    manner.open_console(shared.json);
+    ignore("--telemetry", options.telemetry, "nothing is sent but results");
+    let choice = options.gpu.apply_to(shared.choice());
+    if let Some(time) = benchmark.time() {
+        shared.json |= benchmark.benchmark_json;
+        match benchmark.mode().unwrap_or(mode) {
+            Mode::Detailed => {
+                report(Span::for_bench(None, None).map_err(Error::msg)?, time, choice, &shared).await?
+            }
+            Mode::NiceOnly => {
+                report(only::Field::for_bench(None, None).map_err(Error::msg)?, time, choice, &shared).await?
+            }
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    if validate && mode == Mode::NiceOnly {
+        refuse(
+            "--validate is for the detailed search, since servers keep no nice-only answers. Try `lendwatt selftest`",
+        );
+    }
+    ignore("--repeat", repeat && validate, "--validate checks once");
+
+    let Connection { client, embedded, is_transient } = connect(api_base, &shared).await?;
+    let store = Folder::new(&shared.data_folder());
+    let api =
+        Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
+    let plan = Plan {
+        fields: (!repeat).then_some(1),
+        validate_only: validate,
+        prefetch: prefetch.into(),
+        max_sending: None,
+        is_transient,
+    };
+    let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
+    let order = Order { api, plan, tries, store };
+    let ending = match mode {
+        Mode::Detailed => order.carry_out::<Span>(&manner, choice).await,
+        Mode::NiceOnly => order.carry_out::<only::Field>(&manner, choice).await,
+    };
+    if let Some(server) = embedded {
+        server.close().await;
+    }
+    ending
+}
+
+/// What either mode of the search is to do.
+struct Order {
+    api: Api,
+    plan: Plan,
+    tries: Option<u32>,
+    store: Folder,
+}
+
+impl Order {
+    async fn carry_out<W: Search + NativeWork>(self, manner: &Manner, choice: Choice) -> Result<ExitCode> {
+        let Self { api, plan, tries, store } = self;
+        let ending = manner.contribute(choice, None, tries, async |run, emit, tiers| {
+            Session::<W>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
+        });
+        ending.await
+    }
+}
+
+struct Connection {
+    client: Client,
+    embedded: Option<EmbeddedServer>,
+    is_transient: bool,
+}
+
+async fn connect(api_base: Option<String>, shared: &Shared) -> Result<Connection> {
+    if let Some(text) = api_base {
+        let url = server_url(address_of(&text)).unwrap_or_else(|why| refuse(format!("--api-base: {why}")));
+        let client = server::named(&url)?;
+        console::info(&format!("Results go to {}", client.root));
+        return Ok(Connection { client, embedded: None, is_transient: false });
+    }
+    let data = shared.data_folder();
+    console::warn(&format!(
+        "No server is named, so the embedded one keeps the results in {}. To join the public search, add --api-base public.",
+        data.display()
+    ));
+    let ((server, client), is_transient) = match EmbeddedServer::start(Some(data)).await {
+        Ok(started) => (started, false),
+        Err(why) => {
+            console::warn(&format!("The results will last only as long as this run: {why:#}."));
+            (EmbeddedServer::start(None).await?, true)
+        }
+    };
+    Ok(Connection { client, embedded: Some(server), is_transient })
+}

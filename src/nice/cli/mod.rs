@@ -1,0 +1,11 @@
+//! The nice numbers search, on the command line.
+
+#[cfg(feature = "network")]
+pub mod contribute;
+pub mod finds;
+#[cfg(feature = "network")]
+mod nice_client;
+#[cfg(feature = "network")]
+mod progress;
+pub mod scan;
+mod subject;

@@ -1,0 +1,62 @@
+//! `scan nice`: search a range of the user's own.
+
+use anyhow::Result;
+use lendwatt_input::whole_number;
+use crate::only::Field;
+use crate::{Base, Mode, ScanReport, Span};
+
+use lendwatt_terminal::offline::{print, scan};
+use lendwatt_terminal::shared::{Shared, refuse};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
+    mode: Mode,
+    /// From 10 to 97
+    #[arg(long)]
+    base: Base,
+    /// The first number, which must lie in the base's range
+    #[arg(long, value_parser = whole_number::<u128>)]
+    start: u128,
+    /// How many numbers, such as 1e9
+    #[arg(long, value_parser = whole_number::<u128>)]
+    size: u128,
+}
+
+pub async fn run(Options { mode, base, start, size }: Options, shared: &Shared) -> Result<()> {
+    match mode {
+        Mode::Detailed => {
+            detailed(Span::new(base, start, size).unwrap_or_else(|why| refuse(why)), shared).await
+        }
+        Mode::NiceOnly => {
+            nice_only(Field::new(base, start, size).unwrap_or_else(|why| refuse(why)), shared).await
+        }
+    }
+}
+
+async fn detailed(span: Span, shared: &Shared) -> Result<()> {
+    let (backend, tally) = scan(span, shared).await?;
+    let report = ScanReport::new(backend, span.base(), &tally);
+
+    let mut lines = vec![format!("Searched {span} ({backend})."), format!("\nuniques {:>16}", "numbers")];
+    let filled = (1..).zip(&report.bins).filter(|&(_, &count)| count > 0);
+    lines.extend(filled.map(|(uniques, count): (u32, _)| format!("{uniques:>7} {count:>16}")));
+    lines.push(format!("\nNear misses: {}", report.numbers.len()));
+    lines.extend(report.numbers.iter().map(|find| {
+        let remark = if find.num_uniques == span.base().get() { ", and is nice" } else { "" };
+        format!("{} has {} uniques{remark}", find.number, find.num_uniques)
+    }));
+    print(shared, &report, &lines.join("\n"))
+}
+
+async fn nice_only(field: Field, shared: &Shared) -> Result<()> {
+    let (backend, finds) = scan(field.clone(), shared).await?;
+    let report = ScanReport::nice_only(backend, &finds.listed);
+    let mut lines = vec![
+        format!("Searched {field} ({backend})."),
+        format!("{} passed every filter, with the checksum {:08x}.", finds.witnesses, finds.checksum),
+        format!("\nNice numbers: {}", report.numbers.len()),
+    ];
+    lines.extend(report.numbers.iter().map(|find| find.number.clone()));
+    print(shared, &report, &lines.join("\n"))
+}

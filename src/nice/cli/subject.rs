@@ -1,0 +1,36 @@
+//! What `bench` and `selftest` need of the two modes.
+
+use lendwatt_engine::Work;
+use crate::only::Field;
+use crate::{Base, Span};
+
+use lendwatt_terminal::offline::Subject;
+
+impl Subject for Span {
+    fn unit(&self) -> String {
+        unit(self.base())
+    }
+
+    /// The bar is lowered, so that there are finds to list.
+    fn parity_cases(&self) -> Result<Vec<Self>, String> {
+        let case =
+            |near: Self| near.slice(0..near.size().min(150_001)).with_cutoff(near.base().get() * 4 / 5);
+        Ok([*self, Self::for_bench(Some(10.try_into()?), None)?].map(case).into())
+    }
+}
+
+impl Subject for Field {
+    fn unit(&self) -> String {
+        unit(self.base())
+    }
+
+    /// Brute force takes about half a second over one of the join's pieces. Base 10 takes the stride.
+    fn parity_cases(&self) -> Result<Vec<Self>, String> {
+        let piece = self.size() / 3;
+        Ok(vec![self.slice(piece..piece + 1), Self::for_bench(Some(10.try_into()?), None)?])
+    }
+}
+
+fn unit(base: Base) -> String {
+    format!("numbers a second in base {base}")
+}

@@ -1,0 +1,138 @@
+//! `quantus`: its options, which include those of upstream's miner.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use lendwatt_devices::cpu::MAX_THREADS;
+use lendwatt_devices::{Backend, Choice};
+use lendwatt_engine::{BATCH_TIME, Work};
+use lendwatt_input::{bench_duration, whole_number, whole_number_within};
+use lendwatt_client::native::{Folder, server_url};
+use crate::upstream::Upstream;
+use crate::{Destination, Session, Span};
+
+use super::source::SourceOptions;
+use lendwatt_terminal::contribute::{Manner, ignore, server, variables};
+use lendwatt_terminal::{console};
+use lendwatt_terminal::offline::measure::report;
+use lendwatt_terminal::shared::{Shared, refuse};
+
+#[derive(clap::Args)]
+#[command(mut_args = variables::read_from("MINER"))]
+#[command(mut_arg("action", |action| action.env(None)))]
+pub struct Options {
+    /// As in quantus-miner
+    #[arg(value_enum, ignore_case = true)]
+    action: Option<Action>,
+    /// A Lendwatt relay, or upstream's HTTP pool service
+    #[arg(long, value_name = "URL", conflicts_with_all = ["node_addr", "stratum", "token", "pin"])]
+    pool: Option<String>,
+    #[command(flatten)]
+    source: SourceOptions,
+    #[command(flatten)]
+    manner: Manner,
+    #[command(flatten)]
+    devices: DeviceOptions,
+    /// How long `benchmark` measures
+    #[arg(long, short, value_name = "SECONDS", value_parser = bench_duration, default_value = "10")]
+    duration: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Action {
+    /// Mine, for the node at 127.0.0.1:9833 unless another source is named
+    Serve,
+    /// Measure the hash rate, with no network
+    Benchmark,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "As in quantus-miner")]
+struct DeviceOptions {
+    /// How many CPU threads mine, beside any GPUs. 0 for none
+    #[arg(long, value_name = "COUNT", value_parser = |text: &str| whole_number_within(text, 0..=MAX_THREADS))]
+    cpu_workers: Option<usize>,
+    /// How many GPUs mine. 0 for none
+    #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
+    gpu_devices: Option<usize>,
+    /// The same as --backend cuda
+    #[arg(long)]
+    cuda_gpu: bool,
+    /// Use an integrated GPU beside a discrete one
+    #[arg(long)]
+    allow_integrated: bool,
+    /// The most nonces in a GPU batch [default: 12 ms of work]
+    #[arg(long, value_name = "COUNT", value_parser = batch_size)]
+    gpu_batch_size: Option<u64>,
+    #[arg(long, value_parser = batch_size, hide = true)]
+    cpu_batch_size: Option<u64>,
+    /// A GPU rests this long for each 12 ms of work. --intensity overrides it
+    #[arg(long, value_name = "MS", value_parser = whole_number::<u32>)]
+    gpu_throttle_ms: Option<u32>,
+}
+
+pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
+    let Options { action, pool, mut source, mut manner, devices, duration } = options;
+    manner.open_console(shared.json);
+    let choice = devices.apply_to(shared.choice());
+    if action == Some(Action::Benchmark) {
+        return report(Span::for_bench(), duration, choice, shared).await.map(|()| ExitCode::SUCCESS);
+    }
+    manner.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
+    if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
+        source.assume_local_node();
+    }
+    let mut embedded = None;
+    let destination = match (pool, source.upstream().unwrap_or_else(|why| refuse(why))) {
+        (Some(pool), _) => {
+            let url = server_url(&pool)
+                .unwrap_or_else(|why| refuse(format!("--pool: {why}. A stratum pool takes --stratum")));
+            Destination::Either(server::named(&url)?)
+        }
+        (None, Upstream::Practice) => {
+            console::warn(
+                "No node or pool is named, so the embedded server sets practice jobs, which pay no one.",
+            );
+            let (_, client) = embedded.insert(server::EmbeddedServer::start(None).await?);
+            Destination::Relay(client.clone(), None)
+        }
+        (None, upstream) => Destination::Direct(upstream, console::warn),
+    };
+    let store = Folder::new(&shared.data_folder());
+    manner
+        .contribute(choice, Some((&store, Span::NAME)), None, async |run, emit, tiers| {
+            Session::new(run, emit).mine(destination, tiers).await
+        })
+        .await
+}
+
+impl DeviceOptions {
+    fn apply_to(&self, mut choice: Choice) -> Choice {
+        ignore("--cpu-batch-size", self.cpu_batch_size.is_some(), "batches are sized by their time");
+        choice.threads = choice.threads.or(self.cpu_workers);
+        choice.most_gpus = self.gpu_devices;
+        choice.allow_integrated |= self.allow_integrated;
+        choice.batch_size = self.gpu_batch_size.or(choice.batch_size);
+        if choice.backend == Backend::Auto {
+            match self.gpu_devices {
+                Some(0) => choice.backend = Backend::Cpu,
+                _ if self.cuda_gpu => choice.backend = Backend::Cuda,
+                count => choice.needs_gpu = count.is_some(),
+            }
+        }
+        if choice.threads == Some(0) && matches!(choice.backend, Backend::Cpu | Backend::Reference) {
+            refuse("with no CPU workers and no GPU, nothing is left to mine");
+        }
+        choice
+    }
+}
+
+fn intensity_with_rest(milliseconds: u32) -> u8 {
+    let cycle = BATCH_TIME + Duration::from_millis(milliseconds.into());
+    (100.0 * BATCH_TIME.div_duration_f64(cycle)).round().max(1.0) as u8
+}
+
+fn batch_size(text: &str) -> Result<u64, String> {
+    Some(whole_number(text)?).filter(|&size| size > 0).ok_or("it must be at least 1".into())
+}

@@ -1,0 +1,33 @@
+//! `scan quantus`: search nonces of the user's own.
+
+use anyhow::Result;
+use lendwatt_input::whole_number;
+use crate::{Difficulty, Header, Nonce, ScanReport, Span};
+
+use lendwatt_terminal::offline::{print, scan};
+use lendwatt_terminal::shared::{Shared, refuse};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// 64 hex digits
+    #[arg(long)]
+    header: Header,
+    /// The first nonce, as up to 128 hex digits
+    #[arg(long, value_parser = Nonce::from_number)]
+    nonce: Nonce,
+    /// How many consecutive nonces, such as 1e8
+    #[arg(long, value_parser = whole_number::<u64>)]
+    count: u64,
+    /// A hit takes this many hashes on average
+    #[arg(long)]
+    difficulty: Difficulty,
+}
+
+pub async fn run(Options { header, nonce, count, difficulty }: Options, shared: &Shared) -> Result<()> {
+    let span = Span::for_scan(header, difficulty, nonce, count).unwrap_or_else(|why| refuse(why));
+    let (backend, haul) = scan(span, shared).await?;
+    let report = ScanReport { backend, hits: span.hits(haul) };
+    let mut lines = vec![format!("Searched {span} ({backend}).\n\nHits: {}", report.hits.len())];
+    lines.extend(report.hits.iter().map(ToString::to_string));
+    print(shared, &report, &lines.join("\n"))
+}

@@ -1,0 +1,130 @@
+//! `lendwatt serve`: the page, the package, a small coordinator for nice numbers, and the Quantus relay.
+
+mod body;
+mod compression;
+mod connections;
+mod coordinator;
+mod error;
+mod headers;
+mod limits;
+mod relay;
+mod site;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::http::StatusCode;
+use axum::{Router, middleware};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::net::{TcpListener, TcpSocket};
+use tower_http::timeout::TimeoutLayer;
+
+use lendwatt_terminal::output::log;
+use lendwatt_nice::Base;
+use lendwatt_quantus::upstream::Upstream;
+use lendwatt_quantus::wire::Terms;
+use coordinator::Clerk;
+pub use coordinator::{field_size, is_locked};
+use limits::Gate;
+pub use limits::Limits;
+pub use site::Site;
+
+/// Room for the relay's visitors to connect all at once, as they do after a restart.
+const BACKLOG: u32 = 4096;
+/// From the end of its headers. The relay holds a poll for less.
+const LONGEST_REQUEST: Duration = Duration::from_secs(60);
+
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub base: Base,
+    /// For both modes. See [`field_size`].
+    pub field_size: Option<u64>,
+    /// Without a folder, fields and results last only as long as the server.
+    pub data: Option<PathBuf>,
+    pub site: Site,
+    pub upstream: Upstream,
+    pub payee: Option<String>,
+    pub limits: Limits,
+}
+
+impl Settings {
+    /// The base that the public search is working on.
+    pub const USUAL_BASE: &str = "50";
+
+    /// For a server whose only client is the program that it is embedded in.
+    pub fn embedded(data: Option<PathBuf>) -> Self {
+        Self {
+            listen: ([127, 0, 0, 1], 0).into(),
+            base: Self::USUAL_BASE.parse().expect("it has a range"),
+            field_size: None,
+            data,
+            site: Site::None,
+            upstream: Upstream::Practice,
+            payee: None,
+            limits: Limits::HIGHEST,
+        }
+    }
+}
+
+pub struct Server {
+    listener: TcpListener,
+    routes: Router,
+    gate: Arc<Gate>,
+    clerk: Clerk,
+    upstream_failure: BoxFuture<'static, String>,
+}
+
+impl Server {
+    pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
+        let Settings { listen, base, field_size, data, site, upstream, payee, limits } = settings;
+        // Each waiting visitor holds a socket, and the usual limit is 1,024 or less.
+        if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+            log(&format!("The limit on open files, and so on visitors, could not be raised: {error}."));
+        }
+        let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
+        let terms = Terms { source: upstream.source(), payee };
+        let (link, upstream_failure) = upstream.open_for_relay(log);
+        let gate = Arc::new(Gate::new(limits));
+        let clerk = Clerk::open(data.as_deref())?;
+        let routes = coordinator::routes(clerk.clone(), base, field_size, limits.max_open_claims.get())?
+            .merge(relay::routes(link, terms, limits.max_visitors.get())?)
+            .merge(site.routes())
+            .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))
+            .layer(middleware::map_response(error::as_json))
+            .layer(middleware::from_fn_with_state(gate.clone(), limits::admit))
+            .layer(middleware::from_fn(headers::add));
+        Ok(Self { listener, routes, gate, clerk, upstream_failure: upstream_failure.boxed() })
+    }
+
+    pub fn address(&self) -> std::io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Whatever has been acknowledged is on disk, so the process may be ended at any moment. After `stop`,
+    /// it is all in the database's one file.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+        let ending = tokio::select! {
+            () = connections::serve(self.listener, self.routes, stop) => Ok(()),
+            never = self.gate.keep_forgetting_idle_addresses() => never,
+            why = self.upstream_failure => Err(anyhow::Error::msg(why)),
+        };
+        self.clerk.close().await.and(ending)
+    }
+}
+
+fn listen_on(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // For a quick restart. On Windows it would let two servers share the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+/// One request's panic must not fail all that follow.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

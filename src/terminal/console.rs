@@ -1,0 +1,153 @@
+//! The two output streams. Results go to standard output, and all else to standard error, above the status
+//! line if there is one. There is one for the process, since the engine's listeners are plain functions.
+
+use std::io::{self, IsTerminal, Write, stderr, stdout};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressStyle};
+use crate::output::{ERR, OUT, plain_line, unless_flooding};
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+pub enum Level {
+    #[value(alias = "off")]
+    Error,
+    Warn,
+    Info,
+    #[value(alias = "trace")]
+    Debug,
+}
+
+impl Level {
+    /// From `RUST_LOG`, as in upstream's clients: a bare level, or one for this program by any of its names.
+    pub fn from_environment() -> Option<Self> {
+        let filter = std::env::var("RUST_LOG").ok()?;
+        filter.rsplit(',').find_map(|directive| {
+            let (target, level) = directive.trim().split_once('=').unwrap_or(("lendwatt", directive.trim()));
+            let is_ours = ["lendwatt", "nice_client", "quantus_miner"].contains(&target);
+            Self::from_str(level, true).ok().filter(|_| is_ours)
+        })
+    }
+}
+
+struct Console {
+    level: Level,
+    is_json: bool,
+    /// Drawing on it may block, so only the writers' threads do.
+    status_line: Option<ProgressBar>,
+}
+
+static CONSOLE: OnceLock<Console> = OnceLock::new();
+static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
+
+pub fn open(level: Level, is_json: bool, may_redraw: bool) {
+    let is_live = may_redraw && !is_json && stderr().is_terminal();
+    let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+    let status_line = is_live.then(|| ProgressBar::no_length().with_style(style));
+    CONSOLE.get_or_init(|| Console { level, is_json, status_line });
+}
+
+fn console() -> &'static Console {
+    CONSOLE.get().expect("a command opens the console first")
+}
+
+pub fn shows(level: Level) -> bool {
+    level <= console().level
+}
+
+pub fn is_json() -> bool {
+    console().is_json
+}
+
+pub fn has_status_line() -> bool {
+    console().status_line.is_some()
+}
+
+pub fn set_status_line(line: &str) {
+    if let Some(status_line) = console().status_line.as_ref().filter(|_| !ERR.is_behind()) {
+        let line = line.replace(char::is_control, " ");
+        ERR.send(move || status_line.set_message(line));
+    }
+}
+
+pub fn clear_status_line() {
+    if let Some(status_line) = &console().status_line {
+        ERR.send(|| status_line.finish_and_clear());
+    }
+}
+
+/// As when the output is piped to `head`.
+pub fn has_lost_reader() -> bool {
+    HAS_LOST_READER.load(Ordering::Relaxed)
+}
+
+pub fn error(line: &str) {
+    log(Level::Error, &format!("error: {line}"));
+}
+
+/// In a frame, at every level, and with a terminal's bell.
+pub fn shout(line: &str) {
+    let rule = "*".repeat(line.chars().count() + 8);
+    for line in [&rule, &format!("*** {line} ***"), &rule] {
+        log(Level::Error, line);
+    }
+    if stderr().is_terminal() {
+        ERR.send(|| drop(stderr().write_all(b"\x07")));
+    }
+}
+
+pub fn warn(line: &str) {
+    log(Level::Warn, line);
+}
+
+pub fn info(line: &str) {
+    log(Level::Info, line);
+}
+
+pub fn debug(line: &str) {
+    log(Level::Debug, line);
+}
+
+pub fn log(level: Level, line: &str) {
+    if !shows(level) {
+        return;
+    }
+    let is_limited = level != Level::Error && !shows(Level::Debug);
+    if let Some(line) = if is_limited { unless_flooding(line) } else { Some(line.into()) } {
+        // Work goes on if standard error is closed.
+        ERR.send(move || drop(write_line(stderr(), &line)));
+    }
+}
+
+pub fn print(line: String) {
+    OUT.send(move || {
+        // A log on a full disk is no reason to stop.
+        if write_line(stdout(), &line).is_err_and(|why| why.kind() == io::ErrorKind::BrokenPipe) {
+            HAS_LOST_READER.store(true, Ordering::Relaxed);
+        }
+    });
+}
+
+/// With `--json`, prints these fields as one line, after `event`.
+pub fn print_event(event: &str, fields: impl Serialize) {
+    #[derive(Serialize)]
+    struct Line<'a, Fields> {
+        event: &'a str,
+        #[serde(flatten)]
+        fields: Fields,
+    }
+    if is_json() {
+        print(serde_json::to_string(&Line { event, fields }).expect("events are plain records"));
+    }
+}
+
+fn write_line(mut stream: impl Write + IsTerminal, line: &str) -> io::Result<()> {
+    let status_line = console().status_line.as_ref().filter(|_| stream.is_terminal());
+    let mut write = || stream.write_all(plain_line(line).as_bytes());
+    match status_line {
+        Some(status_line) => status_line.suspend(write),
+        None => write(),
+    }
+}

@@ -1,0 +1,106 @@
+//! The latest status, served for Prometheus.
+
+use std::fmt::Debug;
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::http::{StatusCode, header};
+use axum::routing::get;
+use lendwatt_client::Phase;
+use lendwatt_input::whole_number;
+use prometheus_client::encoding::EncodeCounterValue;
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::ConstCounter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::registry::Registry;
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+
+use super::console;
+use super::reporter::Progress;
+
+const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+#[derive(clap::Args)]
+pub struct MetricsOptions {
+    /// Serve Prometheus metrics here. 0 picks a free port [default: 9900 for quantus, none for nice]
+    #[arg(long, value_name = "PORT", value_parser = whole_number::<u16>)]
+    metrics_port: Option<u16>,
+    /// 0.0.0.0 lets other machines read the metrics
+    #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
+    metrics_host: IpAddr,
+    /// Serve no metrics
+    #[arg(long)]
+    no_metrics: bool,
+}
+
+impl MetricsOptions {
+    /// A port that was asked for must be free. The usual one may belong to another miner.
+    pub async fn serve<P: Progress>(
+        &self,
+        statuses: watch::Receiver<Option<P>>,
+        usual_port: Option<u16>,
+    ) -> Result<()> {
+        let Some(port) = self.metrics_port.or(usual_port).filter(|_| !self.no_metrics) else { return Ok(()) };
+        let address = SocketAddr::new(self.metrics_host, port);
+        let listener = match TcpListener::bind(address).await {
+            Err(why) if self.metrics_port.is_none() => {
+                console::warn(&format!("The metrics cannot have port {port}: {why}."));
+                TcpListener::bind((self.metrics_host, 0)).await
+            }
+            bound => bound,
+        };
+        let listener = listener.with_context(|| format!("could not serve the metrics on {address}"))?;
+        let url = format!("http://{}/metrics", listener.local_addr()?);
+        console::info(&format!("Metrics are at {url}"));
+        let _ = console::print_event("metrics", json!({ "url": url }));
+
+        let scrape = async move || {
+            let text = statuses.borrow().as_ref().and_then(render);
+            text.map(|text| ([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
+                .ok_or(StatusCode::SERVICE_UNAVAILABLE)
+        };
+        tokio::spawn(axum::serve(listener, Router::new().route("/metrics", get(scrape))).into_future());
+        Ok(())
+    }
+}
+
+fn render(status: &impl Progress) -> Option<String> {
+    let (overview, mut registry) = (status.overview(), Registry::default());
+    let rates = Family::<[(&str, String); 4], Gauge>::default();
+    // Two cards of one model differ only by their place.
+    for (place, it) in overview.devices.iter().enumerate() {
+        let labels = [
+            ("place", place.to_string()),
+            ("device", it.device.identity.name.clone()),
+            ("backend", it.device.identity.backend.into()),
+            ("kernel", it.device.kernel.into()),
+        ];
+        rates.get_or_create(&labels).set(it.rate as i64);
+    }
+    registry.register("lendwatt_device_rate", "Numbers or hashes a second on each device", rates);
+    gauge(&mut registry, "lendwatt_rate", "Numbers or hashes a second", overview.rate as i64);
+    let is_waiting = overview.state == Phase::Waiting;
+    gauge(&mut registry, "lendwatt_waiting", "1 while the server gives no work", is_waiting.into());
+    status.add_metrics(&mut registry);
+
+    let mut text = String::new();
+    encode(&mut text, &registry).ok().map(|()| text)
+}
+
+pub fn gauge(registry: &mut Registry, name: &str, help: &str, value: i64) {
+    registry.register(name, help, ConstGauge::new(value));
+}
+
+/// The name gains `_total`.
+pub fn counter(
+    registry: &mut Registry,
+    name: &str,
+    help: &str,
+    value: impl EncodeCounterValue + Debug + Send + Sync + 'static,
+) {
+    registry.register(name, help, ConstCounter::new(value));
+}

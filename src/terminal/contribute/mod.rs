@@ -1,0 +1,131 @@
+//! What the commands that contribute have in common, around a workload's session.
+
+pub mod console;
+pub mod figures;
+pub mod metrics;
+pub mod reporter;
+pub mod server;
+pub mod signals;
+pub mod variables;
+
+use std::cell::Cell;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use lendwatt_devices::{Choice, NativeWork};
+use lendwatt_client::{Command, Event, Run};
+use lendwatt_engine::{DeviceRate, Pace, Tier};
+use lendwatt_input::intensity;
+use lendwatt_client::native::{self, Folder};
+use thread_priority::ThreadPriority;
+use tokio::sync::watch;
+
+use console::Level;
+use metrics::MetricsOptions;
+use reporter::{Progress, Reporter};
+use signals::Signals;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct Manner {
+    /// The share of the time that a device is busy [default: 100]
+    #[arg(long, value_name = "PERCENT", value_parser = intensity)]
+    intensity: Option<u8>,
+    /// Takes the place of a missing intensity, but only while a GPU works.
+    #[arg(skip)]
+    pub gpu_intensity: Option<u8>,
+    /// At low priority, other programs go before the CPU's search
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Priority::Low)]
+    priority: Priority,
+    /// Write plain lines even to a terminal
+    #[arg(long, short)]
+    no_progress: bool,
+    /// How much is said [default: as RUST_LOG says, or info]
+    #[arg(long, short, value_enum, ignore_case = true, value_name = "LEVEL")]
+    log_level: Option<Level>,
+    /// The same as --log-level debug
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    metrics: MetricsOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Priority {
+    Low,
+    Normal,
+}
+
+impl Manner {
+    pub fn open_console(&self, json: bool) {
+        let asked = self.verbose.then_some(Level::Debug).or(self.log_level);
+        let level = asked.or_else(Level::from_environment).unwrap_or(Level::Info);
+        console::open(level, json, !self.no_progress);
+    }
+
+    fn intensity_for(&self, devices: &[DeviceRate]) -> u8 {
+        let has_gpu = devices.iter().any(|device| device.threads == 0);
+        self.intensity.or(self.gpu_intensity.filter(|_| has_gpu)).unwrap_or(100)
+    }
+
+    /// Runs a session until it ends, and reports on it. `totals` is for one that keeps none of its own.
+    pub async fn contribute<W: NativeWork, P: Progress>(
+        &self,
+        mut choice: Choice,
+        totals: Option<(&Folder, &str)>,
+        tries: Option<u32>,
+        session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<Tier<W>>),
+    ) -> Result<ExitCode> {
+        let signals = Signals::listen()?;
+        if self.priority == Priority::Low {
+            // Only for the threads that search. This one feeds the GPUs, which would starve on a busy machine.
+            choice.prepare_thread = Some(lower_priority);
+        }
+        let engine = native::engine(console::warn)?;
+        let intensity = Cell::new(100);
+        let pace_for = |devices: &[DeviceRate]| {
+            let wanted = self.intensity_for(devices);
+            if intensity.replace(wanted) != wanted {
+                console::info(&format!("The intensity is {wanted}%."));
+                engine.set_pace(Pace { intensity: wanted, threads: None });
+            }
+        };
+        pace_for(&[]);
+
+        let (commands, reporter) = (watch::Sender::new(Command::Run), Reporter::new());
+        self.metrics.serve(reporter.statuses(), P::USUAL_METRICS_PORT).await?;
+        let emit = |event: Event<P, _>| {
+            if let Event::Status(status) = &event {
+                pace_for(&status.overview().devices);
+            }
+            reporter.report(event);
+            if console::has_lost_reader() {
+                commands.send_replace(Command::Leave);
+            }
+        };
+        let retries = tries.map(|tries| tries.saturating_sub(1));
+        let mut run = Run::new(&engine, commands.subscribe()).with_retry_limit(retries);
+        if let Some((store, workload)) = totals {
+            run = run.keeping_totals(store, workload);
+        }
+        tokio::select! {
+            biased;
+            why = signals.pass_on(&commands) => reporter.fail(why),
+            () = session(&run, &emit, choice.tiers()) => {}
+        }
+        Ok(reporter.close())
+    }
+}
+
+fn lower_priority() {
+    if let Err(why) = ThreadPriority::Min.set_for_current() {
+        console::debug(&format!("A thread's priority could not be lowered: {why}."));
+    }
+}
+
+/// For an option of upstream's that has no meaning here.
+pub fn ignore(flag: &str, is_given: bool, why: &str) {
+    if is_given {
+        console::warn(&format!("{flag} is ignored: {why}."));
+    }
+}

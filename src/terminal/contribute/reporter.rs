@@ -1,0 +1,164 @@
+//! Tells a session's events to the user: on a live line, as plain lines, or as JSON.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use lendwatt_client::{Event, Overview, Phase, Totals};
+use crate::output::OUT;
+use prometheus_client::registry::Registry;
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::watch;
+
+use super::console::{self, Level};
+use super::figures::{amount, counted};
+
+const JSON_INTERVAL: Duration = Duration::from_secs(1);
+/// A log says how things stand this often. Between times it says only what is new.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+/// A fast GPU finishes dozens of fields a second.
+const RESULTS_PER_LOG_INTERVAL: u32 = 30;
+
+/// A workload's status.
+pub trait Progress: Serialize + Send + Sync + 'static {
+    type Accepted: Serialize;
+    /// What is searched, in the plural.
+    const CANDIDATES: &str;
+    /// What is accepted, in the singular.
+    const RESULT: &str;
+    /// Where upstream's client serves metrics unasked.
+    const USUAL_METRICS_PORT: Option<u16>;
+
+    fn overview(&self) -> &Overview;
+    /// The rate first, then what has been done.
+    fn figures(&self) -> Vec<String>;
+    fn describe(&self, accepted: &Self::Accepted) -> String;
+    /// All the news of this run that no one may miss.
+    fn headlines(&self) -> Vec<String> {
+        Vec::new()
+    }
+    /// What this run has done.
+    fn achievement(&self) -> String;
+    fn add_metrics(&self, registry: &mut Registry);
+}
+
+pub struct Reporter<P> {
+    status: watch::Sender<Option<P>>,
+    last_json: Cell<Option<(Instant, Phase)>>,
+    said: RefCell<Said>,
+    announced: RefCell<HashSet<String>>,
+    has_failed: Cell<bool>,
+}
+
+/// In this interval of the log.
+struct Said {
+    since: Instant,
+    messages: HashSet<(String, bool)>,
+    results: u32,
+}
+
+impl Said {
+    fn nothing() -> Self {
+        Self { since: Instant::now(), messages: HashSet::new(), results: 0 }
+    }
+}
+
+impl<P: Progress> Reporter<P> {
+    pub fn new() -> Self {
+        Self {
+            status: watch::Sender::new(None),
+            last_json: Cell::default(),
+            said: RefCell::new(Said::nothing()),
+            announced: RefCell::default(),
+            has_failed: Cell::default(),
+        }
+    }
+
+    pub fn statuses(&self) -> watch::Receiver<Option<P>> {
+        self.status.subscribe()
+    }
+
+    pub fn report(&self, event: Event<P, P::Accepted>) {
+        match event {
+            Event::Status(status) => {
+                let is_new = |headline: &String| self.announced.borrow_mut().insert(headline.clone());
+                status.headlines().into_iter().filter(is_new).for_each(|headline| console::shout(&headline));
+                if console::is_json() {
+                    self.print_status(&status)
+                } else {
+                    self.put_in_words(&status)
+                }
+                self.status.send_replace(Some(status));
+            }
+            Event::Accepted(accepted) if console::is_json() => console::print_event("result", accepted),
+            Event::Accepted(accepted) => self.show_result(&accepted),
+            Event::Failed(why) => self.fail(&why),
+        }
+    }
+
+    pub fn fail(&self, why: &str) {
+        self.has_failed.set(true);
+        console::error(why);
+        console::print_event("error", json!({ "message": why }));
+    }
+
+    pub fn close(&self) -> ExitCode {
+        console::clear_status_line();
+        if let Some(status) = &*self.status.borrow() {
+            console::print_event("status", status);
+            let lifetime = status.overview().lifetime.iter().map(|Totals { searched, accepted }| {
+                format!(
+                    " All runs: {}, {}.",
+                    amount(*searched as f64, P::CANDIDATES),
+                    counted(*accepted, P::RESULT)
+                )
+            });
+            console::info(&format!("This run: {}.{}", status.achievement(), String::from_iter(lifetime)));
+        }
+        // Again, since it may have scrolled away days ago.
+        self.announced.borrow().iter().for_each(|headline| console::shout(headline));
+        if self.has_failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+
+    fn print_status(&self, status: &P) {
+        let phase = status.overview().state;
+        let is_too_soon =
+            self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
+        if is_too_soon || OUT.is_behind() {
+            return;
+        }
+        self.last_json.set(Some((Instant::now(), phase)));
+        console::print_event("status", status);
+    }
+
+    fn put_in_words(&self, status: &P) {
+        let Overview { state, message, summary, is_retrying, device, rate, .. } = status.overview();
+        let mut said = self.said.borrow_mut();
+        if said.since.elapsed() >= LOG_INTERVAL {
+            *said = Said::nothing();
+        }
+        let mut parts = status.figures();
+        parts.extend(
+            device.iter().map(|it| format!("{} ({}, {})", it.identity.name, it.identity.backend, it.kernel)),
+        );
+        let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
+        if console::has_status_line() {
+            return console::set_status_line(&line);
+        }
+        if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0))
+        {
+            console::log(if *is_retrying { Level::Warn } else { Level::Info }, &line);
+        }
+    }
+
+    fn show_result(&self, accepted: &P::Accepted) {
+        let mut said = self.said.borrow_mut();
+        said.results += 1;
+        let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::Info } else { Level::Debug };
+        if let Some(status) = self.status.borrow().as_ref().filter(|_| console::shows(level)) {
+            console::print(status.describe(accepted));
+        }
+    }
+}

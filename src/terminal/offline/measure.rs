@@ -1,0 +1,48 @@
+//! The rate of one workload, on whatever a run would use.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use lendwatt_devices::cards::{Inventory, Vitals};
+use lendwatt_devices::{Choice, NativeWork};
+use lendwatt_engine::{BenchReport, DeviceInUse};
+use serde::Serialize;
+
+use super::{Subject, alone, print, with_engine};
+use crate::shared::Shared;
+
+const SENSOR_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Serialize)]
+pub struct Measurement {
+    #[serde(flatten)]
+    pub report: BenchReport,
+    /// Of each card that tells, as the measuring ended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vitals: Vec<Vitals>,
+}
+
+pub async fn report(work: impl Subject, time: Duration, choice: Choice, shared: &Shared) -> Result<()> {
+    let (unit, measurement) = (work.unit(), measure(work, time, &alone(choice)).await?);
+    let BenchReport { device: DeviceInUse { identity, kernel }, rate } = &measurement.report;
+    let mut lines = vec![format!("{rate:.3e} {unit} on {} ({}, {kernel})", identity.name, identity.backend)];
+    lines.extend(measurement.vitals.iter().map(Vitals::to_string));
+    print(shared, &measurement, &lines.join("\n"))
+}
+
+pub async fn measure(work: impl NativeWork, time: Duration, choice: &Choice) -> Result<Measurement> {
+    let groups = choice.wants_gpus().then(|| choice.cards(Inventory::of_this_machine()).ok()).flatten();
+    let cards = groups.into_iter().flatten().next().unwrap_or_default();
+    let mut vitals = Vec::new();
+    let watch = async {
+        loop {
+            vitals = cards.iter().filter_map(|card| card.vitals()).collect();
+            tokio::time::sleep(SENSOR_INTERVAL).await;
+        }
+    };
+    let report = tokio::select! {
+        report = with_engine(choice, async |engine, tiers| engine.bench(tiers, work, time).await) => report?,
+        never = watch => never,
+    };
+    Ok(Measurement { report, vitals })
+}

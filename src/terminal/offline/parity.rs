@@ -1,0 +1,26 @@
+//! A check that a device gives the reference's answer.
+
+use anyhow::{Result, ensure};
+use lendwatt_devices::{Choice, NativeWork};
+
+use super::with_engine;
+
+pub struct Parity<W: NativeWork> {
+    pub work: W,
+    /// Brute force is slow, so one answer serves every path and kernel.
+    expected: W::Findings,
+}
+
+impl<W: NativeWork> Parity<W> {
+    pub fn new(work: W) -> Self {
+        Self { expected: work.search_plainly(), work }
+    }
+
+    pub async fn check(&self, choice: &Choice) -> Result<()> {
+        let Self { work, expected } = self;
+        let (_, found) =
+            with_engine(choice, async |engine, tiers| engine.scan(tiers, work.clone()).await).await?;
+        ensure!(W::agree(&found, expected), "the reference has another answer for {work}");
+        Ok(())
+    }
+}
