@@ -9,7 +9,7 @@ NOTICES=THIRD-PARTY-NOTICES.txt
 
 wasm_digest() {
   {
-    find src kernels-u32 .cargo Cargo.toml Cargo.lock Trunk.toml www/worker/Trunk.toml scripts/setup.sh \
+    find src generated kernels-u32 .cargo Cargo.toml Cargo.lock Trunk.toml www/worker/Trunk.toml scripts/setup.sh \
       scripts/notices.ts -type f | LC_ALL=C sort | tr '\n' '\0' | xargs -0 cat
     grep -h data-trunk index.html www/worker/without-mining.html
   } | node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")'

@@ -1,13 +1,10 @@
-//! The native program. `contribute` and `offline` serve any workload, and `workloads` puts each to them.
+//! The native program.
 
 #[cfg(feature = "server")]
-mod contribute;
-mod device_flags;
+mod embedded;
 mod environment;
-mod offline;
 #[cfg(feature = "server")]
 mod serve;
-mod shared;
 mod workloads;
 
 use std::io::{Write, stderr, stdout};
@@ -15,11 +12,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use lendwatt_terminal::console::{self, Level};
+use lendwatt_terminal::offline::{self, trials};
 use lendwatt_terminal::output;
-
-use offline::trials;
-use shared::Shared;
-use workloads::Selection;
+use lendwatt_terminal::shared::Shared;
+use workloads::benchmarks;
 
 /// Lends spare compute to a search that you choose.
 #[derive(Parser)]
@@ -44,8 +42,8 @@ enum Task {
     Scan(workloads::Scan),
     /// Measure how fast this machine searches. With no workload, compare every back end
     Bench {
-        #[command(flatten)]
-        selection: Selection,
+        #[arg(ignore_case = true, value_parser = benchmark_names())]
+        workload: Option<String>,
         #[command(flatten)]
         options: trials::BenchOptions,
     },
@@ -63,6 +61,10 @@ enum Task {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+}
+
+fn benchmark_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(benchmarks().into_iter().map(|it| PossibleValue::new(it.names[0]).aliases(&it.names[1..])))
 }
 
 fn main() -> ExitCode {
@@ -88,20 +90,26 @@ fn run_to_end(arguments: Arguments) -> Result<ExitCode> {
 }
 
 async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
+    // These have options of their own for the log.
+    #[cfg(feature = "server")]
+    if let Task::Contribute(workload) = task {
+        return workload.run(shared).await;
+    }
+    console::open(Level::from_environment().unwrap_or(Level::Info), shared.json, false);
     match task {
         #[cfg(feature = "server")]
-        Task::Contribute(workload) => return workload.run(shared).await,
+        Task::Contribute(_) => unreachable!("it has returned above"),
         #[cfg(feature = "server")]
         Task::Serve(options) => serve::run(options, &shared).await?,
         Task::Scan(workload) => workload.run(&shared).await?,
-        Task::Bench { selection, options } => {
-            trials::bench(&selection.subjects(), selection.names_one(), options, &shared).await?;
+        Task::Bench { workload, options } => {
+            trials::bench(&benchmarks(), workload.as_deref(), options, &shared).await?;
         }
         Task::Devices => offline::devices::run(&shared)?,
-        Task::Selftest => trials::selftest(&Selection::default().subjects(), &shared).await?,
+        Task::Selftest => trials::selftest(&benchmarks(), &shared).await?,
         #[cfg(feature = "wgpu")]
         Task::Probe(options) => offline::probe::run(options, &shared).await?,
-        Task::Finds => workloads::nice::finds::run(&shared).await?,
+        Task::Finds => lendwatt_nice::cli::finds::run(&shared).await?,
         Task::Completions { shell } => {
             // Written straight to a closed pipe, it would panic.
             let mut script = Vec::new();

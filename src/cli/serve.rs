@@ -1,19 +1,18 @@
 //! `serve`: its options, and what it says on starting.
 
-use std::io::{Write, stdout};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use lendwatt_input::{label, whole_number};
-use lendwatt_terminal::output::{OUT, log};
+use lendwatt_terminal::console;
 use lendwatt_nice::{Base, Mode, only};
 use lendwatt_quantus::upstream::Upstream;
-use lendwatt_server::{self, Limits, Server, Settings, Site};
+use lendwatt_server::{self as server, Limits, Server, Settings, Site};
 
 use lendwatt_terminal::signals::Signals;
 use lendwatt_terminal::shared::{Shared, refuse};
-use crate::workloads::quantus::source::SourceOptions;
+use lendwatt_quantus::cli::source::SourceOptions;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -52,15 +51,15 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     let data = shared.data_folder();
     let site = Site::new(site).unwrap_or_else(|why| refuse(why));
     if matches!(site, Site::None) {
-        log("This program was built without the page, so it serves only the API. --site DIR adds a page.");
+        tracing::warn!("This program was built without the page, so it serves only the API. --site DIR adds a page.");
     }
     let [detailed, nice_only] =
         [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));
-    log(&format!(
+    tracing::info!(
         "Handing out base {base} in detailed fields of {detailed}, and nice-only fields of {nice_only}."
-    ));
-    log(&format!("Results are kept in {}.", data.display()));
-    log(&mining);
+    );
+    tracing::info!("Results are kept in {}.", data.display());
+    tracing::info!("{mining}");
 
     let signals = Signals::listen()?;
     let server =
@@ -72,7 +71,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     } else {
         format!("Lendwatt is at {url}")
     };
-    OUT.send(move || drop(writeln!(stdout(), "{line}")));
+    console::print(line);
     server.run(signals.first()).await
 }
 

@@ -1,31 +1,12 @@
-//! What a platform lends the engine. Tests lend it fakes.
+//! What a platform lends a run. Tests lend it fakes.
 
 use std::any::Any;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use async_trait::async_trait;
-use futures_util::future::LocalBoxFuture;
 
 /// A platform stops reading a reply that is longer, and fails the request.
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
-
-pub trait Clock {
-    /// Time since some fixed moment. It never runs backwards.
-    fn now(&self) -> Duration;
-    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()>;
-
-    fn date(&self) -> SystemTime {
-        calendar_time()
-    }
-}
-
-/// Only for dates that a server names. `SystemTime::now` panics in a browser.
-pub(super) fn calendar_time() -> SystemTime {
-    #[cfg(target_arch = "wasm32")]
-    return SystemTime::UNIX_EPOCH + Duration::from_millis(js_sys::Date::now() as u64);
-    #[cfg(not(target_arch = "wasm32"))]
-    SystemTime::now()
-}
 
 #[async_trait(?Send)]
 pub trait Http {
@@ -59,16 +40,30 @@ pub struct Response {
 }
 
 /// Records that outlast a run, shared with other tabs or processes. Keys and the names of locks are short,
-/// and made of `a` to `z`, digits, dots and hyphens. An error says why storage cannot be used.
+/// and made of `a` to `z`, digits, dots and hyphens.
 #[async_trait(?Send)]
 pub trait Store {
-    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String>;
-    async fn read(&self, key: &str) -> Result<Option<String>, String>;
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>, StoreError>;
+    async fn read(&self, key: &str) -> Result<Option<String>, StoreError>;
     /// Whole or not at all, and durable on return.
-    async fn write(&self, key: &str, value: &str) -> Result<(), String>;
-    async fn remove(&self, key: &str) -> Result<(), String>;
+    async fn write(&self, key: &str, value: &str) -> Result<(), StoreError>;
+    async fn remove(&self, key: &str) -> Result<(), StoreError>;
     /// `None` while anyone holds it.
-    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, String>;
+    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, StoreError>;
+}
+
+/// Why storage cannot be used. Each may pass, so it is tried again at the next write.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{}: {1}", .0.display())]
+    File(std::path::PathBuf, std::io::Error),
+    /// In the browser's words.
+    #[error("{0}")]
+    Browser(String),
+    #[error("it does not answer")]
+    Silent,
+    #[error("too many runs are using it")]
+    Crowded,
 }
 
 /// Held until it is dropped, or its tab or process dies.

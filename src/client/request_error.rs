@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::platform::calendar_time;
 use crate::{NoReply, Response};
 
 const MAX_QUOTED_CHARS: usize = 200;
@@ -28,6 +27,13 @@ pub struct RequestError {
     pub wait: Option<Duration>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("Could not {what}: {error}.")]
+pub struct FailedRequest {
+    pub what: &'static str,
+    pub error: RequestError,
+}
+
 /// An API's own account of what went wrong.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Complaint {
@@ -47,8 +53,8 @@ impl RequestError {
         Self { may_pass: false, ..Self::passing(message) }
     }
 
-    pub fn malformed(why: String) -> Self {
-        Self::lasting(format!("the server's reply was refused: {}", for_display(&why)))
+    pub fn malformed(why: impl std::error::Error) -> Self {
+        Self::lasting(format!("the server's reply was refused: {}", for_display(&why.to_string())))
     }
 
     /// As from a Wi-Fi login page, which is not the server's answer at all.
@@ -89,8 +95,8 @@ impl RequestError {
     }
 
     /// `what` is such as `claim a field`.
-    pub fn explain(&self, what: &str) -> String {
-        format!("Could not {what}: {self}.")
+    pub fn explain(&self, what: &'static str) -> String {
+        FailedRequest { what, error: self.clone() }.to_string()
     }
 }
 
@@ -144,7 +150,10 @@ impl Complaint {
 fn wait_asked_by(header: &str) -> Option<Duration> {
     let wait = match header.trim().parse() {
         Ok(seconds) => Duration::from_secs(seconds),
-        Err(_) => httpdate::parse_http_date(header).ok()?.duration_since(calendar_time()).ok()?,
+        Err(_) => {
+            let date = httpdate::parse_http_date(header).ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+            date.checked_sub(web_time::UNIX_EPOCH.elapsed().ok()?)?
+        }
     };
     Some(wait.min(LONGEST_RETRY_AFTER))
 }

@@ -1,27 +1,30 @@
 //! The platform's store, used so that its failure or silence is a warning and never holds up the work.
 
-use std::cell::RefCell;
-
+use crate::{StoreError, for_display};
+use lendwatt_engine::{Engine, Work};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use lendwatt_engine::notices::Notices;
-use lendwatt_engine::patience::within;
+use lendwatt_engine::Notices;
+use lendwatt_engine::within;
 use lendwatt_engine::{Clock};
 use crate::{Lock, Store};
 
 pub(super) const PATIENCE_SECONDS: u32 = 5;
-pub(super) const SILENCE: &str = "it does not answer";
 
 /// Each call gives `None` if storage has failed, once the user has been told.
 #[derive(Clone, Copy)]
 pub struct Storage<'a> {
     pub(super) store: &'a dyn Store,
     pub(super) clock: &'a dyn Clock,
-    pub(super) notices: &'a RefCell<Notices>,
+    pub(super) notices: &'a Notices,
 }
 
-impl Storage<'_> {
+impl<'a> Storage<'a> {
+    pub fn new<W: Work>(engine: &'a Engine<W>, store: &'a dyn Store) -> Self {
+        Self { store, clock: &*engine.clock, notices: &engine.notices }
+    }
+
     pub async fn keys(&self, prefix: &str) -> Option<Vec<String>> {
         self.attempt(self.store.keys(prefix)).await
     }
@@ -38,17 +41,19 @@ impl Storage<'_> {
         self.attempt(self.store.try_lock(name)).await
     }
 
-    async fn attempt<T>(&self, call: impl Future<Output = Result<T, String>>) -> Option<T> {
+    async fn attempt<T>(&self, call: impl Future<Output = Result<T, StoreError>>) -> Option<T> {
         let result = within(self.clock, PATIENCE_SECONDS, call).await;
-        result.unwrap_or_else(|| Err(SILENCE.into())).map_err(|why| self.warn(&why)).ok()
+        result.unwrap_or(Err(StoreError::Silent)).map_err(|why| self.warn(&why)).ok()
     }
 
-    pub(super) fn warn(&self, why: &str) {
-        self.notices.borrow_mut().warn_of_storage(why);
+    pub(super) fn warn(&self, why: &StoreError) {
+        let why = for_display(&why.to_string());
+        let notice = format!("Storage is not working: {why}. Work goes on, but what is unsent may be lost if this ends.");
+        self.notices.add_once("storage", notice);
     }
 
     pub(super) fn leave_alone(&self, key: &str, why: Unreadable) {
-        self.notices.borrow_mut().add(format!("The stored record {key} {why}, so it is left alone."));
+        self.notices.add(format!("The stored record {key} {why}, so it is left alone."));
     }
 }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
+use serde_with::{As, DisplayFromStr};
 use serde::{Deserialize, Serialize};
 
 use crate::Lock;
@@ -16,7 +17,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub searched: u128,
     /// Fields or shares.
     pub accepted: u64,
@@ -28,24 +29,6 @@ impl Totals {
             searched: self.searched.saturating_add(to.searched - from.searched),
             accepted: self.accepted.saturating_add(to.accepted - from.accepted),
         }
-    }
-}
-
-/// For numbers that JavaScript cannot hold.
-pub(super) mod as_text {
-    use std::fmt::Display;
-    use std::str::FromStr;
-
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(number: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(number)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
-        deserializer: D,
-    ) -> Result<T, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 

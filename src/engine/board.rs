@@ -14,7 +14,7 @@ pub(crate) type JobId = u64;
 
 /// How far a job has come: enough to carry on with it in another run.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Checkpoint<F> {
+pub struct Checkpoint<F> {
     left: Vec<Stretch>,
     findings: F,
     /// Those that had a hand in the findings.
@@ -216,11 +216,11 @@ impl<W: Work> Board<W> {
         }
     }
 
-    pub(crate) fn distrusted(&self) -> &[Mark] {
+    pub fn distrusted(&self) -> &[Mark] {
         &self.distrusted
     }
 
-    pub(crate) fn distrusts(&self, devices: &[Mark]) -> bool {
+    pub fn distrusts(&self, devices: &[Mark]) -> bool {
         devices.iter().any(|device| self.distrusted.iter().any(|distrusted| distrusted.covers(device)))
     }
 

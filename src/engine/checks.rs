@@ -4,11 +4,30 @@
 //! must also give known answers before it gets real work, and a sample of each batch is recomputed.
 //! A sample is counted apart from its batch, so a known answer after each flight guards the main counts.
 
+use std::error::Error;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 
 use super::{Batch, Fault, Kernel, Outcome, Work};
+
+/// How a device's output was found wrong. Each text names the work.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Mismatch {
+    #[error("no case with a known answer was found")]
+    NoKnownAnswers,
+    #[error("the answer for {0} is not the known one")]
+    KnownAnswer(String),
+    #[error("the CPU got another answer for {0}")]
+    Sample(String),
+    #[error("{batches} batches gave {outcomes} outcomes")]
+    Count { batches: usize, outcomes: usize },
+    #[error("one candidate cannot fill the list, in {0}")]
+    Truncated(String),
+    #[error("{0}, in {1}")]
+    Findings(Arc<dyn Error + Send + Sync>, String),
+}
 
 type Answers<W> = Rc<[(W, <W as Work>::Findings)]>;
 
@@ -49,28 +68,27 @@ impl<W: Work> Rearguard<W> {
         Batch { work: self.answers[self.index].0.clone(), sample_at: 0 }
     }
 
-    pub fn check(&self, outcome: Option<Outcome<W>>) -> Result<(), String> {
+    pub fn check(&self, outcome: Option<Outcome<W>>) -> Result<(), Mismatch> {
         let (case, expected) = &self.answers[self.index];
         match outcome {
             Some(outcome) if W::agree(expected, &outcome.findings) => Ok(()),
-            _ => Err(format!("the answer for {case} is no longer the known one")),
+            _ => Err(Mismatch::KnownAnswer(case.to_string())),
         }
     }
 }
 
 pub async fn self_test<W: Work>(kernel: &dyn Kernel<W>, answers: Answers<W>) -> Result<(), Fault> {
-    let failed = |why: String| Fault::Disagreed(format!("it failed its self-test: {why}"));
     // A workload may pick its cases with the CPU kernel, and one that finds nothing picks none.
     if answers.is_empty() {
-        return Err(failed("no case with a known answer was found".into()));
+        return Err(Fault::SelfTest(Mismatch::NoKnownAnswers));
     }
     let batches: Vec<_> =
         answers.iter().map(|(case, _)| Batch { work: case.clone(), sample_at: 0 }).collect();
     let outcomes = kernel.launch(&batches).await?;
-    check_flight(batches.iter().map(|batch| &batch.work), &outcomes).map_err(failed)?;
+    check_flight(batches.iter().map(|batch| &batch.work), &outcomes).map_err(Fault::SelfTest)?;
     for ((case, expected), outcome) in answers.iter().zip(&outcomes) {
         if !W::agree(expected, &outcome.findings) {
-            return Err(failed(format!("the answer for {case} is not the known one")));
+            return Err(Fault::SelfTest(Mismatch::KnownAnswer(case.to_string())));
         }
     }
     Ok(())
@@ -79,21 +97,21 @@ pub async fn self_test<W: Work>(kernel: &dyn Kernel<W>, answers: Answers<W>) -> 
 pub fn check_flight<'a, W: Work>(
     batches: impl ExactSizeIterator<Item = &'a W>,
     outcomes: &[Outcome<W>],
-) -> Result<(), String> {
+) -> Result<(), Mismatch> {
     if batches.len() != outcomes.len() {
-        return Err(format!("{} batches gave {} outcomes", batches.len(), outcomes.len()));
+        return Err(Mismatch::Count { batches: batches.len(), outcomes: outcomes.len() });
     }
     batches.zip(outcomes).try_for_each(|(work, outcome)| check(work, outcome))
 }
 
-fn check<W: Work>(work: &W, outcome: &Outcome<W>) -> Result<(), String> {
+fn check<W: Work>(work: &W, outcome: &Outcome<W>) -> Result<(), Mismatch> {
     if outcome.truncated && work.size() < 2 {
-        return Err(format!("one candidate cannot fill the list, in {work}"));
+        return Err(Mismatch::Truncated(work.to_string()));
     }
-    work.verify(&outcome.findings, outcome.truncated).map_err(|why| format!("{why}, in {work}"))?;
+    work.verify(&outcome.findings, outcome.truncated).map_err(|why| Mismatch::Findings(Arc::new(why), work.to_string()))?;
     match &outcome.sample {
         Some((sample, found)) if !W::agree(found, &sample.search_with_simd(Level::new())) => {
-            Err(format!("the CPU got another answer for {sample}"))
+            Err(Mismatch::Sample(sample.to_string()))
         }
         _ => Ok(()),
     }

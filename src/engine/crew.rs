@@ -34,7 +34,7 @@ pub struct Crew {
 
 impl Crew {
     /// Each GPU that has had work, and then the CPU.
-    pub(crate) fn devices(&self, now: Duration) -> Vec<DeviceRate> {
+    pub fn devices(&self, now: Duration) -> Vec<DeviceRate> {
         let report = |member: &Member| {
             let device = DeviceInUse { identity: member.identity.clone(), kernel: member.kernel? };
             Some(DeviceRate { device, threads: 0, rate: member.meter.rate(now) })
@@ -51,7 +51,7 @@ impl Crew {
     }
 
     /// All the devices under one name, with the first one's back end and kernel.
-    pub(crate) fn device(&self) -> Option<DeviceInUse> {
+    pub fn device(&self) -> Option<DeviceInUse> {
         self.devices(Duration::ZERO).into_iter().map(|it| it.device).reduce(|mut all, next| {
             all.identity.name += &format!(" + {}", next.identity.name);
             all
@@ -124,7 +124,7 @@ impl Crew {
     }
 
     /// No device is ready for work yet: each is being opened, or is compiling or testing its first kernel.
-    pub(crate) fn is_preparing(&self) -> bool {
+    pub fn is_preparing(&self) -> bool {
         self.members.iter().all(|member| member.kernel.is_none())
     }
 

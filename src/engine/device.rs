@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
 use serde::Serialize;
 
-use super::Work;
+use super::{Mismatch, Work};
 
 /// How long a batch is usually sized to take.
 pub const BATCH_TIME: Duration = Duration::from_millis(12);
@@ -80,12 +80,28 @@ impl<W: Work> Outcome<W> {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Fault {
-    /// The device stopped working. What it finished before that stands.
+    /// This machine or build lacks it, so trying again is of no use.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("its kernel did not compile: {0}")]
+    NotCompiled(String),
+    /// The device stopped working, in the driver's words. What it finished before that stands.
     #[error("{0}")]
     Failed(String),
-    /// The device gave a wrong answer, so none of its unsent work is trusted.
-    #[error("{0}")]
-    Disagreed(String),
+    /// For this many seconds.
+    #[error("it gave no answer for {0} s")]
+    Hung(u32),
+    /// After this or a wrong answer, none of the device's unsent work is trusted.
+    #[error("it failed its self-test: {0}")]
+    SelfTest(Mismatch),
+    #[error("it gave a wrong answer: {0}")]
+    WrongAnswer(Mismatch),
+}
+
+impl Fault {
+    pub fn is_wrong(&self) -> bool {
+        matches!(self, Self::SelfTest(_) | Self::WrongAnswer(_))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -38,11 +38,11 @@ impl<W: Work> Job<'_, W> {
         self.read(|job| job.searched)
     }
 
-    pub(crate) fn attempt(&self) -> u32 {
+    pub fn attempt(&self) -> u32 {
         self.read(|job| job.attempt)
     }
 
-    pub(crate) fn checkpoint(&self) -> Checkpoint<W::Findings> {
+    pub fn checkpoint(&self) -> Checkpoint<W::Findings> {
         self.read(Entry::checkpoint)
     }
 

@@ -5,7 +5,7 @@
 
 mod board;
 mod checks;
-mod client;
+mod clock;
 mod coverage;
 mod crew;
 mod device;
@@ -13,65 +13,47 @@ mod job;
 mod mark;
 mod meter;
 mod notices;
-mod outbox;
 mod pacer;
 mod patience;
-mod platform;
 mod repertoire;
-mod request_error;
-mod retries;
-mod run;
 mod runner;
 mod size_trial;
 mod sizer;
 mod slots;
 mod standing;
 mod state;
-mod storage;
 mod tasks;
 mod tiers;
-mod totals;
 mod tuner;
 mod work;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
 
-pub use checks::check_flight;
-pub use client::Client;
-pub use device::{
-    BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
-};
+pub use board::Checkpoint;
+pub use checks::{Mismatch, check_flight};
+pub use clock::{Clock, SystemClock};
+pub use device::{BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome};
 pub use job::Job;
-pub use outbox::{Aside, Outbox, Parcel};
+pub use mark::Mark;
+pub use notices::Notices;
 pub use pacer::Pace;
-pub use platform::{Clock, Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store};
-#[cfg(feature = "network")]
-pub use request_error::Complaint;
-pub use request_error::{RequestError, for_display};
-pub use retries::Retries;
-pub use run::Stage;
-pub use run::{Command, Event, Overview, Phase, Run};
-pub use slots::{Slot, Tier, Way};
+pub use patience::within;
+pub use slots::{DeviceLoss, Slot, Tier, Way};
 pub use state::State;
-pub use storage::{Storage, Unreadable, read_record, write_record};
 pub use tasks::{BenchReport, BenchTimer, TaskStatus};
-pub use totals::Totals;
 pub use work::Work;
 
-use board::Checkpoint;
 use checks::KnownAnswers;
-use notices::Notices;
 
 pub struct Engine<W: Work> {
     pub clock: Rc<dyn Clock>,
     state: watch::Sender<State<W>>,
-    notices: RefCell<Notices>,
+    pub notices: Notices,
     known_answers: RefCell<KnownAnswers<W>>,
     random: RefCell<fastrand::Rng>,
-    told_to_try_now: Notify,
 }
 
 impl<W: Work> Engine<W> {
@@ -80,16 +62,15 @@ impl<W: Work> Engine<W> {
         Self {
             clock,
             state: watch::Sender::default(),
-            notices: RefCell::default(),
+            notices: Notices::default(),
             known_answers: RefCell::default(),
             random: RefCell::new(fastrand::Rng::with_seed(seed)),
-            told_to_try_now: Notify::new(),
         }
     }
 
     /// Runs `task` while the devices work, tier after tier. It fails when the last device has failed.
     /// Afterwards the devices are closed, and only jobs that were finished give findings.
-    pub async fn drive<T>(&self, tiers: Vec<Tier<W>>, task: impl Future<Output = T>) -> Result<T, String> {
+    pub async fn drive<T>(&self, tiers: Vec<Tier<W>>, task: impl Future<Output = T>) -> Result<T, DeviceLoss> {
         let result = tokio::select! {
             biased;
             value = task => Ok(value),
@@ -104,7 +85,7 @@ impl<W: Work> Engine<W> {
         self.resume(work, start)
     }
 
-    fn resume(&self, work: W, from: Checkpoint<W::Findings>) -> Job<'_, W> {
+    pub fn resume(&self, work: W, from: Checkpoint<W::Findings>) -> Job<'_, W> {
         Job { engine: self, id: self.change(|state| state.board.add(work, from, false)) }
     }
 
@@ -120,8 +101,8 @@ impl<W: Work> Engine<W> {
         self.change(|state| devices.iter().for_each(|device| state.board.distrust(device)));
     }
 
-    pub fn storage<'a>(&'a self, store: &'a dyn Store) -> Storage<'a> {
-        Storage { store, clock: &*self.clock, notices: &self.notices }
+    pub fn new_seed(&self) -> u64 {
+        self.random.borrow_mut().u64(..)
     }
 
     /// Waits until a device has been opened.
@@ -135,34 +116,18 @@ impl<W: Work> Engine<W> {
         self.change(|state| state.crew.pace = pace);
     }
 
-    /// Ends the wait of every request that has failed, unless the server asked for that wait.
-    pub fn try_now(&self) {
-        self.told_to_try_now.notify_waiters();
-    }
-
     /// Batches already launched still land.
-    fn set_paused(&self, paused: bool) {
+    pub fn set_paused(&self, paused: bool) {
         self.change(|state| state.crew.paused = paused);
     }
 
     /// Tells the user something that does not stop the work.
     pub fn notify(&self, notice: String) {
-        self.notices.borrow_mut().add(notice);
-    }
-
-    /// For a log: too slight to keep on show.
-    fn mention(&self, line: &str) {
-        if let Some(listener) = self.notices.borrow().listener {
-            listener(line);
-        }
-    }
-
-    pub fn on_notice(&self, listener: fn(&str)) {
-        self.notices.borrow_mut().listener = Some(listener);
+        self.notices.add(notice);
     }
 
     pub fn notices(&self) -> Vec<String> {
-        self.notices.borrow().list()
+        self.notices.list()
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&State<W>) -> T) -> T {

@@ -61,8 +61,8 @@ impl<'a, W: Work> Repertoire<'a, W> {
         if self.practice(kind)?.tuner.current().is_none() {
             // A wrong answer outranks other faults, as it decides whether earlier work stands.
             let faults = passed_over.into_iter().map(|(_, fault)| fault);
-            let worst = faults.min_by_key(|fault| matches!(fault, Fault::Failed(_)));
-            return Err(worst.unwrap_or_else(|| Fault::Failed("it has no kernel for this work".into())));
+            let worst = faults.min_by_key(|fault| !fault.is_wrong());
+            return Err(worst.unwrap_or_else(|| Fault::Unavailable("it has no kernel for this work".into())));
         }
         for (name, fault) in passed_over {
             self.engine.notify(format!(
@@ -100,7 +100,7 @@ impl<'a, W: Work> Repertoire<'a, W> {
         };
         let answers = self.engine.known_answers.borrow_mut().of(kind);
         match self_test(&*kernel, answers).await {
-            Err(lost @ Fault::Failed(_)) => Err(lost),
+            Err(lost) if !lost.is_wrong() => Err(lost),
             tested => Ok(tested.map(|()| Loaded { name, kernel })),
         }
     }
@@ -108,7 +108,7 @@ impl<'a, W: Work> Repertoire<'a, W> {
     fn note_choice(&mut self, kind: W::Kind) -> Result<(), Fault> {
         if let Some(Verdict { kernel, reason }) = self.practice(kind)?.tuner.take_verdict() {
             let Identity { backend, name, .. } = self.device.identity();
-            self.engine.mention(&format!("{name} ({backend}) runs the kernel {kernel}, {reason}."));
+            tracing::info!("{name} ({backend}) runs the kernel {kernel}, {reason}.");
             self.device.remember_kernel(kind, kernel);
         }
         Ok(())

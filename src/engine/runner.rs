@@ -44,7 +44,6 @@ pub(crate) struct Runner<'a, W: Work> {
     first_launch: Option<Duration>,
     mark: Mark,
     standing: &'a Standing,
-    has_hung: bool,
     is_thread: bool,
     launches: usize,
     pacer: Pacer,
@@ -70,7 +69,6 @@ impl<'a, W: Work> Runner<'a, W> {
             first_launch: None,
             mark: Mark::of(&device.identity()),
             standing,
-            has_hung: false,
             is_thread,
             launches: 0,
             pacer: Pacer::new(device.batching().flights),
@@ -114,7 +112,7 @@ impl<'a, W: Work> Runner<'a, W> {
         // A second kernel that fails before any has worked shows that it is the device.
         let may_be_kernel = self.first_launch.is_some() || !self.standing.shuns_any(backend);
         let Some(kernel) = self.repertoire.kernel_on_trial().filter(|_| may_be_kernel) else { return false };
-        self.standing.strike(backend, kernel, self.has_hung);
+        self.standing.strike(backend, kernel, matches!(fault, Fault::Hung(_)));
         if self.standing.shuns(backend, kernel) {
             self.engine.notify(format!("The kernel {kernel} is not used on {name}: {fault}."));
         }
@@ -138,7 +136,7 @@ impl<'a, W: Work> Runner<'a, W> {
             // A compiler would spoil the timing of any flight still out.
             if is_idle {
                 let loaded = within(&**clock, LOADING_SECONDS, self.repertoire.load_next_kernel(kind)).await;
-                return loaded.unwrap_or_else(|| Err(self.hung(LOADING_SECONDS)));
+                return loaded.unwrap_or(Err(Fault::Hung(LOADING_SECONDS)));
             }
         }
         tokio::select! {
@@ -146,7 +144,7 @@ impl<'a, W: Work> Runner<'a, W> {
             Some(landing) = self.landings.next() => self.land(landing),
             () = self.engine.until(|state| orders(state) != (next_kind, pace)), if has_room || is_idle => Ok(()),
             () = async { clock.sleep(rest.unwrap_or_default()).await }, if is_idle && !has_room => Ok(()),
-            () = self.watchdog.quiet_for(HUNG_SECONDS), if !is_idle => Err(self.hung(HUNG_SECONDS)),
+            () = self.watchdog.quiet_for(HUNG_SECONDS), if !is_idle => Err(Fault::Hung(HUNG_SECONDS)),
         }
     }
 
@@ -195,7 +193,7 @@ impl<'a, W: Work> Runner<'a, W> {
         let at_the_rear = rearguard.as_ref().map_or(Ok(()), |rearguard| rearguard.check(outcomes.pop()));
         check_flight(tickets.iter().map(|ticket| &ticket.work), &outcomes)
             .and(at_the_rear)
-            .map_err(|why| Fault::Disagreed(format!("it gave a wrong answer: {why}")))?;
+            .map_err(Fault::WrongAnswer)?;
         let Some(Flight { kind, tickets, launched, .. }) = self.flights.pop_front() else { return Ok(()) };
 
         self.engine.change(|state| {
@@ -224,10 +222,5 @@ impl<'a, W: Work> Runner<'a, W> {
             return Ok(());
         }
         self.repertoire.record(kind, timing)
-    }
-
-    fn hung(&mut self, seconds: u32) -> Fault {
-        self.has_hung = true;
-        Fault::Failed(format!("it gave no answer for {seconds} s"))
     }
 }

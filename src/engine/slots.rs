@@ -28,7 +28,7 @@ pub enum Slot<W> {
     Cpu { way: Way<W>, threads: usize },
 }
 
-pub type Opening<W> = LocalBoxFuture<'static, Result<Box<dyn Device<W>>, String>>;
+pub type Opening<W> = LocalBoxFuture<'static, Result<Box<dyn Device<W>>, Fault>>;
 
 /// A way to reach a device, such as one API. Each call opens it afresh.
 pub struct Way<W> {
@@ -38,7 +38,7 @@ pub struct Way<W> {
 }
 
 impl<W: Work> Way<W> {
-    pub fn new<D: Device<W> + 'static, F: Future<Output = Result<D, String>> + 'static>(
+    pub fn new<D: Device<W> + 'static, F: Future<Output = Result<D, Fault>> + 'static>(
         label: impl Into<String>,
         open: impl Fn() -> F + 'static,
     ) -> Self {
@@ -47,7 +47,7 @@ impl<W: Work> Way<W> {
     }
 
     /// Says why a device is not used, when its turn comes.
-    pub fn closed(label: impl Into<String>, why: String) -> Self {
+    pub fn closed(label: impl Into<String>, why: Fault) -> Self {
         Self {
             label: label.into(),
             open: Box::new(move || std::future::ready(Err(why.clone())).boxed_local()),
@@ -55,9 +55,23 @@ impl<W: Work> Way<W> {
     }
 }
 
+/// Why there is nothing to work with.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum DeviceLoss {
+    #[error("{label} is not used: {fault}.")]
+    NotOpened { label: String, fault: Fault },
+    #[error("{name} was dropped: {fault}.")]
+    Dropped { name: String, fault: Fault },
+    /// Of each that was tried, in turn.
+    #[error("{}", Vec::from_iter(.0.iter().map(Self::to_string)).join(" "))]
+    All(Vec<Self>),
+    #[error("There is no device.")]
+    NoneListed,
+}
+
 /// Each of these returns only when nothing is left to work with, and says why.
 impl<W: Work> Engine<W> {
-    pub(crate) async fn run_slot(&self, slot: &Slot<W>, standing: &Standing) -> String {
+    pub(crate) async fn run_slot(&self, slot: &Slot<W>, standing: &Standing) -> DeviceLoss {
         match slot {
             Slot::Gpu(ways) => self.run_card(ways, standing).await,
             Slot::Cpu { way, threads } => self.run_threads(way, *threads).await,
@@ -65,21 +79,21 @@ impl<W: Work> Engine<W> {
     }
 
     /// A failed self-test may be one API's fault. A wrong answer after a passed one is the card's.
-    async fn run_card(&self, ways: &[Way<W>], standing: &Standing) -> String {
-        let mut reasons: Vec<String> = Vec::from_iter(standing.wrong_answer.borrow().clone());
+    async fn run_card(&self, ways: &[Way<W>], standing: &Standing) -> DeviceLoss {
+        let mut reasons = Vec::from_iter(standing.wrong_answer.borrow().clone());
         for way in ways {
             if standing.wrong_answer.borrow().is_some() {
                 break;
             }
             if let Some(reason) = reasons.last() {
-                self.notify(reason.clone());
+                self.notify(reason.to_string());
             }
             reasons.push(self.run_way(way, standing, false).await);
         }
-        reasons.join(" ")
+        DeviceLoss::All(reasons)
     }
 
-    async fn run_threads(&self, way: &Way<W>, usual: usize) -> String {
+    async fn run_threads(&self, way: &Way<W>, usual: usize) -> DeviceLoss {
         self.change(|state| state.crew.usual_threads = usual);
         let (mut threads, mut started) = (FuturesUnordered::new(), 0);
         loop {
@@ -93,7 +107,7 @@ impl<W: Work> Engine<W> {
                     if threads.is_empty() {
                         return reason;
                     }
-                    self.notify(reason);
+                    self.notify(reason.to_string());
                 }
                 () = self.until(|state| state.crew.wanted_threads() > started) => {}
             }
@@ -101,19 +115,19 @@ impl<W: Work> Engine<W> {
     }
 
     /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
-    async fn run_way(&self, way: &Way<W>, standing: &Standing, is_thread: bool) -> String {
+    async fn run_way(&self, way: &Way<W>, standing: &Standing, is_thread: bool) -> DeviceLoss {
         let (mut delays, mut has_worked): (&[Duration], _) = (&[], false);
         loop {
             let reason = match self.open(way).await {
-                Err(why) => format!("{} is not used: {why}.", way.label),
+                Err(fault) => DeviceLoss::NotOpened { label: way.label.clone(), fault },
                 Ok(device) => {
                     let mut runner = Runner::new(self, &*device, standing, is_thread);
                     let (fault, name) = (runner.run().await, device.identity().name);
-                    let reason = format!("{name} was dropped: {fault}.");
+                    let reason = DeviceLoss::Dropped { name: name.clone(), fault: fault.clone() };
                     if runner.worked_for().is_some_and(|time| !has_worked || time > STEADY_TIME) {
                         (delays, has_worked) = (&REOPENING_DELAYS, true);
                     }
-                    if let Fault::Disagreed(_) = fault {
+                    if fault.is_wrong() {
                         runner.distrust(has_worked);
                         standing.wrong_answer.replace(has_worked.then(|| reason.clone()));
                         return reason;
@@ -132,8 +146,8 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    pub(crate) async fn open(&self, way: &Way<W>) -> Result<Box<dyn Device<W>>, String> {
+    pub(crate) async fn open(&self, way: &Way<W>) -> Result<Box<dyn Device<W>>, Fault> {
         let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
-        opened.unwrap_or_else(|| Err(format!("it did not open in {OPENING_SECONDS} s")))
+        opened.unwrap_or_else(|| Err(Fault::Hung(OPENING_SECONDS)))
     }
 }

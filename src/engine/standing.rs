@@ -2,6 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
+use crate::DeviceLoss;
+
 /// A device may be lost at any time, so a kernel is blamed only the second time, unless it hangs.
 const STRIKES_TO_SHUN: usize = 2;
 
@@ -9,7 +11,7 @@ const STRIKES_TO_SHUN: usize = 2;
 pub struct Standing {
     pub has_worked: Cell<bool>,
     /// Why it was dropped, if it passed its self-test and later gave a wrong answer.
-    pub wrong_answer: RefCell<Option<String>>,
+    pub wrong_answer: RefCell<Option<DeviceLoss>>,
     /// The back end and the kernel that was being tried, for each time that the device failed meanwhile.
     strikes: RefCell<Vec<(&'static str, &'static str)>>,
 }

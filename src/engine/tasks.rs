@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::Serialize;
-use tokio::sync::watch;
 
 use super::meter::Reading;
-use super::{Command, DeviceInUse, Engine, State, Tier, Work};
+use super::{DeviceInUse, DeviceLoss, Engine, State, Tier, Work};
 
 /// Trying a device's kernels normally takes a second or two.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
@@ -50,7 +49,7 @@ impl BenchTimer {
 
 impl<W: Work> Engine<W> {
     /// Gives the back end that ended the search, and the findings.
-    pub async fn scan(&self, tiers: Vec<Tier<W>>, work: W) -> Result<(&'static str, W::Findings), String> {
+    pub async fn scan(&self, tiers: Vec<Tier<W>>, work: W) -> Result<(&'static str, W::Findings), DeviceLoss> {
         let (backend, findings, ()) = self.scan_and_fold(tiers, work, |(), _| {}).await?;
         Ok((backend, findings))
     }
@@ -62,7 +61,7 @@ impl<W: Work> Engine<W> {
         tiers: Vec<Tier<W>>,
         work: W,
         step: impl Fn(&mut S, &W::Findings),
-    ) -> Result<(&'static str, W::Findings, S), String> {
+    ) -> Result<(&'static str, W::Findings, S), DeviceLoss> {
         self.drive(tiers, async {
             let job = self.add(work);
             let (attempt, folded) = (Cell::new(job.attempt()), RefCell::default());
@@ -93,7 +92,7 @@ impl<W: Work> Engine<W> {
     }
 
     /// Searches `work` over and over. The rate is by the wall clock, with readbacks and all checks included.
-    pub async fn bench(&self, tiers: Vec<Tier<W>>, work: W, time: Duration) -> Result<BenchReport, String> {
+    pub async fn bench(&self, tiers: Vec<Tier<W>>, work: W, time: Duration) -> Result<BenchReport, DeviceLoss> {
         self.bench_by(tiers, work, &BenchTimer::new(time)).await
     }
 
@@ -103,7 +102,7 @@ impl<W: Work> Engine<W> {
         tiers: Vec<Tier<W>>,
         work: W,
         timer: &BenchTimer,
-    ) -> Result<BenchReport, String> {
+    ) -> Result<BenchReport, DeviceLoss> {
         self.drive(tiers, async {
             tokio::select! {
                 biased;
@@ -120,16 +119,6 @@ impl<W: Work> Engine<W> {
             progress: spent.map(|spent| spent.div_duration_f64(*time)),
             seconds_left: spent.map(|spent| (*time - spent).as_secs_f64()),
             ..self.task_status()
-        }
-    }
-
-    /// Pauses and resumes a scan or a benchmark as told. It never returns.
-    pub async fn obey_pauses<T>(&self, mut commands: watch::Receiver<Command>) -> T {
-        loop {
-            self.set_paused(*commands.borrow_and_update() == Command::Pause);
-            if commands.changed().await.is_err() {
-                return std::future::pending().await;
-            }
         }
     }
 

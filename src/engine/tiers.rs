@@ -7,7 +7,7 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 
 use super::standing::Standing;
-use super::{Engine, Slot, State, Tier, Work};
+use super::{DeviceLoss, Engine, Slot, State, Tier, Work};
 
 /// For a card that was unplugged, or whose driver was being replaced.
 const LOOK_AGAIN_EVERY: Duration = Duration::from_secs(180);
@@ -16,14 +16,14 @@ type Post<'a, W> = (&'a Slot<W>, Standing);
 
 impl<W: Work> Engine<W> {
     /// Returns only when nothing is left to work with, and says why.
-    pub(crate) async fn run_tiers(&self, tiers: &[Tier<W>]) -> String {
+    pub(crate) async fn run_tiers(&self, tiers: &[Tier<W>]) -> DeviceLoss {
         let posts = |tier| Vec::from_iter(<[_]>::iter(tier).map(|slot| (slot, Standing::default())));
         let tiers = Vec::from_iter(tiers.iter().map(|tier| posts(tier)));
-        let mut reasons: Vec<String> = Vec::new();
+        let mut reasons: Vec<DeviceLoss> = Vec::new();
         while let Some(tier) = tiers.get(reasons.len()) {
             // A reason is news only if the work goes on. Otherwise it is part of the error.
             if let Some(reason) = reasons.last() {
-                self.notify(reason.clone());
+                self.notify(reason.to_string());
             }
             let failed = tiers[..reasons.len()].iter().enumerate();
             let mut returns: FuturesUnordered<_> = failed
@@ -38,11 +38,11 @@ impl<W: Work> Engine<W> {
             }
             self.change(State::close_all);
         }
-        reasons.join(" ")
+        DeviceLoss::All(reasons)
     }
 
     /// CPU threads only help a tier's GPUs, and end with the last of them.
-    async fn run_tier(&self, tier: &[Post<'_, W>]) -> String {
+    async fn run_tier(&self, tier: &[Post<'_, W>]) -> DeviceLoss {
         let is_gpu = |index: usize| matches!(tier[index].0, Slot::Gpu(_));
         let mut gpus = (0..tier.len()).filter(|&index| is_gpu(index)).count();
         let run =
@@ -57,7 +57,7 @@ impl<W: Work> Engine<W> {
                     if slots.is_empty() || is_gpu(index) && gpus == 0 {
                         return reason;
                     }
-                    self.notify(reason);
+                    self.notify(reason.to_string());
                     returns.push(self.has_returned(&tier[index]).map(move |()| index));
                 }
                 Some(index) = returns.next() => {
@@ -66,7 +66,7 @@ impl<W: Work> Engine<W> {
                 }
             }
         }
-        "There is no device.".into()
+        DeviceLoss::NoneListed
     }
 
     /// Returns when a card that was gone can be opened.

@@ -17,6 +17,8 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     /// What kernels are specialised to. Each kind is compiled, tested and timed separately.
     type Kind: Copy + Debug + Eq + Hash;
     type Findings: Clone + Default + Serialize + DeserializeOwned + Send;
+    /// What [`Self::verify`] can find wrong.
+    type Flaw: std::error::Error + Send + Sync + 'static;
 
     fn kind(&self) -> Self::Kind;
     /// In pieces that take about equally long. Batches are cut and timed by this.
@@ -39,7 +41,7 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     fn known_answer_cases(kind: Self::Kind) -> Vec<Self>;
     /// Recomputes every candidate with the reference, and checks all else that can be checked cheaply.
     /// `truncated` findings had no room for all their candidates.
-    fn verify(&self, findings: &Self::Findings, truncated: bool) -> Result<(), String>;
+    fn verify(&self, findings: &Self::Findings, truncated: bool) -> Result<(), Self::Flaw>;
     /// Whether two searches of the same work came to the same answer.
     fn agree(left: &Self::Findings, right: &Self::Findings) -> bool;
 }

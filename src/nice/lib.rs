@@ -4,6 +4,8 @@
 mod api;
 mod base;
 mod finds;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod only;
@@ -14,6 +16,8 @@ mod session;
 mod simd;
 mod span;
 mod tally;
+#[cfg(target_arch = "wasm32")]
+pub mod web;
 pub mod wire;
 
 pub use api::{Api, NoWork, address_of};

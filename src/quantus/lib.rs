@@ -1,5 +1,7 @@
 //! Quantus proof of work: find a nonce whose Poseidon2 hash, with a block's header, is below a target.
 
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
 #[cfg(feature = "wgpu")]
 mod gpu;
 mod puzzle;
@@ -10,10 +12,12 @@ mod span;
 #[cfg(feature = "network")]
 pub mod upstream;
 mod walk;
+#[cfg(target_arch = "wasm32")]
+pub mod web;
 pub mod wire;
 
 pub use puzzle::{Bytes, Difficulty, Header, Nonce, Target, hash};
-pub use report::{AcceptedShare, ScanReport, Status};
+pub use report::{AcceptedShare, Fate, ScanReport, Status};
 pub use session::{Destination, Session};
 pub use span::{Haul, Hits, Span};
 pub use walk::Walk;

@@ -24,6 +24,20 @@ pub struct AcceptedShare {
     pub token: Option<String>,
 }
 
+/// What became of a share.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    /// With the fields of [`AcceptedShare`].
+    Accepted { forwarded: bool, token: Option<String> },
+    /// To a node, which answers nothing.
+    Sent,
+    /// The connection ended before the pool answered.
+    Unanswered,
+    /// Its job or its connection ended first.
+    Stale,
+    Refused,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct ShareCounts {
     pub accepted: u64,
@@ -32,10 +46,8 @@ pub struct ShareCounts {
     pub rejected: u64,
     pub forwarded: u64,
     /// Solutions sent to a node, which never says whether it accepts them.
-    #[cfg(feature = "network")]
     pub sent: u64,
     /// Sent to a pool that has not answered.
-    #[cfg(feature = "network")]
     pub unanswered: u64,
 }
 

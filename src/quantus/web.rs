@@ -19,7 +19,7 @@ pub async fn run(host: &Host, controls: &Controls) -> Result<String, Failure> {
 
 async fn contribute(host: &Host, controls: &Controls) -> Result<String, Failure> {
     let destination = match host.option("destination").as_deref() {
-        Some("pool") => Destination::Pool(host.client()),
+        Some("pool") => Destination::Captcha(host.client()),
         _ => Destination::Relay(host.client(), host.optional("terms", from_json)?),
     };
     let (engine, tiers) = host.prepare()?;

@@ -23,7 +23,6 @@ use futures_util::future::BoxFuture;
 use tokio::net::{TcpListener, TcpSocket};
 use tower_http::timeout::TimeoutLayer;
 
-use lendwatt_terminal::output::log;
 use lendwatt_nice::Base;
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_quantus::wire::Terms;
@@ -83,11 +82,11 @@ impl Server {
         let Settings { listen, base, field_size, data, site, upstream, payee, limits } = settings;
         // Each waiting visitor holds a socket, and the usual limit is 1,024 or less.
         if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
-            log(&format!("The limit on open files, and so on visitors, could not be raised: {error}."));
+            tracing::warn!("The limit on open files, and so on visitors, could not be raised: {error}.");
         }
         let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
         let terms = Terms { source: upstream.source(), payee };
-        let (link, upstream_failure) = upstream.open_for_relay(log);
+        let (link, upstream_failure) = upstream.open_for_relay();
         let gate = Arc::new(Gate::new(limits));
         let clerk = Clerk::open(data.as_deref())?;
         let routes = coordinator::routes(clerk.clone(), base, field_size, limits.max_open_claims.get())?

@@ -1,6 +1,7 @@
 //! The two output streams. Results go to standard output, and all else to standard error, above the status
-//! line if there is one. There is one for the process, since the engine's listeners are plain functions.
+//! line if there is one.
 
+use std::fmt::Debug;
 use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,8 +10,13 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use crate::output::{ERR, OUT, plain_line, unless_flooding};
 use serde::Serialize;
+use tracing::field::Field;
+use tracing::{Event, Subscriber};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::util::SubscriberInitExt;
 
-#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Level {
     #[value(alias = "off")]
     Error,
@@ -33,7 +39,6 @@ impl Level {
 }
 
 struct Console {
-    level: Level,
     is_json: bool,
     /// Drawing on it may block, so only the writers' threads do.
     status_line: Option<ProgressBar>,
@@ -42,19 +47,38 @@ struct Console {
 static CONSOLE: OnceLock<Console> = OnceLock::new();
 static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
 
+/// Sends this program's `tracing` events to standard error. Only the first call counts.
 pub fn open(level: Level, is_json: bool, may_redraw: bool) {
     let is_live = may_redraw && !is_json && stderr().is_terminal();
     let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
     let status_line = is_live.then(|| ProgressBar::no_length().with_style(style));
-    CONSOLE.get_or_init(|| Console { level, is_json, status_line });
+    CONSOLE.get_or_init(|| Console { is_json, status_line });
+    let level = [LevelFilter::ERROR, LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][level as usize];
+    let _ = tracing_subscriber::registry().with(Targets::new().with_target("lendwatt", level)).with(Log).try_init();
+}
+
+struct Log;
+
+impl<S: Subscriber> Layer<S> for Log {
+    fn on_event(&self, event: &Event, _: Context<S>) {
+        let mut line = String::new();
+        event.record(&mut |_: &Field, message: &dyn Debug| line = format!("{message:?}"));
+        let line = match *event.metadata().level() {
+            tracing::Level::ERROR => Some(format!("error: {line}")),
+            _ if LevelFilter::current() == LevelFilter::DEBUG => Some(line),
+            _ => unless_flooding(&line),
+        };
+        line.into_iter().for_each(write_to_log);
+    }
+}
+
+/// Work goes on if standard error is closed.
+fn write_to_log(line: String) {
+    ERR.send(move || drop(write_line(stderr(), &line)));
 }
 
 fn console() -> &'static Console {
     CONSOLE.get().expect("a command opens the console first")
-}
-
-pub fn shows(level: Level) -> bool {
-    level <= console().level
 }
 
 pub fn is_json() -> bool {
@@ -83,41 +107,14 @@ pub fn has_lost_reader() -> bool {
     HAS_LOST_READER.load(Ordering::Relaxed)
 }
 
-pub fn error(line: &str) {
-    log(Level::Error, &format!("error: {line}"));
-}
-
 /// In a frame, at every level, and with a terminal's bell.
 pub fn shout(line: &str) {
     let rule = "*".repeat(line.chars().count() + 8);
     for line in [&rule, &format!("*** {line} ***"), &rule] {
-        log(Level::Error, line);
+        write_to_log(line.clone());
     }
     if stderr().is_terminal() {
         ERR.send(|| drop(stderr().write_all(b"\x07")));
-    }
-}
-
-pub fn warn(line: &str) {
-    log(Level::Warn, line);
-}
-
-pub fn info(line: &str) {
-    log(Level::Info, line);
-}
-
-pub fn debug(line: &str) {
-    log(Level::Debug, line);
-}
-
-pub fn log(level: Level, line: &str) {
-    if !shows(level) {
-        return;
-    }
-    let is_limited = level != Level::Error && !shows(Level::Debug);
-    if let Some(line) = if is_limited { unless_flooding(line) } else { Some(line.into()) } {
-        // Work goes on if standard error is closed.
-        ERR.send(move || drop(write_line(stderr(), &line)));
     }
 }
 

@@ -2,7 +2,6 @@
 //! holds up neither work nor signals.
 
 use std::collections::HashMap;
-use std::io::{Write, stderr};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
@@ -42,7 +41,7 @@ impl Writer {
             self.waiting.fetch_sub(1, SeqCst);
             self.dropped.fetch_add(1, SeqCst);
         } else if has_caught_up && let dropped @ 1.. = self.dropped.swap(0, SeqCst) {
-            log(&format!("{dropped} lines were left out while nothing read the output."));
+            tracing::warn!("{dropped} lines were left out while nothing read the output.");
         }
     }
 
@@ -57,13 +56,6 @@ pub fn flush() {
     let began = Instant::now();
     while [&OUT, &ERR].iter().any(|it| it.waiting.load(SeqCst) > 0) && began.elapsed() < TIME_TO_FLUSH {
         std::thread::sleep(Duration::from_millis(1));
-    }
-}
-
-/// A line on standard error, unless there has been a flood of such lines.
-pub fn log(line: &str) {
-    if let Some(line) = unless_flooding(line) {
-        ERR.send(move || drop(stderr().write_all(plain_line(&line).as_bytes())));
     }
 }
 

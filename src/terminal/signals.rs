@@ -10,7 +10,6 @@ use tokio::signal::unix::{Signal as Interrupt, Signal as Terminate, SignalKind, 
 use tokio::signal::windows::{CtrlC as Interrupt, CtrlClose as Terminate, ctrl_c, ctrl_close};
 use tokio::sync::watch;
 
-use super::console;
 
 /// Saving takes milliseconds, unless the disk hangs.
 const TIME_TO_SAVE: Duration = Duration::from_secs(20);
@@ -38,7 +37,7 @@ impl Signals {
         let interrupted_twice = async {
             interrupt.recv().await;
             commands.send_replace(Command::Finish);
-            console::warn("Finishing the work in hand. Press Ctrl-C again to save it and leave now.");
+            tracing::warn!("Finishing the work in hand. Press Ctrl-C again to save it and leave now.");
             interrupt.recv().await;
         };
         tokio::select! {

@@ -70,7 +70,7 @@ async fn counts_that_keep_shifting_are_caught_though_every_sample_is_right() {
     };
     let (notices, share) =
         scan_past(FakeGpu { mischief: Rc::new(mischief), ..FakeGpu::new("Bad GPU") }).await;
-    assert!(notices[0].contains("is no longer the known one") && share >= 1.0, "{notices:?}");
+    assert!(notices[0].contains("is not the known one") && share >= 1.0, "{notices:?}");
 }
 
 #[tokio::test(start_paused = true)]

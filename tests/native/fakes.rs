@@ -12,7 +12,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lendwatt_engine::{Batch, Batching, Device, Engine, Fault, Identity, Kernel, Outcome, Slot, Tier, Way, Work};
 use lendwatt_client::{Command, Event};
-use lendwatt_engine::TokioClock;
+use lendwatt_engine::SystemClock;
 use lendwatt_nice::Span;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -30,7 +30,7 @@ pub fn on_a_fake_clock<T>(task: impl Future<Output = T>) -> T {
 }
 
 pub fn engine<W: Work>() -> Engine<W> {
-    Engine::new(Rc::new(TokioClock::default()), 7)
+    Engine::new(Rc::new(SystemClock::default()), 7)
 }
 
 pub fn truth<W: Work>(work: &W) -> W::Findings {

@@ -31,12 +31,12 @@ use std::rc::Rc;
 use lendwatt_devices::Backend;
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::Engine;
-use lendwatt_engine::TokioClock;
+use lendwatt_engine::SystemClock;
 use lendwatt_nice::{Base, Span};
 
 /// On exactly the device chosen, which must pass all the engine's checks too.
 async fn search_all<W: NativeWork>(choice: &Choice, works: impl IntoIterator<Item = W>) -> Vec<W::Findings> {
-    let engine = Engine::new(Rc::new(TokioClock::default()), 1);
+    let engine = Engine::new(Rc::new(SystemClock::default()), 1);
     let mut findings = Vec::new();
     let search = async {
         for work in works {

@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use atomic_write_file::AtomicWriteFile;
 use tokio::sync::Mutex;
 
-use crate::{Lock, Store};
+use crate::{Lock, Store, StoreError};
 
 /// No write takes this long, so a temporary file of this age was left by a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
@@ -38,7 +38,7 @@ impl Folder {
         folder: &Path,
         name: &str,
         task: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
-    ) -> Result<T, String> {
+    ) -> Result<T, StoreError> {
         let lane = self.hasher.hash_one(name) as usize % self.lanes.len();
         let (turn, path) = (self.lanes[lane].clone().lock_owned().await, folder.join(name));
         let done = tokio::task::spawn_blocking(move || {
@@ -47,13 +47,13 @@ impl Folder {
         });
         done.await
             .unwrap_or_else(|panic| Err(panic.into()))
-            .map_err(|why| format!("{}: {why}", folder.display()))
+            .map_err(|why| StoreError::File(folder.into(), why))
     }
 }
 
 #[async_trait(?Send)]
 impl Store for Folder {
-    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String> {
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>, StoreError> {
         let mut keys = self.with_file(&self.records, "", list).await?;
         keys.retain(|key| key.starts_with(prefix));
         keys.sort();
@@ -61,12 +61,12 @@ impl Store for Folder {
     }
 
     /// A damaged record is for its reader to judge, and no fault of the storage.
-    async fn read(&self, key: &str) -> Result<Option<String>, String> {
+    async fn read(&self, key: &str) -> Result<Option<String>, StoreError> {
         let bytes = self.with_file(&self.records, key, |path| if_present(fs::read(path))).await?;
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    async fn write(&self, key: &str, value: &str) -> Result<(), String> {
+    async fn write(&self, key: &str, value: &str) -> Result<(), StoreError> {
         let value = value.to_owned();
         let write = move |path: &Path| {
             make_folder_for(path)?;
@@ -77,12 +77,12 @@ impl Store for Folder {
         self.with_file(&self.records, key, write).await
     }
 
-    async fn remove(&self, key: &str) -> Result<(), String> {
+    async fn remove(&self, key: &str) -> Result<(), StoreError> {
         self.with_file(&self.records, key, |path| if_present(fs::remove_file(path)).map(drop)).await
     }
 
     /// The file stays for good: were it removed, two processes could each lock a file of that name.
-    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, String> {
+    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, StoreError> {
         let lock = |path: &Path| {
             make_folder_for(path)?;
             let file = File::create(path)?;

@@ -1,5 +1,8 @@
 //! An outbox record as text: a line of JSON that describes it, and then one for each claim.
 
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
 use super::ledger::Credit;
@@ -43,6 +46,7 @@ pub fn read<'a>(server: &str, record: &'a str) -> Result<&'a str, Unreadable> {
 
 /// FNV-1a. The standard library's hash may change between releases.
 fn fingerprint(text: &str) -> String {
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+    let mut hasher = FnvHasher::default();
+    hasher.write(text.as_bytes());
+    format!("{:016x}", hasher.finish())
 }

@@ -7,17 +7,18 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::{Add, Sub};
 
+use serde_with::{As, DisplayFromStr};
 use serde::{Deserialize, Serialize};
 
 use super::format;
 use crate::Totals;
 use crate::storage::Storage;
-use crate::totals::{TotalsRecord, as_text};
+use crate::totals::TotalsRecord;
 
 /// Negative when work has been dropped.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gain {
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     pub searched: i128,
     pub accepted: i64,
 }
@@ -33,7 +34,7 @@ pub struct Credit {
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Book {
-    #[serde(with = "as_text")]
+    #[serde(with = "As::<DisplayFromStr>")]
     searched: u128,
     accepted: u64,
     /// By the outbox record's key.

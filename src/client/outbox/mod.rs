@@ -8,16 +8,18 @@ mod shelf;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
+
+use web_time::UNIX_EPOCH;
 
 use futures_util::future::join;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use lendwatt_engine::board::Checkpoint;
-use lendwatt_engine::mark::Mark;
-use crate::storage::{Unreadable, to_json};
+use lendwatt_engine::Checkpoint;
+use lendwatt_engine::Mark;
+use crate::storage::{Storage, Unreadable, to_json};
 use lendwatt_engine::{Engine, Job, Work, until};
 use crate::{Store, Totals};
 use ledger::{Gain, Ledger};
@@ -85,7 +87,7 @@ pub struct Outbox<'a, W: Work, C> {
 
 impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
     pub fn new(engine: &'a Engine<W>, store: &'a dyn Store, server: &str, totals_name: &str) -> Self {
-        let (storage, seed) = (engine.storage(store), engine.random.borrow_mut().u64(..));
+        let (storage, seed) = (Storage::new(engine, store), engine.new_seed());
         Self {
             engine,
             shelf: Shelf::new(storage, Ledger::new(storage, W::NAME, totals_name), seed, W::NAME, server),

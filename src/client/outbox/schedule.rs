@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use lendwatt_engine::patience::within;
-use crate::storage::{PATIENCE_SECONDS, SILENCE, Storage};
+use lendwatt_engine::within;
+use crate::storage::{PATIENCE_SECONDS, Storage};
+use crate::StoreError;
 use lendwatt_engine::until;
 
 /// The most work that a crash can undo, apart from the time that a write takes.
@@ -85,7 +86,7 @@ impl<'a> Schedule<'a> {
         self.writes.send_modify(|writes| (writes.need, writes.begun) = (Need::None, writes.begun + 1));
         let mut write = std::pin::pin!(write);
         if within(self.storage.clock, PATIENCE_SECONDS, &mut write).await.is_none() {
-            self.storage.warn(SILENCE);
+            self.storage.warn(&StoreError::Silent);
             self.writes.send_modify(|writes| writes.is_stalled = true);
             write.await;
         }

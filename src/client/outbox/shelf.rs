@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use super::ledger::{Credit, Gain, Ledger};
 use super::{ParcelId, format};
-use crate::Lock;
-use lendwatt_engine::mark::Mark;
+use crate::{Lock, StoreError};
+use lendwatt_engine::Mark;
 use crate::storage::{Storage, Unreadable};
 
 /// More tabs or processes than this, for one server, work without storage.
@@ -88,7 +88,7 @@ impl<'a> Shelf<'a> {
                 None => return,
             }
         }
-        self.storage.warn("too many runs are using it");
+        self.storage.warn(&StoreError::Crowded);
     }
 
     /// `None` if storage has failed, and `Some(None)` if the record is not to be had.
@@ -162,7 +162,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// This has no time limit, or a write that was given up on could land after a later one.
-    async fn replace(&self, record: &Record, lines: &[Line]) -> Result<(), String> {
+    async fn replace(&self, record: &Record, lines: &[Line]) -> Result<(), StoreError> {
         let (text, stored, unwritten) = (joined(lines), record.credit.get(), record.unwritten.get());
         let mut credit = stored.unwrap_or_else(|| self.new_credit());
         credit.gain = credit.gain + unwritten + worth_of(lines) - worth_of(&record.lines.borrow());
@@ -182,7 +182,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Whatever the totals lack of its credit goes into the next record under this key.
-    async fn remove(&self, record: &Record) -> Result<(), String> {
+    async fn remove(&self, record: &Record) -> Result<(), StoreError> {
         if let Some(credit) = record.credit.get() {
             self.storage.store.remove(&record.key).await?;
             let left_over = self.ledger.not_included(&record.key, credit) - worth_of(&record.lines.take());

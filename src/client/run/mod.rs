@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use futures_util::future::join;
 use serde::Deserialize;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
+use crate::Storage;
 
 use crate::retries::Waits;
 use crate::totals::Lifetime;
@@ -55,6 +56,7 @@ pub struct Run<'a, W: Work> {
     commands: watch::Receiver<Command>,
     stage: watch::Sender<Stage>,
     waits: Waits,
+    told_to_try_now: Notify,
     retry_limit: Option<u32>,
     has_reached_server: Cell<bool>,
     awaited_replies: watch::Sender<usize>,
@@ -72,6 +74,7 @@ impl<'a, W: Work> Run<'a, W> {
             commands,
             stage: watch::Sender::default(),
             waits: Waits::default(),
+            told_to_try_now: Notify::new(),
             retry_limit: None,
             has_reached_server: Cell::default(),
             awaited_replies: watch::Sender::default(),
@@ -89,14 +92,14 @@ impl<'a, W: Work> Run<'a, W> {
 
     /// Adds this run to the workload's lifetime totals.
     pub fn keeping_totals(self, store: &'a dyn Store, workload: &str) -> Self {
-        Self { lifetime: Some(Lifetime::new(self.engine.storage(store), workload)), ..self }
+        Self { lifetime: Some(Lifetime::new(Storage::new(self.engine, store), workload)), ..self }
     }
 
     /// Does `work` on the devices until it ends or is stopped. Returns once `deliveries` has ended too.
-    pub async fn conduct<S, A>(
+    pub async fn conduct<S, A, E: std::error::Error>(
         &self,
         tiers: Vec<Tier<W>>,
-        work: impl Future<Output = Result<(), String>>,
+        work: impl Future<Output = Result<(), E>>,
         deliveries: impl Future<Output = ()>,
         status: impl Fn() -> S,
         emit: &dyn Fn(Event<S, A>),
@@ -109,8 +112,10 @@ impl<'a, W: Work> Run<'a, W> {
             }
         };
         let search = async {
-            if let Err(why) = self.engine.drive(tiers, until_stopped).await.flatten() {
-                emit(Event::Failed(why));
+            match self.engine.drive(tiers, until_stopped).await {
+                Ok(Ok(())) => {}
+                Ok(Err(why)) => emit(Event::Failed(why.to_string())),
+                Err(loss) => emit(Event::Failed(loss.to_string())),
             }
             self.enter(Stage::Stopped);
         };
@@ -126,20 +131,22 @@ impl<'a, W: Work> Run<'a, W> {
             join(search, deliver_unless_leaving).await;
             has_ended.send_replace(true);
         };
-        let keep_reporting = async {
-            let mut stages = self.stage.subscribe();
-            loop {
-                emit(Event::Status(status()));
-                tokio::select! {
-                    _ = stages.changed() => {}
-                    () = self.engine.clock.sleep(STATUS_INTERVAL) => {}
-                }
-            }
-        };
         tokio::select! {
             biased;
             _ = join(deliver, self.keep_totals(&has_ended)) => emit(Event::Status(status())),
-            () = keep_reporting => {}
+            () = self.keep_reporting(|| emit(Event::Status(status()))) => {}
+        }
+    }
+
+    /// Calls `report` a few times a second, and on each change of stage. It never returns.
+    pub async fn keep_reporting(&self, report: impl Fn()) {
+        let mut stages = self.stage.subscribe();
+        loop {
+            report();
+            tokio::select! {
+                _ = stages.changed() => {}
+                () = self.engine.clock.sleep(STATUS_INTERVAL) => {}
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Command, Run};
 use crate::retries::WaitKind;
-use crate::{RequestError, Retries};
+use crate::{FailedRequest, RequestError, Retries};
 use lendwatt_engine::{Work, until};
 
 /// A result whose reply is not waited for is sent again by the next run, and may then count twice.
@@ -17,10 +17,10 @@ impl<W: Work> Run<'_, W> {
         &self,
         what: &'static str,
         request: impl AsyncFn() -> Result<T, RequestError>,
-    ) -> Result<T, String> {
+    ) -> Result<T, FailedRequest> {
         let is_final = |error: &RequestError| !error.may_pass && !self.has_reached_server.get();
         let result = self.keep_trying(what, is_final, request).await;
-        result.inspect(|_| self.note_server_reached()).map_err(|error| error.explain(what))
+        result.inspect(|_| self.note_server_reached()).map_err(|error| FailedRequest { what, error })
     }
 
     /// Repeats a request until it works, its failure is final, or the retry limit is reached.
@@ -45,8 +45,13 @@ impl<W: Work> Run<'_, W> {
         }
     }
 
+    /// Ends the wait of every request that has failed, unless the server asked for that wait.
+    pub fn try_now(&self) {
+        self.told_to_try_now.notify_waiters();
+    }
+
     pub fn retries(&self) -> Retries {
-        Retries::new(self.engine.random.borrow_mut().u64(..))
+        Retries::new(self.engine.new_seed())
     }
 
     pub fn may_retry(&self, retried: u32) -> bool {
@@ -88,7 +93,7 @@ impl<W: Work> Run<'_, W> {
         tokio::select! {
             biased;
             () = self.engine.clock.sleep(delay) => {}
-            () = self.engine.told_to_try_now.notified() => self.waits.end(self.engine.clock.now()),
+            () = self.told_to_try_now.notified() => self.waits.end(self.engine.clock.now()),
         }
     }
 

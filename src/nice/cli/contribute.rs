@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Error, Result};
+use futures_util::future::LocalBoxFuture;
+use anyhow::Result;
 use lendwatt_devices::{Choice, NativeWork, thread_count};
 use lendwatt_client::Client;
 use lendwatt_input::{username, whole_number};
@@ -10,15 +11,15 @@ use lendwatt_client::native::{Folder, server_url};
 use crate::{Api, Mode, Plan, Search, Session, Span, address_of, only};
 
 use super::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
-use lendwatt_terminal::contribute::server::{self, EmbeddedServer};
+use lendwatt_terminal::contribute::server::{self, Embed, EmbeddedServer};
 use lendwatt_terminal::contribute::{Manner, ignore, variables};
-use lendwatt_terminal::{console};
 use lendwatt_terminal::offline::measure::report;
 use lendwatt_terminal::shared::{Shared, refuse};
 
 /// For a single field. With `--repeat` there is no limit unless one is given.
 const USUAL_TRIES: u32 = 10;
 
+/// Search for nice numbers
 #[derive(clap::Args)]
 #[command(mut_args = variables::read_from("NICE"))]
 pub struct Options {
@@ -55,7 +56,12 @@ pub struct Options {
     telemetry: bool,
 }
 
-pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
+/// Boxed, so that it is compiled with this crate, and not again with each change to the program.
+pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'static, Result<ExitCode>> {
+    Box::pin(contribute(options, shared, embed))
+}
+
+async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { mode, api_base, username, repeat, validate, manner, prefetch, benchmark, .. } = options;
     manner.open_console(shared.json);
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
@@ -64,10 +70,10 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
         shared.json |= benchmark.benchmark_json;
         match benchmark.mode().unwrap_or(mode) {
             Mode::Detailed => {
-                report(Span::for_bench(None, None).map_err(Error::msg)?, time, choice, &shared).await?
+                report(Span::for_bench(None, None)?, time, choice, &shared).await?
             }
             Mode::NiceOnly => {
-                report(only::Field::for_bench(None, None).map_err(Error::msg)?, time, choice, &shared).await?
+                report(only::Field::for_bench(None, None)?, time, choice, &shared).await?
             }
         }
         return Ok(ExitCode::SUCCESS);
@@ -79,7 +85,7 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
     }
     ignore("--repeat", repeat && validate, "--validate checks once");
 
-    let Connection { client, embedded, is_transient } = connect(api_base, &shared).await?;
+    let Connection { client, embedded, is_transient } = connect(api_base, &shared, embed).await?;
     let store = Folder::new(&shared.data_folder());
     let api =
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
@@ -97,7 +103,7 @@ pub async fn run(options: Options, mut shared: Shared) -> Result<ExitCode> {
         Mode::NiceOnly => order.carry_out::<only::Field>(&manner, choice).await,
     };
     if let Some(server) = embedded {
-        server.close().await;
+        server.close.await;
     }
     ending
 }
@@ -126,24 +132,24 @@ struct Connection {
     is_transient: bool,
 }
 
-async fn connect(api_base: Option<String>, shared: &Shared) -> Result<Connection> {
+async fn connect(api_base: Option<String>, shared: &Shared, embed: Embed) -> Result<Connection> {
     if let Some(text) = api_base {
         let url = server_url(address_of(&text)).unwrap_or_else(|why| refuse(format!("--api-base: {why}")));
         let client = server::named(&url)?;
-        console::info(&format!("Results go to {}", client.root));
+        tracing::info!("Results go to {}", client.root);
         return Ok(Connection { client, embedded: None, is_transient: false });
     }
     let data = shared.data_folder();
-    console::warn(&format!(
+    tracing::warn!(
         "No server is named, so the embedded one keeps the results in {}. To join the public search, add --api-base public.",
         data.display()
-    ));
-    let ((server, client), is_transient) = match EmbeddedServer::start(Some(data)).await {
+    );
+    let (server, is_transient) = match embed(Some(data)).await {
         Ok(started) => (started, false),
         Err(why) => {
-            console::warn(&format!("The results will last only as long as this run: {why:#}."));
-            (EmbeddedServer::start(None).await?, true)
+            tracing::warn!("The results will last only as long as this run: {why:#}.");
+            (embed(None).await?, true)
         }
     };
-    Ok(Connection { client, embedded: Some(server), is_transient })
+    Ok(Connection { client: server.client.clone(), embedded: Some(server), is_transient })
 }

@@ -2,16 +2,16 @@
 
 use std::io::{BufWriter, Write, stdout};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use lendwatt_client::native::Folder;
-use crate::{self, KeptFind};
+use crate::KeptFind;
 
 use lendwatt_terminal::shared::Shared;
 
 pub async fn run(shared: &Shared) -> Result<()> {
-    let (finds, unreadable) = nice::finds(&Folder::new(&shared.data_folder())).await.map_err(Error::msg)?;
+    let (finds, unreadable) = crate::finds(&Folder::new(&shared.data_folder())).await?;
     if unreadable > 0 {
-        eprintln!("Records left out, being damaged or from a newer Lendwatt: {unreadable}.");
+        tracing::warn!("Records left out, being damaged or from a newer Lendwatt: {unreadable}.");
     }
     let mut output = BufWriter::new(stdout());
     if shared.json {

@@ -9,3 +9,5 @@ mod nice_client;
 mod progress;
 pub mod scan;
 mod subject;
+
+pub use subject::BENCHMARKS;

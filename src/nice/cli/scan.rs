@@ -8,6 +8,7 @@ use crate::{Base, Mode, ScanReport, Span};
 use lendwatt_terminal::offline::{print, scan};
 use lendwatt_terminal::shared::{Shared, refuse};
 
+/// Look for nice numbers
 #[derive(clap::Args)]
 pub struct Options {
     #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]

@@ -5,6 +5,16 @@ use crate::only::Field;
 use crate::{Base, Span};
 
 use lendwatt_terminal::offline::Subject;
+use lendwatt_terminal::offline::trials::{Benchmark, Place};
+
+pub const BENCHMARKS: &[Benchmark] = &[
+    Benchmark { names: &["nice-detailed"], work: |place| Ok(Box::new(Span::for_bench(base_of(place)?, place.start)?)) },
+    Benchmark { names: &["nice-only", "niceonly"], work: |place| Ok(Box::new(Field::for_bench(base_of(place)?, place.start)?)) },
+];
+
+fn base_of(place: &Place) -> anyhow::Result<Option<Base>> {
+    Ok(place.base.map(Base::try_from).transpose()?)
+}
 
 impl Subject for Span {
     fn unit(&self) -> String {
@@ -12,7 +22,7 @@ impl Subject for Span {
     }
 
     /// The bar is lowered, so that there are finds to list.
-    fn parity_cases(&self) -> Result<Vec<Self>, String> {
+    fn parity_cases(&self) -> anyhow::Result<Vec<Self>> {
         let case =
             |near: Self| near.slice(0..near.size().min(150_001)).with_cutoff(near.base().get() * 4 / 5);
         Ok([*self, Self::for_bench(Some(10.try_into()?), None)?].map(case).into())
@@ -25,7 +35,7 @@ impl Subject for Field {
     }
 
     /// Brute force takes about half a second over one of the join's pieces. Base 10 takes the stride.
-    fn parity_cases(&self) -> Result<Vec<Self>, String> {
+    fn parity_cases(&self) -> anyhow::Result<Vec<Self>> {
         let piece = self.size() / 3;
         Ok(vec![self.slice(piece..piece + 1), Self::for_bench(Some(10.try_into()?), None)?])
     }

@@ -70,7 +70,7 @@ impl<'a, W: Search> Session<'a, W> {
         Self {
             run,
             plan: Plan::default(),
-            storage: run.engine.storage(store),
+            storage: Storage::new(run.engine, store),
             outbox: Outbox::new(run.engine, store, &api.client.root, W::MODE.totals_name()),
             throttle: Throttle::new(&Plan::default(), api.is_public()),
             api,

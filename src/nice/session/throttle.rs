@@ -103,7 +103,7 @@ impl<W: Search> Session<'_, W> {
         let Some(error) = failure else {
             lane.window.send_modify(|window| window.note_reply(now - turn.began, turn.was_last_room));
             if lane.outage.take().is_some() {
-                engine.try_now();
+                self.run.try_now();
             }
             return;
         };
@@ -137,7 +137,7 @@ impl<W: Search> Session<'_, W> {
             self.run.hold(turn.lane.what, error, outage.retries.next_delay());
         } else {
             outage.given_up = Some(error.clone());
-            self.run.engine.try_now();
+            self.run.try_now();
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
+use futures_util::future::LocalBoxFuture;
 use anyhow::Result;
 use lendwatt_devices::cpu::MAX_THREADS;
 use lendwatt_devices::{Backend, Choice};
@@ -12,12 +13,13 @@ use lendwatt_client::native::{Folder, server_url};
 use crate::upstream::Upstream;
 use crate::{Destination, Session, Span};
 
+use lendwatt_terminal::contribute::server::Embed;
 use super::source::SourceOptions;
 use lendwatt_terminal::contribute::{Manner, ignore, server, variables};
-use lendwatt_terminal::{console};
 use lendwatt_terminal::offline::measure::report;
 use lendwatt_terminal::shared::{Shared, refuse};
 
+/// Mine Quantus
 #[derive(clap::Args)]
 #[command(mut_args = variables::read_from("MINER"))]
 #[command(mut_arg("action", |action| action.env(None)))]
@@ -72,12 +74,17 @@ struct DeviceOptions {
     gpu_throttle_ms: Option<u32>,
 }
 
-pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
+/// Boxed, so that it is compiled with this crate, and not again with each change to the program.
+pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'static, Result<ExitCode>> {
+    Box::pin(contribute(options, shared, embed))
+}
+
+async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { action, pool, mut source, mut manner, devices, duration } = options;
     manner.open_console(shared.json);
     let choice = devices.apply_to(shared.choice());
     if action == Some(Action::Benchmark) {
-        return report(Span::for_bench(), duration, choice, shared).await.map(|()| ExitCode::SUCCESS);
+        return report(Span::for_bench(), duration, choice, &shared).await.map(|()| ExitCode::SUCCESS);
     }
     manner.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
@@ -91,13 +98,12 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
             Destination::Either(server::named(&url)?)
         }
         (None, Upstream::Practice) => {
-            console::warn(
+            tracing::warn!(
                 "No node or pool is named, so the embedded server sets practice jobs, which pay no one.",
             );
-            let (_, client) = embedded.insert(server::EmbeddedServer::start(None).await?);
-            Destination::Relay(client.clone(), None)
+            Destination::Relay(embedded.insert(embed(None).await?).client.clone(), None)
         }
-        (None, upstream) => Destination::Direct(upstream, console::warn),
+        (None, upstream) => Destination::Direct(upstream),
     };
     let store = Folder::new(&shared.data_folder());
     manner

@@ -8,3 +8,5 @@ pub mod scan;
 #[cfg(feature = "network")]
 pub mod source;
 mod subject;
+
+pub use subject::BENCHMARKS;

@@ -7,6 +7,7 @@ use crate::{Difficulty, Header, Nonce, ScanReport, Span};
 use lendwatt_terminal::offline::{print, scan};
 use lendwatt_terminal::shared::{Shared, refuse};
 
+/// List the nonces whose hash meets a difficulty
 #[derive(clap::Args)]
 pub struct Options {
     /// 64 hex digits

@@ -1,38 +1,51 @@
-//! A run of mining, for a relay, the HTTP pool service, a node or a stratum pool.
+//! A run of mining. `miner` has the loop, and each source of work has a file of its own.
 
+mod captcha;
 #[cfg(feature = "network")]
 mod direct;
-mod pool;
+mod miner;
 mod relay;
 
 use std::cell::RefCell;
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use futures_util::future::join;
+use lendwatt_client::{Client, Command, Event, FailedRequest, RequestError, Run, Stage, for_display};
+use lendwatt_engine::Tier;
 use serde::de::IgnoredAny;
 
-use super::report::ShareCounts;
-use super::wire::{Source, Terms};
-use super::{AcceptedShare, Nonce, Span, Status, Target};
-use lendwatt_client::{Client, Command, Event, RequestError, Run};
-use lendwatt_engine::{Job, Tier};
+use crate::report::ShareCounts;
+use crate::wire::{Source, Terms};
+use crate::{AcceptedShare, Span, Status, Target};
+use captcha::Captcha;
 use relay::Relay;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const SENDING: &str = "send a share";
-/// Shares go stale within seconds, so after a stop they are not worth longer than this.
-const LAST_CALL: Duration = Duration::from_secs(5);
 
 pub enum Destination {
     /// With terms, the relay must still have the ones that the user was shown.
     Relay(Client, Option<Terms>),
-    Pool(Client),
+    Captcha(Client),
     /// Whichever of the two it turns out to be.
     Either(Client),
-    /// A node or stratum pool, and what takes lines about the connection.
+    /// A node or a stratum pool.
     #[cfg(feature = "network")]
-    Direct(super::upstream::Upstream, fn(&str)),
+    Direct(crate::upstream::Upstream),
+}
+
+/// What ends a run. Anything that may pass is retried, and never gets here.
+#[derive(Debug, thiserror::Error)]
+enum MiningError {
+    #[error(transparent)]
+    Request(#[from] FailedRequest),
+    #[error("The relay has changed who is paid, so mining has stopped.")]
+    TermsChanged,
+    #[cfg(feature = "network")]
+    #[error(transparent)]
+    Upstream(RequestError),
+    #[cfg(feature = "network")]
+    #[error("There are no random numbers: {0}.")]
+    NoRandomness(getrandom::Error),
 }
 
 pub struct Session<'a> {
@@ -44,8 +57,6 @@ pub struct Session<'a> {
 #[derive(Default)]
 struct Progress {
     terms: Option<Terms>,
-    /// Of the job in hand.
-    target: Option<Target>,
     /// Why there is no job.
     waiting: Option<String>,
     upstream_refusal: Option<String>,
@@ -61,30 +72,40 @@ impl<'a> Session<'a> {
         let (client, is_relay) = match destination {
             Destination::Relay(client, terms) => {
                 self.progress.borrow_mut().terms = terms;
-                (client, Some(true))
+                (client, true)
             }
-            Destination::Pool(client) => (client, Some(false)),
-            Destination::Either(client) => (client, None),
+            Destination::Captcha(client) => (client, false),
+            Destination::Either(client) => {
+                let Some(is_relay) = self.identify(&client).await else { return };
+                (client, is_relay)
+            }
             #[cfg(feature = "network")]
-            Destination::Direct(upstream, log) => return self.mine_directly(upstream, log, tiers).await,
+            Destination::Direct(upstream) => return self.mine_directly(upstream, tiers).await,
         };
-        let (run, relay) = (self.run, Relay::new(self, &client));
-        let (solved, redeemed) = self.pool_deliveries(&client);
-        let work = async {
-            let is_relay = match is_relay {
-                Some(known) => known,
-                None => tokio::select! {
-                    () = run.commanded(|command| command == Command::Finish) => return Ok(()),
-                    found = run.retry("reach the pool", async || self.is_relay(&client).await) => found?,
-                },
-            };
-            if is_relay { relay.mine().await } else { self.mine_for_pool(&client, solved).await }
-        };
-        let deliveries = join(relay.deliver(), redeemed).map(drop);
-        run.conduct(tiers, work, deliveries, || self.status(), self.emit).await;
+        if is_relay {
+            self.mine_from(Relay(self, &client), tiers).await;
+        } else {
+            self.mine_from(Captcha(self, &client), tiers).await;
+        }
     }
 
-    /// Otherwise it is the pool service. Each is known by a route that changes nothing.
+    /// Whether the server is a relay. `None` if the run has ended first.
+    async fn identify(&self, client: &Client) -> Option<bool> {
+        let found = tokio::select! {
+            biased;
+            found = self.run.retry("reach the pool", async || self.is_relay(client).await) => found.map(Some),
+            () = self.run.commanded(|command| !matches!(command, Command::Run | Command::Pause)) => Ok(None),
+            () = self.run.keep_reporting(|| (self.emit)(Event::Status(self.status(None)))) => Ok(None),
+        };
+        let found = found.inspect_err(|why| (self.emit)(Event::Failed(why.to_string()))).ok().flatten();
+        if found.is_none() {
+            self.run.enter(Stage::Stopped);
+            (self.emit)(Event::Status(self.status(None)));
+        }
+        found
+    }
+
+    /// Otherwise it is the captcha service. Each is known by a route that changes nothing.
     async fn is_relay(&self, client: &Client) -> Result<bool, RequestError> {
         let has = async |route| match client.get(route, TIMEOUT).await {
             Ok(IgnoredAny) => Ok(true),
@@ -103,21 +124,13 @@ impl<'a> Session<'a> {
         Ok(false)
     }
 
-    fn accept(&self, share: AcceptedShare) {
-        self.count(|shares| {
-            shares.accepted += 1;
-            shares.forwarded += u64::from(share.forwarded);
-        });
-        self.run.count_accepted();
-        (self.emit)(Event::Accepted(share));
+    fn note_waiting(&self, why: Option<&str>) {
+        self.progress.borrow_mut().waiting = why.map(for_display);
     }
 
-    fn count(&self, change: impl FnOnce(&mut ShareCounts)) {
-        change(&mut self.progress.borrow_mut().shares);
-    }
-
-    fn status(&self) -> Status {
-        let Progress { terms, target, waiting, upstream_refusal, shares } = &*self.progress.borrow();
+    /// `target` is of the job in hand.
+    fn status(&self, target: Option<Target>) -> Status {
+        let Progress { terms, waiting, upstream_refusal, shares } = &*self.progress.borrow();
         let doing = match terms {
             Some(Terms { source: Source::Practice, .. }) => "Mining practice jobs, which pay no one.".into(),
             Some(Terms { payee: Some(payee), .. }) => format!("Mining Quantus for {payee}."),
@@ -141,14 +154,4 @@ impl<'a> Session<'a> {
 /// Whether the server itself has turned a request down, and not a proxy on the way to it.
 fn is_refusal(error: &RequestError) -> bool {
     !error.may_pass && error.complaint.is_some()
-}
-
-/// Waits for at least one. Safe to cancel.
-async fn next_hits(span: &Span, job: &Job<'_, Span>) -> Vec<Nonce> {
-    loop {
-        let hits = span.hits(job.take_findings(|haul| !haul.candidates.is_empty()).await);
-        if !hits.is_empty() {
-            return hits;
-        }
-    }
 }

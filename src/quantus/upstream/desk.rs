@@ -15,7 +15,6 @@ const QUEUED_SOLUTIONS: usize = 1024;
 pub type Receipt = oneshot::Sender<Fate>;
 
 pub struct Desk {
-    pub log: fn(&str),
     /// A relay has a site to serve too, so it outlasts a pool that refuses even its first login.
     pub is_relay: bool,
     pub activity: watch::Sender<Activity>,
@@ -35,12 +34,12 @@ pub struct Job {
 }
 
 impl Desk {
-    pub fn new(waiting: String, log: fn(&str)) -> (Self, Link) {
+    pub fn new(waiting: String) -> (Self, Link) {
         let (offers, offered) = watch::channel(Offer::Waiting(waiting));
         let (submitted, solutions) = mpsc::channel(QUEUED_SOLUTIONS);
         let (refusing, is_refusing) = watch::channel(false);
         let activity = watch::Sender::default();
-        let desk = Self { log, is_relay: false, activity, refusing, offers, solutions, round: 0, job: None };
+        let desk = Self { is_relay: false, activity, refusing, offers, solutions, round: 0, job: None };
         (desk, Link { offers: offered, is_refusing, solutions: submitted })
     }
 
@@ -80,13 +79,13 @@ impl Desk {
 
     /// Good news goes to the log only if no finder waits for it, who would tell the user a second time.
     pub fn settle(&self, receipt: Receipt, fate: Fate, news: &str) {
-        let is_good = matches!(fate, Fate::Accepted | Fate::Sent);
+        let is_good = matches!(fate, Fate::Accepted { .. } | Fate::Sent);
         self.activity.send_modify(|activity| activity.note_answer(is_good));
         if fate != Fate::Stale {
             self.set_refusing(!is_good);
         }
         if receipt.send(fate).is_err() || !is_good {
-            (self.log)(news);
+            if is_good { tracing::info!("{news}") } else { tracing::warn!("{news}") }
         }
     }
 }
@@ -98,7 +97,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_queued_solution_dies_with_its_round_even_if_the_job_comes_back() {
-        let (mut desk, link) = Desk::new(String::new(), |_| ());
+        let (mut desk, link) = Desk::new(String::new());
         let target = Difficulty::at_least_one(1).target();
         let job =
             Job { id: "1".into(), puzzle: Puzzle { header: Bytes([1; 32]), target, extranonce: vec![] } };

@@ -5,6 +5,8 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, sleep};
+use tracing::instrument::WithSubscriber;
+use tracing::subscriber::NoSubscriber;
 
 use super::desk::Desk;
 use super::watchdog::{Activity, Fault, first_fault};
@@ -45,7 +47,7 @@ struct Failover<S> {
 }
 
 /// Returns only if every server refuses this client's settings before any has worked.
-pub(super) async fn stay_connected<S: Server>(servers: Vec<S>, desk: Desk) -> String {
+pub(super) async fn stay_connected<S: Server>(servers: Vec<S>, desk: Desk) -> RequestError {
     let servers = servers.into_iter().map(|server| (server, History::default())).collect();
     let mut failover = Failover { servers, index: 0, desk, retries: fresh_retries(), is_first_contact: true };
     loop {
@@ -60,7 +62,7 @@ fn fresh_retries() -> Retries {
 }
 
 impl<S: Server> Failover<S> {
-    async fn connect_once(&mut self) -> Result<(), String> {
+    async fn connect_once(&mut self) -> Result<(), RequestError> {
         self.desk.activity.send_replace(Activity::default());
         let (began, activity) = (Instant::now(), self.desk.activity.subscribe());
         let ending = tokio::select! {
@@ -69,7 +71,7 @@ impl<S: Server> Failover<S> {
             recovered = first_to_recover(&self.servers[..self.index]) => {
                 self.index = recovered;
                 self.desk.withdraw(format!("Connecting to the {}.", S::NOUN));
-                (self.desk.log)(&format!("Going back to {}.", self.name()));
+                tracing::info!("Going back to {}.", self.name());
                 return Ok(());
             }
         };
@@ -99,28 +101,28 @@ impl<S: Server> Failover<S> {
         self.desk.withdraw(format!("Logging in to the {} again, since {fault}.", S::NOUN));
         if is_repeat && self.servers.len() > 1 {
             self.index = (self.index + 1) % self.servers.len();
-            (self.desk.log)(&format!("Leaving {name}: {fault}. Trying {}.", self.name()));
+            tracing::warn!("Leaving {name}: {fault}. Trying {}.", self.name());
         } else {
-            (self.desk.log)(&format!("Logging in to {name} again: {fault}."));
+            tracing::warn!("Logging in to {name} again: {fault}.");
         }
     }
 
-    async fn after_error(&mut self, error: RequestError) -> Result<(), String> {
+    async fn after_error(&mut self, error: RequestError) -> Result<(), RequestError> {
         let name = self.name();
         self.servers[self.index].1.has_wrong_setting = !error.may_pass;
         if self.is_first_contact && self.servers.iter().all(|(_, history)| history.has_wrong_setting) {
-            return Err(error.message);
+            return Err(error);
         }
         self.desk.withdraw(format!("The {} cannot be reached, or refuses the login. Trying again.", S::NOUN));
         self.index = (self.index + 1) % self.servers.len();
         if self.index > 0 {
-            (self.desk.log)(&format!("No link to {name}: {error}. Trying {}.", self.name()));
+            tracing::warn!("No link to {name}: {error}. Trying {}.", self.name());
             return Ok(());
         }
         // By now a relay's visitors may depend on its site.
         self.is_first_contact &= !self.desk.is_relay;
         let delay = self.retries.next_delay();
-        (self.desk.log)(&format!("No link to {name}: {error}. Next try in {delay:.1?}."));
+        tracing::warn!("No link to {name}: {error}. Next try in {delay:.1?}.");
         sleep(delay).await;
         Ok(())
     }
@@ -151,13 +153,13 @@ async fn first_to_recover(servers: &[(impl Server, History)]) -> usize {
     }
 }
 
-/// On a connection of its own, so that mining goes on meanwhile.
+/// Quietly, and on a connection of its own, so that mining goes on meanwhile.
 async fn gives_a_new_job(server: &impl Server, old_header: Option<Header>) -> bool {
-    let (mut desk, mut link) = Desk::new(String::new(), |_| ());
+    let (mut desk, mut link) = Desk::new(String::new());
     let is_new =
         |offer: &Offer| matches!(offer, Offer::Work { puzzle, .. } if Some(puzzle.header) != old_header);
     tokio::select! {
-        _ = server.run(&mut desk) => false,
+        _ = server.run(&mut desk).with_subscriber(NoSubscriber::new()) => false,
         job = link.offers.wait_for(is_new) => job.is_ok(),
         () = sleep(3 * PATIENCE) => false,
     }

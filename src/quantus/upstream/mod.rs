@@ -20,7 +20,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::wire::{Source, Terms};
-use super::{Header, Nonce, Target};
+use super::{Fate, Header, Nonce, Target};
 use lendwatt_client::RequestError;
 pub use address::Address;
 use desk::{Desk, Receipt};
@@ -72,37 +72,13 @@ impl Link {
         self.solutions.try_send((round, nonce, oneshot::channel().0)).is_ok()
     }
 
-    /// Like `submit`, but it waits for room, and the caller hears what became of the solution.
-    pub(crate) async fn hand_in(&self, round: u64, nonce: Nonce) -> Ticket {
-        let (receipt, ticket) = oneshot::channel();
+    /// Like `submit`, but it waits for room, and then for what becomes of the solution.
+    pub(crate) async fn hand_in(&self, round: u64, nonce: Nonce) -> Fate {
+        let (receipt, fate) = oneshot::channel();
         // If the connection has ended for good, the receipt is dropped here.
         let _ = self.solutions.send((round, nonce, receipt)).await;
-        Ticket(ticket)
+        fate.await.unwrap_or(Fate::Stale)
     }
-
-    pub(crate) fn room(&self) -> usize {
-        self.solutions.capacity()
-    }
-}
-
-pub struct Ticket(oneshot::Receiver<Fate>);
-
-impl Ticket {
-    pub async fn fate(self) -> Fate {
-        self.0.await.unwrap_or(Fate::Stale)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
-    Accepted,
-    /// To a node, which answers nothing.
-    Sent,
-    /// To a pool, whose connection ended before it answered.
-    Unanswered,
-    /// Its round or its connection ended first.
-    Stale,
-    Refused,
 }
 
 /// How a connection ended.
@@ -127,23 +103,23 @@ impl Upstream {
         Terms { source: self.source(), payee }
     }
 
-    /// The future ends only if the settings are wrong on first contact. `log` gets lines for the operator.
-    pub fn open(self, log: fn(&str)) -> (Link, impl Future<Output = String>) {
-        self.open_as(false, log)
+    /// The future ends only if the settings are wrong on first contact.
+    pub fn open(self) -> (Link, impl Future<Output = RequestError>) {
+        self.open_as(false)
     }
 
     /// Like `open`, but no pool's refusal ends it.
-    pub fn open_for_relay(self, log: fn(&str)) -> (Link, impl Future<Output = String>) {
-        self.open_as(true, log)
+    pub fn open_for_relay(self) -> (Link, impl Future<Output = RequestError>) {
+        self.open_as(true)
     }
 
-    fn open_as(self, is_relay: bool, log: fn(&str)) -> (Link, impl Future<Output = String>) {
+    fn open_as(self, is_relay: bool) -> (Link, impl Future<Output = RequestError>) {
         let noun = match self {
             Self::Practice => Practice::NOUN,
             Self::Node(_) => Node::NOUN,
             Self::Stratum(_) => Pool::NOUN,
         };
-        let (mut desk, link) = Desk::new(format!("Connecting to the {noun}."), log);
+        let (mut desk, link) = Desk::new(format!("Connecting to the {noun}."));
         desk.is_relay = is_relay;
         (link, async move {
             match self {

@@ -47,7 +47,7 @@ impl Server for Node {
 
     async fn run(&self, desk: &mut Desk) -> Ended {
         let connection = self.address.connect(|address| self.handshake(address)).await?;
-        (desk.log)(&format!("Connected to {}.", self.name()));
+        tracing::info!("Connected to {}.", self.name());
         desk.withdraw("The node has no job yet. It may be syncing.");
         // Held until the end: a node answers dropped streams by closing, which would hide the first cause.
         let mut streams =

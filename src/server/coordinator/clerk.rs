@@ -11,7 +11,6 @@ use tokio::sync::oneshot;
 
 use super::store::Store;
 use crate::error::Refusal;
-use crate::log;
 
 const MAX_WAITING: usize = 4096;
 const MAX_TOGETHER: usize = 256;
@@ -95,7 +94,7 @@ impl From<anyhow::Error> for Refusal {
 }
 
 fn log_failure(error: &anyhow::Error) {
-    log(&format!("The database failed: {error:#}"));
+    tracing::warn!("The database failed: {error:#}");
 }
 
 fn database_failure() -> Refusal {

@@ -19,7 +19,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use super::console;
+use crate::console;
 use super::reporter::Progress;
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -48,15 +48,15 @@ impl MetricsOptions {
         let address = SocketAddr::new(self.metrics_host, port);
         let listener = match TcpListener::bind(address).await {
             Err(why) if self.metrics_port.is_none() => {
-                console::warn(&format!("The metrics cannot have port {port}: {why}."));
+                tracing::warn!("The metrics cannot have port {port}: {why}.");
                 TcpListener::bind((self.metrics_host, 0)).await
             }
             bound => bound,
         };
         let listener = listener.with_context(|| format!("could not serve the metrics on {address}"))?;
         let url = format!("http://{}/metrics", listener.local_addr()?);
-        console::info(&format!("Metrics are at {url}"));
-        let _ = console::print_event("metrics", json!({ "url": url }));
+        tracing::info!("Metrics are at {url}");
+        console::print_event("metrics", json!({ "url": url }));
 
         let scrape = async move || {
             let text = statuses.borrow().as_ref().and_then(render);

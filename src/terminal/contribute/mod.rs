@@ -1,11 +1,9 @@
 //! What the commands that contribute have in common, around a workload's session.
 
-pub mod console;
 pub mod figures;
 pub mod metrics;
 pub mod reporter;
 pub mod server;
-pub mod signals;
 pub mod variables;
 
 use std::cell::Cell;
@@ -16,14 +14,14 @@ use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_client::{Command, Event, Run};
 use lendwatt_engine::{DeviceRate, Pace, Tier};
 use lendwatt_input::intensity;
-use lendwatt_client::native::{self, Folder};
+use lendwatt_client::native::Folder;
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
 
-use console::Level;
+use crate::console::{self, Level};
 use metrics::MetricsOptions;
 use reporter::{Progress, Reporter};
-use signals::Signals;
+use crate::signals::Signals;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -81,12 +79,12 @@ impl Manner {
             // Only for the threads that search. This one feeds the GPUs, which would starve on a busy machine.
             choice.prepare_thread = Some(lower_priority);
         }
-        let engine = native::engine(console::warn)?;
+        let engine = crate::new_engine();
         let intensity = Cell::new(100);
         let pace_for = |devices: &[DeviceRate]| {
             let wanted = self.intensity_for(devices);
             if intensity.replace(wanted) != wanted {
-                console::info(&format!("The intensity is {wanted}%."));
+                tracing::info!("The intensity is {wanted}%.");
                 engine.set_pace(Pace { intensity: wanted, threads: None });
             }
         };
@@ -119,13 +117,13 @@ impl Manner {
 
 fn lower_priority() {
     if let Err(why) = ThreadPriority::Min.set_for_current() {
-        console::debug(&format!("A thread's priority could not be lowered: {why}."));
+        tracing::debug!("A thread's priority could not be lowered: {why}.");
     }
 }
 
 /// For an option of upstream's that has no meaning here.
 pub fn ignore(flag: &str, is_given: bool, why: &str) {
     if is_given {
-        console::warn(&format!("{flag} is ignored: {why}."));
+        tracing::warn!("{flag} is ignored: {why}.");
     }
 }

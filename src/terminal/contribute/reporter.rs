@@ -11,8 +11,10 @@ use prometheus_client::registry::Registry;
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::watch;
+use tracing::Level;
+use tracing::level_filters::LevelFilter;
 
-use super::console::{self, Level};
+use crate::console;
 use super::figures::{amount, counted};
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
@@ -100,7 +102,7 @@ impl<P: Progress> Reporter<P> {
 
     pub fn fail(&self, why: &str) {
         self.has_failed.set(true);
-        console::error(why);
+        tracing::error!("{why}");
         console::print_event("error", json!({ "message": why }));
     }
 
@@ -115,7 +117,7 @@ impl<P: Progress> Reporter<P> {
                     counted(*accepted, P::RESULT)
                 )
             });
-            console::info(&format!("This run: {}.{}", status.achievement(), String::from_iter(lifetime)));
+            tracing::info!("This run: {}.{}", status.achievement(), String::from_iter(lifetime));
         }
         // Again, since it may have scrolled away days ago.
         self.announced.borrow().iter().for_each(|headline| console::shout(headline));
@@ -149,15 +151,15 @@ impl<P: Progress> Reporter<P> {
         }
         if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0))
         {
-            console::log(if *is_retrying { Level::Warn } else { Level::Info }, &line);
+            if *is_retrying { tracing::warn!("{line}") } else { tracing::info!("{line}") }
         }
     }
 
     fn show_result(&self, accepted: &P::Accepted) {
         let mut said = self.said.borrow_mut();
         said.results += 1;
-        let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::Info } else { Level::Debug };
-        if let Some(status) = self.status.borrow().as_ref().filter(|_| console::shows(level)) {
+        let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::INFO } else { Level::DEBUG };
+        if let Some(status) = self.status.borrow().as_ref().filter(|_| level <= LevelFilter::current()) {
             console::print(status.describe(accepted));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 use lendwatt_devices::cards::Vitals;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -48,8 +48,8 @@ impl Serialize for Rates {
 }
 
 pub async fn rows<W: Subject>(work: &W, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<Row>> {
-    eprintln!("Checking {} against the reference.", W::NAME);
-    let (parity, mut rows) = (Parity::new(work.parity_cases().map_err(Error::msg)?.remove(0)), Vec::new());
+    tracing::info!("Checking {} against the reference.", W::NAME);
+    let (parity, mut rows) = (Parity::new(work.parity_cases()?.remove(0)), Vec::new());
     for path in paths.iter().cloned() {
         let error = parity.check(&path.choice).await.err().map(|error| error.to_string());
         rows.push(Row {
@@ -62,7 +62,7 @@ pub async fn rows<W: Subject>(work: &W, paths: &[Path], time: Duration, rounds: 
         });
     }
     for round in 1..=rounds {
-        eprintln!("Measuring {}: round {round} of {rounds}.", W::NAME);
+        tracing::info!("Measuring {}: round {round} of {rounds}.", W::NAME);
         for row in rows.iter_mut().filter(|row| row.error.is_none()) {
             match measure(work.clone(), time, &row.path.choice).await {
                 Ok(measured) => {

@@ -12,10 +12,9 @@ pub mod trials;
 
 use std::io::{Write, stdout};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use lendwatt_devices::{Backend, Choice, NativeWork};
-use lendwatt_engine::{Engine, Tier};
-use lendwatt::native;
+use lendwatt_engine::{DeviceLoss, Engine, Tier};
 use serde::Serialize;
 
 use crate::shared::Shared;
@@ -26,7 +25,7 @@ pub trait Subject: NativeWork {
     fn unit(&self) -> String;
     /// Work that the reference can repeat, yet larger than the known-answer cases: several workgroups, with finds
     /// to list. The first is of this work's own kind, and between them they reach every kernel.
-    fn parity_cases(&self) -> Result<Vec<Self>, String>;
+    fn parity_cases(&self) -> Result<Vec<Self>>;
 }
 
 /// Gives the back end that ended the search, and the findings.
@@ -42,13 +41,14 @@ fn alone(choice: Choice) -> Choice {
 
 async fn with_engine<W: NativeWork, T>(
     choice: &Choice,
-    task: impl AsyncFnOnce(&Engine<W>, Vec<Tier<W>>) -> Result<T, String>,
+    task: impl AsyncFnOnce(&Engine<W>, Vec<Tier<W>>) -> Result<T, DeviceLoss>,
 ) -> Result<T> {
-    let engine = native::engine(|notice| eprintln!("{notice}"))?;
-    task(&engine, choice.tiers()).await.map_err(Error::msg)
+    let engine = crate::new_engine();
+    Ok(task(&engine, choice.tiers()).await?)
 }
 
 pub fn print(shared: &Shared, report: &impl Serialize, text: &str) -> Result<()> {
+    crate::output::flush();
     let text = if shared.json { &serde_json::to_string(report)? } else { text };
     Ok(writeln!(stdout(), "{text}")?)
 }

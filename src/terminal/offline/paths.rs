@@ -1,6 +1,6 @@
 //! Each device through each of its back ends.
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use lendwatt_devices::cards::{Inventory, Sighting};
 use lendwatt_devices::{Backend, Choice};
 use serde::Serialize;
@@ -40,8 +40,8 @@ impl Path {
                     }));
                 }
             }
-            Some(Err(why)) if choice.accepts_cpu() => eprintln!("The GPU is not used: {why}."),
-            Some(Err(why)) => return Err(Error::msg(why)),
+            Some(Err(why)) if choice.accepts_cpu() => tracing::warn!("The GPU is not used: {why}."),
+            Some(Err(why)) => return Err(why.into()),
             None => {}
         }
         if choice.accepts_cpu() {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use lendwatt_devices::Choice;
 use lendwatt_devices::probe::{self, Report, Settings};
 use lendwatt_input::whole_number_within as within;
-use lendwatt_engine::TokioClock;
+use lendwatt_engine::SystemClock;
 
 use super::paths::Path;
 use super::{print, table};
@@ -31,9 +31,9 @@ pub async fn run(Options { lanes, steps, reps }: Options, shared: &Shared) -> Re
     let mut reports = Vec::new();
     for path in Path::all(&choice)? {
         let Some(sighting) = &path.sighting else { continue };
-        match probe::of_sighting(sighting, Settings { lanes, steps, reps }, &TokioClock::default()).await {
+        match probe::of_sighting(sighting, Settings { lanes, steps, reps }, &SystemClock::default()).await {
             Ok(report) => reports.push(report),
-            Err(why) => eprintln!("{} ({}) was not probed: {why}.", path.label(), path.backend),
+            Err(why) => tracing::warn!("{} ({}) was not probed: {why}.", path.label(), path.backend),
         }
     }
     ensure!(!reports.is_empty(), "no GPU could be probed");

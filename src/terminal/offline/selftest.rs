@@ -1,8 +1,8 @@
 //! `selftest`: every kernel of every path, against the reference.
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 use lendwatt_devices::{Backend, Choice, NativeWork, cpu, kernels_named};
-use lendwatt_engine::Slot;
+use lendwatt_engine::{Fault, Slot};
 use serde::Serialize;
 
 use super::parity::Parity;
@@ -30,10 +30,10 @@ enum Verdict {
 }
 
 pub async fn rows<W: Subject>(work: &W, paths: &[Path]) -> Result<Vec<Row>> {
-    let cases = Vec::from_iter(work.parity_cases().map_err(Error::msg)?.into_iter().map(Parity::new));
+    let cases = Vec::from_iter(work.parity_cases()?.into_iter().map(Parity::new));
     let mut rows = Vec::new();
     for path in paths {
-        eprintln!("Testing {} on {} ({}).", W::NAME, path.label(), path.backend);
+        tracing::info!("Testing {} on {} ({}).", W::NAME, path.label(), path.backend);
         rows.extend(test(path, &cases).await);
     }
     Ok(rows)
@@ -57,7 +57,7 @@ async fn test<W: NativeWork>(path: &Path, cases: &[Parity<W>]) -> Vec<Row> {
     let row = |kernel, result, reason| Row { workload: W::NAME, path: path.clone(), kernel, result, reason };
     let kernels = match kernels(&path.choice, cases).await {
         Ok(kernels) => kernels,
-        Err(why) => return vec![row(None, Verdict::Skipped, Some(why))],
+        Err(why) => return vec![row(None, Verdict::Skipped, Some(why.to_string()))],
     };
     let mut rows: Vec<Row> = Vec::new();
     for &kernel in kernels.iter().flatten() {
@@ -82,13 +82,13 @@ async fn test<W: NativeWork>(path: &Path, cases: &[Parity<W>]) -> Vec<Row> {
 async fn kernels<W: NativeWork>(
     choice: &Choice,
     cases: &[Parity<W>],
-) -> Result<Vec<Vec<&'static str>>, String> {
+) -> Result<Vec<Vec<&'static str>>, Fault> {
     let names = match choice.tiers::<W>().iter().flatten().next() {
         Some(Slot::Gpu(ways)) => {
             let device = (ways[0].open)().await?;
             let offers = Vec::from_iter(cases.iter().map(|case| device.kernels(case.work.kind())));
             return match &offers[0] {
-                Err(fault) if offers.iter().all(Result::is_err) => Err(fault.to_string()),
+                Err(fault) if offers.iter().all(Result::is_err) => Err(fault.clone()),
                 _ => Ok(offers.into_iter().map(Result::unwrap_or_default).collect()),
             };
         }

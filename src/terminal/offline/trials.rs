@@ -4,14 +4,34 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use lendwatt_input::{bench_duration, whole_number_within};
+use lendwatt_input::{bench_duration, whole_number, whole_number_within};
 
 use super::paths::Path;
 use super::{Subject, compare, measure, selftest};
-use crate::shared::Shared;
+use crate::shared::{Shared, refuse};
+
+/// A workload, or one of its modes, as `bench` and `selftest` know it.
+pub struct Benchmark {
+    /// The first is the one that help shows.
+    pub names: &'static [&'static str],
+    pub work: fn(&Place) -> Result<Box<dyn AnySubject>>,
+}
+
+/// Where to measure, for a workload whose rate depends on that.
+#[derive(Default, PartialEq, clap::Args)]
+pub struct Place {
+    /// For nice numbers [default: 50, and 58 for nice-only]
+    #[arg(long, value_parser = whole_number::<u32>)]
+    pub base: Option<u32>,
+    /// For nice numbers [default: a usual place in the base's range]
+    #[arg(long, value_parser = whole_number::<u128>)]
+    pub start: Option<u128>,
+}
 
 #[derive(clap::Args)]
 pub struct BenchOptions {
+    #[command(flatten)]
+    place: Place,
     /// How long to measure, after warming up [default: 3, and 1 for each round of a comparison]
     #[arg(long, value_parser = bench_duration)]
     seconds: Option<Duration>,
@@ -43,14 +63,28 @@ impl<W: Subject> AnySubject for W {
     }
 }
 
+/// A workload that the place does not suit is left out, unless that leaves none.
+fn subjects<'a>(benchmarks: impl Iterator<Item = &'a Benchmark>, place: &Place) -> Vec<Box<dyn AnySubject>> {
+    let (mut subjects, mut reasons) = (Vec::new(), Vec::new());
+    for Benchmark { names, work } in benchmarks {
+        match work(place) {
+            Ok(subject) => subjects.push(subject),
+            Err(why) => reasons.push(format!("{} is not measured: {why}.", names[0])),
+        }
+    }
+    if subjects.is_empty() {
+        refuse(reasons.join("\n"));
+    }
+    reasons.iter().for_each(|reason| tracing::warn!("{reason}"));
+    subjects
+}
+
 /// A workload that was named gets one figure, unless rounds are asked for.
-pub async fn bench(
-    subjects: &[Box<dyn AnySubject>],
-    is_named: bool,
-    BenchOptions { seconds, rounds }: BenchOptions,
-    shared: &Shared,
-) -> Result<()> {
-    if let ([subject], true, None) = (subjects, is_named, rounds) {
+pub async fn bench(all: &[&Benchmark], named: Option<&str>, options: BenchOptions, shared: &Shared) -> Result<()> {
+    let BenchOptions { place, seconds, rounds } = options;
+    let is_wanted = |it: &&Benchmark| named.is_none_or(|name| it.names.contains(&&*name.to_lowercase()));
+    let subjects = subjects(all.iter().copied().filter(is_wanted), &place);
+    if let ([subject], Some(_), None) = (&subjects[..], named, rounds) {
         return subject.report(seconds.unwrap_or(Duration::from_secs(3)), shared).await;
     }
     let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
@@ -62,9 +96,9 @@ pub async fn bench(
     compare::conclude(&rows, shared)
 }
 
-pub async fn selftest(subjects: &[Box<dyn AnySubject>], shared: &Shared) -> Result<()> {
+pub async fn selftest(all: &[&Benchmark], shared: &Shared) -> Result<()> {
     let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
-    for subject in subjects {
+    for subject in subjects(all.iter().copied(), &Place::default()) {
         rows.extend(subject.test(&paths).await?);
     }
     selftest::conclude(&rows, shared)

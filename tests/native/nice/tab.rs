@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use futures_util::future::LocalBoxFuture;
 use lendwatt_client::{Client, Command, Http, Run};
 use lendwatt_engine::{Clock, Engine, Pace};
-use lendwatt_engine::TokioClock;
+use lendwatt_engine::SystemClock;
 use lendwatt_nice::{AcceptedField, Api, Plan, Search, Session, Status};
 
 use crate::fakes::{FakeGpu, FakeStore, Heard, listen_to};
@@ -27,7 +27,7 @@ pub struct Tab {
     pub later: Duration,
 }
 
-struct LaterClock(TokioClock, Duration);
+struct LaterClock(SystemClock, Duration);
 
 impl Clock for LaterClock {
     fn now(&self) -> Duration {
@@ -69,7 +69,7 @@ impl Tab {
         gpus: &[FakeGpu<W>],
         script: &[(f64, Command)],
     ) -> Heard<Status, AcceptedField> {
-        let engine = Engine::new(Rc::new(LaterClock(TokioClock::default(), self.later)), self.seed);
+        let engine = Engine::new(Rc::new(LaterClock(SystemClock::default(), self.later)), self.seed);
         engine.set_pace(self.pace);
         let client = Client { http: self.http.clone(), root: self.root.into() };
         let api = Api { client, username: self.name.into(), client_version: "1".into() };

@@ -16,7 +16,7 @@ const FAST: &str = "cuda-fast";
 const EXACT: &str = "cuda-exact";
 
 impl CudaWork for Span {
-    const SHIPPED_PTX: Option<&str> = Some(include_str!("shipped.ptx"));
+    const SHIPPED_PTX: Option<&str> = Some(include_str!("../../../../generated/poseidon2.ptx"));
 
     /// Consecutive nonces are for scans and the pool service, where no hit may be missed.
     fn cuda_kernels(walk: Walk) -> Vec<&'static str> {

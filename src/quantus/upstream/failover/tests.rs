@@ -64,8 +64,8 @@ impl Server for Scripted<'_> {
             desk.activity.send_modify(Activity::note_share);
             match &self.manner {
                 AnswersNothing => {}
-                Answers(fate) => desk.settle(oneshot::channel().0, *fate, ""),
-                _ => desk.settle(oneshot::channel().0, Fate::Accepted, ""),
+                Answers(fate) => desk.settle(oneshot::channel().0, fate.clone(), ""),
+                _ => desk.settle(oneshot::channel().0, Fate::Accepted { forwarded: true, token: None }, ""),
             }
             sleep(Duration::from_secs(1)).await;
         }
@@ -79,10 +79,10 @@ async fn logins(manners: &[Manner]) -> Result<Vec<(u64, usize)>, String> {
     let servers = manners.iter().cloned().enumerate();
     let servers =
         servers.map(|(number, manner)| Scripted { number, manner, began, logins: &logins }).collect();
-    let (mut desk, _link) = Desk::new(String::new(), |_| ());
+    let (mut desk, _link) = Desk::new(String::new());
     desk.is_relay = true;
     let ending = tokio::time::timeout(Duration::from_secs(600), stay_connected(servers, desk)).await;
-    ending.map_or(Ok(logins.take()), Err)
+    ending.map_or(Ok(logins.take()), |error| Err(error.message))
 }
 
 #[tokio::test(start_paused = true)]

@@ -145,16 +145,16 @@ impl Pool {
             Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
                 session.login = Some(result["id"].clone());
                 desk.note_login();
-                (desk.log)(&format!("Logged in to {}.", self.name()));
+                tracing::info!("Logged in to {}.", self.name());
                 if !result["job"].is_null() {
                     session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, desk);
                 }
             }
             Message::Reply { id: messages::NO_ID, outcome: Err(why) } => {
-                (desk.log)(&format!("The pool reports an error: {}", self.quote(&why)));
+                tracing::warn!("The pool reports an error: {}", self.quote(&why));
             }
             Message::Reply { id, outcome } => match (session.answered(id), outcome) {
-                (Some(receipt), Ok(_)) => desk.settle(receipt, Fate::Accepted, "The pool accepted a share."),
+                (Some(receipt), Ok(_)) => desk.settle(receipt, Fate::Accepted { forwarded: true, token: None }, "The pool accepted a share."),
                 (Some(receipt), Err(why)) => {
                     desk.settle(
                         receipt,
@@ -234,7 +234,7 @@ mod tests {
         let address = "localhost:1".parse().unwrap();
         let pool = Pool { address, transport: Transport::Tcp, user: "me".into(), password: None };
         let (mut desk, _link) =
-            Desk::new(String::new(), |line| assert!(line.starts_with("Logged in"), "{line}"));
+            Desk::new(String::new());
         let (near, far) = duplex(4096);
         let mut far = BufReader::new(far).lines();
         let answer = async {

@@ -1,0 +1,24 @@
+//! A run of contributing to a server: requests, retries, the outbox, totals and status.
+//!
+//! It knows no workload and no platform. A platform lends it [`Http`] and a [`Store`], and a workload's session
+//! does its work inside [`Run::conduct`].
+
+mod api_client;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod native;
+mod outbox;
+mod platform;
+mod request_error;
+mod retries;
+mod run;
+mod storage;
+mod totals;
+
+pub use api_client::Client;
+pub use outbox::{Aside, Outbox, Parcel};
+pub use platform::{Http, Lock, MAX_REPLY_BYTES, NoReply, Request, Response, Store, StoreError};
+pub use request_error::{Complaint, FailedRequest, RequestError, for_display};
+pub use retries::Retries;
+pub use run::{Command, Event, Overview, Phase, Run, Stage};
+pub use storage::{Storage, Unreadable, read_record, write_record};
+pub use totals::Totals;
