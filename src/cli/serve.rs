@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use lendwatt_input::{label, whole_number};
 use lendwatt_terminal::console;
 use lendwatt_nice::{Base, Mode, only};
@@ -75,19 +75,19 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     server.run(signals.first()).await
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
+fn address(text: &str) -> Result<SocketAddr> {
     let text = text.trim().to_lowercase();
     let text = text.trim_start_matches("http://").trim_end_matches('/');
     if let Ok(port) = text.trim_start_matches(':').parse() {
         return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
     }
-    let found = text.to_socket_addrs().map_err(|error| format!("{error}; write it like 127.0.0.1:8080"))?;
-    found.min().ok_or_else(|| "that name has no address".into())
+    let found = text.to_socket_addrs().map_err(|error| anyhow!("{error}; write it like 127.0.0.1:8080"))?;
+    found.min().ok_or_else(|| anyhow!("that name has no address"))
 }
 
-fn field_size(text: &str) -> Result<u64, String> {
+fn field_size(text: &str) -> Result<u64> {
     match whole_number(text)? {
         size @ 1..=only::Field::MAX_SIZE => Ok(size),
-        _ => Err("a field has from 1 to 1e18 numbers".into()),
+        _ => Err(anyhow!("a field has from 1 to 1e18 numbers")),
     }
 }

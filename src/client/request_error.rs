@@ -27,7 +27,7 @@ pub struct RequestError {
     pub wait: Option<Duration>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("Could not {what}: {error}.")]
 pub struct FailedRequest {
     pub what: &'static str,

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use lendwatt_engine::Fault;
 use super::sighting::Backend;
 pub use super::sighting::{CardKind, Sighting, Vitals};
 
@@ -41,7 +42,7 @@ impl Card {
 pub struct Inventory {
     pub cards: Vec<Card>,
     /// Why CUDA cannot be used at all, if so.
-    pub no_cuda: Option<String>,
+    pub no_cuda: Option<Fault>,
 }
 
 impl Inventory {
@@ -49,7 +50,7 @@ impl Inventory {
         static INVENTORY: LazyLock<Inventory> = LazyLock::new(|| {
             let cuda = cfg_select! {
                 feature = "cuda" => super::cuda::sightings(),
-                _ => Err("this program was built without CUDA".into()),
+                _ => Err(Fault::Unavailable("this program was built without CUDA".into())),
             };
             let others = cfg_select! {
                 feature = "wgpu" => super::gpu::adapters::sightings(),
@@ -60,7 +61,7 @@ impl Inventory {
         &INVENTORY
     }
 
-    pub fn new(cuda: Result<Vec<Sighting>, String>, others: Vec<Sighting>) -> Self {
+    pub fn new(cuda: Result<Vec<Sighting>, Fault>, others: Vec<Sighting>) -> Self {
         let no_cuda = cuda.as_ref().err().cloned();
         let mut cards: Vec<Card> = Vec::new();
         for sighting in cuda.into_iter().flatten().chain(others) {
@@ -83,7 +84,7 @@ impl Inventory {
     }
 
     /// By index, or else every card whose name has this text, in either case.
-    pub fn named(&self, wanted: &str) -> Result<Vec<&Card>, String> {
+    pub fn named(&self, wanted: &str) -> Result<Vec<&Card>, Fault> {
         let text = wanted.trim().to_lowercase();
         // A number with more digits is a model, such as 4090.
         let index = text.parse::<usize>().ok().filter(|_| text.len() <= 2);
@@ -96,7 +97,7 @@ impl Inventory {
             let listed =
                 Vec::from_iter(self.cards.iter().map(|card| format!("{} is {}", card.index, card.name)));
             let listed = if listed.is_empty() { "no adapter was found".into() } else { listed.join(", ") };
-            return Err(format!("no GPU matches {:?} ({listed})", wanted.trim()));
+            return Err(Fault::Unavailable(format!("no GPU matches {:?} ({listed})", wanted.trim())));
         }
         Ok(found)
     }

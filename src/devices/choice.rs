@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use lendwatt_engine::Fault;
 use super::Tuning;
 use super::cards::{Card, Inventory};
 use super::sighting::{Backend, CardKind, Sighting};
@@ -49,7 +50,7 @@ impl Choice {
 
     /// Groups of cards, each used once the one before has failed, with only the sightings that may be used.
     /// Integrated GPUs wait behind discrete ones, because working both at once upsets some drivers.
-    pub fn cards(&self, inventory: &Inventory) -> Result<Vec<Vec<Card>>, String> {
+    pub fn cards(&self, inventory: &Inventory) -> Result<Vec<Vec<Card>>, Fault> {
         if let (Backend::Cuda, Some(why)) = (self.backend, &inventory.no_cuda) {
             return Err(why.clone());
         }
@@ -62,7 +63,7 @@ impl Choice {
         }
 
         let offers_backend = |card: &&Card| card.sightings.iter().any(|it| self.accepts(it));
-        let first = inventory.cards.iter().find(offers_backend).ok_or("no adapter was found")?;
+        let first = inventory.cards.iter().find(offers_backend).ok_or(Fault::Unavailable("no adapter was found".into()))?;
         self.usable(first)?;
         let usable = Vec::from_iter(inventory.cards.iter().filter_map(|card| self.usable(card).ok()));
         let work_together = |left: &Card, right: &Card| {
@@ -76,12 +77,12 @@ impl Choice {
         self.backend == Backend::Auto || self.backend == sighting.backend
     }
 
-    fn usable(&self, card: &Card) -> Result<Card, String> {
+    fn usable(&self, card: &Card) -> Result<Card, Fault> {
         let sightings = Vec::from_iter(card.sightings.iter().filter(|it| self.accepts(it)).cloned());
         if sightings.is_empty() {
-            Err(format!("{} is not offered by {}", card.name, self.backend.name()))
+            Err(Fault::Unavailable(format!("{} is not offered by {}", card.name, self.backend.name())))
         } else if card.kind == CardKind::Software && !self.allow_software {
-            Err(format!("{} is a software renderer (--allow-software accepts it)", card.name))
+            Err(Fault::Unavailable(format!("{} is a software renderer (--allow-software accepts it)", card.name)))
         } else {
             Ok(Card { sightings, ..card.clone() })
         }

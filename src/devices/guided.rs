@@ -19,7 +19,7 @@ pub struct Guided<W> {
 }
 
 impl<W: NativeWork> Guided<W> {
-    pub async fn open(sighting: Sighting, place: String, choice: Choice) -> Result<Self, String> {
+    pub async fn open(sighting: Sighting, place: String, choice: Choice) -> Result<Self, Fault> {
         let device: Box<dyn Device<W>> = match sighting.backend {
             #[cfg(feature = "cuda")]
             Backend::Cuda => {
@@ -69,7 +69,7 @@ impl<W: Work> Device<W> for Guided<W> {
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
-        kernels_named(self.device.kernels(kind)?, self.choice.kernel.as_deref()).map_err(Fault::Failed)
+        kernels_named(self.device.kernels(kind)?, self.choice.kernel.as_deref())
     }
 
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {

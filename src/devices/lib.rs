@@ -1,5 +1,6 @@
 //! Back ends run a workload's kernels on a device. They know nothing of jobs or servers.
 
+use lendwatt_engine::Fault;
 #[cfg(all(feature = "wgpu", not(target_arch = "wasm32")))]
 pub mod cache;
 #[cfg(not(target_arch = "wasm32"))]
@@ -46,12 +47,12 @@ impl<W: Runnable> NativeWork for W {}
 pub fn kernels_named(
     mut kernels: Vec<&'static str>,
     wanted: Option<&str>,
-) -> Result<Vec<&'static str>, String> {
+) -> Result<Vec<&'static str>, Fault> {
     let Some(wanted) = wanted else { return Ok(kernels) };
     let known = kernels.join(", ");
     kernels.retain(|&name| name == wanted || name.split('-').next() == Some(wanted));
     if kernels.is_empty() {
-        return Err(format!("it has no kernel named {wanted:?} for this work, only {known}"));
+        return Err(Fault::Unavailable(format!("it has no kernel named {wanted:?} for this work, only {known}")));
     }
     Ok(kernels)
 }

@@ -37,7 +37,7 @@ impl Choice {
                 }
                 _ => {
                     drop((sighting, place, choice));
-                    Way::closed(label, "this program was built without GPU support".into())
+                    Way::closed(label, lendwatt_engine::Fault::Unavailable("this program was built without GPU support".into()))
                 }
             }
         };

@@ -14,16 +14,24 @@ pub struct Tuning {
     pub cuda_blocks: Option<u32>,
 }
 
-impl FromStr for Tuning {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+pub enum TuningError {
+    #[error("{0:?} is not one of batch-ms, batches, flights and cuda-blocks")]
+    Name(String),
+    #[error("{0}: {1}")]
+    Value(String, lendwatt_input::InputError),
+}
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for Tuning {
+    type Err = TuningError;
+
+    fn from_str(text: &str) -> Result<Self, TuningError> {
         let mut tuning = Self::default();
         for setting in text.to_lowercase().split(',').filter(|setting| !setting.trim().is_empty()) {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
             let name = name.trim();
             let within =
-                |limits| whole_number_within::<u32>(value, limits).map_err(|why| format!("{name}: {why}"));
+                |limits| whole_number_within::<u32>(value, limits).map_err(|why| TuningError::Value(name.into(), why));
             match name {
                 // Watchdogs reset a card after about two seconds.
                 "batch-ms" => tuning.batch_time = Some(Duration::from_millis(within(1..=250)?.into())),
@@ -31,7 +39,7 @@ impl FromStr for Tuning {
                 "flights" => tuning.flights = Some(within(1..=8)? as usize),
                 "cuda-blocks" => tuning.cuda_blocks = Some(within(1..=16)?),
                 _ => {
-                    return Err(format!("{name:?} is not one of batch-ms, batches, flights and cuda-blocks"));
+                    return Err(TuningError::Name(name.into()));
                 }
             }
         }

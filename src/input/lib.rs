@@ -11,8 +11,29 @@ const MAX_LABEL_CHARS: usize = 200;
 const MAX_NUMBER_CHARS: usize = 400;
 const MAX_BENCH_SECONDS: f64 = 3600.0;
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum InputError {
+    #[error("it is empty")]
+    Empty,
+    #[error("it may have at most {0} characters")]
+    TooLong(usize),
+    #[error("it has a control character")]
+    ControlCharacter,
+    #[error("{0:?} is not a whole number of zero or more")]
+    NotWhole(String),
+    #[error("{0:?} is too large")]
+    TooLarge(String),
+    #[error("it must be from {0} to {1}")]
+    OutOfRange(String, String),
+    #[error("{0:?} is not a hex digit")]
+    NotHex(char),
+    /// Says what would do, such as `1, 0, true or false`.
+    #[error("it must be {0}")]
+    Expected(&'static str),
+}
+
 /// Reads `1000`, `1 000`, `1_000`, `1,000`, `1e3`, `0.1e4` or `0x3e8`, exactly.
-pub fn wide_number(text: &str) -> Result<U512, String> {
+pub fn wide_number(text: &str) -> Result<U512, InputError> {
     let tidy = tidied(text)?;
     let tidy = tidy.strip_prefix('+').unwrap_or(&tidy);
     let (digits, radix) = match tidy.strip_prefix("0x") {
@@ -21,43 +42,43 @@ pub fn wide_number(text: &str) -> Result<U512, String> {
     };
     let digits = digits
         .filter(|digits| !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix)))
-        .ok_or_else(|| format!("{:?} is not a whole number of zero or more", text.trim()))?;
+        .ok_or_else(|| InputError::NotWhole(text.trim().into()))?;
     U512::from_str_radix(&digits, radix.into()).map_err(|_| too_large(text))
 }
 
-pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, String> {
+pub fn whole_number<T: TryFrom<u128>>(text: &str) -> Result<T, InputError> {
     let value = u128::try_from(wide_number(text)?).ok().and_then(|value| T::try_from(value).ok());
     value.ok_or_else(|| too_large(text))
 }
 
-pub fn whole_number_within<T>(text: &str, limits: RangeInclusive<T>) -> Result<T, String>
+pub fn whole_number_within<T>(text: &str, limits: RangeInclusive<T>) -> Result<T, InputError>
 where
     T: TryFrom<U512> + PartialOrd + Display,
 {
     let value = T::try_from(wide_number(text)?).ok().filter(|value| limits.contains(value));
-    value.ok_or_else(|| format!("it must be from {} to {}", limits.start(), limits.end()))
+    value.ok_or_else(|| InputError::OutOfRange(limits.start().to_string(), limits.end().to_string()))
 }
 
 /// Bare lower-case hex digits, from text that may have `0x`, capitals, spaces or colons.
-pub fn hex_digits(text: &str) -> Result<String, String> {
+pub fn hex_digits(text: &str) -> Result<String, InputError> {
     let tidy = tidied(text)?.replace(':', "");
     let digits = tidy.strip_prefix("0x").unwrap_or(&tidy);
     match digits.chars().find(|c| !c.is_ascii_hexdigit()) {
-        Some(stray) => Err(format!("{stray:?} is not a hex digit")),
-        None if digits.is_empty() => Err("there are no hex digits".into()),
+        Some(stray) => Err(InputError::NotHex(stray)),
+        None if digits.is_empty() => Err(InputError::Empty),
         None => Ok(digits.into()),
     }
 }
 
-fn tidied(text: &str) -> Result<String, String> {
+fn tidied(text: &str) -> Result<String, InputError> {
     if text.len() > MAX_NUMBER_CHARS {
-        return Err(format!("a number may have at most {MAX_NUMBER_CHARS} characters"));
+        return Err(InputError::TooLong(MAX_NUMBER_CHARS));
     }
     Ok(text.to_ascii_lowercase().replace(|c: char| c.is_whitespace() || c == '_', ""))
 }
 
-fn too_large(text: &str) -> String {
-    format!("{:?} is too large", text.trim())
+fn too_large(text: &str) -> InputError {
+    InputError::TooLarge(text.trim().into())
 }
 
 /// Writes a decimal number out in full. `None` if it is not whole, or if its commas might be a decimal mark.
@@ -76,52 +97,52 @@ fn decimal_digits(text: &str) -> Option<String> {
     Some(whole.replace(',', "") + fraction + &"0".repeat(zeros))
 }
 
-pub fn username(text: &str) -> Result<String, String> {
+pub fn username(text: &str) -> Result<String, InputError> {
     match text.trim() {
         "" => Ok("anonymous".into()),
         name if name.chars().count() > MAX_NAME_CHARS => {
-            Err(format!("a name may have at most {MAX_NAME_CHARS} characters"))
+            Err(InputError::TooLong(MAX_NAME_CHARS))
         }
-        name if name.contains(char::is_control) => Err("a name may have no control characters".into()),
+        name if name.contains(char::is_control) => Err(InputError::ControlCharacter),
         name => Ok(name.into()),
     }
 }
 
 /// One short line of text, for others to read.
-pub fn label(text: &str) -> Result<String, String> {
+pub fn label(text: &str) -> Result<String, InputError> {
     let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     match text.trim() {
-        "" => Err("it is empty".into()),
+        "" => Err(InputError::Empty),
         text if text.chars().count() > MAX_LABEL_CHARS => {
-            Err(format!("it has over {MAX_LABEL_CHARS} characters"))
+            Err(InputError::TooLong(MAX_LABEL_CHARS))
         }
         text if text.contains(|c: char| c.is_control() || reorders_text(c)) => {
-            Err("it has a control character".into())
+            Err(InputError::ControlCharacter)
         }
         text => Ok(text.into()),
     }
 }
 
 /// A share of the time, such as `50` or `50%`.
-pub fn intensity(text: &str) -> Result<u8, String> {
+pub fn intensity(text: &str) -> Result<u8, InputError> {
     match whole_number(text.trim().trim_end_matches('%')) {
         Ok(percent @ 1..=100) => Ok(percent),
-        _ => Err("the intensity must be a whole percentage from 1 to 100".into()),
+        _ => Err(InputError::Expected("a whole percentage from 1 to 100")),
     }
 }
 
-pub fn switch(text: &str) -> Result<bool, String> {
+pub fn switch(text: &str) -> Result<bool, InputError> {
     match text.trim().to_ascii_lowercase().as_str() {
         "1" | "t" | "true" | "y" | "yes" | "on" => Ok(true),
         "0" | "f" | "false" | "n" | "no" | "off" => Ok(false),
-        _ => Err("it must be 1, 0, true or false".into()),
+        _ => Err(InputError::Expected("1, 0, true or false")),
     }
 }
 
-pub fn bench_duration(text: &str) -> Result<Duration, String> {
+pub fn bench_duration(text: &str) -> Result<Duration, InputError> {
     match text.trim().parse() {
         Ok(seconds) if seconds > 0.0 && seconds <= MAX_BENCH_SECONDS => Ok(Duration::from_secs_f64(seconds)),
-        _ => Err(format!("seconds must be above 0 and at most {MAX_BENCH_SECONDS}, not {:?}", text.trim())),
+        _ => Err(InputError::Expected("above 0 and at most 3600 seconds")),
     }
 }
 
@@ -156,7 +177,7 @@ mod tests {
     fn a_number_outside_its_limits_is_told_them() {
         assert_eq!(["1", "2.5e2"].map(|text| whole_number_within(text, 1..=250u8)), [Ok(1), Ok(250)]);
         for text in ["0", "251", "1e50"] {
-            assert_eq!(whole_number_within(text, 1..=250u8), Err("it must be from 1 to 250".into()));
+            assert_eq!(whole_number_within(text, 1..=250u8), Err(InputError::OutOfRange("1".into(), "250".into())));
         }
     }
 
@@ -165,9 +186,9 @@ mod tests {
         for text in
             ["", "-1", "1.5", "1,5", "1.000", "1e-3", "e9", "0x", "0x+1", "++1", "ten", "1e", "1e999", "٣"]
         {
-            assert!(whole_number::<u128>(text).unwrap_err().contains("not a whole number"), "{text:?}");
+            assert_eq!(whole_number::<u128>(text), Err(InputError::NotWhole(text.into())));
         }
-        assert_eq!(whole_number::<u8>("256"), Err("\"256\" is too large".into()));
-        assert_eq!(whole_number::<u128>("1e39"), Err("\"1e39\" is too large".into()));
+        assert_eq!(whole_number::<u8>("256"), Err(InputError::TooLarge("256".into())));
+        assert_eq!(whole_number::<u128>("1e39"), Err(InputError::TooLarge("1e39".into())));
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use crate::RangeError;
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
 
@@ -15,13 +16,13 @@ use lendwatt_input::whole_number;
 pub struct Base(u32);
 
 impl TryFrom<u32> for Base {
-    type Error = String;
+    type Error = RangeError;
 
-    fn try_from(base: u32) -> Result<Self, String> {
+    fn try_from(base: u32) -> Result<Self, RangeError> {
         match base {
-            ..Self::MIN | Self::PAST_MAX.. => Err(format!("the base must be from 10 to 97, not {base}")),
+            ..Self::MIN | Self::PAST_MAX.. => Err(RangeError::BaseOutOfRange(base)),
             _ if base % 5 == 1 => {
-                Err(format!("base {base} has no range: no square and cube have {base} digits between them"))
+                Err(RangeError::BaseWithoutRange(base))
             }
             _ => Ok(Self(base)),
         }
@@ -29,9 +30,9 @@ impl TryFrom<u32> for Base {
 }
 
 impl FromStr for Base {
-    type Err = String;
+    type Err = RangeError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, RangeError> {
         whole_number::<u32>(text)?.try_into()
     }
 }
@@ -69,14 +70,10 @@ impl Base {
     }
 
     /// An error unless they all lie in the range.
-    pub(super) fn numbers(self, start: u128, size: u128) -> Result<Range<u128>, String> {
+    pub(super) fn numbers(self, start: u128, size: u128) -> Result<Range<u128>, RangeError> {
         let range = self.range();
         if !range.contains(&start) || size > range.end - start {
-            return Err(format!(
-                "{size} numbers from {start} do not lie in base {self}'s range, which runs from {} to {}",
-                range.start,
-                range.end - 1
-            ));
+            return Err(RangeError::Outside { base: self, start, size, range: range.start..=range.end - 1 });
         }
         Ok(start..start + size)
     }

@@ -1,5 +1,6 @@
 //! Every near miss and nice number found here, kept whatever becomes of its field.
 
+use lendwatt_client::StoreError;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find};
@@ -40,7 +41,7 @@ impl KeptFind {
 }
 
 /// By base, and then ascending. Also gives how many records are damaged or from a later release.
-pub async fn finds(store: &dyn Store) -> Result<(Vec<KeptFind>, usize), String> {
+pub async fn finds(store: &dyn Store) -> Result<(Vec<KeptFind>, usize), StoreError> {
     let (mut finds, mut unreadable) = (Vec::new(), 0);
     for key in store.keys(KEY_PREFIX).await? {
         match store.read(&key).await?.as_deref().map(KeptFind::read) {

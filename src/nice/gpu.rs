@@ -91,7 +91,7 @@ impl CudaWork for Span {
         Self::gpu_kernels(base, Abilities { workgroup_bytes: 48 << 10, has_u64: true })
     }
 
-    fn cuda_source(base: Base, kernel: &str) -> Result<Source, String> {
+    fn cuda_source(base: Base, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {
         Source::of(Self::shader(base, kernel), kernel::THREADS, 12)
     }
 }

@@ -3,6 +3,7 @@
 
 mod api;
 mod base;
+mod errors;
 mod finds;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
@@ -10,7 +11,7 @@ pub mod cli;
 mod gpu;
 pub mod only;
 pub mod reference;
-pub(crate) mod report;
+pub mod report;
 mod search;
 mod session;
 mod simd;
@@ -22,6 +23,7 @@ pub mod wire;
 
 pub use api::{Api, NoWork, address_of};
 pub use base::Base;
+pub use errors::{Flaw, RangeError};
 pub use finds::{KeptFind, finds};
 pub use report::{AcceptedField, ScanReport, Status};
 pub use search::{Mode, Search};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::RangeError;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find, Span, Tally, only};
@@ -37,10 +38,10 @@ impl Mode {
     }
 }
 
-pub trait Search: Work {
+pub trait Search: Work<Flaw = crate::Flaw> {
     const MODE: Mode;
 
-    fn field(base: Base, start: u128, size: u128) -> Result<Self, String>;
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, RangeError>;
     fn bounds(&self) -> (Base, Range<u128>);
     fn listed(findings: &Self::Findings) -> &[Find];
 
@@ -53,7 +54,7 @@ pub trait Search: Work {
 impl Search for Span {
     const MODE: Mode = Mode::Detailed;
 
-    fn field(base: Base, start: u128, size: u128) -> Result<Self, String> {
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, RangeError> {
         Self::new(base, start, size)
     }
 
@@ -73,7 +74,7 @@ impl Search for Span {
 impl Search for only::Field {
     const MODE: Mode = Mode::NiceOnly;
 
-    fn field(base: Base, start: u128, size: u128) -> Result<Self, String> {
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, RangeError> {
         Self::new(base, start, size)
     }
 

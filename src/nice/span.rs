@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::{Flaw, RangeError};
 use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
@@ -24,21 +25,21 @@ impl Span {
     const BENCH_BASE: u32 = 50;
     const BENCH_START: u128 = 62_000_000_000_000_000;
 
-    pub fn new(base: Base, start: u128, size: u128) -> Result<Self, String> {
+    pub fn new(base: Base, start: u128, size: u128) -> Result<Self, RangeError> {
         if size > Self::MAX_SIZE.into() {
-            return Err(format!("the size may be at most 1e15, not {size}"));
+            return Err(RangeError::TooLarge { size, most: Self::MAX_SIZE });
         }
         base.numbers(start, size)?;
         Ok(Self { base, start, size: size as u64, cutoff: base.near_miss_cutoff() })
     }
 
     /// Up to `size` numbers: fewer where the range ends first.
-    pub fn up_to(base: Base, start: u128, size: u64) -> Result<Self, String> {
+    pub fn up_to(base: Base, start: u128, size: u64) -> Result<Self, RangeError> {
         Self::new(base, start, base.range().end.saturating_sub(start).clamp(1, size.into()))
     }
 
     /// By default, a stretch from the middle of the base that the public search is working on.
-    pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, String> {
+    pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, RangeError> {
         let base = base.map_or_else(|| Self::BENCH_BASE.try_into(), Ok)?;
         let usual = if base.get() == Self::BENCH_BASE { Self::BENCH_START } else { base.range().start };
         Self::up_to(base, start.unwrap_or(usual), Self::MAX_SIZE)
@@ -67,6 +68,7 @@ impl Work for Span {
     const HAS_COUNTS: bool = true;
     type Kind = Base;
     type Findings = Tally;
+    type Flaw = Flaw;
 
     fn kind(&self) -> Base {
         self.base
@@ -107,7 +109,7 @@ impl Work for Span {
         [start, start + (end - start) / 101 * 62, round - size / 2, end].map(case).into()
     }
 
-    fn verify(&self, tally: &Tally, truncated: bool) -> Result<(), String> {
+    fn verify(&self, tally: &Tally, truncated: bool) -> Result<(), Flaw> {
         tally.verify(self, truncated)
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Flaw;
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Span, reference};
@@ -57,25 +58,23 @@ impl Tally {
 
     /// Checks all that can be checked without searching the span again. The client does this to every
     /// batch, and the server to every submission.
-    pub fn verify(&self, span: &Span, truncated: bool) -> Result<(), String> {
+    pub fn verify(&self, span: &Span, truncated: bool) -> Result<(), Flaw> {
         let base = span.base();
         if self.bins.len() != base.get() as usize {
-            return Err(format!("there are {} bins, not {base}", self.bins.len()));
+            return Err(Flaw::Bins(base));
         }
         let total: u128 = self.bins.iter().copied().map(u128::from).sum();
         if total != span.size().into() {
-            return Err(format!("the bins count {total} numbers, not {}", span.size()));
+            return Err(Flaw::Sum { counted: total, size: span.size() });
         }
         if !self.listed.is_sorted_by(|left, right| left.number < right.number) {
-            return Err("a number is listed twice".into());
+            return Err(Flaw::ListedTwice);
         }
         for (num_uniques, &count) in (1..).zip(&self.bins) {
             let expected = if num_uniques > span.cutoff() { count } else { 0 };
             let listed = self.listed.iter().filter(|find| find.num_uniques == num_uniques).count() as u64;
             if listed > expected || listed < expected && !truncated {
-                return Err(format!(
-                    "{listed} numbers with {num_uniques} uniques are listed, not {expected}"
-                ));
+                return Err(Flaw::Listed { num_uniques, listed, expected });
             }
         }
         self.listed.iter().chain(&self.best).try_for_each(|find| find.verify(base, &span.numbers()))
@@ -83,14 +82,14 @@ impl Tally {
 }
 
 impl Find {
-    pub fn verify(&self, base: Base, numbers: &Range<u128>) -> Result<(), String> {
+    pub fn verify(&self, base: Base, numbers: &Range<u128>) -> Result<(), Flaw> {
         let Self { number, num_uniques } = *self;
         if !numbers.contains(&number) {
-            return Err(format!("{number} is outside the range"));
+            return Err(Flaw::Outside(number));
         }
         match reference::num_uniques(base, number) {
             actual if actual == num_uniques => Ok(()),
-            actual => Err(format!("{number} has {actual} uniques, not {num_uniques}")),
+            actual => Err(Flaw::Uniques { number, actual, num_uniques }),
         }
     }
 }

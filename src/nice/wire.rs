@@ -4,6 +4,7 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use crate::{Flaw, RangeError};
 use serde::{Deserialize, Serialize};
 
 use super::{Base, Find, Search, Span, Tally};
@@ -39,7 +40,7 @@ impl Claim {
         }
     }
 
-    pub fn field<W: Search>(&self) -> Result<W, String> {
+    pub fn field<W: Search>(&self) -> Result<W, RangeError> {
         if self.coordinate {
             return Err("it has a coordinate, which belongs to another kind of search".into());
         }
@@ -77,7 +78,7 @@ impl Validation {
         }
     }
 
-    pub fn field<W: Search>(&self) -> Result<W, String> {
+    pub fn field<W: Search>(&self) -> Result<W, RangeError> {
         field(self.base, self.range_start, self.range_end, self.range_size)
     }
 
@@ -99,14 +100,12 @@ pub struct Submission {
 }
 
 impl Submission {
-    pub fn tally(&self, base: Base) -> Result<Tally, String> {
-        let bins = sorted(self.unique_distribution.clone().ok_or("there is no unique_distribution")?);
+    pub fn tally(&self, base: Base) -> Result<Tally, Flaw> {
+        let bins = sorted(self.unique_distribution.clone().ok_or(Flaw::Bins(base))?);
         if !bins.iter().map(|bin| bin.num_uniques).eq(1..=base.get()) {
-            return Err(format!(
-                "unique_distribution must have one bin for each num_uniques from 1 to {base}"
-            ));
+            return Err(Flaw::Bins(base));
         }
-        let counts = bins.iter().map(|bin| bin.count.try_into().map_err(|_| "a count is too large"));
+        let counts = bins.iter().map(|bin| bin.count.try_into().map_err(|_| Flaw::HugeCount));
         Ok(Tally {
             bins: counts.collect::<Result<_, _>>()?,
             listed: sorted(self.nice_numbers.clone()),
@@ -126,9 +125,9 @@ pub fn distribution(tally: &Tally) -> Vec<Bin> {
     (1..).zip(&tally.bins).map(|(num_uniques, &count)| Bin { num_uniques, count: count.into() }).collect()
 }
 
-fn field<W: Search>(base: u32, start: u128, end: u128, size: u128) -> Result<W, String> {
+fn field<W: Search>(base: u32, start: u128, end: u128, size: u128) -> Result<W, RangeError> {
     if size == 0 || end.checked_sub(start) != Some(size) {
-        return Err(format!("{size} is not the size of a field from {start} to {end}"));
+        return Err(RangeError::WrongSize { start, end, size });
     }
     W::field(base.try_into()?, start, size)
 }

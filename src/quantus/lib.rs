@@ -2,6 +2,7 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
+mod errors;
 #[cfg(feature = "wgpu")]
 mod gpu;
 mod puzzle;
@@ -16,6 +17,7 @@ mod walk;
 pub mod web;
 pub mod wire;
 
+pub use errors::{Flaw, PuzzleError};
 pub use puzzle::{Bytes, Difficulty, Header, Nonce, Target, hash};
 pub use report::{AcceptedShare, Fate, ScanReport, Status};
 pub use session::{Destination, Session};

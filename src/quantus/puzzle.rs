@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::PuzzleError;
 use ruint::aliases::U512;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -22,21 +23,21 @@ pub struct Bytes<const N: usize>(pub [u8; N]);
 
 impl<const N: usize> Bytes<N> {
     /// Reads a hex number, which need not have its leading zeros.
-    pub fn from_number(text: &str) -> Result<Self, String> {
+    pub fn from_number(text: &str) -> Result<Self, PuzzleError> {
         match hex_digits(text)? {
-            digits if digits.len() > 2 * N => Err(format!("there are more than {} hex digits", 2 * N)),
+            digits if digits.len() > 2 * N => Err(PuzzleError::TooLong(2 * N)),
             digits => format!("{digits:0>width$}", width = 2 * N).parse(),
         }
     }
 }
 
 impl<const N: usize> FromStr for Bytes<N> {
-    type Err = String;
+    type Err = PuzzleError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, PuzzleError> {
         let digits = hex_digits(text)?;
         let bytes = const_hex::decode_to_array(&digits);
-        bytes.map(Self).map_err(|_| format!("there are {} hex digits, not {}", digits.len(), 2 * N))
+        bytes.map(Self).map_err(|_| PuzzleError::Length { found: digits.len(), wanted: 2 * N })
     }
 }
 
@@ -95,20 +96,20 @@ impl Difficulty {
 }
 
 impl FromStr for Difficulty {
-    type Err = String;
+    type Err = PuzzleError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, PuzzleError> {
         match wide_number(text)? {
-            U512::ZERO => Err("the difficulty must be at least 1".into()),
+            U512::ZERO => Err(PuzzleError::NoDifficulty),
             difficulty => Ok(Self(difficulty)),
         }
     }
 }
 
 impl TryFrom<String> for Difficulty {
-    type Error = String;
+    type Error = PuzzleError;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, PuzzleError> {
         text.parse()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::ops::Range;
 
+use crate::{Flaw, PuzzleError};
 use fearless_simd::Level;
 use ruint::aliases::U512;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use super::wire::NoncePrefix;
 use super::{Bytes, Difficulty, Header, Nonce, Target, Walk, hash, simd};
 use lendwatt_engine::Work;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub(super) header: Header,
     pub(super) target: Target,
@@ -68,12 +69,12 @@ impl Span {
     pub const MAX_SIZE: u64 = Walk::LINE_POSITIONS;
     const MAX_SCAN_HITS: f64 = 1e6;
 
-    pub fn consecutive(header: Header, target: Target, origin: Nonce, size: u64) -> Result<Self, String> {
+    pub fn consecutive(header: Header, target: Target, origin: Nonce, size: u64) -> Result<Self, PuzzleError> {
         if size > Self::MAX_SIZE {
-            return Err(format!("the count may be at most 2^59, not {size}"));
+            return Err(PuzzleError::TooManyNonces(size));
         }
         if U512::from_be_bytes(origin.0).checked_add(U512::from(size.saturating_sub(1))).is_none() {
-            return Err(format!("{size} nonces from this one would pass the last nonce, 2^512 - 1"));
+            return Err(PuzzleError::PastLastNonce(size));
         }
         Ok(Self { header, target, walk: Walk::Consecutive, origin, first: 0, size })
     }
@@ -83,12 +84,10 @@ impl Span {
         difficulty: Difficulty,
         origin: Nonce,
         size: u64,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, PuzzleError> {
         let hits = size as f64 / difficulty.target().expected_hashes();
         if hits > Self::MAX_SCAN_HITS {
-            return Err(format!(
-                "that would list about {hits:.0} hits, and the limit is a million. Lower the count, or raise the difficulty"
-            ));
+            return Err(PuzzleError::TooManyHits(hits));
         }
         Self::consecutive(header, difficulty.target(), origin, size)
     }
@@ -141,6 +140,7 @@ impl Work for Span {
     const NAME: &'static str = "quantus";
     type Kind = Walk;
     type Findings = Haul;
+    type Flaw = Flaw;
 
     fn kind(&self) -> Walk {
         self.walk
@@ -187,15 +187,15 @@ impl Work for Span {
             .into()
     }
 
-    fn verify(&self, haul: &Haul, _truncated: bool) -> Result<(), String> {
+    fn verify(&self, haul: &Haul, _truncated: bool) -> Result<(), Flaw> {
         if haul.hashes != self.size {
-            return Err(format!("{} hashes were counted, not {}", haul.hashes, self.size));
+            return Err(Flaw::Count { counted: haul.hashes, size: self.size });
         }
         if haul.candidates.windows(2).any(|pair| pair[0] == pair[1]) {
-            return Err("a nonce is listed twice".into());
+            return Err(Flaw::ListedTwice);
         }
         match haul.candidates.iter().find(|nonce| top(hash(&self.header, nonce)) > self.top_of_target()) {
-            Some(nonce) => Err(format!("the nonce {nonce} is nowhere near the target")),
+            Some(nonce) => Err(Flaw::NoCandidate(*nonce)),
             None => Ok(()),
         }
     }

@@ -9,9 +9,9 @@ pub type VisitorId = Bytes<16>;
 /// Every nonce that a visitor sends begins with its prefix, which no other visitor has.
 pub type NoncePrefix = Bytes<24>;
 
-pub(crate) const MAX_SHARES_PER_REQUEST: usize = 64;
+pub const MAX_SHARES_PER_REQUEST: usize = 64;
 /// How long a request for a job is held open when there is no news.
-pub(crate) const LONG_POLL_SECONDS: u64 = 25;
+pub const LONG_POLL_SECONDS: u64 = 25;
 
 /// `GET /quantus/info`: what a visitor must be told before starting.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

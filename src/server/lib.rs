@@ -74,7 +74,7 @@ pub struct Server {
     routes: Router,
     gate: Arc<Gate>,
     clerk: Clerk,
-    upstream_failure: BoxFuture<'static, String>,
+    upstream_failure: BoxFuture<'static, lendwatt_client::RequestError>,
 }
 
 impl Server {
@@ -109,7 +109,7 @@ impl Server {
         let ending = tokio::select! {
             () = connections::serve(self.listener, self.routes, stop) => Ok(()),
             never = self.gate.keep_forgetting_idle_addresses() => never,
-            why = self.upstream_failure => Err(anyhow::Error::msg(why)),
+            why = self.upstream_failure => Err(why.into()),
         };
         self.clerk.close().await.and(ending)
     }

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
+use lendwatt_input::InputError;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::HeaderMap;
 use axum::middleware::Next;
@@ -55,7 +56,7 @@ impl Default for Limits {
     }
 }
 
-fn limit(text: &str) -> Result<NonZeroU32, String> {
+fn limit(text: &str) -> Result<NonZeroU32, InputError> {
     whole_number_within(text, 1..=HIGHEST_LIMIT.get())
         .map(|limit| NonZeroU32::new(limit).expect("it is at least 1"))
 }

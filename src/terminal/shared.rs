@@ -34,5 +34,5 @@ impl Shared {
 /// For arguments that are each fine but do not fit together. Exits with 2, as other bad arguments do.
 pub fn refuse(why: impl std::fmt::Display) -> ! {
     crate::output::flush();
-    clap::Error::raw(ErrorKind::ValueValidation, format!("{why}\n")).exit()
+    clap::Error::raw(ErrorKind::ValueValidation, format!("{why:#}\n")).exit()
 }

@@ -256,6 +256,7 @@ impl Work for Blind {
     const NAME: &str = "blind";
     type Kind = ();
     type Findings = ();
+    type Flaw = std::convert::Infallible;
 
     fn kind(&self) {}
     fn size(&self) -> u64 {
@@ -270,7 +271,7 @@ impl Work for Blind {
     fn known_answer_cases((): ()) -> Vec<Self> {
         Vec::new()
     }
-    fn verify(&self, (): &(), _: bool) -> Result<(), String> {
+    fn verify(&self, (): &(), _: bool) -> Result<(), Self::Flaw> {
         Ok(())
     }
     fn agree((): &(), (): &()) -> bool {

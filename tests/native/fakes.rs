@@ -106,7 +106,7 @@ impl<W: Work> FakeGpu<W> {
             device.openings.set(device.openings.get() + 1);
             device.is_hung.set(false);
             std::future::ready(if device.is_unplugged.get() {
-                Err("it is unplugged".into())
+                Err(Fault::Failed("it is unplugged".into()))
             } else {
                 Ok(device.clone())
             })

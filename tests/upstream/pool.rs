@@ -95,7 +95,9 @@ fn refusal(message: &str) -> Value {
 }
 
 fn reply(request: &Value, mut fields: Value) -> String {
-    fields["id"] = request["id"].clone();
+    if fields["id"].is_null() {
+        fields["id"] = request["id"].clone();
+    }
     fields.to_string()
 }
 

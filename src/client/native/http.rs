@@ -93,9 +93,19 @@ fn tls_error<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a rus
     error.downcast_ref().or_else(|| tls_error(error.downcast_ref::<std::io::Error>()?.get_ref()?))
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum UrlError {
+    #[error("{0}; write it like https://example.org")]
+    Malformed(anyhow::Error),
+    #[error("it must begin with http:// or https://")]
+    Scheme,
+    #[error("it may have no user, password or query")]
+    Extras,
+}
+
 /// A bare host gets https, unless it is one that seldom has a certificate. The error does not quote the
 /// text, which might hold a password.
-pub fn server_url(text: &str) -> Result<Url, String> {
+pub fn server_url(text: &str) -> Result<Url, UrlError> {
     let text = text.trim();
     let url = if text.contains("://") {
         Url::parse(text)
@@ -108,12 +118,12 @@ pub fn server_url(text: &str) -> Result<Url, String> {
             }
         })
     };
-    let mut url = url.map_err(|why| format!("{why}; write it like https://example.org"))?;
+    let mut url = url.map_err(|why| UrlError::Malformed(why.into()))?;
     if !matches!(url.scheme(), "http" | "https") {
-        return Err("it must begin with http:// or https://".into());
+        return Err(UrlError::Scheme);
     }
     if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
-        return Err("it may have no user, password or query".into());
+        return Err(UrlError::Extras);
     }
     url.set_fragment(None);
     Ok(url)
@@ -143,7 +153,7 @@ mod tests {
             assert_eq!(server_url(text).unwrap().as_str(), read);
         }
         for text in ["", "ftp://example.org", "http://", "me:SECRET@example.org", "example.org/?a", "a b"] {
-            assert!(!server_url(text).unwrap_err().contains("SECRET"), "{text:?}");
+            assert!(!server_url(text).unwrap_err().to_string().contains("SECRET"), "{text:?}");
         }
     }
 }

@@ -18,7 +18,7 @@ pub const MAX_THREADS: usize = 256;
 
 /// Something that searches elsewhere than on the engine's thread, one piece of work after another.
 pub trait Worker<W: Work> {
-    fn search(&self, work: &W) -> LocalBoxFuture<'static, Result<W::Findings, String>>;
+    fn search(&self, work: &W) -> LocalBoxFuture<'static, Result<W::Findings, Fault>>;
 }
 
 /// One core is spared, so that the machine stays pleasant to use.
@@ -48,7 +48,7 @@ pub fn slot<W: Work, T: Worker<W> + 'static>(
     backend: &'static str,
     kernel: &'static str,
     threads: usize,
-    start: impl Fn() -> Result<T, String> + 'static,
+    start: impl Fn() -> Result<T, Fault> + 'static,
 ) -> Slot<W> {
     let open = move || ready(start().map(|worker| Core { backend, kernel, worker: Rc::new(worker) }));
     Slot::Cpu { way: Way::new(LABEL, open), threads }
@@ -84,6 +84,6 @@ impl<W: Work> Device<W> for Core<W> {
 impl<W: Work> Kernel<W> for Core<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
         let searches = batches.iter().map(|batch| self.worker.search(&batch.work).map_ok(Outcome::complete));
-        try_join_all(searches).map_err(Fault::Failed).boxed_local()
+        try_join_all(searches).boxed_local()
     }
 }

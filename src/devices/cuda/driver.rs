@@ -1,5 +1,6 @@
 //! Finds the cards that the CUDA driver has, without opening them.
 
+use lendwatt_engine::Fault;
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{DriverError, result, sys};
 
@@ -7,10 +8,10 @@ use crate::sighting::{Backend, CardKind, Sighting};
 
 /// An error says why CUDA cannot be used at all.
 #[expect(unsafe_code, reason = "cudarc has no safe way to ask these things")]
-pub fn sightings() -> Result<Vec<Sighting>, String> {
+pub fn sightings() -> Result<Vec<Sighting>, Fault> {
     // SAFETY: this only loads the driver's library. Any other call would panic without it.
     if !unsafe { sys::is_culib_present() } {
-        return Err("no CUDA driver was found".into());
+        return Err(Fault::Unavailable("no CUDA driver was found".into()));
     }
     result::init().map_err(explain)?;
     let mut version = 0;
@@ -39,6 +40,6 @@ pub fn sightings() -> Result<Vec<Sighting>, String> {
     result::device::get_count().and_then(|count| (0..count).map(sight).collect()).map_err(explain)
 }
 
-pub fn explain(error: DriverError) -> String {
-    format!("the CUDA driver answered {:?}", error.0)
+pub fn explain(error: DriverError) -> Fault {
+    Fault::Failed(format!("the CUDA driver answered {:?}", error.0))
 }

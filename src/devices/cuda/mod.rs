@@ -9,6 +9,7 @@ mod sensors;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::gpu::not_compiled;
 use async_trait::async_trait;
 use cudarc::driver::{CudaContext, CudaModule, CudaStream};
 use cudarc::nvrtc::Ptx;
@@ -31,7 +32,7 @@ pub trait CudaWork: GpuWork {
 
     /// The likeliest winner first.
     fn cuda_kernels(kind: Self::Kind) -> Vec<&'static str>;
-    fn cuda_source(kind: Self::Kind, kernel: &str) -> Result<Source, String>;
+    fn cuda_source(kind: Self::Kind, kernel: &str) -> Result<Source, Fault>;
     /// For a kernel that is allowed a rare wrong answer, the one that is not.
     fn exact_form(_kernel: &str) -> Option<&'static str> {
         None
@@ -50,9 +51,9 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn of(shader: Option<Shader>, threads: u32, blocks: u32) -> Result<Self, String> {
+    pub fn of(shader: Option<Shader>, threads: u32, blocks: u32) -> Result<Self, Fault> {
         let (text, shared_bytes) =
-            shader.ok_or("there is no such kernel")?.cuda().map_err(|error| error.to_string())?;
+            shader.ok_or(not_compiled("there is no such kernel"))?.cuda().map_err(not_compiled)?;
         Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks, shared_bytes })
     }
 }
@@ -67,7 +68,7 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub async fn open(sighting: &Sighting, cache: Cache, blocks: Option<u32>) -> Result<Self, String> {
+    pub async fn open(sighting: &Sighting, cache: Cache, blocks: Option<u32>) -> Result<Self, Fault> {
         let ordinal = sighting.ordinal;
         let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
         let identity = Identity::new("cuda", &sighting.name);
@@ -81,7 +82,7 @@ impl Cuda {
     }
 
     /// Half-installed drivers have been known to accept every launch and leave the buffers as they were.
-    async fn prove_that_it_computes(&self) -> Result<(), String> {
+    async fn prove_that_it_computes(&self) -> Result<(), Fault> {
         const THREADS: u32 = 64;
         const FACTOR: u32 = 0x9e37_79b1;
         let text = include_str!("proof.ptx");
@@ -94,7 +95,7 @@ impl Cuda {
         if output.into_iter().eq((1..=THREADS).map(|thread| thread.wrapping_mul(FACTOR))) {
             Ok(())
         } else {
-            Err("it accepted a test kernel, but did not compute it".into())
+            Err(Fault::Unavailable("it accepted a test kernel, but did not compute it".into()))
         }
     }
 
@@ -104,7 +105,7 @@ impl Cuda {
         source: Source,
         shipped: Option<&'static str>,
         buffers: Buffers,
-    ) -> Result<Rc<dyn Program>, String> {
+    ) -> Result<Rc<dyn Program>, Fault> {
         let source = Source { blocks: self.blocks.unwrap_or(source.blocks), ..source };
         let (context, cache, to_compile) =
             (self.stream.context().clone(), self.cache.clone(), source.clone());
@@ -123,14 +124,12 @@ impl Cuda {
         module: &Arc<CudaModule>,
         source: &Source,
         buffers: Buffers,
-    ) -> Result<Function, String> {
+    ) -> Result<Function, Fault> {
         Function::new(self.stream.clone(), module, source, buffers, self.poller.clone()).map_err(explain)
     }
 
     async fn kernel<W: CudaWork>(&self, kind: W::Kind, name: &str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        let program = async { self.compile(W::cuda_source(kind, name)?, W::SHIPPED_PTX, W::BUFFERS).await };
-        let refused = |why| Fault::Failed(format!("its CUDA kernel did not compile: {why}"));
-        Ok(Rc::new(GpuKernel(program.await.map_err(refused)?)))
+        Ok(Rc::new(GpuKernel(self.compile(W::cuda_source(kind, name)?, W::SHIPPED_PTX, W::BUFFERS).await?)))
     }
 }
 

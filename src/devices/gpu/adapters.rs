@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use lendwatt_engine::Fault;
 use futures_util::FutureExt;
 use wgpu::{Adapter, Backends, DeviceType};
 
@@ -42,8 +43,8 @@ pub fn sightings() -> Vec<Sighting> {
 }
 
 /// Looks the adapter up afresh, because one whose device was lost is of no more use.
-pub async fn open(wanted: &Sighting) -> Result<Gpu, String> {
-    let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or("its adapter has gone")?;
+pub async fn open(wanted: &Sighting) -> Result<Gpu, Fault> {
+    let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or(Fault::Failed("its adapter has gone".into()))?;
     let identity = Identity::new(wanted.backend.name(), &wanted.name);
     Gpu::open(&adapter, identity).await
 }

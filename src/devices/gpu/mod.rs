@@ -41,7 +41,7 @@ struct Link {
 }
 
 impl Gpu {
-    pub async fn open(adapter: &wgpu::Adapter, identity: Identity) -> Result<Self, String> {
+    pub async fn open(adapter: &wgpu::Adapter, identity: Identity) -> Result<Self, Fault> {
         let required_limits = wgpu::Limits {
             max_compute_workgroup_storage_size: adapter.limits().max_compute_workgroup_storage_size,
             ..wgpu::Limits::downlevel_defaults()
@@ -55,7 +55,7 @@ impl Gpu {
         let (device, queue) = adapter
             .request_device(&descriptor)
             .await
-            .map_err(|error| format!("{} could not be opened: {error}", identity.name))?;
+            .map_err(|error| Fault::Failed(format!("{} could not be opened: {error}", identity.name)))?;
 
         let failure = Arc::new(OnceLock::new());
         let on_loss = failure.clone();
@@ -87,7 +87,7 @@ impl Gpu {
     }
 
     /// The shader must end, and must keep within its buffers: natively, nothing checks that it does.
-    pub async fn compile(&self, wgsl: String, buffers: Buffers) -> Result<Rc<dyn Program>, String> {
+    pub async fn compile(&self, wgsl: String, buffers: Buffers) -> Result<Rc<dyn Program>, Fault> {
         Ok(Rc::new(Pipeline::compile(self.link.clone(), wgsl, buffers).await?))
     }
 }
@@ -95,9 +95,13 @@ impl Gpu {
 /// For calls that take seconds, during which the engine must go on feeding other devices.
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) async fn aside<T: Send + 'static>(
-    call: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> Result<T, String> {
-    tokio::task::spawn_blocking(call).await.map_err(|error| error.to_string())?
+    call: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
+    tokio::task::spawn_blocking(call).await.map_err(|error| Fault::Failed(error.to_string()))?
+}
+
+pub(super) fn not_compiled(why: impl ToString) -> Fault {
+    Fault::NotCompiled(why.to_string())
 }
 
 impl Drop for Gpu {
@@ -133,8 +137,6 @@ impl<W: GpuWork> Device<W> for Gpu {
     }
 
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        let refused = |why: String| Fault::Failed(format!("its shader did not compile: {why}"));
-        let wgsl = W::wgsl(kind, kernel).map_err(refused)?;
-        Ok(Rc::new(GpuKernel(self.compile(wgsl, W::BUFFERS).await.map_err(refused)?)))
+        Ok(Rc::new(GpuKernel(self.compile(W::wgsl(kind, kernel)?, W::BUFFERS).await?)))
     }
 }

@@ -1,5 +1,6 @@
 //! One compiled shader, and the launching of it.
 
+use lendwatt_engine::Fault;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::sync::oneshot;
@@ -24,7 +25,7 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    pub async fn compile(link: Link, wgsl: String, buffers: Buffers) -> Result<Self, String> {
+    pub async fn compile(link: Link, wgsl: String, buffers: Buffers) -> Result<Self, Fault> {
         let device = link.device.clone();
         let compiled = cfg_select! {
             // A browser compiles in another process.
@@ -68,7 +69,7 @@ impl Pipeline {
 async fn compile(
     device: &wgpu::Device,
     wgsl: String,
-) -> Result<(wgpu::ComputePipeline, wgpu::BindGroupLayout), String> {
+) -> Result<(wgpu::ComputePipeline, wgpu::BindGroupLayout), Fault> {
     let scopes = Vec::from_iter(REFUSALS.iter().map(|&filter| device.push_error_scope(filter)));
     let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
     #[expect(unsafe_code, reason = "wgpu's bounds and loop checks cost up to a tenth of the rate")]
@@ -91,7 +92,7 @@ async fn compile(
     let layout = pipeline.get_bind_group_layout(0);
     let errors = join_all(scopes.into_iter().rev().map(|scope| scope.pop())).await;
     match errors.into_iter().flatten().next() {
-        Some(error) => Err(error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" ")),
+        Some(error) => Err(Fault::NotCompiled(error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" "))),
         None => Ok((pipeline, layout)),
     }
 }
@@ -119,15 +120,15 @@ impl Link {
     }
 
     /// Asks for the buffer at once, and destroys it once read.
-    fn read(self, buffer: wgpu::Buffer) -> impl Future<Output = Result<Vec<u32>, String>> {
+    fn read(self, buffer: wgpu::Buffer) -> impl Future<Output = Result<Vec<u32>, Fault>> {
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result.is_ok()));
         async move {
             let is_mapped = self.wait_for(mapped).await;
             let words = match self.failure.get() {
-                Some(failure) => Err(failure.clone()),
+                Some(failure) => Err(Fault::Failed(failure.clone())),
                 None if is_mapped => Ok(bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..))),
-                None => Err("its results could not be read back, so the device may have been lost".into()),
+                None => Err(Fault::Failed("its results could not be read back, so the device may have been lost".into())),
             };
             buffer.destroy();
             words

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::not_compiled;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use kernels_u32::Shader;
@@ -22,8 +23,8 @@ pub trait GpuWork: Work {
     /// The output may hold anything at all. The engine verifies what is made of it.
     fn decode(batch: &Batch<Self>, output: &[u32]) -> Outcome<Self>;
 
-    fn wgsl(kind: Self::Kind, kernel: &str) -> Result<String, String> {
-        Self::shader(kind, kernel).ok_or("there is no such kernel")?.wgsl().map_err(|error| error.to_string())
+    fn wgsl(kind: Self::Kind, kernel: &str) -> Result<String, Fault> {
+        Self::shader(kind, kernel).ok_or(not_compiled("there is no such kernel"))?.wgsl().map_err(not_compiled)
     }
 }
 
@@ -45,7 +46,7 @@ pub struct Dispatch {
     pub workgroups: u32,
 }
 
-pub type Reading = LocalBoxFuture<'static, Result<Vec<u32>, String>>;
+pub type Reading = LocalBoxFuture<'static, Result<Vec<u32>, Fault>>;
 
 pub trait Program {
     /// Starts the dispatches at once. The future gives their outputs end to end, from one readback.
@@ -74,7 +75,7 @@ impl<W: GpuWork> Kernel<W> for GpuKernel {
         let (reading, batches) =
             (self.0.run(&Vec::from_iter(batches.iter().map(dispatch))), batches.to_vec());
         async move {
-            let words = reading.await.map_err(Fault::Failed)?;
+            let words = reading.await?;
             let outputs = words.chunks_exact(W::BUFFERS.output_words);
             Ok(batches.iter().zip(outputs).map(|(batch, output)| W::decode(batch, output)).collect())
         }

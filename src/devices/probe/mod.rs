@@ -6,6 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 use std::time::Duration;
 
+use lendwatt_engine::Fault;
 use serde::Serialize;
 
 use super::gpu::{Buffers, Dispatch, Gpu, Program};
@@ -65,7 +66,7 @@ pub struct ChainReport {
     pub is_correct: bool,
 }
 
-pub async fn of_gpu(gpu: &Gpu, settings: Settings, clock: &dyn Clock) -> Result<Report, String> {
+pub async fn of_gpu(gpu: &Gpu, settings: Settings, clock: &dyn Clock) -> Result<Report, Fault> {
     probe(gpu.identity(), async |chain| gpu.compile(chain.wgsl(), BUFFERS).await, settings, clock).await
 }
 
@@ -74,7 +75,7 @@ pub async fn of_sighting(
     sighting: &super::sighting::Sighting,
     settings: Settings,
     clock: &dyn Clock,
-) -> Result<Report, String> {
+) -> Result<Report, Fault> {
     #[cfg(feature = "cuda")]
     if sighting.backend == super::Backend::Cuda {
         super::cuda::compiler::version()?;
@@ -87,10 +88,10 @@ pub async fn of_sighting(
 
 async fn probe(
     identity: &Identity,
-    compile: impl AsyncFn(Chain) -> Result<Rc<dyn Program>, String>,
+    compile: impl AsyncFn(Chain) -> Result<Rc<dyn Program>, Fault>,
     settings: Settings,
     clock: &dyn Clock,
-) -> Result<Report, String> {
+) -> Result<Report, Fault> {
     let mut report = Report { identity: identity.clone(), settings, chains: Vec::new(), skipped: Vec::new() };
     for chain in Chain::ALL {
         match compile(chain).await {
@@ -109,7 +110,7 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    async fn measure(&self) -> Result<ChainReport, String> {
+    async fn measure(&self) -> Result<ChainReport, Fault> {
         let Settings { lanes, steps, reps } = self.settings;
         let at_once = self.lanes_at_once().await?;
         let pieces = Vec::from_iter(
@@ -139,7 +140,7 @@ impl Trial<'_> {
     }
 
     /// Doubles from one workgroup. A readback's delay is the same at any size, so it is not counted.
-    async fn lanes_at_once(&self) -> Result<u32, String> {
+    async fn lanes_at_once(&self) -> Result<u32, Fault> {
         let (mut lanes, mut shortest) = (WORKGROUP, Duration::MAX);
         while lanes < self.settings.lanes {
             let (time, _) = self.run(std::slice::from_ref(&(0..lanes)), 0).await?;
@@ -152,7 +153,7 @@ impl Trial<'_> {
         Ok(lanes)
     }
 
-    async fn run(&self, pieces: &[Range<u32>], seed: u32) -> Result<(Duration, Vec<u32>), String> {
+    async fn run(&self, pieces: &[Range<u32>], seed: u32) -> Result<(Duration, Vec<u32>), Fault> {
         let dispatch = |lanes: &Range<u32>| Dispatch {
             input: vec![lanes.start, lanes.end, self.settings.lanes - 1, self.settings.steps, seed],
             workgroups: (lanes.end - lanes.start).div_ceil(WORKGROUP),

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use lendwatt_input::InputError;
 use clap::ValueEnum;
 use lendwatt_devices::{Backend, Choice};
 use lendwatt_input::{bench_duration, switch, whole_number};
@@ -138,22 +139,22 @@ impl BenchmarkOptions {
     }
 }
 
-fn benchmark(text: &str) -> Result<Benchmark, String> {
+fn benchmark(text: &str) -> Result<Benchmark, InputError> {
     let word = text.trim().to_lowercase();
     match (switch(&word), Mode::from_str(&word, false)) {
         (Ok(false), _) => Ok(Benchmark::Off),
         (Ok(true), _) => Ok(Benchmark::On),
         (_, Ok(mode)) => Ok(Benchmark::InMode(mode)),
         _ if BENCHMARK_WINDOWS.contains(&word.as_str()) => Ok(Benchmark::OfWindow),
-        _ => Err("it needs no value".into()),
+        _ => Err(InputError::Expected("left without a value")),
     }
 }
 
 /// A claim lasts an hour.
-fn seconds_ahead(text: &str) -> Result<f64, String> {
+fn seconds_ahead(text: &str) -> Result<f64, InputError> {
     text.trim()
         .parse()
         .ok()
         .filter(|it| (0.0..=3600.0).contains(it))
-        .ok_or("it must be from 0 to 3600".into())
+        .ok_or(InputError::Expected("from 0 to 3600"))
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::{Flaw, RangeError};
 use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
@@ -30,14 +31,14 @@ impl Field {
     /// Upstream's window `b58_msd_weak`.
     const BENCH: (u32, u128, u128) = (58, 104_400_216_587_923_470_200, 10u128.pow(15));
 
-    pub fn new(base: Base, start: u128, size: u128) -> Result<Self, String> {
+    pub fn new(base: Base, start: u128, size: u128) -> Result<Self, RangeError> {
         Self::by(Scheme::for_size(base, size), start, size)
     }
 
     /// The method is normally chosen by the size. The scheme must be possible.
-    pub fn by(scheme: Scheme, start: u128, size: u128) -> Result<Self, String> {
+    pub fn by(scheme: Scheme, start: u128, size: u128) -> Result<Self, RangeError> {
         if size > Self::MAX_SIZE.into() {
-            return Err(format!("the size may be at most 1e18, not {size}"));
+            return Err(RangeError::TooLarge { size, most: Self::MAX_SIZE });
         }
         let numbers = scheme.base.numbers(start, size)?;
         let is_empty = size == 0 || roots(scheme.base).is_empty();
@@ -45,7 +46,7 @@ impl Field {
         Ok(Self { scheme, numbers, cutoff: scheme.base.get() - 1, covered: size as u64, stretches })
     }
 
-    pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, String> {
+    pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, RangeError> {
         let (usual_base, usual_start, size) = Self::BENCH;
         let base = base.map_or_else(|| usual_base.try_into(), Ok)?;
         let lively =
@@ -53,7 +54,7 @@ impl Field {
         let start = start.or((base.get() == usual_base).then_some(usual_start)).unwrap_or_else(lively);
         let field = Self::new(base, start, base.range().end.saturating_sub(start).clamp(1, size))?;
         if field.size() == 0 {
-            return Err(format!("{field} are ruled out at once, which leaves nothing to measure"));
+            return Err(RangeError::NothingToMeasure(field.to_string()));
         }
         Ok(field)
     }
@@ -85,6 +86,7 @@ impl Work for Field {
     const NAME: &'static str = "nice-only";
     type Kind = Scheme;
     type Findings = Finds;
+    type Flaw = Flaw;
 
     fn kind(&self) -> Scheme {
         self.scheme
@@ -147,17 +149,17 @@ impl Work for Field {
         Vec::from_iter(Self::lively_starts(scheme, size).find_map(case))
     }
 
-    fn verify(&self, finds: &Finds, _truncated: bool) -> Result<(), String> {
+    fn verify(&self, finds: &Finds, _truncated: bool) -> Result<(), Flaw> {
         if finds.pieces != self.size() {
-            return Err(format!("{} pieces were searched, not {}", finds.pieces, self.size()));
+            return Err(Flaw::Pieces { searched: finds.pieces, size: self.size() });
         }
         if !finds.listed.is_sorted_by(|left, right| left.number < right.number) {
-            return Err("a number is listed twice".into());
+            return Err(Flaw::ListedTwice);
         }
         let is_real =
             |find: &Find| find.num_uniques > self.cutoff && find.verify(self.base(), &self.numbers).is_ok();
         match finds.listed.iter().find(|find| !is_real(find)) {
-            Some(Find { number, .. }) => Err(format!("{number} is listed, and is no find")),
+            Some(Find { number, .. }) => Err(Flaw::NotNice(*number)),
             None => Ok(()),
         }
     }

@@ -120,7 +120,7 @@ impl CudaWork for Field {
         vec![kernel_name(scheme)]
     }
 
-    fn cuda_source(scheme: Scheme, _: &str) -> Result<Source, String> {
+    fn cuda_source(scheme: Scheme, _: &str) -> Result<Source, lendwatt_engine::Fault> {
         Source::of(shader(scheme, true), kernel::THREADS, 8)
     }
 }

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use super::SessionError;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
@@ -38,7 +39,7 @@ impl Default for Prefetch {
 
 impl<'a, W: Search> Session<'a, W> {
     /// Returns on failure, or when the planned fields have been delivered.
-    pub(super) async fn keep_claiming(&self, deliveries: &Deliveries<'a, W>) -> Result<(), String> {
+    pub(super) async fn keep_claiming(&self, deliveries: &Deliveries<'a, W>) -> Result<(), SessionError> {
         let mut requests = FuturesUnordered::new();
         let (mut usual_size, mut taken) = (None, 0);
         while self.plan.fields.is_none_or(|planned| taken < planned) {
@@ -71,7 +72,7 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     /// `None` means that the server had no field, and that it is time to ask again.
-    pub(super) async fn claim(&self) -> Result<Option<(Receipt, W)>, String> {
+    pub(super) async fn claim(&self) -> Result<Option<(Receipt, W)>, SessionError> {
         let rest = self.progress.borrow().rest_after_refusals();
         if let Some(rest) = rest {
             self.run.rest("It has refused the last few results.".into(), rest, std::future::pending()).await;

@@ -1,5 +1,7 @@
 //! Follows a claimed field: keeps its finds as they come, and takes its result to the server.
 
+use lendwatt_client::FailedRequest;
+use super::SessionError;
 use super::{Parcel, Session};
 use lendwatt_client::{Event, RequestError, Stage};
 use crate::api::is_refusal;
@@ -13,8 +15,8 @@ const TRIES_WITH_A_LARGE_NUMBER: u32 = 3;
 enum Ending {
     Accepted(Tally),
     Unfinished,
-    /// Says why the findings fail the checks that a server would make.
-    Unsound(String),
+    /// The findings fail the checks that a server would make.
+    Unsound(crate::Flaw),
     TooLarge(Find),
 }
 
@@ -107,7 +109,7 @@ impl<'a, W: Search> Session<'a, W> {
             Ok(Ending::Unfinished) => self.outbox.save_soon(),
             Ok(Ending::Unsound(why)) => {
                 self.outbox.strike_off(parcel);
-                self.fail(format!("The result for {field} was not sent: {why}."));
+                self.fail(SessionError::Unsound { field: field.to_string(), flaw: why });
             }
             Ok(Ending::TooLarge(Find { number, num_uniques })) => {
                 self.outbox.set_aside(parcel);
@@ -117,44 +119,39 @@ impl<'a, W: Search> Session<'a, W> {
                      number are kept, and the next run will try again."
                 ));
             }
-            Err(error) if is_refusal(&error) => self.keep_refused(parcel, &error),
+            Err(error) if is_refusal(&error) => self.keep_refused(parcel, error),
             Err(error) => {
                 self.outbox.set_aside(parcel);
-                self.fail(format!(
-                    "{} It is kept for the next run.",
-                    error.explain(self.throttle.submits.what)
-                ));
+                self.fail(SessionError::Unsent(FailedRequest { what: self.throttle.submits.what, error }));
             }
         }
     }
 
-    fn keep_refused(&self, parcel: Parcel<'a, W>, refusal: &RequestError) {
-        let (field, is_inherited) = (parcel.work.clone(), parcel.is_inherited);
-        let fate = if self.outbox.keep_refused(parcel) {
-            "is kept for 30 days, and later runs offer it again"
-        } else {
-            "has been refused for 30 days, and is deleted"
-        };
-        let why = format!("{} The result for {field} {fate}.", refusal.explain(self.throttle.submits.what));
+    fn keep_refused(&self, parcel: Parcel<'a, W>, error: RequestError) {
+        let (engine, field, is_inherited) = (self.run.engine, parcel.work.to_string(), parcel.is_inherited);
+        // The public server also answers 400 while its database is in trouble, so that proves nothing.
+        let is_hopeless = self.run.accepted() == 0 && error.status != Some(400);
+        if !self.outbox.keep_refused(parcel) {
+            return engine.notify(format!("The result for {field} has been refused for 30 days, and is deleted: {error}."));
+        }
+        let why = SessionError::Refused { field, refusal: FailedRequest { what: self.throttle.submits.what, error } };
         // A server that has been reset knows no old claim, and may well take new ones.
         if is_inherited {
-            return self.run.engine.notify(why);
+            return engine.notify(why.to_string());
         }
         self.progress.borrow_mut().note_refusal();
         if self.plan.fields.is_some() {
             return self.fail(why);
         }
-        self.run.engine.notify(why);
-        // The public server also answers 400 while its database is in trouble, so that proves nothing.
-        let is_hopeless = self.run.accepted() == 0 && refusal.status != Some(400);
+        engine.notify(why.to_string());
         if is_hopeless && self.progress.borrow().rest_after_refusals().is_some() {
-            self.fail("The server keeps refusing the results. Check that Lendwatt is up to date.".into());
+            self.fail(SessionError::KeepsRefusing);
         }
     }
 
-    fn fail(&self, why: String) {
+    fn fail(&self, why: SessionError) {
         if self.run.stage() == Stage::Stopped {
-            self.run.engine.notify(why);
+            self.run.engine.notify(why.to_string());
         } else {
             self.failure.send_modify(|failure| _ = failure.get_or_insert(why));
         }

@@ -3,6 +3,7 @@
 
 mod claims;
 mod delivery;
+mod error;
 mod lateness;
 mod no_work;
 mod progress;
@@ -13,13 +14,14 @@ mod window;
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
+use error::SessionError;
 use futures_util::future::join;
 use futures_util::{StreamExt, stream};
 use tokio::sync::{mpsc, watch};
 
 use super::api::Receipt;
 use super::{AcceptedField, Api, Search, Span, Status};
-use lendwatt_engine::{self, Tier, until};
+use lendwatt_engine::{Tier, until};
 use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
 pub use claims::Prefetch;
 use no_work::Shortage;
@@ -29,7 +31,7 @@ use throttle::Throttle;
 /// Another tab or process may end at any time, and leave work behind.
 const INHERITING_INTERVAL: Duration = Duration::from_secs(10);
 
-type Parcel<'a, W> = engine::Parcel<'a, W, Receipt>;
+type Parcel<'a, W> = lendwatt_client::Parcel<'a, W, Receipt>;
 type Deliveries<'a, W> = mpsc::UnboundedSender<Parcel<'a, W>>;
 
 #[derive(Clone, Copy, Default)]
@@ -57,7 +59,7 @@ pub struct Session<'a, W: Search = Span> {
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
     /// Why results cannot be delivered, which ends the claiming.
-    failure: watch::Sender<Option<String>>,
+    failure: watch::Sender<Option<SessionError>>,
 }
 
 impl<'a, W: Search> Session<'a, W> {
@@ -127,14 +129,14 @@ impl<'a, W: Search> Session<'a, W> {
         if let Some(other) =
             self.outbox.claims_aside().iter().find(|claim| claim.username != self.api.username)
         {
-            let name = engine::for_display(&other.username);
+            let name = lendwatt_client::for_display(&other.username);
             self.run
                 .engine
                 .notify(format!("A field begun as “{name}” is kept. Start under that name to finish it."));
         }
     }
 
-    async fn work(&self, deliveries: Deliveries<'a, W>) -> Result<(), String> {
+    async fn work(&self, deliveries: Deliveries<'a, W>) -> Result<(), SessionError> {
         let told_to_finish = || self.run.commanded(|command| command == Command::Finish);
         until(&self.has_inherited, |&has| has).await;
         tokio::select! {

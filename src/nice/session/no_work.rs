@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::SessionError;
 use super::Session;
 use crate::{Mode, NoWork, Search};
 
@@ -18,7 +19,7 @@ pub struct Shortage {
 
 impl<W: Search> Session<'_, W> {
     /// Returns when it is time to ask again, or fails if this run is not one to wait.
-    pub(super) async fn wait_for_work(&self, why: NoWork, asked: Option<Duration>) -> Result<(), String> {
+    pub(super) async fn wait_for_work(&self, why: NoWork, asked: Option<Duration>) -> Result<(), SessionError> {
         let polls = match self.shortage.get() {
             // Of claims that were sent together, one does the waiting.
             Some(Shortage { is_resting: true, .. }) => return Ok(()),
@@ -31,7 +32,7 @@ impl<W: Search> Session<'_, W> {
         let waits_for_itself = why == NoWork::Held && holds_fields;
         let is_hopeless = self.plan.fields.is_some() && why != NoWork::Held;
         if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {
-            return Err(explanation);
+            return Err(SessionError::NoWork(why, W::MODE));
         }
         let interval = if why == NoWork::None { COSTLY_POLL_INTERVAL } else { POLL_INTERVAL };
         let own_fields_are_in = async {
@@ -43,7 +44,7 @@ impl<W: Search> Session<'_, W> {
     }
 }
 
-fn explain(why: NoWork, mode: Mode) -> &'static str {
+pub fn explain(why: NoWork, mode: Mode) -> &'static str {
     match (why, mode) {
         (NoWork::Finished, _) => "This server's search is finished: every field has been searched.",
         (NoWork::Held, _) => {

@@ -1,5 +1,6 @@
 //! Before the first claim, a field that the server already knows is searched and compared.
 
+use super::SessionError;
 use super::Session;
 use lendwatt_client::{Command, RequestError, Stage};
 use crate::wire::Validation;
@@ -8,12 +9,11 @@ use crate::{Mode, Search};
 const KEY: &str = "validated";
 
 impl<W: Search> Session<'_, W> {
-    pub(super) async fn validate(&self) -> Result<(), String> {
+    pub(super) async fn validate(&self) -> Result<(), SessionError> {
         let (engine, is_the_point) = (self.run.engine, self.plan.validate_only);
         let device = engine.opened_device().await;
         if W::MODE == Mode::NiceOnly {
-            let why = "A server has known answers only for the detailed search.";
-            return if is_the_point { Err(why.into()) } else { Ok(()) };
+            return if is_the_point { Err(SessionError::NoKnownAnswers) } else { Ok(()) };
         }
         if !is_the_point && self.storage.read(KEY).await.flatten() == Some(self.pass_for(&device.name)) {
             return Ok(());
@@ -22,25 +22,22 @@ impl<W: Search> Session<'_, W> {
         let (expected, field) = match self.known_field().await? {
             Ok(validation) => validation,
             Err(why) if is_the_point => {
-                return Err(format!("This device was not checked against the server: {why}."));
+                return Err(SessionError::NotChecked(why));
             }
             // If the server is not there, the claims will say so, and only for as long as it is true.
             Err(why) if why.may_pass && !self.run.has_reached_server() => return Ok(()),
             Err(why) => {
-                engine.notify(format!("This device was not checked against the server: {why}."));
+                engine.notify(SessionError::NotChecked(why).to_string());
                 return Ok(());
             }
         };
-        self.run.note_server_reached();
         let job = engine.add(field.clone());
         let tally = W::tally(&job.findings().await.unwrap_or_default());
         // This is another device if the first was dropped meanwhile.
         let device = engine.opened_device().await.name;
         if !expected.matches(&tally) {
             engine.distrust_devices_of(&job);
-            return Err(format!(
-                "{device} and the server disagree about {field}. Nothing was searched for it."
-            ));
+            return Err(SessionError::Disagreement { device, field: field.to_string() });
         }
         drop(job);
         if is_the_point {
@@ -51,7 +48,7 @@ impl<W: Search> Session<'_, W> {
     }
 
     /// If the server is not there, this waits for it, unless there is a field to go on with meanwhile.
-    async fn known_field(&self) -> Result<Result<(Validation, W), RequestError>, String> {
+    async fn known_field(&self) -> Result<Result<(Validation, W), RequestError>, SessionError> {
         self.run.enter(Stage::Checking);
         let reply = self.api.validation().await;
         let has_work = self.outbox.claims_aside().iter().any(|claim| claim.username == self.api.username);

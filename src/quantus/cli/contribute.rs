@@ -139,6 +139,6 @@ fn intensity_with_rest(milliseconds: u32) -> u8 {
     (100.0 * BATCH_TIME.div_duration_f64(cycle)).round().max(1.0) as u8
 }
 
-fn batch_size(text: &str) -> Result<u64, String> {
-    Some(whole_number(text)?).filter(|&size| size > 0).ok_or("it must be at least 1".into())
+fn batch_size(text: &str) -> Result<u64, lendwatt_input::InputError> {
+    whole_number_within(text, 1..=u64::MAX)
 }

@@ -7,7 +7,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use lendwatt_input::label;
+use anyhow::{Context, Result, bail};
+use lendwatt_input::{InputError, label};
 use crate::upstream::{Address, Node, Pin, Pool, Secret, Transport, Upstream, check_login};
 
 const MAX_FILE_BYTES: u64 = 4096;
@@ -55,9 +56,9 @@ impl SourceOptions {
         }
     }
 
-    pub fn upstream(self) -> Result<Upstream, String> {
+    pub fn upstream(self) -> Result<Upstream> {
         if self.has_token() && self.node_addr.is_none() {
-            return Err("a token needs --node-addr".into());
+            bail!("a token needs --node-addr");
         }
         let pin = given_or_read("--tls-cert-sha256", self.tls_cert_sha256, self.tls_cert_sha256_file)?;
         if let Some(address) = self.node_addr {
@@ -65,71 +66,72 @@ impl SourceOptions {
             Ok(Upstream::Node(Node {
                 address: parse("--node-addr", &address)?,
                 token: Secret::checked_as_token(
-                    token.ok_or("a node needs --auth-token or --auth-token-file")?,
+                    token.context("a node needs --auth-token or --auth-token-file")?,
                 )
-                .map_err(|why| format!("the token: {why}"))?,
-                pin: pin.ok_or("a node needs --tls-cert-sha256 or --tls-cert-sha256-file")?,
+                .context("the token")?,
+                pin: pin.context("a node needs --tls-cert-sha256 or --tls-cert-sha256-file")?,
             }))
         } else if !self.stratum.is_empty() {
             let pool = |url: &String| {
                 let (transport, address) = pool_url(url, pin)?;
-                Ok::<_, String>(Pool {
+                anyhow::Ok(Pool {
                     transport,
                     address,
-                    user: login(self.user.as_deref().ok_or("a pool needs --user")?)
-                        .map_err(|why| format!("--user: {why}"))?,
+                    user: login(self.user.as_deref().context("a pool needs --user")?)
+                        .context("--user")?,
                     password: self.password.as_ref().map(|text| parse("--password", text)).transpose()?,
                 })
             };
-            let pools: Vec<_> = self.stratum.iter().map(pool).collect::<Result<_, _>>()?;
+            let pools: Vec<_> = self.stratum.iter().map(pool).collect::<Result<_>>()?;
             if pin.is_some() && pools.iter().all(|pool| matches!(pool.transport, Transport::Tcp)) {
-                return Err(NOTHING_TO_PIN.into());
+                bail!(NOTHING_TO_PIN);
             }
             Ok(Upstream::Stratum(pools))
         } else if pin.is_some() {
-            Err("a pinned certificate needs --node-addr or --stratum".into())
+            bail!("a pinned certificate needs --node-addr or --stratum")
         } else {
             Ok(Upstream::Practice)
         }
     }
 }
 
-fn login(text: &str) -> Result<String, String> {
-    check_login(text).and_then(|()| label(text))
+fn login(text: &str) -> Result<String> {
+    check_login(text)?;
+    Ok(label(text)?)
 }
 
 /// A pin after a `#` is this pool's own, and takes the place of the common one.
-fn pool_url(url: &str, common_pin: Option<Pin>) -> Result<(Transport, Address), String> {
+fn pool_url(url: &str, common_pin: Option<Pin>) -> Result<(Transport, Address)> {
     let (scheme, rest) = url.trim().split_once("://").unwrap_or_default();
     let (address, pin) = match rest.split_once('#') {
         Some((address, pin)) => (address, Some(parse("--stratum's pin", pin)?)),
         None => (rest, None),
     };
     let transport = match scheme.to_ascii_lowercase().as_str() {
-        "stratum+tcp" if pin.is_some() => return Err(NOTHING_TO_PIN.into()),
+        "stratum+tcp" if pin.is_some() => bail!(NOTHING_TO_PIN),
         "stratum+tcp" => Transport::Tcp,
         "stratum+tls" | "stratum+ssl" => Transport::Tls(pin.or(common_pin)),
-        _ => return Err("--stratum must begin with stratum+tcp:// or stratum+tls://".into()),
+        _ => bail!("--stratum must begin with stratum+tcp:// or stratum+tls://"),
     };
     Ok((transport, parse("--stratum", address)?))
 }
 
-fn parse<T: FromStr<Err = String>>(flag: &str, text: &str) -> Result<T, String> {
-    text.trim_start_matches('\u{feff}').parse().map_err(|why| format!("{flag}: {why}"))
+fn parse<T: FromStr<Err = InputError>>(flag: &str, text: &str) -> Result<T> {
+    text.trim_start_matches('\u{feff}').parse().context(flag.to_owned())
 }
 
-fn given_or_read<T: FromStr<Err = String>>(
+fn given_or_read<T: FromStr<Err = InputError>>(
     flag: &str,
     given: Option<String>,
     file: Option<PathBuf>,
-) -> Result<Option<T>, String> {
+) -> Result<Option<T>> {
     let Some(file) = file else { return given.map(|text| parse(flag, &text)).transpose() };
     let flag = format!("{flag}-file");
-    let text = read_text(&file).map_err(|why| format!("{flag} could not be read: {why}"))?;
+    let text = read_text(&file).with_context(|| format!("{flag} could not be read"))?;
     parse(&flag, &text).map(Some)
 }
 
-fn read_text(path: &Path) -> anyhow::Result<String> {
+fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it has over {MAX_FILE_BYTES} bytes");

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::{Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 
+use lendwatt_input::InputError;
 use rustls::pki_types::ServerName;
 
 use super::{in_time, passing};
@@ -36,9 +37,9 @@ impl Address {
 
 /// The error does not quote the text, which might be a URL with a password in it.
 impl FromStr for Address {
-    type Err = String;
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, InputError> {
         let parse = || {
             let (host, port) = text.trim().trim_end_matches('/').rsplit_once(':')?;
             let host = match host.strip_prefix('[') {
@@ -48,7 +49,7 @@ impl FromStr for Address {
             };
             Some(Self { host, port: port.parse().ok().filter(|&port| port != 0)? })
         };
-        parse().ok_or_else(|| "it must have a host and a port, like 127.0.0.1:9833 or [::1]:9833".into())
+        parse().ok_or(InputError::Expected("a host and a port, like 127.0.0.1:9833 or [::1]:9833"))
     }
 }
 

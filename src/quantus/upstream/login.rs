@@ -7,14 +7,22 @@ const PREFIX: [u8; 2] = [0x6f, 0x40];
 const PLACEHOLDERS: [&str; 3] = ["address", "wallet", "walletaddress"];
 const SHORTEST_PHRASE: usize = 12;
 
-/// The errors quote nothing, since the login may be a secret.
-pub fn check_login(login: &str) -> Result<(), String> {
+/// These quote nothing, since the login may be a secret.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum LoginError {
+    #[error("it looks like a secret key or phrase, which no pool may see. Give your address, which begins qz")]
+    Secret,
+    #[error("it is the example's placeholder. Put your own address, which begins qz, in its place")]
+    Placeholder,
+    #[error("the address has a wrong or missing character, so no one would be paid. Copy it again from your wallet")]
+    Mistyped,
+}
+
+pub fn check_login(login: &str) -> Result<(), LoginError> {
     let account = account_of(login);
     let digits = account.trim_start_matches("0x");
     if digits.len() >= 64 && digits.chars().all(|c| c.is_ascii_hexdigit()) {
-        return Err(
-            "it looks like a secret key, which no pool may see. Give your address, which begins qz".into()
-        );
+        return Err(LoginError::Secret);
     }
     check_token(login)?;
     // Some pools take an email address.
@@ -23,16 +31,14 @@ pub fn check_login(login: &str) -> Result<(), String> {
 }
 
 /// A node's token may be any text, but a QUIC pool's is a login.
-pub fn check_token(token: &str) -> Result<(), String> {
+pub fn check_token(token: &str) -> Result<(), LoginError> {
     let account = account_of(token);
     let letters = account.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
     if PLACEHOLDERS.contains(&letters.trim_start_matches("your")) {
-        return Err(
-            "it is the example's placeholder. Put your own address, which begins qz, in its place".into()
-        );
+        return Err(LoginError::Placeholder);
     }
     if token.split_whitespace().count() >= SHORTEST_PHRASE {
-        return Err("it looks like a wallet's secret phrase, which no pool may see. Give your address, which begins qz".into());
+        return Err(LoginError::Secret);
     }
     if account.starts_with("qz") && account.len() >= 40 { check_address(account) } else { Ok(()) }
 }
@@ -41,14 +47,13 @@ fn account_of(login: &str) -> &str {
     login.trim().split(['.', '/', '+', '=']).next().unwrap_or_default()
 }
 
-fn check_address(address: &str) -> Result<(), String> {
+fn check_address(address: &str) -> Result<(), LoginError> {
     let bytes = bs58::decode(address).into_vec().unwrap_or_default();
     let is_right = bytes.len() == 36 && bytes.starts_with(&PREFIX) && {
         let (body, checksum) = bytes.split_at(34);
         Blake2b512::new().chain_update("SS58PRE").chain_update(body).finalize().starts_with(checksum)
     };
-    let why = "the address has a wrong or missing character, so no one would be paid. Copy it again from your wallet";
-    if is_right { Ok(()) } else { Err(why.into()) }
+    if is_right { Ok(()) } else { Err(LoginError::Mistyped) }
 }
 
 #[cfg(test)]
@@ -82,7 +87,7 @@ mod tests {
         for login in
             ["ADDRESS.WORKER", "<your_wallet>", &"tiger ".repeat(24), &format!("0x{}", "ab".repeat(32))]
         {
-            assert!(!check_login(login).unwrap_err().contains(login));
+            assert!(!check_login(login).unwrap_err().to_string().contains(login));
         }
     }
 }

@@ -85,7 +85,7 @@ impl Link {
 type Ended = Result<Infallible, RequestError>;
 
 impl Upstream {
-    pub(crate) fn source(&self) -> Source {
+    pub fn source(&self) -> Source {
         match self {
             Self::Practice => Source::Practice,
             Self::Node(_) => Source::Node,

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use lendwatt_input::InputError;
 use quantus_miner_api::MAX_AUTH_TOKEN_LEN;
 
 const MAX_QUOTED_CHARS: usize = 200;
@@ -14,7 +15,7 @@ pub(super) const NO_PASSWORD: &str = "x";
 pub struct Secret(String);
 
 impl Secret {
-    pub fn checked_as_token(self) -> Result<Self, String> {
+    pub fn checked_as_token(self) -> Result<Self, super::login::LoginError> {
         super::login::check_token(&self.0).map(|()| self)
     }
 
@@ -24,13 +25,13 @@ impl Secret {
 }
 
 impl FromStr for Secret {
-    type Err = String;
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, InputError> {
         match text.trim() {
-            "" => Err("it is empty".into()),
-            text if text.len() > MAX_AUTH_TOKEN_LEN => Err(format!("it has over {MAX_AUTH_TOKEN_LEN} bytes")),
-            text if text.contains(char::is_control) => Err("it must be one line of text".into()),
+            "" => Err(InputError::Empty),
+            text if text.len() > MAX_AUTH_TOKEN_LEN => Err(InputError::TooLong(MAX_AUTH_TOKEN_LEN)),
+            text if text.contains(char::is_control) => Err(InputError::Expected("one line of text")),
             text => Ok(Self(text.into())),
         }
     }

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
+use lendwatt_input::InputError;
 use ring::digest::{SHA256, digest};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls13_signature_with_raw_key};
@@ -21,12 +22,12 @@ use crate::Bytes;
 pub struct Pin(Bytes<32>);
 
 impl FromStr for Pin {
-    type Err = String;
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, InputError> {
         // OpenSSL prints `sha256 Fingerprint=` first.
         let digits = text.split_once('=').map_or(text, |(_, digits)| digits);
-        digits.parse().map(Self).map_err(|_| "it must be 64 hex digits".into())
+        digits.parse().map(Self).map_err(|_| InputError::Expected("64 hex digits"))
     }
 }
 

@@ -53,7 +53,7 @@ pub fn routes(
     max_open_claims: u32,
 ) -> anyhow::Result<Router> {
     // The answer comes from the reference, not from a submission: one wrong client must not stop the rest.
-    let known = Span::up_to(base, base.range().start, VALIDATION_SIZE).map_err(anyhow::Error::msg)?;
+    let known = Span::up_to(base, base.range().start, VALIDATION_SIZE)?;
     let validation = Validation::new(&known, &known.search_plainly());
     let (health, open_claims) = (Mutex::default(), Mutex::new(OpenClaims::new(max_open_claims)));
     // A link checker's HEAD would otherwise keep a field from everyone for an hour.
@@ -82,7 +82,7 @@ async fn claim(
 
 async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>, Refusal> {
     let mut submission: Submission = body::read(body, "a submission")?;
-    submission.username = username(&submission.username).map_err(refuse)?;
+    submission.username = username(&submission.username).map_err(|why| refuse(format!("as to its name, {why}")))?;
     if submission.client_version.chars().count() > MAX_NAME_CHARS {
         return Err(refuse(format!("a version may have at most {MAX_NAME_CHARS} characters")));
     }
@@ -91,7 +91,7 @@ async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>,
     Ok(Json("OK"))
 }
 
-fn refuse(why: String) -> Refusal {
+fn refuse(why: impl std::fmt::Display) -> Refusal {
     Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, format!("The result was refused: {why}."))
 }
 
@@ -104,7 +104,7 @@ fn accept(store: &mut Store, submission: &Submission) -> Result<i64, Refusal> {
 
     let tally = field.judge(submission).map_err(refuse)?;
     if !store.record(claim, &field, username, client_version, &tally, now())? {
-        return Err(refuse("this claim already has a different one".into()));
+        return Err(refuse("this claim already has a different one"));
     }
     Ok(claim)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use lendwatt_nice::Flaw;
 use lendwatt_nice::wire::Submission;
 use lendwatt_nice::{Base, Mode, Span, Tally, only};
 
@@ -27,21 +28,22 @@ impl Plot {
     }
 
     /// Checks all that can be checked without searching the field again.
-    pub fn judge(&self, submission: &Submission) -> Result<Tally, String> {
+    pub fn judge(&self, submission: &Submission) -> Result<Tally, Flaw> {
         match self.mode {
             Mode::Detailed => {
                 let tally = submission.tally(self.base)?;
-                tally.verify(&Span::new(self.base, self.numbers.start, self.size())?, false).map(|()| tally)
+                let span = Span::new(self.base, self.numbers.start, self.size());
+                tally.verify(&span.map_err(|_| Flaw::Outside(self.numbers.start))?, false).map(|()| tally)
             }
             Mode::NiceOnly => {
                 let mut listed = submission.nice_numbers.clone();
                 listed.sort();
                 listed.dedup();
                 if listed.len() < submission.nice_numbers.len() {
-                    return Err("a number is listed twice".into());
+                    return Err(Flaw::ListedTwice);
                 }
                 if let Some(find) = listed.iter().find(|find| find.num_uniques != self.base.get()) {
-                    return Err(format!("{} is not listed as nice", find.number));
+                    return Err(Flaw::NotNice(find.number));
                 }
                 listed.iter().try_for_each(|find| find.verify(self.base, &self.numbers))?;
                 Ok(Tally { listed, ..Tally::default() })

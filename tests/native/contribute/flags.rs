@@ -52,7 +52,7 @@ fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
     let address = url.replace("http://", "");
     for (arguments, cause) in [
         ("nice niceonly --validate", "for the detailed search"),
-        ("nice --benchmark quick", "needs no value"),
+        ("nice --benchmark quick", "without a value"),
         ("serve --listen 0 --field-size 2e18", "from 1 to 1e18"),
         (&format!("nice --api-base ftp://{address}"), "must begin with http"),
         (&format!("nice --api-base http://me:SECRET@{address}"), "no user, password"),

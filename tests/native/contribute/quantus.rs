@@ -117,7 +117,7 @@ fn a_backup_pool_takes_over() {
     first.order(json!({ "restart": "" }));
     backup.expect("login");
     backup.expect("accepted");
-    run.has_logged(&format!("Giving up on the pool at {}: the pool is not trusted", untrusted.address));
+    run.has_logged(&format!("No link to the pool at {}: the pool is not trusted", untrusted.address));
 }
 
 #[test]

@@ -241,7 +241,7 @@ async fn a_hundred_fields_a_second_keep_the_device_busy_with_few_writes() {
 #[tokio::test(start_paused = true)]
 async fn fields_of_half_a_batch_go_twice_as_many_to_a_flight() {
     let gpu = FakeGpu { batches_per_flight: 4, ..FakeGpu::new("GPU") };
-    let (server, script) = (FakeServer::new(span(50, START, 600)), [(10.0, Command::Stop)]);
+    let (server, script) = (FakeServer::new(span(50, START, 600)), [(60.0, Command::Stop)]);
     let run = run_with(server, std::slice::from_ref(&gpu), &FakeStore::default(), &script).await;
     let per_flight = run.last().accepted as f64 / f64::from(gpu.flights.get());
     assert!((7.0..=8.0).contains(&per_flight), "{per_flight}");

@@ -31,6 +31,7 @@ impl Work for Sparse {
     const NAME: &'static str = "sparse";
     type Kind = ();
     type Findings = Vec<Find>;
+    type Flaw = lendwatt_nice::Flaw;
 
     fn kind(&self) {}
 
@@ -63,7 +64,7 @@ impl Work for Sparse {
         vec![Self { index: 0, pieces: A_SECOND..A_SECOND + 1 }]
     }
 
-    fn verify(&self, _: &Vec<Find>, _: bool) -> Result<(), String> {
+    fn verify(&self, _: &Vec<Find>, _: bool) -> Result<(), Self::Flaw> {
         Ok(())
     }
 
@@ -75,7 +76,7 @@ impl Work for Sparse {
 impl Search for Sparse {
     const MODE: Mode = Mode::NiceOnly;
 
-    fn field(_: Base, start: u128, size: u128) -> Result<Self, String> {
+    fn field(_: Base, start: u128, size: u128) -> Result<Self, lendwatt_nice::RangeError> {
         let index = ((start - START) / size) as usize;
         Ok(Self { index, pieces: 0..COSTS.get(index).copied().unwrap_or(0) })
     }

@@ -146,6 +146,7 @@ fn visitors_are_told_while_the_pool_refuses() {
     };
     for (answer, is_refusing) in [(json!({ "error": "Banned" }), true), (json!({ "result": true }), false)] {
         pool.order(json!({ "answer": answer }));
+        pool.expect("ready");
         pool.expect_solution_from(&relay.worker());
         assert!(super::rig::eventually(|| refusal().is_string() == is_refusing));
     }

@@ -23,7 +23,7 @@ impl CudaWork for Span {
         if walk == Walk::Line { vec![FAST, EXACT] } else { vec![EXACT] }
     }
 
-    fn cuda_source(_: Walk, kernel: &str) -> Result<Source, String> {
+    fn cuda_source(_: Walk, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {
         Ok(Source {
             text: [include_str!("field.cu"), &tables(), include_str!("search.cu")].join("\n"),
             entry: if kernel == FAST { "search_fast" } else { "search_exact" },

@@ -10,22 +10,32 @@ use crate::{Bytes, Difficulty, Target};
 /// Stands for a reply's missing id. No request has it.
 pub const NO_ID: u64 = 0;
 
+/// In the pool's own words, which are not yet fit to print.
+pub struct Refusal(pub String);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Garbled {
+    #[error("it sent a line that is not JSON")]
+    NotJson,
+    #[error("it sent a job with a bad {0}")]
+    Job(&'static str),
+}
+
 pub enum Message {
     Job(Job),
-    /// The result, or the pool's own words for a refusal, which are not yet fit to print.
     Reply {
         id: u64,
-        outcome: Result<Value, String>,
+        outcome: Result<Value, Refusal>,
     },
     Other,
 }
 
 impl Message {
-    pub fn read(line: &str, extranonce: &[u8]) -> Result<Self, &'static str> {
+    pub fn read(line: &str, extranonce: &[u8]) -> Result<Self, Garbled> {
         if line.trim().is_empty() {
             return Ok(Self::Other);
         }
-        let message: Value = line.parse().map_err(|_| "it sent a line that is not JSON")?;
+        let message: Value = line.parse().map_err(|_| Garbled::NotJson)?;
         let (id, params) = (&message["id"], &message["params"]);
         Ok(match message["method"].as_str() {
             Some("job") => Self::Job(read_job(params.get("job").unwrap_or(params), extranonce)?),
@@ -38,7 +48,7 @@ impl Message {
     }
 }
 
-fn outcome(result: &Value, error: &Value) -> Result<Value, String> {
+fn outcome(result: &Value, error: &Value) -> Result<Value, Refusal> {
     let status = result["status"].as_str().or(result.as_str());
     let is_good = match status {
         Some(status) => ["ok", "accepted", "keepalived"].iter().any(|good| status.eq_ignore_ascii_case(good)),
@@ -48,22 +58,22 @@ fn outcome(result: &Value, error: &Value) -> Result<Value, String> {
         return Ok(result.clone());
     }
     let words = [&error["message"], &error[1], error].into_iter().find_map(Value::as_str);
-    Err(words.or(status.filter(|_| !is_good)).unwrap_or("no reason given").into())
+    Err(Refusal(words.or(status.filter(|_| !is_good)).unwrap_or("no reason given").into()))
 }
 
 /// `extranonce` is for a job that has none.
-pub fn read_job(job: &Value, extranonce: &[u8]) -> Result<Job, &'static str> {
+pub fn read_job(job: &Value, extranonce: &[u8]) -> Result<Job, Garbled> {
     let id = job
         .get("job_id")
         .filter(|id| id.is_string() || id.is_number())
-        .ok_or("it sent a job with no id")?
+        .ok_or(Garbled::Job("id"))?
         .clone();
     let header = job["mining_hash"].as_str().and_then(|text| text.parse().ok());
     let puzzle = Puzzle {
-        header: header.ok_or("it sent a job with a bad mining_hash")?,
-        target: read_target(job).ok_or("it sent a job with a bad target or difficulty")?,
+        header: header.ok_or(Garbled::Job("mining_hash"))?,
+        target: read_target(job).ok_or(Garbled::Job("target or difficulty"))?,
         extranonce: read_extranonce(&job["extranonce"], extranonce)
-            .ok_or("it sent a job with a bad extranonce")?,
+            .ok_or(Garbled::Job("extranonce"))?,
     };
     Ok(Job { id, puzzle })
 }
@@ -94,7 +104,7 @@ mod tests {
 
     use super::*;
 
-    fn target_of_job_with(fields: &str) -> Result<Target, &'static str> {
+    fn target_of_job_with(fields: &str) -> Result<Target, Garbled> {
         let job = format!(r#"{{"job_id":"a","mining_hash":"{}",{fields}}}"#, "1f".repeat(32));
         match Message::read(&format!(r#"{{"method":"job","params":{job}}}"#), &[])? {
             Message::Job(job) => Ok(job.puzzle.target),
@@ -130,7 +140,7 @@ mod tests {
             (r#""difficulty":1,"extranonce":"abc""#, "extranonce"),
             (r#""difficulty":1,"extranonce":"000000000000000000""#, "extranonce"),
         ] {
-            assert!(target_of_job_with(fields).unwrap_err().contains(why), "{fields}");
+            assert!(target_of_job_with(fields).unwrap_err().to_string().contains(why), "{fields}");
         }
     }
 

@@ -23,7 +23,7 @@ use super::{Address, Ended, Fate, PATIENCE, Pin, Secret, Server, in_time, passin
 use lendwatt_client::{Complaint, RequestError};
 use lendwatt_client::native::AGENT;
 use crate::{Bytes, hash};
-use messages::{Message, read_job};
+use messages::{Message, Refusal, read_job};
 
 const LOGIN_ID: u64 = 1;
 const MAX_LINE_BYTES: usize = 16 << 10;
@@ -130,7 +130,7 @@ impl Pool {
     fn hear(&self, line: &str, session: &mut Session, desk: &mut Desk) -> Result<(), RequestError> {
         match Message::read(line, &session.extranonce).map_err(passing)? {
             Message::Job(job) => session.offer(job, desk),
-            Message::Reply { id: LOGIN_ID | messages::NO_ID, outcome: Err(why) }
+            Message::Reply { id: LOGIN_ID | messages::NO_ID, outcome: Err(Refusal(why)) }
                 if session.login.is_none() =>
             {
                 let words = self.quote(&why);
@@ -150,12 +150,12 @@ impl Pool {
                     session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, desk);
                 }
             }
-            Message::Reply { id: messages::NO_ID, outcome: Err(why) } => {
+            Message::Reply { id: messages::NO_ID, outcome: Err(Refusal(why)) } => {
                 tracing::warn!("The pool reports an error: {}", self.quote(&why));
             }
             Message::Reply { id, outcome } => match (session.answered(id), outcome) {
                 (Some(receipt), Ok(_)) => desk.settle(receipt, Fate::Accepted { forwarded: true, token: None }, "The pool accepted a share."),
-                (Some(receipt), Err(why)) => {
+                (Some(receipt), Err(Refusal(why))) => {
                     desk.settle(
                         receipt,
                         fate_of_refusal(&why),

@@ -239,7 +239,7 @@ fn find_field(db: &Connection, clauses: &str, values: impl rusqlite::Params) -> 
 
 fn read_field(row: &Row) -> Result<Plot> {
     let mode = serde_json::from_value(row.get::<_, String>("mode")?.into())?;
-    let base = Base::try_from(row.get::<_, u32>("base")?).map_err(Error::msg)?;
+    let base = Base::try_from(row.get::<_, u32>("base")?)?;
     let start: u128 = row.get_ref("start")?.as_str()?.parse()?;
     let size: u128 = row.get::<_, i64>("size")?.try_into()?;
     Ok(Plot { mode, base, numbers: start..start.saturating_add(size) })

@@ -1,0 +1,28 @@
+//! What ends a session. Anything that may pass is retried, and gets here only at the retry limit.
+
+use lendwatt_client::{FailedRequest, RequestError};
+
+use crate::{Flaw, Mode, NoWork};
+
+/// Each `field` is a field's description.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SessionError {
+    #[error(transparent)]
+    Claim(#[from] FailedRequest),
+    #[error("{}", super::no_work::explain(*.0, *.1))]
+    NoWork(NoWork, Mode),
+    #[error("A server has known answers only for the detailed search.")]
+    NoKnownAnswers,
+    #[error("This device was not checked against the server: {0}.")]
+    NotChecked(RequestError),
+    #[error("{device} and the server disagree about {field}. Nothing was searched for it.")]
+    Disagreement { device: String, field: String },
+    #[error("The result for {field} was not sent: {flaw}.")]
+    Unsound { field: String, flaw: Flaw },
+    #[error("{0} It is kept for the next run.")]
+    Unsent(FailedRequest),
+    #[error("{refusal} The result for {field} is kept for 30 days, and later runs offer it again.")]
+    Refused { field: String, refusal: FailedRequest },
+    #[error("The server keeps refusing the results. Check that Lendwatt is up to date.")]
+    KeepsRefusing,
+}
