@@ -1,11 +1,12 @@
 //! The page's orders to a run.
 
-use lendwatt_client::{Command};
+use lendwatt_client::{Command, Run};
 use lendwatt_engine::{Engine, Pace, Work};
 use tokio::sync::{Notify, watch};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
+#[derive(Default)]
 pub struct Controls {
     command: watch::Sender<Command>,
     pace: watch::Sender<Pace>,
@@ -16,11 +17,7 @@ pub struct Controls {
 impl Controls {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
-        Self {
-            command: watch::Sender::new(Command::Run),
-            pace: watch::Sender::default(),
-            told_to_try_now: Notify::new(),
-        }
+        Self::default()
     }
 
     pub fn order(&self, command: &str, intensity: u8, threads: Option<usize>) {
@@ -44,27 +41,36 @@ impl Controls {
         self.command.subscribe()
     }
 
-    /// Passes the pace and each "try now" on to the engine, from before `session` starts until it ends.
-    pub async fn pace<W: Work, T>(&self, engine: &Engine<W>, session: impl Future<Output = T>) -> T {
-        let mut orders = self.pace.subscribe();
-        let follow = async {
-            loop {
-                engine.set_pace(*orders.borrow_and_update());
-                // This fails only when the sender is gone, and it is borrowed here.
-                let _ = orders.changed().await;
-            }
-        };
+    /// Passes the pace and each "try now" on, from before `session` starts until it ends.
+    pub async fn steer<W: Work>(&self, run: &Run<'_, W>, session: impl Future<Output = ()>) {
         let hurry = async {
             loop {
                 self.told_to_try_now.notified().await;
-                engine.try_now();
+                run.try_now();
             }
         };
         tokio::select! {
             biased;
-            never = follow => never,
+            never = follow(&self.pace, |&pace| run.engine.set_pace(pace)) => never,
             never = hurry => never,
-            value = session => value,
+            () = session => {}
         }
+    }
+
+    /// For a scan or a benchmark. It never returns.
+    pub(crate) async fn steer_task<W: Work, T>(&self, engine: &Engine<W>) -> T {
+        tokio::select! {
+            never = follow(&self.pace, |&pace| engine.set_pace(pace)) => never,
+            never = follow(&self.command, |&command| engine.set_paused(command == Command::Pause)) => never,
+        }
+    }
+}
+
+async fn follow<Value, Never>(watched: &watch::Sender<Value>, obey: impl Fn(&Value)) -> Never {
+    let mut changes = watched.subscribe();
+    loop {
+        obey(&changes.borrow_and_update());
+        // This fails only when the sender is gone, and it is borrowed here.
+        let _ = changes.changed().await;
     }
 }

@@ -1,64 +1,47 @@
 //! The devices that a browser has: one WebGPU adapter, and CPU workers.
 
-use fearless_simd::Level;
-use futures_util::FutureExt;
-use futures_util::future::LocalBoxFuture;
-use lendwatt_devices::cpu::{self, Worker};
+use js_sys::Promise;
 use lendwatt_devices::gpu::{Gpu, GpuWork};
-use lendwatt_engine::{Identity, Slot, Tier, Way, Work};
+use lendwatt_devices::{BrowserBackend, cpu};
+use lendwatt_engine::{Fault, Identity, Slot, Tier, Way};
+use serde::Deserialize;
+use wasm_bindgen::JsValue;
 
-use crate::host::{CpuWorker, Host, message_of, settled};
-use crate::{from_json, to_json};
+use crate::Host;
+use crate::cpu_worker::CpuWorker;
+use crate::js::{scope, settled};
 
-pub fn tiers<W: GpuWork>(host: &Host) -> Vec<Tier<W>> {
-    let (gpu, cpu) = (vec![gpu_slot(host.clone())], vec![cpu_slot(host.clone())]);
-    match host.backend().as_str() {
-        "webgpu" => vec![gpu],
-        "cpu" => vec![cpu],
-        _ => vec![gpu, cpu],
-    }
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Adapter {
+    name: String,
+    is_software: bool,
 }
 
-fn gpu_slot<W: GpuWork>(host: Host) -> Slot<W> {
-    Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(host.clone()))])
+pub fn tiers<W: GpuWork>(host: &Host) -> Vec<Tier<W>> {
+    let usual_threads = cpu::default_threads(scope().navigator().hardware_concurrency() as usize);
+    let threads = host.device.threads.unwrap_or(usual_threads);
+    let cpu = vec![cpu::slot("cpu", cpu::simd_levels()[0].0, threads, CpuWorker::start)];
+    let (backend, host) = (host.device.backend, host.clone());
+    let gpu = vec![Slot::Gpu(vec![Way::new("WebGPU", move || open_gpu(host.clone()))])];
+    match backend {
+        BrowserBackend::WebGpu => vec![gpu],
+        BrowserBackend::Cpu => vec![cpu],
+        BrowserBackend::Auto => vec![gpu, cpu],
+    }
 }
 
 /// Each call asks for a fresh adapter, since one does not survive the loss of its device.
-pub async fn open_gpu(host: Host) -> Result<Gpu, String> {
+pub async fn open_gpu(host: Host) -> Result<Gpu, Fault> {
     // In a browser wgpu tells neither an adapter's name nor whether it is software, so JavaScript asks for
     // the same adapter first.
-    let name = settled(host.name_usable_adapter()).await?.as_string().unwrap_or_default();
-    let wanted = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        ..Default::default()
-    };
-    let adapter =
-        wgpu::Instance::default().request_adapter(&wanted).await.map_err(|error| error.to_string())?;
-    Gpu::open(&adapter, Identity::new("webgpu", name)).await
-}
-
-fn cpu_slot<W: Work>(host: Host) -> Slot<W> {
-    let threads = host.threads().unwrap_or_else(|| cpu::default_threads(host.cores()));
-    let start = move || host.start_cpu_worker().map(WebWorker).map_err(message_of);
-    cpu::slot("cpu", cpu::simd_levels()[0].0, threads, start)
-}
-
-struct WebWorker(CpuWorker);
-
-impl<W: Work> Worker<W> for WebWorker {
-    fn search(&self, work: &W) -> LocalBoxFuture<'static, Result<W::Findings, String>> {
-        let reply = settled(self.0.search(W::NAME, &to_json(work)));
-        async { from_json(&reply.await?.as_string().unwrap_or_default()) }.boxed_local()
+    let described = Promise::resolve(&host.describe_adapter.call0(&JsValue::NULL).unwrap_or_default());
+    let described = settled(described, Fault::Unavailable).await?;
+    let Adapter { name, is_software } = serde_wasm_bindgen::from_value(described).unwrap_or_default();
+    if is_software && !host.device.allow_software {
+        return Err(Fault::Unavailable(format!("its adapter, {name}, is a software renderer, which is slower than the CPU")));
     }
-}
-
-impl Drop for WebWorker {
-    fn drop(&mut self) {
-        self.0.close();
-    }
-}
-
-/// What a CPU worker does with each request.
-pub fn search_here<W: Work>(work: &str) -> Result<String, String> {
-    Ok(to_json(&from_json::<W>(work)?.search_with_simd(Level::new())))
+    let wanted = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let adapter = wgpu::Instance::default().request_adapter(&wanted).await;
+    Gpu::open(&adapter.map_err(|error| Fault::Failed(error.to_string()))?, Identity::new("webgpu", name)).await
 }

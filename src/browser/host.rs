@@ -1,61 +1,63 @@
-//! What the worker's JavaScript lends the wasm. Its other half is `www/worker/host.ts`.
+//! What a worker has been asked to do. Its other half is `Brief`, in `www/shared/protocol.ts`.
 
-use js_sys::Promise;
+use js_sys::{Function, Reflect};
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
-use crate::platform::Network;
-use crate::store::BrowserStore;
+use crate::{BrowserStore, Failure};
 
-#[wasm_bindgen]
-extern "C" {
-    #[derive(Clone)]
-    pub type Host;
-
-    #[wasm_bindgen(method, getter)]
-    pub fn task(this: &Host) -> String;
-    #[wasm_bindgen(method, getter)]
-    pub fn workload(this: &Host) -> String;
-    #[wasm_bindgen(method, getter)]
-    pub fn backend(this: &Host) -> String;
-    #[wasm_bindgen(method, getter)]
-    pub fn threads(this: &Host) -> Option<usize>;
-    #[wasm_bindgen(method)]
-    pub fn option(this: &Host, name: &str) -> Option<String>;
-
-    #[wasm_bindgen(method)]
-    pub fn emit(this: &Host, kind: &str, json: &str);
-    #[wasm_bindgen(method)]
-    pub fn fail(this: &Host, message: &str);
-
-    #[wasm_bindgen(method, getter)]
-    pub fn network(this: &Host) -> Network;
-    #[wasm_bindgen(method, getter)]
-    pub fn store(this: &Host) -> BrowserStore;
-    #[wasm_bindgen(method, getter)]
-    pub fn cores(this: &Host) -> usize;
-    #[wasm_bindgen(method, js_name = nameUsableAdapter)]
-    pub fn name_usable_adapter(this: &Host) -> Promise;
-    #[wasm_bindgen(method, catch, js_name = startCpuWorker)]
-    pub fn start_cpu_worker(this: &Host) -> Result<CpuWorker, JsValue>;
-
-    pub type CpuWorker;
-
-    #[wasm_bindgen(method)]
-    pub fn search(this: &CpuWorker, workload: &str, work: &str) -> Promise;
-    #[wasm_bindgen(method)]
-    pub fn close(this: &CpuWorker);
-
-    /// Reaches the page as the worker's `error` event.
-    #[wasm_bindgen(js_name = reportError)]
-    pub fn report_error(error: &js_sys::Error);
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Host {
+    pub task: Task,
+    #[serde(default)]
+    pub workload: String,
+    pub(crate) device: DeviceChoice,
+    /// They come as text, to be read in the same way as on the command line.
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    options: JsValue,
+    /// The server is the page's own origin only for want of another.
+    #[serde(default)]
+    pub(crate) is_server_unnamed: bool,
+    /// These two are JavaScript, because the page's thread uses the same code.
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub store: BrowserStore,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub(crate) describe_adapter: Function,
 }
 
-/// The promise's value, or the message of its error.
-pub async fn settled(promise: Promise) -> Result<JsValue, String> {
-    JsFuture::from(promise).await.map_err(message_of)
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Contribute,
+    Scan,
+    Bench,
+    Probe,
 }
 
-pub fn message_of(error: JsValue) -> String {
-    js_sys::Error::unchecked_from_js(error).message().as_string().unwrap_or_else(|| "an unknown error".into())
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct DeviceChoice {
+    pub backend: lendwatt_devices::BrowserBackend,
+    pub threads: Option<usize>,
+    pub allow_software: bool,
+}
+
+impl Host {
+    pub fn option(&self, name: &str) -> Option<String> {
+        Reflect::get(&self.options, &name.into()).ok()?.as_string()
+    }
+
+    pub fn optional<T, E: std::error::Error>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, Failure> {
+        let value = self.option(name).as_deref().map(read).transpose();
+        value.map_err(|why| Failure::bad_options(format_args!("{name}: {why}")))
+    }
+
+    pub fn required<T, E: std::error::Error>(&self, name: &str, read: impl FnOnce(&str) -> Result<T, E>) -> Result<T, Failure> {
+        self.optional(name, read)?.ok_or_else(|| Failure::bad_options(format_args!("{name} is missing")))
+    }
 }

@@ -6,12 +6,11 @@ use lendwatt_devices::probe::{Settings, of_gpu};
 use lendwatt_input::whole_number_within;
 
 use crate::devices::open_gpu;
-use crate::host::Host;
-use crate::platform::BrowserClock;
-use crate::task::Failure;
-use crate::to_json;
+use crate::{Failure, Host, to_js};
+use lendwatt_engine::SystemClock;
+use wasm_bindgen::JsValue;
 
-pub async fn run(host: &Host) -> Result<String, Failure> {
+pub async fn run(host: &Host) -> Result<JsValue, Failure> {
     let setting =
         |name, limits: RangeInclusive<u32>| host.optional(name, |text| whole_number_within(text, limits));
     let usual = Settings::default();
@@ -22,5 +21,5 @@ pub async fn run(host: &Host) -> Result<String, Failure> {
     };
     let gpu = open_gpu(host.clone()).await;
     let gpu = gpu.map_err(|why| Failure::Failed(format!("WebGPU is not used: {why}.")))?;
-    Ok(to_json(&of_gpu(&gpu, settings, &BrowserClock).await.map_err(Failure::Failed)?))
+    Ok(to_js(&of_gpu(&gpu, settings, &SystemClock::default()).await.map_err(Failure::failed)?))
 }

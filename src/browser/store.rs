@@ -2,15 +2,19 @@
 
 use async_trait::async_trait;
 use js_sys::{Array, Promise};
-use lendwatt_client::{Lock, Store};
+use lendwatt_client::{Lock, Store, StoreError};
 use wasm_bindgen::prelude::*;
 
-use crate::host::settled;
+use crate::js::settled;
 
 #[wasm_bindgen]
 extern "C" {
+    #[derive(Clone)]
     pub type BrowserStore;
 
+    /// For before a result is sent.
+    #[wasm_bindgen(method, js_name = confirmLeases)]
+    pub fn confirm_leases(this: &BrowserStore) -> Promise;
     #[wasm_bindgen(method, js_name = keys)]
     fn start_listing(this: &BrowserStore, prefix: &str) -> Promise;
     #[wasm_bindgen(method, js_name = read)]
@@ -41,25 +45,25 @@ impl Drop for ReleaseOnDrop {
 
 #[async_trait(?Send)]
 impl Store for BrowserStore {
-    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String> {
-        let keys: Array = settled(self.start_listing(prefix)).await?.unchecked_into();
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>, StoreError> {
+        let keys: Array = settled(self.start_listing(prefix), StoreError::Browser).await?.unchecked_into();
         Ok(keys.iter().filter_map(|key| key.as_string()).collect())
     }
 
-    async fn read(&self, key: &str) -> Result<Option<String>, String> {
-        Ok(settled(self.start_reading(key)).await?.as_string())
+    async fn read(&self, key: &str) -> Result<Option<String>, StoreError> {
+        Ok(settled(self.start_reading(key), StoreError::Browser).await?.as_string())
     }
 
-    async fn write(&self, key: &str, value: &str) -> Result<(), String> {
-        settled(self.start_writing(key, value)).await.map(drop)
+    async fn write(&self, key: &str, value: &str) -> Result<(), StoreError> {
+        settled(self.start_writing(key, value), StoreError::Browser).await.map(drop)
     }
 
-    async fn remove(&self, key: &str) -> Result<(), String> {
-        settled(self.start_removing(key)).await.map(drop)
+    async fn remove(&self, key: &str) -> Result<(), StoreError> {
+        settled(self.start_removing(key), StoreError::Browser).await.map(drop)
     }
 
-    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, String> {
+    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, StoreError> {
         let claim = ReleaseOnDrop(self.start_locking(name));
-        Ok(settled(claim.0.is_granted()).await?.is_truthy().then(|| Box::new(claim) as Lock))
+        Ok(settled(claim.0.is_granted(), StoreError::Browser).await?.is_truthy().then(|| Box::new(claim) as Lock))
     }
 }

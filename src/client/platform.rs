@@ -55,7 +55,7 @@ pub trait Store {
 /// Why storage cannot be used. Each may pass, so it is tried again at the next write.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
-    #[error("{}: {1}", .0.display())]
+    #[error("{0}: {1}")]
     File(std::path::PathBuf, std::io::Error),
     /// In the browser's words.
     #[error("{0}")]
@@ -68,3 +68,10 @@ pub enum StoreError {
 
 /// Held until it is dropped, or its tab or process dies.
 pub type Lock = Box<dyn Any>;
+
+/// A browser tells a script no more than that a request failed.
+pub const UNREACHABLE: &str =
+    "the server could not be reached. Check the connection and the address, and that the server is running";
+/// For a page that has asked its own site because no server was named, and has had no API's reply.
+pub const NO_SERVER_NAMED: &str = "no server is named, and this site is not a Lendwatt server. Its owner must set \
+    the server attribute or option to the address of one";

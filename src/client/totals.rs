@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
+use ts_rs::TS;
 use serde_with::{As, DisplayFromStr};
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +16,12 @@ const VERSION: u32 = 1;
 const LOCK_TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// All that has been contributed to one workload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Totals {
     #[serde(with = "As::<DisplayFromStr>")]
+    /// Numbers or hashes, in decimal.
+    #[ts(type = "string")]
     pub searched: u128,
     /// Fields or shares.
     pub accepted: u64,

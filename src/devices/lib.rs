@@ -37,6 +37,15 @@ cfg_select! {
     _ => { use lendwatt_engine::Work as Runnable; }
 }
 
+/// What a page may ask for. `auto` tries WebGPU, and falls back to the CPU.
+#[derive(Clone, Copy, serde::Deserialize, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+pub enum BrowserBackend {
+    Auto,
+    WebGpu,
+    Cpu,
+}
+
 /// A workload that every back end of this build can run.
 pub trait NativeWork: Runnable {}
 

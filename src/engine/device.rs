@@ -7,6 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::{Mismatch, Work};
 
@@ -104,9 +105,10 @@ impl Fault {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 pub struct Identity {
     /// Such as `cpu`, `webgpu` or `vulkan`.
+    #[ts(type = r#""webgpu" | "cpu""#)]
     pub backend: &'static str,
     #[serde(rename = "device")]
     pub name: String,
@@ -121,7 +123,8 @@ impl Identity {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(rename = "Device")]
 pub struct DeviceInUse {
     #[serde(flatten)]
     pub identity: Identity,

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::meter::Reading;
 use super::{DeviceInUse, DeviceLoss, Engine, State, Tier, Work};
@@ -16,21 +17,24 @@ const LANDING_TIME: Duration = Duration::from_millis(250);
 /// Enough copies of a small range to fill every flight.
 const BENCH_JOBS: usize = 32;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
+#[ts(rename = "BenchResult")]
 pub struct BenchReport {
     #[serde(flatten)]
     pub device: DeviceInUse,
+    /// Numbers or hashes per second of wall-clock time, readback included.
     pub rate: f64,
 }
 
 /// How far a scan or a benchmark has come.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(rename = "TaskProgress")]
 pub struct TaskStatus {
     pub device: Option<DeviceInUse>,
     pub notices: Vec<String>,
     pub rate: f64,
-    /// From 0 to 1. `None` while the device is prepared, or a benchmark warms up.
+    /// From 0 to 1. Absent while the device is prepared, or a benchmark warms up.
     pub progress: Option<f64>,
     pub seconds_left: Option<f64>,
 }

@@ -7,6 +7,8 @@ use std::time::Duration;
 use ruint::aliases::U512;
 
 pub const MAX_NAME_CHARS: usize = 64;
+pub const INTENSITY: RangeInclusive<u8> = 1..=100;
+pub const THREADS: RangeInclusive<usize> = 1..=256;
 const MAX_LABEL_CHARS: usize = 200;
 const MAX_NUMBER_CHARS: usize = 400;
 const MAX_BENCH_SECONDS: f64 = 3600.0;
@@ -125,9 +127,10 @@ pub fn label(text: &str) -> Result<String, InputError> {
 
 /// A share of the time, such as `50` or `50%`.
 pub fn intensity(text: &str) -> Result<u8, InputError> {
-    match whole_number(text.trim().trim_end_matches('%')) {
-        Ok(percent @ 1..=100) => Ok(percent),
-        _ => Err(InputError::Expected("a whole percentage from 1 to 100")),
+    let text = text.trim().trim_end_matches('%');
+    match text.trim().parse().or_else(|_| whole_number::<u32>(text).map(f64::from)) {
+        Ok(percent) if (f64::from(*INTENSITY.start())..=f64::from(*INTENSITY.end())).contains(&percent) => Ok(percent.round() as u8),
+        _ => Err(InputError::Expected("a percentage from 1 to 100")),
     }
 }
 

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::wire::{self, Claim, Submission, Validation};
 use super::{Mode, Search, Tally};
 use lendwatt_client::{Client, RequestError};
 
-const PUBLIC_SERVER: &str = "https://api.nicenumbers.net";
+pub const PUBLIC_SERVER: &str = "https://api.nicenumbers.net";
 const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
 /// The public server counts a repeated submission twice, so giving up on a slow reply is a last resort.
 const SUBMIT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -53,7 +54,7 @@ pub(crate) enum Offer<W> {
 }
 
 /// Why a server that works well gives out no field.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum NoWork {
     /// Every field has been searched.

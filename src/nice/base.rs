@@ -8,10 +8,11 @@ use std::sync::OnceLock;
 use crate::RangeError;
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use lendwatt_input::whole_number;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(try_from = "u32")]
 pub struct Base(u32);
 

@@ -20,6 +20,8 @@ pub enum RangeError {
     TooLarge { size: u128, most: u64 },
     #[error("{size} is not the size of a field from {start} to {end}")]
     WrongSize { start: u128, end: u128, size: u128 },
+    #[error("it has a coordinate, which belongs to another kind of search")]
+    Coordinate,
     #[error("{0} are ruled out at once, which leaves nothing to measure")]
     NothingToMeasure(String),
 }

@@ -2,6 +2,7 @@
 
 use lendwatt_client::StoreError;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{Base, Find};
 use lendwatt_client::{Storage, Store, Unreadable, read_record, write_record};
@@ -10,9 +11,12 @@ const VERSION: u32 = 1;
 /// Each has a record of its own, so tabs need no lock and a number found twice is kept once.
 const KEY_PREFIX: &str = "find-";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A near miss, or a nice number if `num_uniques` equals `base`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(rename = "Find")]
 pub struct KeptFind {
     pub base: Base,
+    /// In decimal.
     pub number: String,
     pub num_uniques: u32,
 }

@@ -21,7 +21,7 @@ mod tally;
 pub mod web;
 pub mod wire;
 
-pub use api::{Api, NoWork, address_of};
+pub use api::{Api, NoWork, PUBLIC_SERVER, address_of};
 pub use base::Base;
 pub use errors::{Flaw, RangeError};
 pub use finds::{KeptFind, finds};

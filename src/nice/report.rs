@@ -1,15 +1,17 @@
-//! What the search tells people, shaped as in `www/nice/types.ts`. Big numbers become decimal text
+//! What the search tells people. Big numbers become decimal text
 //! here, so that no reader rounds them.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{Base, Find, KeptFind, Tally, reference};
 use lendwatt_client::Overview;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct NearMiss {
+    /// In decimal.
     pub number: String,
     pub num_uniques: u32,
 }
@@ -26,10 +28,13 @@ impl From<&Find> for NearMiss {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
+#[ts(rename = "DetailedScan")]
 pub struct ScanReport {
+    #[ts(type = r#""webgpu" | "cpu""#)]
     pub backend: &'static str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// `bins[i]` counts the numbers whose square and cube have `i + 1` distinct digits.
     pub bins: Vec<u64>,
     pub numbers: Vec<NearMiss>,
 }
@@ -46,7 +51,8 @@ impl ScanReport {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// `start` and `size` are in decimal.
+#[derive(Clone, Debug, Serialize, TS)]
 pub struct Field {
     pub base: Base,
     pub start: String,
@@ -59,7 +65,7 @@ impl From<(Base, Range<u128>)> for Field {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 pub struct AcceptedField {
     #[serde(flatten)]
     pub field: Field,
@@ -74,23 +80,25 @@ impl AcceptedField {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct FieldInHand {
     #[serde(flatten)]
     pub field: Field,
+    /// From 0 to 1.
     pub progress: f64,
     /// At the present rate, if there is one.
     pub seconds_left: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 pub struct Histogram {
     pub base: Base,
     pub bins: Vec<u64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// The number with the most distinct digits so far, near miss or not.
+#[derive(Clone, Debug, Serialize, TS)]
 pub struct BestFind {
     #[serde(flatten)]
     pub find: NearMiss,
@@ -108,16 +116,21 @@ impl BestFind {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(rename = "NiceStatus")]
 pub struct Status {
     #[serde(flatten)]
     pub overview: Overview,
+    /// The oldest that is still being searched.
     pub field: Option<FieldInHand>,
+    /// Of all that was searched in the current base. Absent in the nice-only mode, as is `best`.
     pub histogram: Option<Histogram>,
     pub best: Option<BestFind>,
     /// The nice numbers that this run has found.
     pub nice: Vec<KeptFind>,
+    /// Numbers, in this run. JavaScript rounds it above 2^53.
     pub searched: u128,
+    /// Fields that the server has accepted.
     pub accepted: u64,
     /// With those that are kept for a later run.
     pub unsent: usize,

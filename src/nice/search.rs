@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use crate::RangeError;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{Base, Find, Span, Tally, only};
 use lendwatt_engine::Work;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "NiceMode")]
 pub enum Mode {
     /// Count the distinct digits of each number's square and cube
     #[default]

@@ -42,7 +42,7 @@ impl Claim {
 
     pub fn field<W: Search>(&self) -> Result<W, RangeError> {
         if self.coordinate {
-            return Err("it has a coordinate, which belongs to another kind of search".into());
+            return Err(RangeError::Coordinate);
         }
         field(self.base, self.range_start, self.range_end, self.range_size)
     }

@@ -6,7 +6,7 @@ mod errors;
 #[cfg(feature = "wgpu")]
 mod gpu;
 mod puzzle;
-mod report;
+pub mod report;
 mod session;
 mod simd;
 mod span;

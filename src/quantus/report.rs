@@ -1,26 +1,34 @@
-//! What mining tells people, shaped as in `www/quantus/types.ts`.
+//! What mining tells people.
 
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::wire::Terms;
 use super::{Header, Nonce};
 use lendwatt_client::Overview;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
+#[ts(rename = "QuantusScanResult")]
 pub struct ScanReport {
+    #[ts(type = r#""webgpu" | "cpu""#)]
     pub backend: &'static str,
+    /// Every nonce whose hash is below the target, ascending, as 128 hex digits.
+    #[ts(type = "string[]")]
     pub hits: Vec<Nonce>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AcceptedShare {
+    #[ts(type = "string")]
     pub header: Header,
+    #[ts(type = "string")]
     pub nonce: Nonce,
     /// It met the target of the relay's node or pool too, or solved a block for the pool service.
     pub forwarded: bool,
     /// What the pool service gave for it.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
     pub token: Option<String>,
 }
 
@@ -38,12 +46,13 @@ pub enum Fate {
     Refused,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
 pub struct ShareCounts {
     pub accepted: u64,
     /// Overtaken by a new job, whether that was noticed before or after sending.
     pub stale: u64,
     pub rejected: u64,
+    /// Those that were good enough for the relay's node or pool too.
     pub forwarded: u64,
     /// Solutions sent to a node, which never says whether it accepts them.
     pub sent: u64,
@@ -51,14 +60,17 @@ pub struct ShareCounts {
     pub unanswered: u64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(rename = "QuantusStatus")]
 pub struct Status {
     #[serde(flatten)]
     pub overview: Overview,
+    #[ts(skip)]
     pub terms: Option<Terms>,
     pub hashes: u64,
     pub shares: ShareCounts,
+    /// The expected time to the next share, at this rate.
     pub seconds_per_share: Option<f64>,
     /// Set while the relay's own pool turns down what the relay sends it.
     pub upstream_refusal: Option<String>,

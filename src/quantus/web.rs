@@ -4,36 +4,34 @@ use lendwatt_client::Run;
 use lendwatt_input::whole_number;
 use crate::{Destination, Difficulty, Header, Hits, Nonce, ScanReport, Session, Span};
 
-use lendwatt_browser::Controls;
-use lendwatt_browser::Host;
-use lendwatt_browser::Failure;
-use lendwatt_browser::{from_json, to_json};
+use lendwatt_browser::{Controls, Failure, Host, JsValue, Task, search_here, to_js};
+use lendwatt_engine::Work;
 
-pub async fn run(host: &Host, controls: &Controls) -> Result<String, Failure> {
-    match host.task().as_str() {
-        "scan" => scan(host, controls).await,
-        "bench" => host.bench(controls, Span::for_bench()).await,
+pub async fn run(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
+    match host.task {
+        Task::Scan => scan(host, controls).await,
+        Task::Bench => host.bench(controls, Span::for_bench()).await,
         _ => contribute(host, controls).await,
     }
 }
 
-async fn contribute(host: &Host, controls: &Controls) -> Result<String, Failure> {
+async fn contribute(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
     let destination = match host.option("destination").as_deref() {
         Some("pool") => Destination::Captcha(host.client()),
-        _ => Destination::Relay(host.client(), host.optional("terms", from_json)?),
+        _ => Destination::Relay(host.client(), host.optional("terms", |json| serde_json::from_str(json))?),
     };
     let (engine, tiers) = host.prepare()?;
-    let (store, emit) = (host.store(), |event| host.report(event));
-    let run = Run::new(&engine, controls.commands()).keeping_totals(&store, "quantus");
-    controls.pace(&engine, Session::new(&run, &emit).mine(destination, tiers)).await;
-    Ok(to_json(&()))
+    let (store, emit) = (&host.store, |event| host.report(event));
+    let run = Run::new(&engine, controls.commands()).keeping_totals(store, "quantus");
+    controls.steer(&run, Session::new(&run, &emit).mine(destination, tiers)).await;
+    Ok(JsValue::NULL)
 }
 
-async fn scan(host: &Host, controls: &Controls) -> Result<String, Failure> {
+async fn scan(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
     let header: Header = host.required("header", str::parse)?;
     let difficulty: Difficulty = host.required("difficulty", str::parse)?;
     let (nonce, count) = (host.required("nonce", Nonce::from_number)?, host.required("count", whole_number)?);
-    let span = Span::for_scan(header, difficulty, nonce, count).map_err(Failure::BadOptions)?;
+    let span = Span::for_scan(header, difficulty, nonce, count).map_err(Failure::bad_options)?;
     let range = [
         ("header", header.to_string()),
         ("nonce", nonce.to_string()),
@@ -43,5 +41,10 @@ async fn scan(host: &Host, controls: &Controls) -> Result<String, Failure> {
     // Left to the end, a million hashes by the reference would keep the worker silent until it was taken for dead.
     let (backend, _, hits) =
         host.scan(controls, span, &range, |hits: &mut Hits, haul| hits.catch_up(&span, haul)).await?;
-    Ok(to_json(&ScanReport { backend, hits: hits.ascending() }))
+    Ok(to_js(&ScanReport { backend, hits: hits.ascending() }))
+}
+
+/// A CPU worker's whole job. `None` if the work is another workload's.
+pub fn search_on_cpu(name: &str, work: &JsValue) -> Option<Result<JsValue, JsValue>> {
+    (name == Span::NAME).then(|| search_here::<Span>(work.clone()))
 }

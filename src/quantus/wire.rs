@@ -1,6 +1,7 @@
 //! The JSON between a relay and its visitors. `docs/hosting.md` describes the routes.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{Bytes, Header, Nonce, Target};
 
@@ -14,14 +15,15 @@ pub const MAX_SHARES_PER_REQUEST: usize = 64;
 pub const LONG_POLL_SECONDS: u64 = 25;
 
 /// `GET /quantus/info`: what a visitor must be told before starting.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(rename = "MiningTerms")]
 pub struct Terms {
     pub source: Source,
     /// Who is paid, in the operator's words. `None` only for practice.
     pub payee: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     /// Made-up jobs, which pay no one.

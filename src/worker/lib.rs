@@ -1,67 +1,47 @@
-//! The browser's worker. `www/worker` calls these functions, and gets JSON text back.
+//! The wasm that `www/worker` calls, and the list of its workloads. Each has a `web` module of the same shape.
 
-mod controls;
-mod devices;
-mod host;
-mod nice;
-mod platform;
-mod probe;
-#[cfg(feature = "quantus")]
-mod quantus;
-mod store;
-mod task;
-
-use lendwatt_engine::Work;
-use lendwatt_nice::{Span, only};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use lendwatt_browser::{Controls, Failure, Host, Task, probe, report_panics};
 use wasm_bindgen::prelude::*;
 
-use controls::Controls;
-use host::Host;
-use task::Failure;
+macro_rules! workloads {
+    ($($(#[$condition:meta])* $name:literal: $workload:ident),* $(,)?) => {
+        async fn run(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
+            match host.workload.as_str() {
+                _ if host.task == Task::Probe => probe::run(host).await,
+                $($(#[$condition])* $name => $workload::web::run(host, controls).await,)*
+                other => Err(Failure::BadOptions(format!("there is no workload named {other}"))),
+            }
+        }
+
+        /// A CPU worker's whole job.
+        #[wasm_bindgen(js_name = searchOnCpu)]
+        pub fn search_on_cpu(name: &str, work: &JsValue) -> Result<JsValue, JsValue> {
+            $($(#[$condition])*
+            if let Some(findings) = $workload::web::search_on_cpu(name, work) {
+                return findings;
+            })*
+            Err(name.into())
+        }
+    };
+}
+
+workloads! {
+    "nice": lendwatt_nice,
+    #[cfg(feature = "quantus")]
+    "quantus": lendwatt_quantus,
+}
 
 #[wasm_bindgen(start)]
 fn start() {
-    std::panic::set_hook(Box::new(|panic| host::report_error(&js_sys::Error::new(&panic.to_string()))));
+    report_panics();
 }
 
-/// Contributes, scans or benchmarks, as the host says.
+/// Gives the task's value, or null once its failure has been reported.
 #[wasm_bindgen]
-pub async fn work(host: Host, controls: &Controls) -> Result<String, Failure> {
-    match host.workload().as_str() {
-        "nice" => nice::run(&host, controls).await,
-        #[cfg(feature = "quantus")]
-        "quantus" => quantus::run(&host, controls).await,
-        other => Err(Failure::BadOptions(no_such_workload(other))),
-    }
-}
-
-#[wasm_bindgen]
-pub async fn probe(host: Host) -> Result<String, Failure> {
-    probe::run(&host).await
-}
-
-/// A CPU worker's whole job.
-#[wasm_bindgen(js_name = searchOnCpu)]
-pub fn search_on_cpu(workload: &str, work: &str) -> Result<String, String> {
-    match workload {
-        Span::NAME => devices::search_here::<Span>(work),
-        only::Field::NAME => devices::search_here::<only::Field>(work),
-        #[cfg(feature = "quantus")]
-        lendwatt_quantus::Span::NAME => devices::search_here::<lendwatt_quantus::Span>(work),
-        other => Err(no_such_workload(other)),
-    }
-}
-
-fn no_such_workload(name: &str) -> String {
-    format!("there is no workload named {name}")
-}
-
-fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, String> {
-    serde_json::from_str(json).map_err(|error| error.to_string())
-}
-
-fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("our types have no maps with keys that JSON lacks")
+pub async fn work(host: JsValue, controls: &Controls) -> JsValue {
+    let outcome = match serde_wasm_bindgen::from_value(host) {
+        Ok(host) => run(&host, controls).await,
+        Err(why) => Err(Failure::bad_options(why)),
+    };
+    outcome.inspect_err(Failure::report).unwrap_or(JsValue::NULL)
 }

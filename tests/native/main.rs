@@ -24,6 +24,9 @@ mod server;
 mod shaders;
 mod simulation;
 mod tasks;
+mod third_workload;
+#[cfg(feature = "wgpu")]
+mod typescript;
 
 use std::rc::Rc;
 
@@ -78,4 +81,15 @@ fn base(base: u32) -> Base {
 
 fn span(b: u32, start: u128, size: u128) -> Span {
     Span::new(base(b), start, size).unwrap()
+}
+
+#[track_caller]
+fn assert_generated(path: &str, fresh: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var_os("LENDWATT_RENEW").is_some() {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, fresh).unwrap();
+    }
+    let is_current = std::fs::read_to_string(&path).is_ok_and(|kept| kept == fresh);
+    assert!(is_current, "{} is out of date. Run the tests with LENDWATT_RENEW=1", path.display());
 }

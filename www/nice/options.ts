@@ -3,10 +3,9 @@
 import { oneOf } from "../package/options";
 import { isPublic, rootUrl } from "../shared/address";
 import { badOptions } from "../shared/error";
+import { MAX_NAME_CHARS } from "../generated/constants";
+import { MODES, PUBLIC_SERVER } from "./generated/constants";
 import type { NiceMode } from "./types";
-
-const PUBLIC_SERVER = "https://api.nicenumbers.net";
-const MAX_NAME_CHARS = 64;
 
 /** Results are stored and counted apart for each. */
 export function checkDestination({ server = "/", mode }: { server?: string; mode?: string }): {
@@ -18,7 +17,7 @@ export function checkDestination({ server = "/", mode }: { server?: string; mode
 
 export function checkMode(mode: string = "detailed"): NiceMode {
   // The benchmark's name has a hyphen, so people will write one here.
-  return oneOf("mode", String(mode).replace(/nice-only/i, "niceonly"), ["detailed", "niceonly"]);
+  return oneOf("mode", String(mode).replace(/nice-only/i, "niceonly"), MODES);
 }
 
 export function checkName(name: string | undefined): string {
@@ -28,5 +27,6 @@ export function checkName(name: string | undefined): string {
   if (tidy.length > 2 * MAX_NAME_CHARS || [...tidy].length > MAX_NAME_CHARS) {
     throw badOptions(`The name may have at most ${MAX_NAME_CHARS} characters.`);
   }
+  if (/\p{Cc}/u.test(tidy)) throw badOptions("The name may have no control characters, such as tabs.");
   return tidy || "anonymous";
 }

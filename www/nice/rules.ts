@@ -3,7 +3,8 @@ import type { Rules } from "../package/rules";
 import { badOptions } from "../shared/error";
 import { checkDestination, checkMode, checkName } from "./options";
 import type { Find, NiceScanOptions } from "./types";
-import { countUnsent, KEY_PREFIXES } from "./unsent";
+import { KEY_PREFIXES } from "./generated/constants";
+import { countUnsent } from "./unsent";
 
 export const niceRules: Rules<"nice", NiceScanOptions> = {
   name: "nice",

@@ -1,15 +1,12 @@
 import { readTexts } from "../package/records";
 import { keysFrom } from "../shared/database";
 import type { Texts } from "../shared/protocol";
+import { KEY_PREFIXES } from "./generated/constants";
 import { checkDestination } from "./options";
 import type { NiceMode, UnsentResults } from "./types.js";
 
-/** The format of `src/engine/outbox`: a line of JSON that names the server, and then one for each claim. */
+/** The format of `src/client/outbox`: a line of JSON that names the server, and then one for each claim. */
 const FORMAT = 1;
-export const KEY_PREFIXES: Record<NiceMode, string> = {
-  detailed: "outbox-nice-detailed-",
-  niceonly: "outbox-nice-only-",
-};
 
 interface StoredClaim {
   checkpoint: { left: unknown[] };

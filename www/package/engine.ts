@@ -25,6 +25,13 @@ export interface Listener {
   died(error: LendwattError): void;
 }
 
+/** Counts come as `bigint`, and the package gives them as numbers. Whatever must stay exact comes as text. */
+function withNumbers(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return typeof value === "bigint" ? Number(value) : value;
+  if (Array.isArray(value)) return value.map(withNumbers);
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withNumbers(item)]));
+}
+
 export class Engine {
   private worker: Worker | undefined;
   private crew: Crew | undefined;
@@ -98,10 +105,10 @@ export class Engine {
     this.watchdog?.reset();
     if (report.kind === "done") this.abort();
     if (report.kind === "lease-lost") this.die(new LendwattError("failed", LEASE_LOST, { mayPass: true }));
-    if (report.kind === "hire") this.crew?.hire(report.id, report.port);
-    if (report.kind === "dismiss") this.crew?.dismiss(report.id);
+    if (report.kind === "start-cpu") this.crew?.hire(report.id, report.port);
+    if (report.kind === "stop-cpu") this.crew?.dismiss(report.id);
     if (report.kind === "failure") this.listener.failure(new LendwattError(report.code, report.message));
-    if ("json" in report) this.listener[report.kind]?.(JSON.parse(report.json));
+    if ("value" in report) this.listener[report.kind]?.(withNumbers(report.value));
   }
 
   private die(error: LendwattError): void {

@@ -1,10 +1,9 @@
 /** Checks the options that all workloads share. */
 
+import { BACKENDS, INTENSITY, THREADS } from "../generated/constants";
 import { badOptions, LendwattError } from "../shared/error";
 import type { DeviceChoice, Pace } from "../shared/protocol";
 import type { BigNumber, Comfort, DeviceOptions } from "./types";
-
-const MAX_THREADS = 256;
 
 export interface CheckedComfort {
   pace: Pace;
@@ -24,13 +23,18 @@ export function checkComfort(comfort: Comfort): CheckedComfort {
 }
 
 export function checkIntensity(intensity: number | string): number {
-  const percent = Number(String(intensity).replace(/%\s*$/, ""));
-  if (percent >= 1 && percent <= 100) return Math.round(percent);
-  throw badOptions(`intensity must be a percentage from 1 to 100, not "${intensity}".`);
+  return Math.round(within("intensity", String(intensity).replace(/%\s*$/, ""), INTENSITY, "a percentage"));
+}
+
+function within(option: string, value: unknown, { least, most }: { least: number; most: number }, kind: string, fits: (number: number) => boolean = Number.isFinite): number {
+  const text = String(value).replace(/[\s_]/g, "");
+  const number = /^0[bo]/i.test(text) ? Number.NaN : Number(text);
+  if (fits(number) && number >= least && number <= most) return number;
+  throw badOptions(`${option} must be ${kind} from ${least} to ${most}, not "${value}".`);
 }
 
 export function checkDevice(options: DeviceOptions): DeviceChoice {
-  const backend = oneOf("backend", options.backend ?? "auto", ["auto", "webgpu", "cpu"]);
+  const backend = oneOf("backend", options.backend ?? "auto", BACKENDS);
   if (backend === "webgpu" && globalThis.isSecureContext === false) {
     throw new LendwattError(
       "insecure-origin",
@@ -45,10 +49,7 @@ export function checkDevice(options: DeviceOptions): DeviceChoice {
 }
 
 function threads(value: number | undefined): number | undefined {
-  if (value === undefined) return undefined;
-  const count = Number(String(value));
-  if (Number.isInteger(count) && count >= 1 && count <= MAX_THREADS) return count;
-  throw badOptions(`threads must be a whole number from 1 to ${MAX_THREADS}, not "${value}".`);
+  return value === undefined ? undefined : within("threads", value, THREADS, "a whole number", Number.isInteger);
 }
 
 function flag(option: string, value: boolean): boolean {
@@ -59,7 +60,7 @@ function flag(option: string, value: boolean): boolean {
 export function oneOf<Name extends string>(
   option: string,
   value: unknown,
-  allowed: Name[],
+  allowed: readonly Name[],
   cure: string = "",
 ): Name {
   const tidy = String(value).trim().toLowerCase() as Name;

@@ -1,11 +1,14 @@
+import type { BrowserBackend, TaskProgress } from "../generated/types.js";
 import type { LendwattError } from "../shared/error.js";
+
+export type { BenchResult, Overview, ProbeResult, Totals } from "../generated/types.js";
 
 /** A whole number of any size. Text may be written as people type it: `1e9`, `1_000`, `0x1f`. */
 export type BigNumber = bigint | string | number;
 
 export interface DeviceOptions {
   /** `auto`, the default, tries WebGPU and falls back to the CPU. A named back end that cannot start is an error. */
-  backend?: "auto" | "webgpu" | "cpu";
+  backend?: BrowserBackend;
   /** How many CPU workers to use, from 1 to 256. The default spares one core. */
   threads?: number;
   /** Accept a WebGPU adapter that is only a software renderer. */
@@ -61,12 +64,9 @@ export type ContributorOptions<W extends Workload = Workload> = { workload: W } 
 export type TaskComfort = Pick<Comfort, "intensity" | "threads" | "pauseWhenHidden">;
 
 /** How far a scan or a benchmark has come. */
-export interface TaskStatus extends Pick<Overview, "device" | "notices" | "rate"> {
+export interface TaskStatus extends TaskProgress {
   /** Why it is paused, if it is. */
   waiting: string | null;
-  /** From 0 to 1. It is null while the device is prepared, or a benchmark warms up. */
-  progress: number | null;
-  secondsLeft: number | null;
   /** A scan's options, as they were understood. */
   range: Record<string, string>;
 }
@@ -91,62 +91,6 @@ export interface ProbeOptions extends Omit<TaskOptions, "backend" | "onStatus" |
   steps?: BigNumber;
   /** The best of these counts. The default is 3. */
   reps?: BigNumber;
-}
-
-/** The GPU's integer throughput, on chains of dependent steps. */
-export interface ProbeResult {
-  backend: "webgpu";
-  device: string;
-  lanes: number;
-  steps: number;
-  reps: number;
-  chains: {
-    name: string;
-    seconds: number;
-    stepsPerSecond: number;
-    nanosecondsPerStep: number;
-    /** The first and last lanes equal the CPU's. */
-    isCorrect: boolean;
-  }[];
-  /** Each chain that did not compile, and why. */
-  skipped: string[];
-}
-
-/** All that this browser has contributed to a workload, from this origin. */
-export interface Totals {
-  /** Numbers or hashes, in decimal. */
-  searched: string;
-  /** Fields or shares. */
-  accepted: number;
-}
-
-export interface BenchResult extends Device {
-  /** Numbers or hashes per second of wall-clock time, readback included. */
-  rate: number;
-}
-
-export interface Device {
-  backend: "webgpu" | "cpu";
-  device: string;
-  kernel: string;
-}
-
-type State = "idle" | "starting" | "checking" | "searching" | "waiting" | "paused" | "finishing" | "stopped";
-
-/** Counts run from the last `start()` that followed a stop. */
-export interface Overview {
-  state: State;
-  /** One sentence for the visitor: what is happening, or what is being waited for and why. */
-  message: string;
-  /** A request has failed, and `tryNow()` would cut the wait for the next try short. */
-  canTryNow: boolean;
-  /** Things that the visitor should know, such as why the GPU is not used. Oldest first. */
-  notices: string[];
-  device: Device | null;
-  /** Numbers or hashes per second, over the last two seconds. */
-  rate: number;
-  /** As `lifetimeTotals()`, this run included. It is null until they have been read. */
-  lifetime: Totals | null;
 }
 
 export interface ContributorEvents<W extends Workload = Workload> {

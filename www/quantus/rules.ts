@@ -10,7 +10,7 @@ export const quantusRules: Rules<"quantus", QuantusScanOptions> = {
   totals: ["quantus"],
   idle: {
     hashes: 0,
-    shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0 },
+    shares: { accepted: 0, stale: 0, rejected: 0, forwarded: 0, sent: 0, unanswered: 0 },
     secondsPerShare: null,
     upstreamRefusal: null,
   },
@@ -35,6 +35,7 @@ export const quantusRules: Rules<"quantus", QuantusScanOptions> = {
     ...status,
     hashes: status.hashes + earlier.hashes,
     shares: {
+      ...shares,
       accepted: shares.accepted + earlier.shares.accepted,
       stale: shares.stale + earlier.shares.stale,
       rejected: shares.rejected + earlier.shares.rejected,

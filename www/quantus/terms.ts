@@ -1,5 +1,6 @@
 import { LendwattError } from "../shared/error";
-import { getJson, NO_SERVER_NAMED, type RequestFailure } from "../shared/http";
+import { NO_SERVER_NAMED } from "../generated/constants";
+import { getJson, type RequestFailure } from "../shared/http";
 import { miningRoot } from "./address";
 import type { MiningTerms } from "./types.js";
 

@@ -1,4 +1,7 @@
-import type { BigNumber, Device, Overview, TaskOptions } from "../package/types.js";
+import type { BigNumber, TaskOptions } from "../package/types.js";
+import type { AcceptedShare, MiningTerms, QuantusScanResult, QuantusStatus } from "./generated/types.js";
+
+export type { AcceptedShare, MiningTerms, QuantusScanResult, QuantusStatus };
 
 declare module "../package/types.js" {
   interface Workloads {
@@ -24,14 +27,6 @@ interface QuantusOptions {
   terms?: MiningTerms;
 }
 
-/** What a visitor must be told before mining for a relay. */
-export interface MiningTerms {
-  /** `practice` jobs are made up, and pay no one. */
-  source: "practice" | "node" | "stratum";
-  /** Who is paid, in the words of the relay's operator. */
-  payee: string | null;
-}
-
 export interface QuantusScanOptions extends TaskOptions {
   workload: "quantus";
   /** 64 hex digits. */
@@ -40,29 +35,4 @@ export interface QuantusScanOptions extends TaskOptions {
   nonce: bigint | string;
   count: BigNumber;
   difficulty: BigNumber;
-}
-
-export interface QuantusScanResult {
-  backend: Device["backend"];
-  /** Every nonce whose hash is below the target, ascending, as 128 hex digits. */
-  hits: string[];
-}
-
-export interface QuantusStatus extends Overview {
-  hashes: number;
-  /** `forwarded` counts the accepted shares that were good enough for the relay's node or pool. */
-  shares: { accepted: number; stale: number; rejected: number; forwarded: number };
-  /** The expected time to the next share, at this rate. */
-  secondsPerShare: number | null;
-  /** Set while the relay's own pool turns down what the relay sends it. `message` says so too. */
-  upstreamRefusal: string | null;
-}
-
-export interface AcceptedShare {
-  header: string;
-  nonce: string;
-  /** A relay sent it on to its node or pool, or it solved a block for a pool service. */
-  forwarded: boolean;
-  /** From a pool service: the token that the share earned. */
-  token?: string;
 }

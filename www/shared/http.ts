@@ -1,17 +1,11 @@
 /** Requests and replies, bounded in time and in size. */
 
+import { UNREACHABLE } from "../generated/constants";
+
 const TIMEOUT_MS = 15_000;
 const LONGEST_DELAY_MS = 30_000;
 
 const CHECK_THE_ADDRESS = "Check that the address is a Lendwatt server’s";
-
-/** A browser tells a script no more than that a request failed. */
-export const UNREACHABLE =
-  "the server could not be reached. Check the connection and the address, and that the server is running";
-
-/** For a page that has asked its own site because no server was named, and has had no API's reply. */
-export const NO_SERVER_NAMED =
-  "no server is named, and this site is not a Lendwatt server. Its owner must set the server attribute or option to the address of one";
 
 /** Its message is a clause that names the cause and the cure. */
 export class RequestFailure extends Error {
@@ -67,13 +61,12 @@ async function readSuccess(response: Response): Promise<string> {
   });
 }
 
-/** The engine times its own requests. */
-export function get(url: string): Promise<Response> {
+function get(url: string): Promise<Response> {
   return fetch(url, { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT_MS) });
 }
 
 /** A reply's text. An endless one must not fill the memory. */
-export async function readText(response: Response, maxBytes: number = 2 ** 20): Promise<string> {
+async function readText(response: Response, maxBytes: number = 2 ** 20): Promise<string> {
   let bytes = 0;
   const limit = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream): void {

@@ -1,5 +1,6 @@
 /** The messages between the page's thread, the engine's worker and its CPU workers. */
 
+import type { BrowserBackend } from "../generated/types";
 import type { ErrorCode } from "./error";
 
 export type Task = "contribute" | "scan" | "bench" | "probe";
@@ -12,7 +13,7 @@ export interface Pace {
 }
 
 export interface DeviceChoice {
-  backend: "auto" | "webgpu" | "cpu";
+  backend: BrowserBackend;
   threads: number | undefined;
   allowSoftware: boolean;
 }
@@ -43,17 +44,10 @@ export interface Order extends Pace {
 /** What the engine's worker is told after its assignment. */
 export type Instruction = Order | { command: "try-now" };
 
-export interface CpuRequest {
-  workload: string;
-  work: string;
-}
-
-export type CpuReply = { findings: string } | { failure: string };
-
 /** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
 export type Report =
   | { kind: "alive" | "lease-lost" }
-  | { kind: "status" | "result" | "done"; json: string }
-  | { kind: "hire"; id: number; port: MessagePort }
-  | { kind: "dismiss"; id: number }
+  | { kind: "status" | "result" | "done"; value: unknown }
+  | { kind: "start-cpu"; id: number; port: MessagePort }
+  | { kind: "stop-cpu"; id: number }
   | { kind: "failure"; code: ErrorCode; message: string };

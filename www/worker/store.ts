@@ -1,11 +1,13 @@
-/** The engine's `Store`. Its other half is `src/web/store.rs`. */
+/** The engine's `Store`. Its other half is `src/browser/store.rs`. */
 
 import { get, promisifyRequest } from "idb-keyval";
 import { keysFrom, records } from "../shared/database";
-import { changeRecord } from "./leases";
+import { changeRecord, confirmLeases } from "./leases";
 import { type Claim, claim } from "./locks";
 
 export class Store {
+  readonly confirmLeases: () => Promise<void> = confirmLeases;
+
   keys(prefix: string): Promise<IDBValidKey[]> {
     return explained(records("readonly", (store) => promisifyRequest(store.getAllKeys(keysFrom(prefix)))));
   }

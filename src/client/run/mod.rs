@@ -9,7 +9,6 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use futures_util::future::join;
-use serde::Deserialize;
 use tokio::sync::{Notify, watch};
 use crate::Storage;
 
@@ -21,9 +20,9 @@ pub use overview::{Overview, Phase};
 
 const STATUS_INTERVAL: Duration = Duration::from_millis(250);
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Command {
+    #[default]
     Run,
     Pause,
     /// Take no new work, and end when the work in hand has been delivered.

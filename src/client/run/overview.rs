@@ -1,6 +1,7 @@
 //! Says what a run is doing, or what it is waiting for.
 
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::{Command, Run, Stage};
 use crate::retries::{NextTry, WaitKind};
@@ -8,7 +9,7 @@ use lendwatt_engine::{DeviceInUse, DeviceRate, State, Work};
 use crate::{Totals};
 
 /// The stage, as the user is told it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
     Starting,
@@ -21,10 +22,12 @@ pub enum Phase {
 }
 
 /// The part of a status that is the same for every workload.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
+    #[ts(type = r#"Phase | "idle""#)]
     pub state: Phase,
+    /// One sentence for the user: what is happening, or what is being waited for and why.
     pub message: String,
     /// The message without its countdown, for a log.
     #[serde(skip)]
@@ -34,11 +37,14 @@ pub struct Overview {
     pub is_retrying: bool,
     /// It is waiting to try a request again, and the server has not forbidden doing so at once.
     pub can_try_now: bool,
+    /// Things that the user should know, such as why the GPU is not used. Oldest first.
     pub notices: Vec<String>,
     pub device: Option<DeviceInUse>,
+    #[ts(skip)]
     pub devices: Vec<DeviceRate>,
+    /// Numbers or hashes per second, over the last two seconds.
     pub rate: f64,
-    /// This run included. `None` unless they are kept, and could be read.
+    /// With this run. Absent until they have been read.
     pub lifetime: Option<Totals>,
 }
 

@@ -14,7 +14,7 @@ use futures_util::{FutureExt, TryFutureExt};
 use lendwatt_engine::{Batch, Batching, Device, Fault, Identity, Kernel, Outcome, Slot, Way, Work};
 
 pub const LABEL: &str = "The CPU";
-pub const MAX_THREADS: usize = 256;
+pub const MAX_THREADS: usize = *lendwatt_input::THREADS.end();
 
 /// Something that searches elsewhere than on the engine's thread, one piece of work after another.
 pub trait Worker<W: Work> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use lendwatt_engine::Fault;
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::gpu::{Buffers, Dispatch, Gpu, Program};
 use lendwatt_engine::{Clock, Identity};
@@ -21,7 +22,8 @@ const SUBMISSION_TIME: Duration = Duration::from_millis(50);
 const SHORTEST_TIMING: Duration = Duration::from_millis(200);
 const MAX_PASSES: u32 = 256;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[ts(rename = "ProbeSettings")]
 pub struct Settings {
     pub lanes: u32,
     pub steps: u32,
@@ -42,7 +44,9 @@ impl Default for Settings {
     }
 }
 
-#[derive(Debug, Serialize)]
+/// The GPU's integer throughput, on chains of dependent steps.
+#[derive(Debug, Serialize, TS)]
+#[ts(rename = "ProbeResult")]
 pub struct Report {
     #[serde(flatten)]
     pub identity: Identity,
@@ -53,7 +57,7 @@ pub struct Report {
     pub skipped: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ChainReport {
     pub name: String,

@@ -53,15 +53,11 @@ fn the_shipped_ptx_matches_the_source() {
     let lines =
         body.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
     let fresh = format!(
-        "// Compiled from src/quantus/gpu/cuda. To renew it, run the tests with LENDWATT_RENEW_PTX=1.\n\
+        "// Compiled from src/quantus/gpu/cuda. To renew it, run the tests with LENDWATT_RENEW=1.\n\
          .version 7.0\n.target sm_52\n.address_size {}\n",
         Vec::from_iter(lines).join("\n")
     );
-    if std::env::var_os("LENDWATT_RENEW_PTX").is_some() {
-        std::fs::write("generated/poseidon2.ptx", fresh).unwrap();
-    } else {
-        assert!(quantus::Span::SHIPPED_PTX == Some(&fresh), "run the tests with LENDWATT_RENEW_PTX=1");
-    }
+    crate::assert_generated("generated/poseidon2.ptx", &fresh);
 }
 
 #[test]

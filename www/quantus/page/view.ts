@@ -22,6 +22,6 @@ export function showQuantusStatus({
 }
 
 export function resetQuantusView(): void {
-  const shares = { accepted: 0, stale: 0, rejected: 0, forwarded: 0 };
+  const shares = { accepted: 0, stale: 0, rejected: 0, forwarded: 0, sent: 0, unanswered: 0 };
   showQuantusStatus({ shares, hashes: 0, rate: 0, secondsPerShare: null });
 }

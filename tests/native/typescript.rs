@@ -1,0 +1,82 @@
+//! The TypeScript that is generated from Rust. `LENDWATT_RENEW=1` writes it afresh.
+
+use lendwatt_client::{NO_SERVER_NAMED, Overview, Phase, Totals, UNREACHABLE};
+use lendwatt_devices::{BrowserBackend, probe};
+use lendwatt_engine::{BenchReport, DeviceInUse, TaskStatus, Work};
+use lendwatt_input::{INTENSITY, MAX_NAME_CHARS, THREADS, intensity, username, whole_number_within};
+use lendwatt_nice::{self as nice, report as n};
+use lendwatt_quantus::{report as q, wire};
+use serde_json::{Value, json};
+use ts_rs::{Config, TS};
+
+use crate::assert_generated;
+
+const HEADING: &str = "// Generated from the Rust source by tests/native/typescript.rs.\n\n";
+
+fn declaration<T: TS>() -> String {
+    format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&Config::new().with_large_int("number")))
+}
+
+macro_rules! types {
+    ($imports:literal; $($name:ty),*) => { [HEADING.into(), $imports.into(), $(declaration::<$name>()),*].concat() };
+}
+
+fn constants(values: Value) -> String {
+    let line = |(name, value)| format!("export const {name} = {value} as const;\n");
+    values.as_object().unwrap().iter().map(line).fold(HEADING.into(), |all, line| all + &line)
+}
+
+/// The values of an enum that is a union of strings.
+fn names<T: TS>() -> Value {
+    format!("[{}]", T::inline(&Config::new()).replace('|', ",")).parse().unwrap()
+}
+
+#[test]
+fn the_types_are_current() {
+    let shared = types!(""; Phase, Overview, Totals, DeviceInUse, BenchReport, TaskStatus, BrowserBackend, probe::ChainReport, probe::Report);
+    let nice = types!("import type { Device, Phase, Totals } from \"../../generated/types.js\";\n\n";
+        nice::Base, nice::Mode, nice::NoWork, nice::KeptFind, n::NearMiss, n::ScanReport, n::AcceptedField, n::FieldInHand,
+        n::Histogram, n::BestFind, n::Status);
+    let quantus = types!("import type { Device, Phase, Totals } from \"../../generated/types.js\";\n\n";
+        wire::Source, wire::Terms, q::ScanReport, q::AcceptedShare, q::ShareCounts, q::Status);
+    for (folder, text) in [("www", shared), ("www/nice", nice), ("www/quantus", quantus)] {
+        assert_generated(&format!("{folder}/generated/types.ts"), &text);
+    }
+}
+
+#[test]
+fn the_constants_are_current() {
+    let shared = json!({
+        "BACKENDS": names::<BrowserBackend>(),
+        "INTENSITY": { "least": INTENSITY.start(), "most": INTENSITY.end() },
+        "THREADS": { "least": THREADS.start(), "most": THREADS.end() },
+        "MAX_NAME_CHARS": MAX_NAME_CHARS,
+        "NO_SERVER_NAMED": NO_SERVER_NAMED,
+        "UNREACHABLE": UNREACHABLE,
+    });
+    assert_generated("www/generated/constants.ts", &constants(shared));
+    let outboxes = [nice::Span::NAME, nice::only::Field::NAME].map(|name| format!("outbox-{name}-"));
+    let nice = json!({
+        "MODES": names::<nice::Mode>(),
+        "PUBLIC_SERVER": nice::PUBLIC_SERVER,
+        "KEY_PREFIXES": { "detailed": outboxes[0], "niceonly": outboxes[1] },
+    });
+    assert_generated("www/nice/generated/constants.ts", &constants(nice));
+}
+
+/// A contributor checks its options before any wasm is loaded. `tests/browser/options.test.ts` holds it to these.
+#[test]
+fn the_verdicts_on_options_are_current() {
+    let numbers = [
+        "", " ", "0", "1", " 50 ", "50%", "50 %", "0.5", "50.5", "100", "100.4", "101", "256", "257", "1e1", "0x10", "1_0",
+        "-1", "ten", "NaN", "Infinity", "0b11", "+8", "8.0",
+    ];
+    let names = ["", " ada\r\n", "a\tb", "a\u{85}b", "Zoë", &"é".repeat(64), &"😀".repeat(64), &"é".repeat(65)];
+    let verdicts = json!({
+        "about": "Generated from src/input by tests/native/typescript.rs. Each text has its value, or null if it is refused.",
+        "intensity": numbers.map(|text| json!([text, intensity(text).ok()])),
+        "threads": numbers.map(|text| json!([text, whole_number_within(text, THREADS).ok()])),
+        "username": names.map(|text| json!([text, username(text).ok()])),
+    });
+    assert_generated("tests/vectors/options.json", &format!("{verdicts}\n"));
+}
