@@ -29,7 +29,7 @@ pub async fn start(data: Option<PathBuf>) -> Result<EmbeddedServer> {
             }
         };
         let client = named(&format!("http://{}", server.address()?).parse()?)?;
-        let (stop, stopped) = oneshot::channel();
+        let (stop, stopped) = oneshot::channel::<()>();
         let task = tokio::spawn(async {
             if let Err(why) = server.run(async { _ = stopped.await }).await {
                 tracing::warn!("The embedded server has failed: {why:#}.");

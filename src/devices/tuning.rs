@@ -14,7 +14,7 @@ pub struct Tuning {
     pub cuda_blocks: Option<u32>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum TuningError {
     #[error("{0:?} is not one of batch-ms, batches, flights and cuda-blocks")]
     Name(String),

@@ -17,7 +17,7 @@ pub struct NearMiss {
 }
 
 impl NearMiss {
-    pub(crate) fn list(tally: &Tally) -> Vec<Self> {
+    pub fn list(tally: &Tally) -> Vec<Self> {
         tally.listed.iter().map(Self::from).collect()
     }
 }
@@ -117,6 +117,7 @@ impl BestFind {
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(rename = "NiceStatus")]
 pub struct Status {
     #[serde(flatten)]

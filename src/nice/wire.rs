@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Base, Find, Search, Span, Tally};
 
 /// After this long, a server may give a claimed field to someone else.
-pub(crate) const CLAIM_SECONDS: i64 = 3600;
+pub const CLAIM_SECONDS: i64 = 3600;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Claim {

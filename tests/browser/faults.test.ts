@@ -84,7 +84,7 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await page.fill("#intensity", "100");
     await click(page, "Start");
     await untilText(page, "#notices", /Resumed/);
-    const [, resumedAt] = (await page.textContent("#notices")).match(/26507984537059635 .*?at (\d+)%/);
+    const [, resumedAt] = (await page.textContent("#notices")).match(/26,507,984,537,059,635 .*?at (\d+)%/);
     assert.ok(Number(resumedAt) >= reached, `${resumedAt}% is before ${reached}%`);
     await finish(page);
     await assertNothingLost(server);

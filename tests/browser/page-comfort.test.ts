@@ -139,8 +139,9 @@ test("the page", { timeout: 400_000 }, async (t) => {
     };
     const asked = [];
     await using other = await listen(({ url }, response) => {
-      asked.push(url);
-      const [status, type, body] = replies[url];
+      const [path] = url.split("?");
+      asked.push(path);
+      const [status, type, body] = replies[path];
       response.writeHead(status, { "content-type": type, "access-control-allow-origin": "*" }).end(body);
     });
     await using page = await openPage(browser, `${server.url}/?server=${other.url}/unasked`);

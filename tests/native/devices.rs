@@ -52,7 +52,7 @@ fn each_gpu_is_listed_once_and_twins_stay_apart() {
 #[test]
 fn cards_are_picked_as_asked() {
     let picked = |choice: Choice| -> Result<Vec<Vec<usize>>, String> {
-        Ok(choice.cards(&machine())?.iter().map(|group| group.iter().map(|it| it.index).collect()).collect())
+        Ok(choice.cards(&machine()).map_err(|why| why.to_string())?.iter().map(|group| group.iter().map(|it| it.index).collect()).collect())
     };
     let usual = Choice::default;
     let naming =
@@ -86,8 +86,8 @@ fn tuning_is_read_as_typed_and_kept_within_limits() {
     let tuning =
         Tuning { batch_time: Some(Duration::from_millis(30)), flights: Some(2), ..Tuning::default() };
     assert_eq!(" Batch-MS = 3e1, flights=2,\n".parse(), Ok(tuning));
-    assert_eq!("batch-ms=5000".parse::<Tuning>(), Err("batch-ms: it must be from 1 to 250".into()));
-    assert!("speed=9".parse::<Tuning>().unwrap_err().contains("not one of"));
+    assert_eq!("batch-ms=5000".parse::<Tuning>().unwrap_err().to_string(), "batch-ms: it must be from 1 to 250");
+    assert!("speed=9".parse::<Tuning>().unwrap_err().to_string().contains("not one of"));
 }
 
 #[tokio::test(start_paused = true)]

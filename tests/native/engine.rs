@@ -97,7 +97,7 @@ async fn a_failed_self_test_gets_no_real_work() {
 async fn with_no_device_left_every_reason_is_given() {
     let broken = |name| FakeGpu { kernels: vec![("only", 0.0)], ..FakeGpu::new(name) }.tier();
     let error = engine().scan(vec![broken("A"), broken("B")], span(10, 47, 53)).await.unwrap_err();
-    assert_eq!(error, "A was dropped: no shader. B was dropped: no shader.");
+    assert_eq!(error.to_string(), "A was dropped: no shader. B was dropped: no shader.");
 }
 
 #[tokio::test(start_paused = true)]
@@ -283,6 +283,6 @@ impl Work for Blind {
 async fn a_self_test_does_not_pass_on_no_case_at_all() {
     let gpu = FakeGpu::new("GPU");
     let error = engine().scan(vec![gpu.tier()], Blind(1000)).await.unwrap_err();
-    assert_eq!(error, "GPU was dropped: it failed its self-test: no case with a known answer was found.");
+    assert_eq!(error.to_string(), "GPU was dropped: it failed its self-test: no case with a known answer was found.");
     assert_eq!(gpu.busy(), 0.0);
 }

@@ -3,7 +3,7 @@
 use lendwatt_devices::gpu::{Abilities, GpuWork};
 use lendwatt_devices::probe::Chain;
 use lendwatt_nice::only::{Method, Scheme};
-use lendwatt::{nice, quantus};
+use {lendwatt_nice as nice, lendwatt_quantus as quantus};
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{BinaryOperator, Expression, Literal, Module};

@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join;
 use lendwatt_engine::{BenchTimer, Pace};
-use lendwatt_client::{Command};
 use lendwatt_nice::Tally;
-use tokio::sync::watch;
 use tokio::time::sleep;
 
 use crate::fakes::{FakeGpu, engine, shift_counts};
@@ -17,25 +15,22 @@ const SECOND: Duration = Duration::from_secs(1);
 
 #[tokio::test(start_paused = true)]
 async fn a_scan_tells_its_progress_and_stands_still_while_paused() {
-    let (engine, commands) = (engine(), watch::Sender::new(Command::Run));
+    let engine = engine();
     let user = async {
         sleep(SECOND).await;
         let status = engine.scan_status();
         assert!((0.3..0.34).contains(&status.progress.unwrap()), "{status:?}");
         assert!((1.9..2.3).contains(&status.seconds_left.unwrap()), "{status:?}");
 
-        commands.send_replace(Command::Pause);
+        engine.set_paused(true);
         sleep(SECOND).await;
         let paused_at = engine.scan_status().progress.unwrap();
         sleep(60 * SECOND).await;
         assert_eq!(engine.scan_status().progress, Some(paused_at));
-        commands.send_replace(Command::Run);
+        engine.set_paused(false);
     };
     let scan = engine.scan(vec![FakeGpu::new("GPU").tier()], span(50, START, 300_000));
-    let (_, found) = tokio::select! {
-        (result, ()) = join(scan, user) => result.unwrap(),
-        never = engine.obey_pauses(commands.subscribe()) => never,
-    };
+    let (_, found) = join(scan, user).await.0.unwrap();
     assert_eq!(found.bins.iter().sum::<u64>(), 300_000);
 }
 
@@ -50,23 +45,20 @@ async fn what_was_folded_from_a_faulty_device_is_forgotten() {
 
 #[tokio::test(start_paused = true)]
 async fn a_benchmark_measures_again_after_a_pause_or_a_new_pace() {
-    for (command, intensity) in [(Command::Pause, 100), (Command::Run, 50)] {
-        let (engine, commands) = (engine(), watch::Sender::new(Command::Run));
+    for (is_paused, intensity) in [(true, 100), (false, 50)] {
+        let engine = engine();
         let timer = BenchTimer::new(4 * SECOND);
         let user = async {
             assert_eq!(engine.bench_status(&timer).progress, None);
             sleep(3 * SECOND).await;
             assert!((0.2..0.75).contains(&engine.bench_status(&timer).progress.unwrap()));
             engine.set_pace(Pace { intensity, ..Pace::default() });
-            commands.send_replace(command);
+            engine.set_paused(is_paused);
             sleep(3 * SECOND).await;
-            commands.send_replace(Command::Run);
+            engine.set_paused(false);
         };
         let bench = engine.bench_by(vec![FakeGpu::new("GPU").tier()], span(50, START, 1 << 40), &timer);
-        let report = tokio::select! {
-            (report, ()) = join(bench, user) => report.unwrap(),
-            never = engine.obey_pauses(commands.subscribe()) => never,
-        };
+        let report = join(bench, user).await.0.unwrap();
         let expected = 1e3 * f64::from(intensity);
         assert!((report.rate / expected - 1.0).abs() < 0.06, "{} at {intensity}%", report.rate);
     }

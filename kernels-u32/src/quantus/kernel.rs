@@ -5,12 +5,13 @@ use cubecl::prelude::*;
 use super::buffers::input;
 use super::field::{Element, Words, canonical, element, sbox};
 use super::frame::{Frame, coordinate};
-use super::permutation::{Constants, external, finish_sponge, load};
+use super::permutation::{Constants, load};
+use super::schedule::{finish_sponge, mix};
 use super::{LANES, Plan};
 
 #[cube]
 pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] plan: Plan) {
-    let constants = Constants::fill(input);
+    let constants = Constants::fill(input, plan);
     let frame = Frame::open();
     if frame.offset < input[input::SIZE] {
         let lane = first_lane(input, &constants, coordinate(input, frame.offset, plan.on_line), plan);
@@ -38,8 +39,8 @@ fn first_lane(input: &Array<u32>, constants: &Constants, coordinate: u32, #[comp
         }
     }
     if comptime!(plan.on_line) {
-        external(&mut state);
+        mix::<Element>(&mut state);
     }
-    finish_sponge(&mut state, constants, comptime!(u32::from(plan.on_line)), plan);
+    finish_sponge::<Element, Constants>(constants, &mut state, input, comptime!(u32::from(plan.on_line)));
     canonical(state[0])
 }

@@ -10,6 +10,7 @@ mod field;
 pub mod frame;
 mod kernel;
 mod permutation;
+pub mod schedule;
 #[cfg(test)]
 mod tests;
 

@@ -93,10 +93,10 @@ fn tls_error<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a rus
     error.downcast_ref().or_else(|| tls_error(error.downcast_ref::<std::io::Error>()?.get_ref()?))
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum UrlError {
     #[error("{0}; write it like https://example.org")]
-    Malformed(anyhow::Error),
+    Malformed(<Url as std::str::FromStr>::Err),
     #[error("it must begin with http:// or https://")]
     Scheme,
     #[error("it may have no user, password or query")]
@@ -118,7 +118,7 @@ pub fn server_url(text: &str) -> Result<Url, UrlError> {
             }
         })
     };
-    let mut url = url.map_err(|why| UrlError::Malformed(why.into()))?;
+    let mut url = url.map_err(UrlError::Malformed)?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(UrlError::Scheme);
     }

@@ -134,11 +134,11 @@ mod tests {
     async fn records_are_listed_without_what_a_killed_writer_left() {
         let data = tempfile::tempdir().unwrap();
         let store = Folder::new(&data.path().join("not yet made"));
-        assert_eq!((store.keys("").await, store.read("a").await), (Ok(vec![]), Ok(None)));
+        assert_eq!((store.keys("").await.unwrap(), store.read("a").await.unwrap()), (vec![], None));
         for (key, value) in [("a.2", "old"), ("a.2", "néw"), ("a.1", ""), ("a.3", ""), ("b", "")] {
             store.write(key, value).await.unwrap();
         }
-        assert_eq!((store.remove("a.3").await, store.remove("a.3").await), (Ok(()), Ok(())));
+        assert!(store.remove("a.3").await.is_ok() && store.remove("a.3").await.is_ok());
         let [old, fresh] = [".a.1.old", ".a.1.fresh"].map(|name| store.records.join(name));
         File::create(&old).unwrap().set_modified(SystemTime::now() - 2 * ABANDONED_AFTER).unwrap();
         File::create(&fresh).unwrap();

@@ -32,7 +32,7 @@ pub use secret::Secret;
 pub use stratum::{Pool, Transport};
 pub use tls::Pin;
 
-pub(crate) const MAX_EXTRANONCE_BYTES: usize = 8;
+pub const MAX_EXTRANONCE_BYTES: usize = 8;
 /// For each step of connecting, and for each write.
 const PATIENCE: Duration = Duration::from_secs(10);
 

@@ -8,9 +8,9 @@ use lendwatt_devices::cuda::compiler::{Compiled, cubin};
 use lendwatt_devices::cuda::{CudaWork, Retouched, Source};
 use lendwatt_devices::probe::Chain;
 use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_flight};
-use lendwatt::nice;
+use lendwatt_nice as nice;
 use lendwatt_nice::only::{Method, Scheme};
-use lendwatt_quantus::{self, Walk};
+use lendwatt_quantus::{self as quantus, Walk};
 use serde_json::{Value, json};
 
 use crate::command_line::program;

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt_client::{Lock, Store};
+use lendwatt_client::{Lock, Store, StoreError};
 use tokio::time::sleep;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,12 +40,12 @@ impl FakeStore {
     }
 
     /// The effect comes halfway through, so a crash may fall on either side of it.
-    async fn call<T>(&self, needs_room: bool, effect: impl FnOnce(&Disk) -> T) -> Result<T, String> {
+    async fn call<T>(&self, needs_room: bool, effect: impl FnOnce(&Disk) -> T) -> Result<T, StoreError> {
         self.pause().await;
         while let Some(trouble) = self.disk.trouble.get().filter(|&it| needs_room || it != Trouble::Full) {
             self.has_met_trouble.set(true);
             if trouble != Trouble::Silent {
-                return Err(format!("it is {trouble:?}"));
+                return Err(StoreError::Browser(format!("it is {trouble:?}")));
             }
             sleep(Duration::from_secs(1)).await;
         }
@@ -63,15 +63,15 @@ impl FakeStore {
 
 #[async_trait(?Send)]
 impl Store for FakeStore {
-    async fn keys(&self, prefix: &str) -> Result<Vec<String>, String> {
+    async fn keys(&self, prefix: &str) -> Result<Vec<String>, StoreError> {
         self.call(false, |_| self.keys_with(prefix)).await
     }
 
-    async fn read(&self, key: &str) -> Result<Option<String>, String> {
+    async fn read(&self, key: &str) -> Result<Option<String>, StoreError> {
         self.call(false, |disk| disk.records.borrow().get(key).cloned()).await
     }
 
-    async fn write(&self, key: &str, value: &str) -> Result<(), String> {
+    async fn write(&self, key: &str, value: &str) -> Result<(), StoreError> {
         assert!(
             key.len() < 64 && key.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '.' | '-')),
             "{key}"
@@ -80,11 +80,11 @@ impl Store for FakeStore {
         self.call(true, |disk| drop(disk.records.borrow_mut().insert(key.into(), value.into()))).await
     }
 
-    async fn remove(&self, key: &str) -> Result<(), String> {
+    async fn remove(&self, key: &str) -> Result<(), StoreError> {
         self.call(false, |disk| drop(disk.records.borrow_mut().remove(key))).await
     }
 
-    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, String> {
+    async fn try_lock(&self, name: &str) -> Result<Option<Lock>, StoreError> {
         let take = |disk: &Disk| {
             let (mut locks, lock) = (disk.locks.borrow_mut(), Rc::new(()));
             let holder = locks.entry(name.into()).or_default();

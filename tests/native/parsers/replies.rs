@@ -9,7 +9,7 @@ use lendwatt_engine::{Work};
 use lendwatt_nice::Span;
 use lendwatt_nice::wire::{Claim, Submission, Validation, distribution};
 use lendwatt_quantus::wire::{JobRequest, Shares};
-use lendwatt_quantus::{self, Destination};
+use lendwatt_quantus::{self as quantus, Destination};
 use proptest::prelude::*;
 use serde_json::{from_str, json, to_string};
 
@@ -114,7 +114,7 @@ proptest! {
             let good_reply = mining_replies().into_iter().find(|&(known, _)| known == path).unwrap().1;
             Response { status: 200, retry_after: None, body: if path == bad_path { bad_reply.clone() } else { good_reply } }
         });
-        let destination = if bad_path.starts_with("/api") { Destination::Pool(client) } else { Destination::Relay(client, None) };
+        let destination = if bad_path.starts_with("/api") { Destination::Captcha(client) } else { Destination::Relay(client, None) };
         let heard = on_a_fake_clock(listen_to(&[(1.0, Command::Leave)], async |commands, emit| {
             let (engine, gpu) = (engine(), FakeGpu { kernels: vec![("only", 200.0)], ..FakeGpu::new("GPU") });
             quantus::Session::new(&Run::new(&engine, commands), emit).mine(destination, vec![gpu.tier()]).await;

@@ -1,7 +1,7 @@
 //! Flags, variables and form fields.
 
 use lendwatt_devices::thread_count;
-use lendwatt::input::*;
+use lendwatt_input::*;
 use lendwatt_nice::Base;
 use lendwatt_quantus::{Bytes, Difficulty, Header, Nonce};
 use proptest::prelude::*;
@@ -87,10 +87,10 @@ mod destinations {
             }
             let secret = format!("me:sesame@{text}");
             let reasons = [
-                server_url(&secret).err(),
-                secret.parse::<Address>().err(),
-                secret.parse::<Pin>().err(),
-                secret.parse::<Secret>().err(),
+                server_url(&secret).err().map(|why| why.to_string()),
+                secret.parse::<Address>().err().map(|why| why.to_string()),
+                secret.parse::<Pin>().err().map(|why| why.to_string()),
+                secret.parse::<Secret>().err().map(|why| why.to_string()),
             ];
             for why in reasons.into_iter().flatten() {
                 assert_is_fit_to_show(&why);

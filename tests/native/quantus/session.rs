@@ -203,7 +203,7 @@ async fn the_pool_service_is_asked_no_more_than_it_allows_and_its_tokens_are_han
             }),
         ))
     };
-    let heard = mine(Destination::Pool, &gpu(), 66.0, service).await;
+    let heard = mine(Destination::Captcha, &gpu(), 66.0, service).await;
 
     let tokens = Vec::from_iter(heard.results.iter().map(|share| share.token.clone().unwrap()));
     assert_eq!(tokens, ["token 0", "token 3", "token 5", "token 6"]);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use lendwatt_engine::{self, Outcome, Work};
+use lendwatt_engine::{Outcome, Work};
 use lendwatt_nice::{Find, Span, Tally};
 
 use super::world::World;
@@ -74,8 +74,8 @@ pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
             InventedCandidates => invent_a_nice_number(span, tally),
             ShiftedCounts => return shift_counts(outcome),
             ShiftedCountsWithRightSamples => return shift_main_counts(outcome),
-            LostOnce if since == 0 => return Err(engine::Fault::Failed("it was lost".into())),
-            LostForGood => return Err(engine::Fault::Failed("it was lost".into())),
+            LostOnce if since == 0 => return Err(lendwatt_engine::Fault::Failed("it was lost".into())),
+            LostForGood => return Err(lendwatt_engine::Fault::Failed("it was lost".into())),
             HungOnce if since == 0 => is_hung.set(true),
             SkippedBatches | LostOnce | HungOnce | HangingKernel => {}
         }

@@ -8,9 +8,9 @@ use kernels_u32::Shader;
 use kernels_u32::quantus::NONCES_PER_WORKGROUP;
 use kernels_u32::quantus::buffers::input;
 use kernels_u32::quantus::frame::{Frame, coordinate};
+use kernels_u32::quantus::schedule::{PARTIAL_ROUNDS, Rounds, finish_sponge, mix};
 use qp_poseidon_core::poseidon2::MATRIX_DIAG;
 
-use crate::gpu::tables::PARTIAL_ROUNDS;
 use crate::{LANES, Walk};
 use field::{P, Sum, fold, halves, multiply_add, plus, sbox};
 
@@ -42,7 +42,7 @@ fn search(
     if frame.offset < input[input::SIZE] {
         let on_line = comptime!(walk == Walk::Line);
         let mut state = opening_state(input, coordinate(input, frame.offset, on_line), walk, shape);
-        finish_sponge(&mut state, input, comptime!(u32::from(on_line)), shape);
+        finish_sponge::<u64, Wide>(&Wide { shape }, &mut state, input, comptime!(u32::from(on_line)));
         let lane = select(state[0] >= P, state[0] - P, state[0]);
         frame.count(input, output, u32::cast_from(lane), u32::cast_from(lane >> 32));
     }
@@ -98,42 +98,30 @@ fn external(state: &mut Array<u64>) {
         low[lane] = both.low;
         high[lane] = both.high;
     }
-    mix(&mut low);
-    mix(&mut high);
+    mix::<u64>(&mut low);
+    mix::<u64>(&mut high);
     #[unroll]
     for lane in 0..LANES {
         state[lane] = fold(Sum { low: low[lane], high: high[lane] });
     }
 }
 
-#[cube]
-fn mix(values: &mut Array<u64>) {
-    #[unroll]
-    for group in 0..3usize {
-        let first = comptime!(4 * group);
-        let a = values[first];
-        let b = values[first + 1];
-        let c = values[first + 2];
-        let d = values[first + 3];
-        let all = a + b + c + d;
-        values[first] = all + b + (a + b);
-        values[first + 1] = all + b + (c + c);
-        values[first + 2] = all + d + (c + d);
-        values[first + 3] = all + d + (a + a);
-    }
-    #[unroll]
-    for position in 0..4usize {
-        let sum = values[position] + values[position + 4] + values[position + 8];
-        #[unroll]
-        for group in 0..3usize {
-            values[4 * group + position] += sum;
-        }
-    }
+#[derive(CubeType)]
+struct Wide {
+    #[cube(comptime)]
+    shape: Shape,
 }
 
-/// The loop rotates the state, so that its indices stay constant.
 #[cube]
-fn full_round(state: &mut Array<u64>, input: &Array<u32>, cursor: usize, #[comptime] shape: Shape) {
+impl Rounds<u64> for Wide {
+    fn zero(_this: &Self, input: &Array<u32>) -> u32 {
+        input[input::ZERO]
+    }
+
+    /// The loop rotates the state, so that its indices stay constant.
+    fn full(this: &Self, state: &mut Array<u64>, input: &Array<u32>, first: usize) {
+let cursor = input::WIDE_CONSTANTS + 2 * first;
+let shape = comptime!(this.shape);
     let at_once = comptime!(if shape == Shape::Apple { 1usize } else { 4usize });
     for turn in input[input::ZERO]..comptime!((LANES / at_once) as u32) {
         #[unroll]
@@ -148,10 +136,11 @@ fn full_round(state: &mut Array<u64>, input: &Array<u32>, cursor: usize, #[compt
         }
     }
     external(state);
-}
+    }
 
-#[cube]
-fn partial_rounds(state: &mut Array<u64>, input: &Array<u32>, cursor: usize, #[comptime] shape: Shape) {
+    fn all_partial(this: &Self, state: &mut Array<u64>, input: &Array<u32>, first: usize) {
+let cursor = input::WIDE_CONSTANTS + 2 * first;
+let shape = comptime!(this.shape);
     for round in input[input::ZERO]..comptime!(PARTIAL_ROUNDS as u32) {
         state[0] = sbox(fold(plus(halves(state[0]), load(input, cursor + 2 * round as usize))), shape);
         let mut low = 0u64;
@@ -168,34 +157,13 @@ fn partial_rounds(state: &mut Array<u64>, input: &Array<u32>, cursor: usize, #[c
             state[lane] = multiply_add(state[lane], comptime!(diagonal(lane)).runtime(), sum, shape);
         }
     }
-}
+    }
 
-/// Both permutations, from a state that has had the first external layer and `rounds_done` full rounds.
-#[cube]
-fn finish_sponge(
-    state: &mut Array<u64>,
-    input: &Array<u32>,
-    #[comptime] rounds_done: u32,
-    #[comptime] shape: Shape,
-) {
-    let after_initial = comptime!(input::WIDE_CONSTANTS + 2 * 4 * LANES);
-    let after_partial = comptime!(after_initial + 2 * PARTIAL_ROUNDS);
-    for half in input[input::ZERO]..4 {
-        let is_initial = half % 2 == 0;
-        let constants = select(is_initial, input::WIDE_CONSTANTS, after_partial);
-        for round in select(half == 0, rounds_done, 0u32)..4 {
-            full_round(state, input, constants + 2 * LANES * round as usize, shape);
+    fn absorb_padding(_this: &Self, state: &mut Array<u64>) {
+        #[unroll]
+        for lane in 0..2usize {
+            state[lane] = fold(plus(halves(state[lane]), halves(1u64)));
         }
-        if is_initial {
-            partial_rounds(state, input, after_initial, shape);
-        }
-        if half == 1 {
-            // The last block is the terminator and one element of padding.
-            #[unroll]
-            for lane in 0..2usize {
-                state[lane] = fold(plus(halves(state[lane]), halves(1u64)));
-            }
-            external(state);
-        }
+        external(state);
     }
 }
