@@ -29,7 +29,8 @@ impl CpuWorker {
     pub fn start() -> Result<Self, Fault> {
         static STARTED: AtomicU32 = AtomicU32::new(0);
         let channel = MessageChannel::new().map_err(|_| Fault::Failed("it has no message channel".into()))?;
-        let (id, waiting) = (STARTED.fetch_add(1, Ordering::Relaxed), Rc::<RefCell<VecDeque<oneshot::Sender<_>>>>::default());
+        let (id, waiting) =
+            (STARTED.fetch_add(1, Ordering::Relaxed), Rc::<RefCell<VecDeque<oneshot::Sender<_>>>>::default());
         let queue = waiting.clone();
         let listener = Closure::new(move |event: MessageEvent| {
             // The engine may have stopped listening.

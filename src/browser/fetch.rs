@@ -10,8 +10,9 @@ use lendwatt_engine::{Clock, SystemClock};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AbortController, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, RequestCredentials, RequestInit,
-    RequestMode, SecurityPolicyViolationEvent, SecurityPolicyViolationEventDisposition as Disposition, Url,
+    AbortController, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, RequestCredentials,
+    RequestInit, RequestMode, SecurityPolicyViolationEvent,
+    SecurityPolicyViolationEventDisposition as Disposition, Url,
 };
 
 use crate::js::{Report, scope};
@@ -60,13 +61,17 @@ impl Http for Fetch {
 impl Fetch {
     pub fn new(host: &Host, root: &str) -> Self {
         let origin = Url::new(root).map(|url| url.origin()).unwrap_or_default();
-        let message = format!("Requests are blocked. Add {origin} to connect-src in the Content-Security-Policy.");
+        let message =
+            format!("Requests are blocked. Add {origin} to connect-src in the Content-Security-Policy.");
         let on_violation = Closure::<dyn Fn(_)>::new(move |event: SecurityPolicyViolationEvent| {
             if event.effective_directive() == "connect-src" && event.disposition() == Disposition::Enforce {
                 Report::Failure { code: "server-blocked", message: &message }.post();
             }
         });
-        let _ = scope().add_event_listener_with_callback("securitypolicyviolation", on_violation.into_js_value().unchecked_ref());
+        let _ = scope().add_event_listener_with_callback(
+            "securitypolicyviolation",
+            on_violation.into_js_value().unchecked_ref(),
+        );
         Self {
             origin,
             store: host.store.clone(),
@@ -77,7 +82,12 @@ impl Fetch {
         }
     }
 
-    async fn exchange(&self, url: &str, json: Option<&str>, options: &RequestInit) -> Result<Response, NoReply> {
+    async fn exchange(
+        &self,
+        url: &str,
+        json: Option<&str>,
+        options: &RequestInit,
+    ) -> Result<Response, NoReply> {
         // `accept` asks the public server for its errors as JSON, not HTML.
         let mut headers = vec![["accept", "application/json"]];
         if let Some(json) = json {
@@ -137,10 +147,15 @@ async fn fetch(url: &str, options: &RequestInit) -> Option<web_sys::Response> {
 /// An endless reply must not fill the memory.
 async fn read_text(reply: &web_sys::Response) -> Result<String, NoReply> {
     let Some(stream) = reply.body() else { return Ok(String::new()) };
-    let (reader, mut bytes) = (stream.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
+    let (reader, mut bytes) =
+        (stream.get_reader().unchecked_into::<ReadableStreamDefaultReader>(), Vec::new());
     while bytes.len() <= MAX_REPLY_BYTES {
-        let read = JsFuture::from(reader.read()).await.map_err(|_| NoReply::Unreachable("the reply was cut off".into()))?;
-        let Ok(chunk) = read.unchecked_into::<ReadableStreamReadResult>().get_value().dyn_into::<Uint8Array>() else {
+        let read = JsFuture::from(reader.read())
+            .await
+            .map_err(|_| NoReply::Unreachable("the reply was cut off".into()))?;
+        let Ok(chunk) =
+            read.unchecked_into::<ReadableStreamReadResult>().get_value().dyn_into::<Uint8Array>()
+        else {
             return Ok(String::from_utf8_lossy(&bytes).into_owned());
         };
         bytes.extend(chunk.to_vec());

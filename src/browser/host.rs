@@ -1,4 +1,4 @@
-//! What a worker has been asked to do. Its other half is `Brief`, in `www/shared/protocol.ts`.
+//! What a worker has been asked to do. Its other half is `TaskSpec`, in `www/shared/protocol.ts`.
 
 use js_sys::{Function, Reflect};
 use serde::Deserialize;
@@ -57,7 +57,11 @@ impl Host {
         value.map_err(|why| Failure::bad_options(format_args!("{name}: {why}")))
     }
 
-    pub fn required<T, E: std::error::Error>(&self, name: &str, read: impl FnOnce(&str) -> Result<T, E>) -> Result<T, Failure> {
+    pub fn required<T, E: std::error::Error>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, Failure> {
         self.optional(name, read)?.ok_or_else(|| Failure::bad_options(format_args!("{name} is missing")))
     }
 }

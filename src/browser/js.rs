@@ -17,11 +17,26 @@ extern "C" {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Report<'a> {
-    Status { #[serde(with = "serde_wasm_bindgen::preserve")] value: JsValue },
-    Result { #[serde(with = "serde_wasm_bindgen::preserve")] value: JsValue },
-    StartCpu { id: u32, #[serde(with = "serde_wasm_bindgen::preserve")] port: JsValue },
-    StopCpu { id: u32 },
-    Failure { code: &'a str, message: &'a str },
+    Status {
+        #[serde(with = "serde_wasm_bindgen::preserve")]
+        value: JsValue,
+    },
+    Result {
+        #[serde(with = "serde_wasm_bindgen::preserve")]
+        value: JsValue,
+    },
+    StartCpu {
+        id: u32,
+        #[serde(with = "serde_wasm_bindgen::preserve")]
+        port: JsValue,
+    },
+    StopCpu {
+        id: u32,
+    },
+    Failure {
+        code: &'a str,
+        message: &'a str,
+    },
 }
 
 impl Report<'_> {
@@ -42,12 +57,15 @@ pub fn report_panics() {
 
 /// Every integer of 64 bits or more becomes a `bigint`, so that none is rounded.
 pub fn to_js(value: &impl Serialize) -> JsValue {
-    const SERIALIZER: Serializer = Serializer::json_compatible().serialize_large_number_types_as_bigints(true);
+    const SERIALIZER: Serializer =
+        Serializer::json_compatible().serialize_large_number_types_as_bigints(true);
     value.serialize(&SERIALIZER).expect("our types have no maps with keys that JavaScript lacks")
 }
 
 /// The promise's value, or the message of its error as `error` makes it.
 pub async fn settled<E>(promise: Promise, error: fn(String) -> E) -> Result<JsValue, E> {
     let message = |thrown| js_sys::Error::unchecked_from_js(thrown).message().as_string();
-    JsFuture::from(promise).await.map_err(|thrown| error(message(thrown).unwrap_or("an unknown error".into())))
+    JsFuture::from(promise)
+        .await
+        .map_err(|thrown| error(message(thrown).unwrap_or("an unknown error".into())))
 }

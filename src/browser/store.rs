@@ -64,6 +64,9 @@ impl Store for BrowserStore {
 
     async fn try_lock(&self, name: &str) -> Result<Option<Lock>, StoreError> {
         let claim = ReleaseOnDrop(self.start_locking(name));
-        Ok(settled(claim.0.is_granted(), StoreError::Browser).await?.is_truthy().then(|| Box::new(claim) as Lock))
+        Ok(settled(claim.0.is_granted(), StoreError::Browser)
+            .await?
+            .is_truthy()
+            .then(|| Box::new(claim) as Lock))
     }
 }

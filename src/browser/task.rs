@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt_devices::gpu::GpuWork;
-use lendwatt_engine::{BenchTimer, DeviceLoss, SystemClock, Engine, TaskStatus, Tier, Work};
 use lendwatt_client::{Client, Event};
+use lendwatt_devices::gpu::GpuWork;
+use lendwatt_engine::{BenchTimer, DeviceLoss, Engine, FallbackGroup, SystemClock, TaskStatus, Work};
 use lendwatt_input::bench_duration;
 use serde::Serialize;
 use wasm_bindgen::JsValue;
@@ -50,11 +50,11 @@ impl Failure {
 }
 
 impl Host {
-    pub fn prepare<W: GpuWork>(&self) -> Result<(Engine<W>, Vec<Tier<W>>), Failure> {
+    pub fn prepare<W: GpuWork>(&self) -> Result<(Engine<W>, Vec<FallbackGroup<W>>), Failure> {
         let seed = getrandom::u64().map_err(Failure::failed)?;
         let engine = Engine::new(Rc::new(SystemClock::default()), seed);
-        let tiers = devices::tiers(self);
-        Ok((engine, tiers))
+        let groups = devices::groups(self);
+        Ok((engine, groups))
     }
 
     pub fn client(&self) -> Client {
@@ -70,16 +70,16 @@ impl Host {
         range: ScanRange<'_>,
         step: impl Fn(&mut S, &W::Findings),
     ) -> Result<(&'static str, W::Findings, S), Failure> {
-        let (engine, tiers) = self.prepare()?;
+        let (engine, groups) = self.prepare()?;
         let progress = || Progress { status: engine.scan_status(), range };
-        self.supervise(controls, &engine, progress, engine.scan_and_fold(tiers, work, step)).await
+        self.supervise(controls, &engine, progress, engine.scan_and_fold(groups, work, step)).await
     }
 
     pub async fn bench<W: GpuWork>(&self, controls: &Controls, work: W) -> Result<JsValue, Failure> {
         let timer = BenchTimer::new(self.required("seconds", bench_duration)?);
-        let (engine, tiers) = self.prepare()?;
+        let (engine, groups) = self.prepare()?;
         let progress = || Progress { status: engine.bench_status(&timer), range: &[] };
-        Ok(to_js(&self.supervise(controls, &engine, progress, engine.bench_by(tiers, work, &timer)).await?))
+        Ok(to_js(&self.supervise(controls, &engine, progress, engine.bench_by(groups, work, &timer)).await?))
     }
 
     /// Does `task` as the page orders, and tells the page how far it has come.

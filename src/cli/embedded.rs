@@ -17,24 +17,22 @@ const EMBEDDED_ROOT: &str = "embedded";
 const LOCK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub async fn start(data: Option<PathBuf>) -> Result<EmbeddedServer> {
-        let server = loop {
-            match Server::bind(Settings::embedded(data.clone())).await {
-                Err(why) if is_locked(&why) => {
-                    tracing::warn!(
-                        "Another program has locked the embedded server's database. Waiting for it.",
-                    );
-                    tokio::time::sleep(LOCK_INTERVAL).await;
-                }
-                server => break server?,
+    let server = loop {
+        match Server::bind(Settings::embedded(data.clone())).await {
+            Err(why) if is_locked(&why) => {
+                tracing::warn!("Another program has locked the embedded server's database. Waiting for it.",);
+                tokio::time::sleep(LOCK_INTERVAL).await;
             }
-        };
-        let client = named(&format!("http://{}", server.address()?).parse()?)?;
-        let (stop, stopped) = oneshot::channel::<()>();
-        let task = tokio::spawn(async {
-            if let Err(why) = server.run(async { _ = stopped.await }).await {
-                tracing::warn!("The embedded server has failed: {why:#}.");
-            }
-        });
+            server => break server?,
+        }
+    };
+    let client = named(&format!("http://{}", server.address()?).parse()?)?;
+    let (stop, stopped) = oneshot::channel::<()>();
+    let task = tokio::spawn(async {
+        if let Err(why) = server.run(async { _ = stopped.await }).await {
+            tracing::warn!("The embedded server has failed: {why:#}.");
+        }
+    });
     let close = async {
         drop(stop);
         let _ = task.await;

@@ -11,8 +11,8 @@ use std::io::{Write, stderr, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{CommandFactory, Parser, Subcommand};
 use lendwatt_terminal::console::{self, Level};
 use lendwatt_terminal::offline::{self, trials};
 use lendwatt_terminal::output;
@@ -64,7 +64,9 @@ enum Task {
 }
 
 fn benchmark_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(benchmarks().into_iter().map(|it| PossibleValue::new(it.names[0]).aliases(&it.names[1..])))
+    PossibleValuesParser::new(
+        benchmarks().into_iter().map(|it| PossibleValue::new(it.names[0]).aliases(&it.names[1..])),
+    )
 }
 
 fn main() -> ExitCode {

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use lendwatt_input::{label, whole_number};
-use lendwatt_terminal::console;
 use lendwatt_nice::{Base, Mode, only};
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_server::{self as server, Limits, Server, Settings, Site};
+use lendwatt_terminal::console;
 
-use lendwatt_terminal::signals::Signals;
-use lendwatt_terminal::shared::{Shared, refuse};
 use lendwatt_quantus::cli::source::SourceOptions;
+use lendwatt_terminal::shared::{Shared, refuse};
+use lendwatt_terminal::signals::Signals;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -51,7 +51,9 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     let data = shared.data_folder();
     let site = Site::new(site).unwrap_or_else(|why| refuse(why));
     if matches!(site, Site::None) {
-        tracing::warn!("This program was built without the page, so it serves only the API. --site DIR adds a page.");
+        tracing::warn!(
+            "This program was built without the page, so it serves only the API. --site DIR adds a page."
+        );
     }
     let [detailed, nice_only] =
         [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));

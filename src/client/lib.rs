@@ -15,8 +15,10 @@ mod storage;
 mod totals;
 
 pub use api_client::Client;
-pub use outbox::{Aside, Outbox, Parcel};
-pub use platform::{Http, Lock, MAX_REPLY_BYTES, NO_SERVER_NAMED, NoReply, Request, Response, Store, StoreError, UNREACHABLE};
+pub use outbox::{KeptResults, Outbox, PendingClaim};
+pub use platform::{
+    Http, Lock, MAX_REPLY_BYTES, NO_SERVER_NAMED, NoReply, Request, Response, Store, StoreError, UNREACHABLE,
+};
 pub use request_error::{Complaint, FailedRequest, RequestError, for_display};
 pub use retries::Retries;
 pub use run::{Command, Event, Overview, Phase, Run, Stage};

@@ -5,12 +5,12 @@ use lendwatt_engine::{Engine, Work};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::{Lock, Store};
+use lendwatt_engine::Clock;
 use lendwatt_engine::Notices;
 use lendwatt_engine::within;
-use lendwatt_engine::{Clock};
-use crate::{Lock, Store};
 
-pub(super) const PATIENCE_SECONDS: u32 = 5;
+pub(super) const TIMEOUT_SECONDS: u32 = 5;
 
 /// Each call gives `None` if storage has failed, once the user has been told.
 #[derive(Clone, Copy)]
@@ -42,13 +42,15 @@ impl<'a> Storage<'a> {
     }
 
     async fn attempt<T>(&self, call: impl Future<Output = Result<T, StoreError>>) -> Option<T> {
-        let result = within(self.clock, PATIENCE_SECONDS, call).await;
+        let result = within(self.clock, TIMEOUT_SECONDS, call).await;
         result.unwrap_or(Err(StoreError::Silent)).map_err(|why| self.warn(&why)).ok()
     }
 
     pub(super) fn warn(&self, why: &StoreError) {
         let why = for_display(&why.to_string());
-        let notice = format!("Storage is not working: {why}. Work goes on, but what is unsent may be lost if this ends.");
+        let notice = format!(
+            "Storage is not working: {why}. Work goes on, but what is unsent may be lost if this ends."
+        );
         self.notices.add_once("storage", notice);
     }
 

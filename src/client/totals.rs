@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use ts_rs::TS;
-use serde_with::{As, DisplayFromStr};
 use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr};
+use ts_rs::TS;
 
 use crate::Lock;
 use crate::storage::{Storage, read_record, write_record};

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
+use super::card_api::Backend;
+pub use super::card_api::{CardApi, CardKind, SensorReadings};
 use lendwatt_engine::Fault;
-use super::sighting::Backend;
-pub use super::sighting::{CardKind, Sighting, Vitals};
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -13,12 +13,12 @@ pub struct Card {
     pub kind: CardKind,
     pub bus: Option<String>,
     /// One for each API, the likeliest to be fastest first.
-    pub sightings: Vec<Sighting>,
+    pub apis: Vec<CardApi>,
 }
 
 impl Card {
     /// Only NVIDIA's cards tell.
-    pub fn vitals(&self) -> Option<Vitals> {
+    pub fn vitals(&self) -> Option<SensorReadings> {
         cfg_select! {
             feature = "cuda" => super::cuda::vitals(self.bus.as_ref()?),
             _ => None,
@@ -26,15 +26,15 @@ impl Card {
     }
 
     /// Where an API gives no address, cards of one name are paired off in order. That keeps their number right.
-    fn may_be(&self, sighting: &Sighting) -> bool {
-        match (&self.bus, &sighting.bus) {
+    fn may_be(&self, api: &CardApi) -> bool {
+        match (&self.bus, &api.bus) {
             (Some(known), Some(seen)) => known.eq_ignore_ascii_case(seen),
-            _ => self.name == sighting.name && !self.has(sighting.backend),
+            _ => self.name == api.name && !self.has(api.backend),
         }
     }
 
     fn has(&self, backend: Backend) -> bool {
-        self.sightings.iter().any(|sighting| sighting.backend == backend)
+        self.apis.iter().any(|api| api.backend == backend)
     }
 }
 
@@ -49,11 +49,11 @@ impl Inventory {
     pub fn of_this_machine() -> &'static Self {
         static INVENTORY: LazyLock<Inventory> = LazyLock::new(|| {
             let cuda = cfg_select! {
-                feature = "cuda" => super::cuda::sightings(),
+                feature = "cuda" => super::cuda::apis(),
                 _ => Err(Fault::Unavailable("this program was built without CUDA".into())),
             };
             let others = cfg_select! {
-                feature = "wgpu" => super::gpu::adapters::sightings(),
+                feature = "wgpu" => super::gpu::adapters::apis(),
                 _ => Vec::new(),
             };
             Inventory::new(cuda, others)
@@ -61,20 +61,20 @@ impl Inventory {
         &INVENTORY
     }
 
-    pub fn new(cuda: Result<Vec<Sighting>, Fault>, others: Vec<Sighting>) -> Self {
+    pub fn new(cuda: Result<Vec<CardApi>, Fault>, others: Vec<CardApi>) -> Self {
         let no_cuda = cuda.as_ref().err().cloned();
         let mut cards: Vec<Card> = Vec::new();
-        for sighting in cuda.into_iter().flatten().chain(others) {
-            match cards.iter_mut().find(|card| card.may_be(&sighting)) {
+        for api in cuda.into_iter().flatten().chain(others) {
+            match cards.iter_mut().find(|card| card.may_be(&api)) {
                 // A second driver for the same API.
-                Some(card) if card.has(sighting.backend) => {}
+                Some(card) if card.has(api.backend) => {}
                 Some(card) => {
-                    card.bus = card.bus.take().or(sighting.bus.clone());
-                    card.sightings.push(sighting);
+                    card.bus = card.bus.take().or(api.bus.clone());
+                    card.apis.push(api);
                 }
                 None => {
-                    let Sighting { name, kind, bus, .. } = sighting.clone();
-                    cards.push(Card { index: 0, name, kind, bus, sightings: vec![sighting] });
+                    let CardApi { name, kind, bus, .. } = api.clone();
+                    cards.push(Card { index: 0, name, kind, bus, apis: vec![api] });
                 }
             }
         }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use lendwatt_engine::Fault;
 use super::Tuning;
+use super::card_api::{Backend, CardApi, CardKind};
 use super::cards::{Card, Inventory};
-use super::sighting::{Backend, CardKind, Sighting};
+use lendwatt_engine::Fault;
 
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
@@ -48,7 +48,7 @@ impl Choice {
         self.threads != Some(0) && (!self.wants_gpus() || names_nothing && !self.needs_gpu)
     }
 
-    /// Groups of cards, each used once the one before has failed, with only the sightings that may be used.
+    /// Groups of cards, each used once the one before has failed, with only the apis that may be used.
     /// Integrated GPUs wait behind discrete ones, because working both at once upsets some drivers.
     pub fn cards(&self, inventory: &Inventory) -> Result<Vec<Vec<Card>>, Fault> {
         if let (Backend::Cuda, Some(why)) = (self.backend, &inventory.no_cuda) {
@@ -62,8 +62,12 @@ impl Choice {
             return Ok(vec![cards.into_iter().map(|card| self.usable(card)).collect::<Result<_, _>>()?]);
         }
 
-        let offers_backend = |card: &&Card| card.sightings.iter().any(|it| self.accepts(it));
-        let first = inventory.cards.iter().find(offers_backend).ok_or(Fault::Unavailable("no adapter was found".into()))?;
+        let offers_backend = |card: &&Card| card.apis.iter().any(|it| self.accepts(it));
+        let first = inventory
+            .cards
+            .iter()
+            .find(offers_backend)
+            .ok_or(Fault::Unavailable("no adapter was found".into()))?;
         self.usable(first)?;
         let usable = Vec::from_iter(inventory.cards.iter().filter_map(|card| self.usable(card).ok()));
         let work_together = |left: &Card, right: &Card| {
@@ -73,18 +77,21 @@ impl Choice {
         Ok(usable.chunk_by(work_together).map(|group| group.iter().take(most).cloned().collect()).collect())
     }
 
-    fn accepts(&self, sighting: &Sighting) -> bool {
-        self.backend == Backend::Auto || self.backend == sighting.backend
+    fn accepts(&self, api: &CardApi) -> bool {
+        self.backend == Backend::Auto || self.backend == api.backend
     }
 
     fn usable(&self, card: &Card) -> Result<Card, Fault> {
-        let sightings = Vec::from_iter(card.sightings.iter().filter(|it| self.accepts(it)).cloned());
-        if sightings.is_empty() {
+        let apis = Vec::from_iter(card.apis.iter().filter(|it| self.accepts(it)).cloned());
+        if apis.is_empty() {
             Err(Fault::Unavailable(format!("{} is not offered by {}", card.name, self.backend.name())))
         } else if card.kind == CardKind::Software && !self.allow_software {
-            Err(Fault::Unavailable(format!("{} is a software renderer (--allow-software accepts it)", card.name)))
+            Err(Fault::Unavailable(format!(
+                "{} is a software renderer (--allow-software accepts it)",
+                card.name
+            )))
         } else {
-            Ok(Card { sightings, ..card.clone() })
+            Ok(Card { apis, ..card.clone() })
         }
     }
 }

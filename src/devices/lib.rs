@@ -4,30 +4,30 @@ use lendwatt_engine::Fault;
 #[cfg(all(feature = "wgpu", not(target_arch = "wasm32")))]
 pub mod cache;
 #[cfg(not(target_arch = "wasm32"))]
+mod card_api;
+#[cfg(not(target_arch = "wasm32"))]
 pub mod cards;
 #[cfg(not(target_arch = "wasm32"))]
 mod choice;
+#[cfg(all(feature = "wgpu", not(target_arch = "wasm32")))]
+mod configured_gpu;
 pub mod cpu;
 #[cfg(feature = "cuda")]
 pub mod cuda;
 #[cfg(feature = "wgpu")]
 pub mod gpu;
-#[cfg(all(feature = "wgpu", not(target_arch = "wasm32")))]
-mod guided;
+#[cfg(not(target_arch = "wasm32"))]
+mod groups;
 #[cfg(feature = "wgpu")]
 pub mod probe;
-#[cfg(not(target_arch = "wasm32"))]
-mod sighting;
-#[cfg(not(target_arch = "wasm32"))]
-mod tiers;
 #[cfg(not(target_arch = "wasm32"))]
 mod tuning;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use {
+    card_api::Backend,
     choice::Choice,
     cpu::thread::{cores, thread_count},
-    sighting::Backend,
     tuning::Tuning,
 };
 
@@ -61,7 +61,9 @@ pub fn kernels_named(
     let known = kernels.join(", ");
     kernels.retain(|&name| name == wanted || name.split('-').next() == Some(wanted));
     if kernels.is_empty() {
-        return Err(Fault::Unavailable(format!("it has no kernel named {wanted:?} for this work, only {known}")));
+        return Err(Fault::Unavailable(format!(
+            "it has no kernel named {wanted:?} for this work, only {known}"
+        )));
     }
     Ok(kernels)
 }

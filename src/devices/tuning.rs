@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use lendwatt_input::whole_number_within;
 
-/// Written such as `batch-ms=30,flights=2`. They apply to GPUs.
+/// Written such as `batch-ms=30,launches=2`. They apply to GPUs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tuning {
     pub batch_time: Option<Duration>,
-    pub batches_per_flight: Option<usize>,
+    pub batches_per_launch: Option<usize>,
     pub flights: Option<usize>,
     pub cuda_blocks: Option<u32>,
 }
@@ -30,12 +30,13 @@ impl FromStr for Tuning {
         for setting in text.to_lowercase().split(',').filter(|setting| !setting.trim().is_empty()) {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
             let name = name.trim();
-            let within =
-                |limits| whole_number_within::<u32>(value, limits).map_err(|why| TuningError::Value(name.into(), why));
+            let within = |limits| {
+                whole_number_within::<u32>(value, limits).map_err(|why| TuningError::Value(name.into(), why))
+            };
             match name {
                 // Watchdogs reset a card after about two seconds.
                 "batch-ms" => tuning.batch_time = Some(Duration::from_millis(within(1..=250)?.into())),
-                "batches" => tuning.batches_per_flight = Some(within(1..=16)? as usize),
+                "batches" => tuning.batches_per_launch = Some(within(1..=16)? as usize),
                 "flights" => tuning.flights = Some(within(1..=8)? as usize),
                 "cuda-blocks" => tuning.cuda_blocks = Some(within(1..=16)?),
                 _ => {

@@ -2,7 +2,7 @@
 //!
 //! Recomputing candidates cannot reveal one that was missed, or a count in the wrong bin. So a kernel
 //! must also give known answers before it gets real work, and a sample of each batch is recomputed.
-//! A sample is counted apart from its batch, so a known answer after each flight guards the main counts.
+//! A sample is counted apart from its batch, so a known answer after each launch guards the main counts.
 
 use std::error::Error;
 use std::rc::Rc;
@@ -52,14 +52,14 @@ impl<W: Work> KnownAnswers<W> {
     }
 }
 
-/// A known-answer case that is launched after a flight's real batches.
-pub struct Rearguard<W: Work> {
+/// A known-answer case that is run after a launch's real batches.
+pub struct Canary<W: Work> {
     answers: Answers<W>,
     index: usize,
 }
 
-impl<W: Work> Rearguard<W> {
-    /// They take turns, so that a buffer left over from the last flight does not pass.
+impl<W: Work> Canary<W> {
+    /// They take turns, so that a buffer left over from the last launch does not pass.
     pub fn new(answers: Answers<W>, turn: usize) -> Option<Self> {
         Some(Self { index: turn.checked_rem(answers.len())?, answers })
     }
@@ -85,7 +85,7 @@ pub async fn self_test<W: Work>(kernel: &dyn Kernel<W>, answers: Answers<W>) -> 
     let batches: Vec<_> =
         answers.iter().map(|(case, _)| Batch { work: case.clone(), sample_at: 0 }).collect();
     let outcomes = kernel.launch(&batches).await?;
-    check_flight(batches.iter().map(|batch| &batch.work), &outcomes).map_err(Fault::SelfTest)?;
+    check_launch(batches.iter().map(|batch| &batch.work), &outcomes).map_err(Fault::SelfTest)?;
     for ((case, expected), outcome) in answers.iter().zip(&outcomes) {
         if !W::agree(expected, &outcome.findings) {
             return Err(Fault::SelfTest(Mismatch::KnownAnswer(case.to_string())));
@@ -94,7 +94,7 @@ pub async fn self_test<W: Work>(kernel: &dyn Kernel<W>, answers: Answers<W>) -> 
     Ok(())
 }
 
-pub fn check_flight<'a, W: Work>(
+pub fn check_launch<'a, W: Work>(
     batches: impl ExactSizeIterator<Item = &'a W>,
     outcomes: &[Outcome<W>],
 ) -> Result<(), Mismatch> {
@@ -108,7 +108,8 @@ fn check<W: Work>(work: &W, outcome: &Outcome<W>) -> Result<(), Mismatch> {
     if outcome.truncated && work.size() < 2 {
         return Err(Mismatch::Truncated(work.to_string()));
     }
-    work.verify(&outcome.findings, outcome.truncated).map_err(|why| Mismatch::Findings(Arc::new(why), work.to_string()))?;
+    work.verify(&outcome.findings, outcome.truncated)
+        .map_err(|why| Mismatch::Findings(Arc::new(why), work.to_string()))?;
     match &outcome.sample {
         Some((sample, found)) if !W::agree(found, &sample.search_with_simd(Level::new())) => {
             Err(Mismatch::Sample(sample.to_string()))

@@ -39,14 +39,14 @@ pub trait Kernel<W: Work> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>>;
 }
 
-/// How a device likes to be fed. A flight is the batches of one readback.
+/// How a device likes to be fed. A launch is the batches of one readback.
 #[derive(Clone, Copy)]
 pub struct Batching {
     /// The smallest batch that is worth launching.
     pub unit: u64,
     pub max_size: u64,
     /// More are used while readbacks are slow.
-    pub batches_per_flight: usize,
+    pub batches_per_launch: usize,
     pub flights: usize,
 }
 

@@ -3,27 +3,27 @@
 //! The engine knows nothing of any workload, device or platform: see [`Work`], [`Device`] and [`Clock`].
 //! It runs as plain futures on one thread, so a web worker and a test with a fake clock can both drive it.
 
-mod board;
 mod checks;
 mod clock;
 mod coverage;
-mod crew;
 mod device;
+mod device_stats;
+mod fallback;
+mod history;
 mod job;
-mod mark;
+mod kernel_set;
 mod meter;
 mod notices;
 mod pacer;
-mod patience;
-mod repertoire;
+mod queue;
 mod runner;
 mod size_trial;
 mod sizer;
 mod slots;
-mod standing;
 mod state;
+mod tag;
 mod tasks;
-mod tiers;
+mod timeout;
 mod tuner;
 mod work;
 
@@ -32,18 +32,20 @@ use std::rc::Rc;
 
 use tokio::sync::watch;
 
-pub use board::Checkpoint;
-pub use checks::{Mismatch, check_flight};
+pub use checks::{Mismatch, check_launch};
 pub use clock::{Clock, SystemClock};
-pub use device::{BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome};
+pub use device::{
+    BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
+};
 pub use job::Job;
-pub use mark::Mark;
 pub use notices::Notices;
 pub use pacer::Pace;
-pub use patience::within;
-pub use slots::{DeviceLoss, Slot, Tier, Way};
+pub use queue::Checkpoint;
+pub use slots::{DeviceLoss, DeviceOpener, DeviceSlot, FallbackGroup};
 pub use state::State;
+pub use tag::DeviceTag;
 pub use tasks::{BenchReport, BenchTimer, TaskStatus};
+pub use timeout::within;
 pub use work::Work;
 
 use checks::KnownAnswers;
@@ -68,15 +70,19 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    /// Runs `task` while the devices work, tier after tier. It fails when the last device has failed.
+    /// Runs `task` while the devices work, group after group. It fails when the last device has failed.
     /// Afterwards the devices are closed, and only jobs that were finished give findings.
-    pub async fn drive<T>(&self, tiers: Vec<Tier<W>>, task: impl Future<Output = T>) -> Result<T, DeviceLoss> {
+    pub async fn drive<T>(
+        &self,
+        groups: Vec<FallbackGroup<W>>,
+        task: impl Future<Output = T>,
+    ) -> Result<T, DeviceLoss> {
         let result = tokio::select! {
             biased;
             value = task => Ok(value),
-            why = self.run_tiers(&tiers) => Err(why),
+            why = self.run_groups(&groups) => Err(why),
         };
-        self.change(|state| state.board.close());
+        self.change(|state| state.queue.close());
         result
     }
 
@@ -86,19 +92,19 @@ impl<W: Work> Engine<W> {
     }
 
     pub fn resume(&self, work: W, from: Checkpoint<W::Findings>) -> Job<'_, W> {
-        Job { engine: self, id: self.change(|state| state.board.add(work, from, false)) }
+        Job { engine: self, id: self.change(|state| state.queue.add(work, from, false)) }
     }
 
     /// For a job whose findings are each verified in full, and wanted as they come.
     pub fn stream(&self, work: W) -> Job<'_, W> {
         let start = Checkpoint::start(work.size());
-        Job { engine: self, id: self.change(|state| state.board.add(work, start, true)) }
+        Job { engine: self, id: self.change(|state| state.queue.add(work, start, true)) }
     }
 
     /// For a job whose findings are found wrong outside the engine's own checks.
     pub fn distrust_devices_of(&self, job: &Job<W>) {
         let devices = job.checkpoint().devices;
-        self.change(|state| devices.iter().for_each(|device| state.board.distrust(device)));
+        self.change(|state| devices.iter().for_each(|device| state.queue.distrust(device)));
     }
 
     pub fn new_seed(&self) -> u64 {
@@ -107,18 +113,18 @@ impl<W: Work> Engine<W> {
 
     /// Waits until a device has been opened.
     pub async fn opened_device(&self) -> Identity {
-        self.until(|state| state.crew.opened.is_some()).await;
-        self.read(|state| state.crew.opened.clone().unwrap_or_default())
+        self.until(|state| state.devices.opened.is_some()).await;
+        self.read(|state| state.devices.opened.clone().unwrap_or_default())
     }
 
     /// Takes effect at once, or when the work begins.
     pub fn set_pace(&self, pace: Pace) {
-        self.change(|state| state.crew.pace = pace);
+        self.change(|state| state.devices.pace = pace);
     }
 
-    /// Batches already launched still land.
+    /// Batches already launched still complete.
     pub fn set_paused(&self, paused: bool) {
-        self.change(|state| state.crew.paused = paused);
+        self.change(|state| state.devices.paused = paused);
     }
 
     /// Tells the user something that does not stop the work.

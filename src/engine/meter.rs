@@ -8,12 +8,12 @@ use super::Pace;
 /// At full intensity. A lower one has rests between its bursts, and needs longer.
 const WINDOW: Duration = Duration::from_secs(2);
 const LONGEST_WINDOW: Duration = Duration::from_secs(60);
-/// Work lands in lumps. A gap up to this long is not yet a sign of slowing down.
+/// Work completes in lumps. A gap up to this long is not yet a sign of slowing down.
 const USUAL_GAP: Duration = Duration::from_millis(250);
-/// What lands this soon after a long silence was done during it, as when a frozen tab thaws.
+/// What completes this soon after a long silence was done during it, as when a frozen tab thaws.
 const BACKLOG_TIME: Duration = Duration::from_millis(10);
 
-/// The running total at the moment some work landed.
+/// The running total at the moment some work completed.
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
     pub at: Duration,

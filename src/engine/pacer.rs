@@ -1,13 +1,13 @@
 //! Holds a device to its intensity: it works in bursts of about a tenth of a second, and rests between.
 //!
-//! Within a burst the flights overlap as usual. Resting after each flight instead would count the wait for
+//! Within a burst the launches overlap as usual. Resting after each launch instead would count the wait for
 //! every readback as work.
 
 use std::time::Duration;
 
 /// A burst fills the device's queue this many times, which is enough to tell that readbacks are slow.
 const FILLS: usize = 3;
-/// Whatever made a flight take longer, it should not earn a rest of minutes.
+/// Whatever made a launch take longer, it should not earn a rest of minutes.
 const LONGEST_FLIGHT: Duration = Duration::from_secs(1);
 
 /// How much of the machine the user lends.
@@ -49,7 +49,7 @@ impl Pacer {
         Self { flights_per_burst, launched: 0, began: Duration::ZERO, busy: Duration::ZERO }
     }
 
-    /// Once a whole burst has been launched, when the next may begin. Each landing makes that later.
+    /// Once a whole burst has been launched, when the next may begin. Each completion makes that later.
     pub fn rests_until(&self, pace: Pace) -> Option<Duration> {
         let is_spent = !pace.is_full() && self.launched == self.flights_per_burst;
         is_spent.then(|| self.began + pace.stretch(self.busy))
@@ -62,7 +62,7 @@ impl Pacer {
         self.launched += 1;
     }
 
-    pub fn land(&mut self, busy: Duration) {
+    pub fn complete(&mut self, busy: Duration) {
         self.busy += busy.min(LONGEST_FLIGHT);
     }
 }

@@ -11,12 +11,12 @@ use super::sizer::Timing;
 const WORTHWHILE_GAIN: f64 = 1.25;
 /// However much there is to gain, since a screen that shares the device would stutter.
 const LONGEST_BATCH: Duration = Duration::from_millis(120);
-/// After this many flights, half the least size is tried, in case a busy moment made it too large.
+/// After this many launches, half the least size is tried, in case a busy moment made it too large.
 const REVIEW_AFTER: usize = 5000;
 
 pub struct SizeTrial {
     pub least: u64,
-    /// How many flights show a rate.
+    /// How many launches show a rate.
     window: usize,
     stage: Stage,
 }
@@ -44,7 +44,7 @@ impl SizeTrial {
         }
     }
 
-    /// `rate` is that of the last few flights.
+    /// `rate` is that of the last few launches.
     pub fn record(&mut self, timing: Timing, rate: f64, max_size: u64) {
         match &mut self.stage {
             Stage::Running { size, rate_to_beat, seen, total } => {

@@ -18,7 +18,7 @@ const FEW_UNITS: u64 = 256;
 const PLENTY_OF_UNITS: u64 = 4096;
 const SUSPICIOUSLY_SLOW: Duration = Duration::from_secs(1);
 
-/// What one flight achieved, and how long the device took over it.
+/// What one launch achieved, and how long the device took over it.
 #[derive(Clone, Copy, Default)]
 pub struct Timing {
     pub searched: u64,
@@ -36,17 +36,17 @@ impl Timing {
     }
 
     pub fn rate(self) -> f64 {
-        // A browser's coarse clock can make a short flight seem to take no time.
+        // A browser's coarse clock can make a short launch seem to take no time.
         self.searched as f64 / self.busy.as_secs_f64().max(1e-4)
     }
 }
 
 /// Tells a jump of the clock, as after a frozen tab or a sleeping machine, from a device that has slowed
-/// down: after a jump, only one flight seems slow.
+/// down: after a jump, only one launch seems slow.
 #[derive(Default)]
 pub struct JumpFilter {
     was_slow: bool,
-    /// The flights that were out during a jump land early, having had all that time.
+    /// The launches that were out during a jump complete early, having had all that time.
     spoiled: usize,
 }
 
@@ -68,7 +68,7 @@ pub struct Sizer {
     ideal: f64,
     size: u64,
     trial: SizeTrial,
-    /// For how many more flights readbacks are taken to be slow.
+    /// For how many more launches readbacks are taken to be slow.
     slow_for: u32,
 }
 
@@ -82,15 +82,15 @@ impl Sizer {
         self.size
     }
 
-    /// Small fields make short batches. A flight takes up to twice as many of those, as readbacks cost the host.
+    /// Small fields make short batches. A launch takes up to twice as many of those, as readbacks cost the host.
     pub fn has_room(&self, pace: Pace, batches: usize, searched: u64) -> bool {
-        let usual = self.batches_per_flight(pace);
+        let usual = self.batches_per_launch(pace);
         batches < usual || batches < 2 * usual && searched + self.size / 4 < usual as u64 * self.size
     }
 
-    /// Below full intensity, flights are as short as they can be, and so are the bursts that they make up.
-    fn batches_per_flight(&self, pace: Pace) -> usize {
-        let usual = if pace.is_full() { self.batching.batches_per_flight } else { 1 };
+    /// Below full intensity, launches are as short as they can be, and so are the bursts that they make up.
+    fn batches_per_launch(&self, pace: Pace) -> usize {
+        let usual = if pace.is_full() { self.batching.batches_per_launch } else { 1 };
         let covering = SLOW_READBACK_COVER.div_ceil(self.batching.flights);
         usual.max(if self.slow_for > 0 { covering } else { 1 })
     }
@@ -100,7 +100,7 @@ impl Sizer {
             self.recent.pop_front();
         }
         self.recent.push_back(timing);
-        self.slow_for = if self.lands_in_bursts() { 100 } else { self.slow_for.saturating_sub(1) };
+        self.slow_for = if self.completes_in_bursts() { 100 } else { self.slow_for.saturating_sub(1) };
 
         let total = self.recent.iter().copied().fold(Timing::default(), Timing::plus);
         let ideal =
@@ -128,7 +128,7 @@ impl Sizer {
     }
 
     /// Some browsers look for finished work only now and then (Firefox every 100 ms), and report it all at once.
-    fn lands_in_bursts(&self) -> bool {
+    fn completes_in_bursts(&self) -> bool {
         let count =
             |range: Range<u128>| self.recent.iter().filter(|it| range.contains(&it.busy.as_millis())).count();
         count(30..260) >= 2 && count(0..4) >= 3

@@ -6,9 +6,9 @@ use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt, TryFutureExt};
 
-use super::patience::within;
+use super::history::DeviceHistory;
 use super::runner::Runner;
-use super::standing::Standing;
+use super::timeout::within;
 use super::{Device, Engine, Fault, Work};
 
 const OPENING_SECONDS: u32 = 60;
@@ -18,26 +18,26 @@ const REOPENING_DELAYS: [Duration; 3] =
 /// A device that works this long between losses, as on a laptop that sleeps, is never given up.
 const STEADY_TIME: Duration = Duration::from_secs(60);
 
-/// Slots that work side by side, used only once every earlier tier has failed.
-pub type Tier<W> = Vec<Slot<W>>;
+/// Slots that work side by side, used only once every earlier group has failed.
+pub type FallbackGroup<W> = Vec<DeviceSlot<W>>;
 
-pub enum Slot<W> {
-    /// Each way is tried once the one before it has failed.
-    Gpu(Vec<Way<W>>),
+pub enum DeviceSlot<W> {
+    /// Each opener is tried once the one before it has failed.
+    Gpu(Vec<DeviceOpener<W>>),
     /// Opened once for each thread. [`super::Pace`] can change their number.
-    Cpu { way: Way<W>, threads: usize },
+    Cpu { opener: DeviceOpener<W>, threads: usize },
 }
 
 pub type Opening<W> = LocalBoxFuture<'static, Result<Box<dyn Device<W>>, Fault>>;
 
 /// A way to reach a device, such as one API. Each call opens it afresh.
-pub struct Way<W> {
+pub struct DeviceOpener<W> {
     /// Such as `WebGPU` or `The CPU`. It begins a sentence.
     pub label: String,
     pub open: Box<dyn Fn() -> Opening<W>>,
 }
 
-impl<W: Work> Way<W> {
+impl<W: Work> DeviceOpener<W> {
     pub fn new<D: Device<W> + 'static, F: Future<Output = Result<D, Fault>> + 'static>(
         label: impl Into<String>,
         open: impl Fn() -> F + 'static,
@@ -71,35 +71,37 @@ pub enum DeviceLoss {
 
 /// Each of these returns only when nothing is left to work with, and says why.
 impl<W: Work> Engine<W> {
-    pub(crate) async fn run_slot(&self, slot: &Slot<W>, standing: &Standing) -> DeviceLoss {
+    pub(crate) async fn run_slot(&self, slot: &DeviceSlot<W>, history: &DeviceHistory) -> DeviceLoss {
         match slot {
-            Slot::Gpu(ways) => self.run_card(ways, standing).await,
-            Slot::Cpu { way, threads } => self.run_threads(way, *threads).await,
+            DeviceSlot::Gpu(openers) => self.run_card(openers, history).await,
+            DeviceSlot::Cpu { opener, threads } => self.run_threads(opener, *threads).await,
         }
     }
 
     /// A failed self-test may be one API's fault. A wrong answer after a passed one is the card's.
-    async fn run_card(&self, ways: &[Way<W>], standing: &Standing) -> DeviceLoss {
-        let mut reasons = Vec::from_iter(standing.wrong_answer.borrow().clone());
-        for way in ways {
-            if standing.wrong_answer.borrow().is_some() {
+    async fn run_card(&self, openers: &[DeviceOpener<W>], history: &DeviceHistory) -> DeviceLoss {
+        let mut reasons = Vec::from_iter(history.wrong_answer.borrow().clone());
+        for opener in openers {
+            if history.wrong_answer.borrow().is_some() {
                 break;
             }
             if let Some(reason) = reasons.last() {
                 self.notify(reason.to_string());
             }
-            reasons.push(self.run_way(way, standing, false).await);
+            reasons.push(self.run_opener(opener, history, false).await);
         }
         DeviceLoss::All(reasons)
     }
 
-    async fn run_threads(&self, way: &Way<W>, usual: usize) -> DeviceLoss {
-        self.change(|state| state.crew.usual_threads = usual);
+    async fn run_threads(&self, opener: &DeviceOpener<W>, usual: usize) -> DeviceLoss {
+        self.change(|state| state.devices.usual_threads = usual);
         let (mut threads, mut started) = (FuturesUnordered::new(), 0);
         loop {
-            let wanted = self.read(|state| state.crew.wanted_threads());
-            threads
-                .extend((started..wanted).map(async |_| self.run_way(way, &Standing::default(), true).await));
+            let wanted = self.read(|state| state.devices.wanted_threads());
+            threads.extend(
+                (started..wanted)
+                    .map(async |_| self.run_opener(opener, &DeviceHistory::default(), true).await),
+            );
             started = started.max(wanted);
             tokio::select! {
                 biased;
@@ -109,19 +111,24 @@ impl<W: Work> Engine<W> {
                     }
                     self.notify(reason.to_string());
                 }
-                () = self.until(|state| state.crew.wanted_threads() > started) => {}
+                () = self.until(|state| state.devices.wanted_threads() > started) => {}
             }
         }
     }
 
     /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
-    async fn run_way(&self, way: &Way<W>, standing: &Standing, is_thread: bool) -> DeviceLoss {
+    async fn run_opener(
+        &self,
+        opener: &DeviceOpener<W>,
+        history: &DeviceHistory,
+        is_thread: bool,
+    ) -> DeviceLoss {
         let (mut delays, mut has_worked): (&[Duration], _) = (&[], false);
         loop {
-            let reason = match self.open(way).await {
-                Err(fault) => DeviceLoss::NotOpened { label: way.label.clone(), fault },
+            let reason = match self.open(opener).await {
+                Err(fault) => DeviceLoss::NotOpened { label: opener.label.clone(), fault },
                 Ok(device) => {
-                    let mut runner = Runner::new(self, &*device, standing, is_thread);
+                    let mut runner = Runner::new(self, &*device, history, is_thread);
                     let (fault, name) = (runner.run().await, device.identity().name);
                     let reason = DeviceLoss::Dropped { name: name.clone(), fault: fault.clone() };
                     if runner.worked_for().is_some_and(|time| !has_worked || time > STEADY_TIME) {
@@ -129,7 +136,7 @@ impl<W: Work> Engine<W> {
                     }
                     if fault.is_wrong() {
                         runner.distrust(has_worked);
-                        standing.wrong_answer.replace(has_worked.then(|| reason.clone()));
+                        history.wrong_answer.replace(has_worked.then(|| reason.clone()));
                         return reason;
                     }
                     if runner.blame_kernel(&fault) && delays.is_empty() {
@@ -146,8 +153,8 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    pub(crate) async fn open(&self, way: &Way<W>) -> Result<Box<dyn Device<W>>, Fault> {
-        let opened = within(&*self.clock, OPENING_SECONDS, (way.open)()).await;
+    pub(crate) async fn open(&self, opener: &DeviceOpener<W>) -> Result<Box<dyn Device<W>>, Fault> {
+        let opened = within(&*self.clock, OPENING_SECONDS, (opener.open)()).await;
         opened.unwrap_or_else(|| Err(Fault::Hung(OPENING_SECONDS)))
     }
 }

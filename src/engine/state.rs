@@ -1,29 +1,29 @@
 //! Everything that can be watched about a running engine.
 
 use super::Work;
-use super::board::Board;
-use super::crew::{Crew, DeviceId};
+use super::device_stats::{DeviceId, DeviceStats};
+use super::queue::JobQueue;
 
 pub struct State<W: Work> {
-    pub board: Board<W>,
-    pub crew: Crew,
+    pub queue: JobQueue<W>,
+    pub devices: DeviceStats,
 }
 
 impl<W: Work> Default for State<W> {
     fn default() -> Self {
-        Self { board: Board::default(), crew: Crew::default() }
+        Self { queue: JobQueue::default(), devices: DeviceStats::default() }
     }
 }
 
 impl<W: Work> State<W> {
     /// For devices whose runners are gone without having given their work back.
     pub(crate) fn close_all(&mut self) {
-        self.crew.close_all();
-        self.board.recall_tickets();
+        self.devices.close_all();
+        self.queue.recall_pending_batches();
     }
 
     /// What this device should take next.
     pub(crate) fn next_kind(&self, id: DeviceId) -> Option<W::Kind> {
-        self.board.next_kind().filter(|_| self.crew.is_wanted(id))
+        self.queue.next_kind().filter(|_| self.devices.is_wanted(id))
     }
 }

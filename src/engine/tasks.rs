@@ -8,13 +8,13 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::meter::Reading;
-use super::{DeviceInUse, DeviceLoss, Engine, State, Tier, Work};
+use super::{DeviceInUse, DeviceLoss, Engine, FallbackGroup, State, Work};
 
 /// Trying a device's kernels normally takes a second or two.
 const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
-/// The last kernel to be tried may still have flights out for this long.
-const LANDING_TIME: Duration = Duration::from_millis(250);
-/// Enough copies of a small range to fill every flight.
+/// The last kernel to be tried may still have launches out for this long.
+const COMPLETION_TIME: Duration = Duration::from_millis(250);
+/// Enough copies of a small range to fill every launch.
 const BENCH_JOBS: usize = 32;
 
 #[derive(Debug, Serialize, TS)]
@@ -53,8 +53,12 @@ impl BenchTimer {
 
 impl<W: Work> Engine<W> {
     /// Gives the back end that ended the search, and the findings.
-    pub async fn scan(&self, tiers: Vec<Tier<W>>, work: W) -> Result<(&'static str, W::Findings), DeviceLoss> {
-        let (backend, findings, ()) = self.scan_and_fold(tiers, work, |(), _| {}).await?;
+    pub async fn scan(
+        &self,
+        groups: Vec<FallbackGroup<W>>,
+        work: W,
+    ) -> Result<(&'static str, W::Findings), DeviceLoss> {
+        let (backend, findings, ()) = self.scan_and_fold(groups, work, |(), _| {}).await?;
         Ok((backend, findings))
     }
 
@@ -62,11 +66,11 @@ impl<W: Work> Engine<W> {
     /// scan's pace. Its state is reset if a faulty device's work is begun again.
     pub async fn scan_and_fold<S: Default>(
         &self,
-        tiers: Vec<Tier<W>>,
+        groups: Vec<FallbackGroup<W>>,
         work: W,
         step: impl Fn(&mut S, &W::Findings),
     ) -> Result<(&'static str, W::Findings, S), DeviceLoss> {
-        self.drive(tiers, async {
+        self.drive(groups, async {
             let job = self.add(work);
             let (attempt, folded) = (Cell::new(job.attempt()), RefCell::default());
             let fold = |findings: &W::Findings| {
@@ -85,29 +89,37 @@ impl<W: Work> Engine<W> {
 
     pub fn scan_status(&self) -> TaskStatus {
         let status = self.task_status();
-        self.read(|State { board, crew, .. }| match board.jobs().next().filter(|_| status.device.is_some()) {
-            Some(job) => TaskStatus {
-                progress: Some(job.searched as f64 / job.work.size().max(1) as f64),
-                seconds_left: crew.seconds_for((job.work.size() - job.searched) as f64, self.clock.now()),
-                ..status
-            },
-            None => status,
+        self.read(|State { queue, devices, .. }| {
+            match queue.jobs().next().filter(|_| status.device.is_some()) {
+                Some(job) => TaskStatus {
+                    progress: Some(job.searched as f64 / job.work.size().max(1) as f64),
+                    seconds_left: devices
+                        .seconds_for((job.work.size() - job.searched) as f64, self.clock.now()),
+                    ..status
+                },
+                None => status,
+            }
         })
     }
 
     /// Searches `work` over and over. The rate is by the wall clock, with readbacks and all checks included.
-    pub async fn bench(&self, tiers: Vec<Tier<W>>, work: W, time: Duration) -> Result<BenchReport, DeviceLoss> {
-        self.bench_by(tiers, work, &BenchTimer::new(time)).await
+    pub async fn bench(
+        &self,
+        groups: Vec<FallbackGroup<W>>,
+        work: W,
+        time: Duration,
+    ) -> Result<BenchReport, DeviceLoss> {
+        self.bench_by(groups, work, &BenchTimer::new(time)).await
     }
 
     /// As [`Self::bench`], with a timer for [`Self::bench_status`] to read.
     pub async fn bench_by(
         &self,
-        tiers: Vec<Tier<W>>,
+        groups: Vec<FallbackGroup<W>>,
         work: W,
         timer: &BenchTimer,
     ) -> Result<BenchReport, DeviceLoss> {
-        self.drive(tiers, async {
+        self.drive(groups, async {
             tokio::select! {
                 biased;
                 report = self.measure_at_one_pace(timer) => report,
@@ -127,7 +139,8 @@ impl<W: Work> Engine<W> {
     }
 
     fn task_status(&self) -> TaskStatus {
-        let (device, rate) = self.read(|state| (state.crew.device(), state.crew.rate(self.clock.now())));
+        let (device, rate) =
+            self.read(|state| (state.devices.device(), state.devices.rate(self.clock.now())));
         TaskStatus { device, notices: self.notices(), rate, progress: None, seconds_left: None }
     }
 
@@ -142,9 +155,9 @@ impl<W: Work> Engine<W> {
 
     /// Begins again after a pause or a change of pace, since the figure would belong to neither setting.
     async fn measure_at_one_pace(&self, timer: &BenchTimer) -> BenchReport {
-        let orders = |state: &State<W>| (state.crew.paused, state.crew.pace);
+        let orders = |state: &State<W>| (state.devices.paused, state.devices.pace);
         loop {
-            self.until(|state| !state.crew.paused).await;
+            self.until(|state| !state.devices.paused).await;
             let before = self.read(orders);
             tokio::select! {
                 biased;
@@ -156,18 +169,18 @@ impl<W: Work> Engine<W> {
 
     async fn measure(&self, timer: &BenchTimer) -> BenchReport {
         loop {
-            self.until(|state| state.crew.searched() > 0).await;
+            self.until(|state| state.devices.searched() > 0).await;
             tokio::select! {
                 biased;
-                () = self.until(|state| state.crew.is_tuned()) => {}
+                () = self.until(|state| state.devices.is_tuned()) => {}
                 () = self.clock.sleep(LONGEST_WARM_UP) => {}
             }
-            self.clock.sleep(LANDING_TIME).await;
-            // From one landing to another, so that no work is counted without its time.
-            let (began, device) = self.next_landing().await;
+            self.clock.sleep(COMPLETION_TIME).await;
+            // From one completion to another, so that no work is counted without its time.
+            let (began, device) = self.next_completion().await;
             timer.began.set(Some(self.clock.now()));
             self.clock.sleep(timer.time).await;
-            let (ended, last_device) = self.next_landing().await;
+            let (ended, last_device) = self.next_completion().await;
             // After a fall-back the figure would belong to neither device, so measure again.
             if let Some(device) = device.filter(|device| Some(device) == last_device.as_ref()) {
                 return BenchReport { device, rate: ended.rate_since(began) };
@@ -176,9 +189,9 @@ impl<W: Work> Engine<W> {
         }
     }
 
-    async fn next_landing(&self) -> (Reading, Option<DeviceInUse>) {
-        let before = self.read(|state| state.crew.searched());
-        self.until(|state| state.crew.searched() > before).await;
-        self.read(|state| (state.crew.reading(), state.crew.device()))
+    async fn next_completion(&self) -> (Reading, Option<DeviceInUse>) {
+        let before = self.read(|state| state.devices.searched());
+        self.until(|state| state.devices.searched() > before).await;
+        self.read(|state| (state.devices.reading(), state.devices.device()))
     }
 }

@@ -12,7 +12,7 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     /// Names the workload to a CPU worker.
     const NAME: &'static str;
     /// Whether findings hold counts, which [`Self::verify`] cannot vouch for. If so, a GPU must give a known
-    /// answer again at the end of every flight.
+    /// answer again at the end of every launch.
     const HAS_COUNTS: bool = false;
     /// What kernels are specialised to. Each kind is compiled, tested and timed separately.
     type Kind: Copy + Debug + Eq + Hash;

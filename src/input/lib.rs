@@ -102,9 +102,7 @@ fn decimal_digits(text: &str) -> Option<String> {
 pub fn username(text: &str) -> Result<String, InputError> {
     match text.trim() {
         "" => Ok("anonymous".into()),
-        name if name.chars().count() > MAX_NAME_CHARS => {
-            Err(InputError::TooLong(MAX_NAME_CHARS))
-        }
+        name if name.chars().count() > MAX_NAME_CHARS => Err(InputError::TooLong(MAX_NAME_CHARS)),
         name if name.contains(char::is_control) => Err(InputError::ControlCharacter),
         name => Ok(name.into()),
     }
@@ -115,9 +113,7 @@ pub fn label(text: &str) -> Result<String, InputError> {
     let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     match text.trim() {
         "" => Err(InputError::Empty),
-        text if text.chars().count() > MAX_LABEL_CHARS => {
-            Err(InputError::TooLong(MAX_LABEL_CHARS))
-        }
+        text if text.chars().count() > MAX_LABEL_CHARS => Err(InputError::TooLong(MAX_LABEL_CHARS)),
         text if text.contains(|c: char| c.is_control() || reorders_text(c)) => {
             Err(InputError::ControlCharacter)
         }
@@ -129,7 +125,9 @@ pub fn label(text: &str) -> Result<String, InputError> {
 pub fn intensity(text: &str) -> Result<u8, InputError> {
     let text = text.trim().trim_end_matches('%');
     match text.trim().parse().or_else(|_| whole_number::<u32>(text).map(f64::from)) {
-        Ok(percent) if (f64::from(*INTENSITY.start())..=f64::from(*INTENSITY.end())).contains(&percent) => Ok(percent.round() as u8),
+        Ok(percent) if (f64::from(*INTENSITY.start())..=f64::from(*INTENSITY.end())).contains(&percent) => {
+            Ok(percent.round() as u8)
+        }
         _ => Err(InputError::Expected("a percentage from 1 to 100")),
     }
 }
@@ -180,7 +178,10 @@ mod tests {
     fn a_number_outside_its_limits_is_told_them() {
         assert_eq!(["1", "2.5e2"].map(|text| whole_number_within(text, 1..=250u8)), [Ok(1), Ok(250)]);
         for text in ["0", "251", "1e50"] {
-            assert_eq!(whole_number_within(text, 1..=250u8), Err(InputError::OutOfRange("1".into(), "250".into())));
+            assert_eq!(
+                whole_number_within(text, 1..=250u8),
+                Err(InputError::OutOfRange("1".into(), "250".into()))
+            );
         }
     }
 

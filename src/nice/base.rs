@@ -22,9 +22,7 @@ impl TryFrom<u32> for Base {
     fn try_from(base: u32) -> Result<Self, RangeError> {
         match base {
             ..Self::MIN | Self::PAST_MAX.. => Err(RangeError::BaseOutOfRange(base)),
-            _ if base % 5 == 1 => {
-                Err(RangeError::BaseWithoutRange(base))
-            }
+            _ if base % 5 == 1 => Err(RangeError::BaseWithoutRange(base)),
             _ => Ok(Self(base)),
         }
     }

@@ -3,10 +3,10 @@
 
 mod api;
 mod base;
-mod errors;
-mod finds;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
+mod errors;
+mod finds;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod only;

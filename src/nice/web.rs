@@ -1,9 +1,9 @@
 //! The tasks of the nice numbers search. `www/nice/rules.ts` names their options.
 
-use lendwatt_devices::gpu::GpuWork;
-use lendwatt_client::Run;
-use lendwatt_input::whole_number;
 use crate::{Api, Base, Plan, ScanReport, Search, Session, Span, only};
+use lendwatt_client::Run;
+use lendwatt_devices::gpu::GpuWork;
+use lendwatt_input::whole_number;
 
 use lendwatt_browser::{Controls, Failure, Host, JsValue, Task, search_here, to_js};
 use lendwatt_engine::Work;
@@ -28,11 +28,11 @@ async fn contribute<W: Search + GpuWork>(host: &Host, controls: &Controls) -> Re
         client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION"), "-wasm").into(),
     };
     let max_sending = api.client.root.starts_with("http:").then_some(MAX_SENDING_OVER_HTTP_1);
-    let (engine, tiers) = host.prepare::<W>()?;
+    let (engine, groups) = host.prepare::<W>()?;
     let (store, emit) = (&host.store, |event| host.report(event));
     let run = Run::new(&engine, controls.commands());
     let session = Session::new(&run, api, store, &emit).with_plan(Plan { max_sending, ..Plan::default() });
-    controls.steer(&run, session.search(tiers)).await;
+    controls.steer(&run, session.search(groups)).await;
     Ok(JsValue::NULL)
 }
 

@@ -18,7 +18,9 @@ pub enum PuzzleError {
     TooManyNonces(u64),
     #[error("{0} nonces from this one would pass the last nonce, 2^512 - 1")]
     PastLastNonce(u64),
-    #[error("that would list about {0:.0} hits, and the limit is a million. Lower the count, or raise the difficulty")]
+    #[error(
+        "that would list about {0:.0} hits, and the limit is a million. Lower the count, or raise the difficulty"
+    )]
     TooManyHits(f64),
 }
 

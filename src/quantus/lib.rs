@@ -19,9 +19,9 @@ pub mod wire;
 
 pub use errors::{Flaw, PuzzleError};
 pub use puzzle::{Bytes, Difficulty, Header, Nonce, Target, hash};
-pub use report::{AcceptedShare, Fate, ScanReport, Status};
+pub use report::{AcceptedShare, ScanReport, ShareOutcome, Status};
 pub use session::{Destination, Session};
-pub use span::{Haul, Hits, Span};
+pub use span::{Hits, Span, SpanFindings};
 pub use walk::Walk;
 
 /// Field elements in Poseidon2's state.

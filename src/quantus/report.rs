@@ -24,9 +24,9 @@ pub struct AcceptedShare {
     pub header: Header,
     #[ts(type = "string")]
     pub nonce: Nonce,
-    /// It met the target of the relay's node or pool too, or solved a block for the pool service.
+    /// It met the target of the relay's node or pool too, or solved a block for the captcha service.
     pub forwarded: bool,
-    /// What the pool service gave for it.
+    /// What the captcha service gave for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub token: Option<String>,
@@ -34,9 +34,12 @@ pub struct AcceptedShare {
 
 /// What became of a share.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
+pub enum ShareOutcome {
     /// With the fields of [`AcceptedShare`].
-    Accepted { forwarded: bool, token: Option<String> },
+    Accepted {
+        forwarded: bool,
+        token: Option<String>,
+    },
     /// To a node, which answers nothing.
     Sent,
     /// The connection ended before the pool answered.

@@ -25,16 +25,16 @@ pub struct Span {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Haul {
+pub struct SpanFindings {
     pub hashes: u64,
-    /// Depends on every hash, so that comparing two hauls compares more than their rare candidates.
+    /// Depends on every hash, so that comparing two findings_list compares more than their rare candidates.
     pub checksum: u32,
     /// Nonces whose hash has top 64 bits no higher than the target's, in the order of the walk within
     /// each batch. [`Span::hits`] finishes the comparison.
     pub candidates: Vec<Nonce>,
 }
 
-impl Haul {
+impl SpanFindings {
     pub(super) fn count(&mut self, span: &Span, offset: u64, top_of_hash: u64) {
         self.hashes += 1;
         self.checksum =
@@ -45,7 +45,7 @@ impl Haul {
     }
 }
 
-/// The hits among the first candidates of a haul that is still growing.
+/// The hits among the first candidates of a findings that is still growing.
 #[derive(Default)]
 pub struct Hits {
     compared: usize,
@@ -54,10 +54,10 @@ pub struct Hits {
 
 impl Hits {
     /// Compares the whole hash of each new candidate with the target, by the reference.
-    pub fn catch_up(&mut self, span: &Span, haul: &Haul) {
+    pub fn catch_up(&mut self, span: &Span, found: &SpanFindings) {
         let is_hit = |nonce: &&Nonce| span.target.is_met_by(hash(&span.header, nonce));
-        self.nonces.extend(haul.candidates[self.compared..].iter().filter(is_hit));
-        self.compared = haul.candidates.len();
+        self.nonces.extend(found.candidates[self.compared..].iter().filter(is_hit));
+        self.compared = found.candidates.len();
     }
 
     pub fn ascending(self) -> Vec<Nonce> {
@@ -69,7 +69,12 @@ impl Span {
     pub const MAX_SIZE: u64 = Walk::LINE_POSITIONS;
     const MAX_SCAN_HITS: f64 = 1e6;
 
-    pub fn consecutive(header: Header, target: Target, origin: Nonce, size: u64) -> Result<Self, PuzzleError> {
+    pub fn consecutive(
+        header: Header,
+        target: Target,
+        origin: Nonce,
+        size: u64,
+    ) -> Result<Self, PuzzleError> {
         if size > Self::MAX_SIZE {
             return Err(PuzzleError::TooManyNonces(size));
         }
@@ -111,9 +116,9 @@ impl Span {
     }
 
     /// The candidates whose whole hash, by the reference, is below the target. Ascending.
-    pub fn hits(&self, haul: Haul) -> Vec<Nonce> {
+    pub fn hits(&self, found: SpanFindings) -> Vec<Nonce> {
         let mut hits = Hits::default();
-        hits.catch_up(self, &haul);
+        hits.catch_up(self, &found);
         hits.ascending()
     }
 
@@ -139,7 +144,7 @@ fn patterned<const N: usize>(seed: u8) -> [u8; N] {
 impl Work for Span {
     const NAME: &'static str = "quantus";
     type Kind = Walk;
-    type Findings = Haul;
+    type Findings = SpanFindings;
     type Flaw = Flaw;
 
     fn kind(&self) -> Walk {
@@ -158,21 +163,21 @@ impl Work for Span {
         self.walk.left_in_stretch(&self.origin, self.first + offset)
     }
 
-    fn merge(total: &mut Haul, part: &Haul) {
+    fn merge(total: &mut SpanFindings, part: &SpanFindings) {
         total.hashes += part.hashes;
         total.checksum = total.checksum.wrapping_add(part.checksum);
         total.candidates.extend(&part.candidates);
     }
 
-    fn search_plainly(&self) -> Haul {
-        let mut haul = Haul::default();
+    fn search_plainly(&self) -> SpanFindings {
+        let mut found = SpanFindings::default();
         for offset in 0..self.size {
-            haul.count(self, offset, top(hash(&self.header, &self.nonce(offset))));
+            found.count(self, offset, top(hash(&self.header, &self.nonce(offset))));
         }
-        haul
+        found
     }
 
-    fn search_with_simd(&self, level: Level) -> Haul {
+    fn search_with_simd(&self, level: Level) -> SpanFindings {
         simd::search(level, self)
     }
 
@@ -187,22 +192,22 @@ impl Work for Span {
             .into()
     }
 
-    fn verify(&self, haul: &Haul, _truncated: bool) -> Result<(), Flaw> {
-        if haul.hashes != self.size {
-            return Err(Flaw::Count { counted: haul.hashes, size: self.size });
+    fn verify(&self, found: &SpanFindings, _truncated: bool) -> Result<(), Flaw> {
+        if found.hashes != self.size {
+            return Err(Flaw::Count { counted: found.hashes, size: self.size });
         }
-        if haul.candidates.windows(2).any(|pair| pair[0] == pair[1]) {
+        if found.candidates.windows(2).any(|pair| pair[0] == pair[1]) {
             return Err(Flaw::ListedTwice);
         }
-        match haul.candidates.iter().find(|nonce| top(hash(&self.header, nonce)) > self.top_of_target()) {
+        match found.candidates.iter().find(|nonce| top(hash(&self.header, nonce)) > self.top_of_target()) {
             Some(nonce) => Err(Flaw::NoCandidate(*nonce)),
             None => Ok(()),
         }
     }
 
-    fn agree(left: &Haul, right: &Haul) -> bool {
-        // Batches land in any order.
-        let sorted = |haul: &Haul| ascending(haul.candidates.clone());
+    fn agree(left: &SpanFindings, right: &SpanFindings) -> bool {
+        // Batches complete in any order.
+        let sorted = |found: &SpanFindings| ascending(found.candidates.clone());
         (left.hashes, left.checksum, sorted(left)) == (right.hashes, right.checksum, sorted(right))
     }
 }

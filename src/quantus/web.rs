@@ -1,8 +1,8 @@
 //! The tasks of Quantus mining. `www/quantus/rules.ts` names their options.
 
+use crate::{Destination, Difficulty, Header, Hits, Nonce, ScanReport, Session, Span};
 use lendwatt_client::Run;
 use lendwatt_input::whole_number;
-use crate::{Destination, Difficulty, Header, Hits, Nonce, ScanReport, Session, Span};
 
 use lendwatt_browser::{Controls, Failure, Host, JsValue, Task, search_here, to_js};
 use lendwatt_engine::Work;
@@ -20,10 +20,10 @@ async fn contribute(host: &Host, controls: &Controls) -> Result<JsValue, Failure
         Some("pool") => Destination::Captcha(host.client()),
         _ => Destination::Relay(host.client(), host.optional("terms", |json| serde_json::from_str(json))?),
     };
-    let (engine, tiers) = host.prepare()?;
+    let (engine, groups) = host.prepare()?;
     let (store, emit) = (&host.store, |event| host.report(event));
     let run = Run::new(&engine, controls.commands()).keeping_totals(store, "quantus");
-    controls.steer(&run, Session::new(&run, &emit).mine(destination, tiers)).await;
+    controls.steer(&run, Session::new(&run, &emit).mine(destination, groups)).await;
     Ok(JsValue::NULL)
 }
 
@@ -40,7 +40,7 @@ async fn scan(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
     ];
     // Left to the end, a million hashes by the reference would keep the worker silent until it was taken for dead.
     let (backend, _, hits) =
-        host.scan(controls, span, &range, |hits: &mut Hits, haul| hits.catch_up(&span, haul)).await?;
+        host.scan(controls, span, &range, |hits: &mut Hits, found| hits.catch_up(&span, found)).await?;
     Ok(to_js(&ScanReport { backend, hits: hits.ascending() }))
 }
 

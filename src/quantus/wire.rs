@@ -55,7 +55,7 @@ pub struct JobRequest {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Assignment {
     pub serial: u64,
-    pub job: Option<Job>,
+    pub job: Option<RelayJob>,
     /// Why there is no job.
     pub waiting: Option<String>,
     /// Set while the relay's own pool turns down what the relay sends it.
@@ -64,7 +64,7 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Job {
+pub struct RelayJob {
     /// Changes when earlier shares become stale, and not when only the share target changes.
     pub round: u64,
     pub header: Header,

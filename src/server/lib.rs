@@ -23,13 +23,13 @@ use futures_util::future::BoxFuture;
 use tokio::net::{TcpListener, TcpSocket};
 use tower_http::timeout::TimeoutLayer;
 
+use coordinator::DatabaseThread;
+pub use coordinator::{field_size, is_locked};
 use lendwatt_nice::Base;
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_quantus::wire::Terms;
-use coordinator::Clerk;
-pub use coordinator::{field_size, is_locked};
-use limits::Gate;
 pub use limits::Limits;
+use limits::RateLimiter;
 pub use site::Site;
 
 /// Room for the relay's visitors to connect all at once, as they do after a restart.
@@ -72,8 +72,8 @@ impl Settings {
 pub struct Server {
     listener: TcpListener,
     routes: Router,
-    gate: Arc<Gate>,
-    clerk: Clerk,
+    limiter: Arc<RateLimiter>,
+    database: DatabaseThread,
     upstream_failure: BoxFuture<'static, lendwatt_client::RequestError>,
 }
 
@@ -87,16 +87,16 @@ impl Server {
         let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
         let terms = Terms { source: upstream.source(), payee };
         let (link, upstream_failure) = upstream.open_for_relay();
-        let gate = Arc::new(Gate::new(limits));
-        let clerk = Clerk::open(data.as_deref())?;
-        let routes = coordinator::routes(clerk.clone(), base, field_size, limits.max_open_claims.get())?
+        let limiter = Arc::new(RateLimiter::new(limits));
+        let database = DatabaseThread::open(data.as_deref())?;
+        let routes = coordinator::routes(database.clone(), base, field_size, limits.max_open_claims.get())?
             .merge(relay::routes(link, terms, limits.max_visitors.get())?)
             .merge(site.routes())
             .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))
             .layer(middleware::map_response(error::as_json))
-            .layer(middleware::from_fn_with_state(gate.clone(), limits::admit))
+            .layer(middleware::from_fn_with_state(limiter.clone(), limits::admit))
             .layer(middleware::from_fn(headers::add));
-        Ok(Self { listener, routes, gate, clerk, upstream_failure: upstream_failure.boxed() })
+        Ok(Self { listener, routes, limiter, database, upstream_failure: upstream_failure.boxed() })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -108,10 +108,10 @@ impl Server {
     pub async fn run(self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
         let ending = tokio::select! {
             () = connections::serve(self.listener, self.routes, stop) => Ok(()),
-            never = self.gate.keep_forgetting_idle_addresses() => never,
+            never = self.limiter.keep_forgetting_idle_addresses() => never,
             why = self.upstream_failure => Err(why.into()),
         };
-        self.clerk.close().await.and(ending)
+        self.database.close().await.and(ending)
     }
 }
 

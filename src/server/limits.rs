@@ -5,12 +5,12 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lendwatt_input::InputError;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::HeaderMap;
 use axum::middleware::Next;
 use axum::response::Response;
 use governor::{DefaultKeyedRateLimiter, Quota};
+use lendwatt_input::InputError;
 
 use super::error::Refusal;
 use lendwatt_input::whole_number_within;
@@ -74,12 +74,12 @@ impl From<IpAddr> for Address {
     }
 }
 
-pub struct Gate {
+pub struct RateLimiter {
     limits: Limits,
     rates: DefaultKeyedRateLimiter<Address>,
 }
 
-impl Gate {
+impl RateLimiter {
     pub fn new(limits: Limits) -> Self {
         Self { limits, rates: DefaultKeyedRateLimiter::keyed(Quota::per_second(limits.max_request_rate)) }
     }
@@ -95,15 +95,15 @@ impl Gate {
 
 /// Refuses a request that comes too soon, before its body is read. The rest go on with their [`Address`].
 pub async fn admit(
-    State(gate): State<Arc<Gate>>,
+    State(limiter): State<Arc<RateLimiter>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let forwarded = gate.limits.behind_proxy.then(|| forwarded_for(request.headers())).flatten();
+    let forwarded = limiter.limits.behind_proxy.then(|| forwarded_for(request.headers())).flatten();
     let address = Address::from(forwarded.unwrap_or(peer.ip()));
-    if gate.rates.check_key(&address).is_err() {
-        let why = format!("One address may make {} requests a second.", gate.limits.max_request_rate);
+    if limiter.rates.check_key(&address).is_err() {
+        let why = format!("One address may make {} requests a second.", limiter.limits.max_request_rate);
         return Err(Refusal::too_many(why, Duration::from_secs(1)));
     }
     request.extensions_mut().insert(address);

@@ -6,9 +6,9 @@ use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::output::{ERR, OUT, plain_line, unless_flooding};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use crate::output::{ERR, OUT, plain_line, unless_flooding};
 use serde::Serialize;
 use tracing::field::Field;
 use tracing::{Event, Subscriber};
@@ -53,8 +53,12 @@ pub fn open(level: Level, is_json: bool, may_redraw: bool) {
     let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
     let status_line = is_live.then(|| ProgressBar::no_length().with_style(style));
     CONSOLE.get_or_init(|| Console { is_json, status_line });
-    let level = [LevelFilter::ERROR, LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][level as usize];
-    let _ = tracing_subscriber::registry().with(Targets::new().with_target("lendwatt", level)).with(Log).try_init();
+    let level =
+        [LevelFilter::ERROR, LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][level as usize];
+    let _ = tracing_subscriber::registry()
+        .with(Targets::new().with_target("lendwatt", level))
+        .with(Log)
+        .try_init();
 }
 
 struct Log;

@@ -10,7 +10,6 @@ use tokio::signal::unix::{Signal as Interrupt, Signal as Terminate, SignalKind, 
 use tokio::signal::windows::{CtrlC as Interrupt, CtrlClose as Terminate, ctrl_c, ctrl_close};
 use tokio::sync::watch;
 
-
 /// Saving takes milliseconds, unless the disk hangs.
 const TIME_TO_SAVE: Duration = Duration::from_secs(20);
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lendwatt_engine::{Slot, Work};
+use lendwatt_engine::{DeviceSlot, Work};
 use lendwatt_nice::Span;
 use tokio::time::sleep;
 
@@ -22,7 +22,7 @@ async fn a_kernel_that_hangs_is_left_out_and_the_card_goes_on() {
         let (engine, gpu) =
             (engine(), FakeGpu { kernels, hanging_kernel: Some(hanging), ..FakeGpu::new("GPU") });
         let work = span(50, START, 500_000);
-        let (_, found) = engine.scan(vec![gpu.tier()], work).await.unwrap();
+        let (_, found) = engine.scan(vec![gpu.group()], work).await.unwrap();
         assert!(Span::agree(&found, &truth(&work)) && gpu.openings.get() == 2);
         assert!(engine.notices()[0].starts_with(&format!("The kernel {hanging} is not used")));
     }
@@ -34,8 +34,8 @@ async fn only_a_card_that_never_passed_its_self_test_gets_its_next_api() {
         FakeGpu { mischief: std::rc::Rc::new(|_, it| shift_counts(it)), ..FakeGpu::new("GPU") };
     for (first_api, openings) in [(always_wrong, 1), (FakeGpu::turning_bad(START + 9000, shift_counts), 0)] {
         let (next_api, cpu) = (FakeGpu::new("GPU"), FakeGpu::new("CPU"));
-        let card = vec![Slot::Gpu(vec![first_api.way(), next_api.way()])];
-        engine().scan(vec![card, cpu.tier()], span(50, START, 50_000)).await.unwrap();
+        let card = vec![DeviceSlot::Gpu(vec![first_api.opener(), next_api.opener()])];
+        engine().scan(vec![card, cpu.group()], span(50, START, 50_000)).await.unwrap();
         assert_eq!((next_api.openings.get(), cpu.openings.get()), (openings, 1 - openings));
     }
 }
@@ -48,7 +48,7 @@ async fn a_wrong_card_does_not_undo_its_twins_work() {
     let (engine, cpu) = (engine(), FakeGpu::new("CPU"));
     let (first, second) = (engine.add(span(50, START, 50_000)), engine.add(span(50, START + 70_000, 30_000)));
     let both = async { (second.findings().await, first.findings().await) };
-    engine.drive(vec![twin.tier(), wrong.tier(), cpu.tier()], both).await.unwrap();
+    engine.drive(vec![twin.group(), wrong.group(), cpu.group()], both).await.unwrap();
     assert!((cpu.busy() - 0.3).abs() < 0.1, "{}", cpu.busy());
 }
 
@@ -57,8 +57,8 @@ async fn a_card_that_was_gone_is_taken_up_again() {
     for is_beside in [false, true] {
         let (engine, gpu, other) = (engine(), slow("GPU"), slow("Other"));
         let _job = engine.add(span(50, START, 1 << 40));
-        let together = vec![Slot::Gpu(vec![gpu.way()]), Slot::Gpu(vec![other.way()])];
-        let tiers = if is_beside { vec![together] } else { vec![gpu.tier(), other.tier()] };
+        let together = vec![DeviceSlot::Gpu(vec![gpu.opener()]), DeviceSlot::Gpu(vec![other.opener()])];
+        let groups = if is_beside { vec![together] } else { vec![gpu.group(), other.group()] };
         let busy_for = async |seconds| {
             let before = [gpu.busy(), other.busy()];
             sleep(Duration::from_secs(seconds)).await;
@@ -73,14 +73,14 @@ async fn a_card_that_was_gone_is_taken_up_again() {
                 assert_eq!(busy_for(5).await, expected);
             }
         };
-        engine.drive(tiers, story).await.unwrap();
+        engine.drive(groups, story).await.unwrap();
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_slow_workgroup_or_readback_is_not_taken_for_a_slow_card() {
     // As for the detailed search, the nice-only one, and Quantus.
-    for (unit, batches_per_flight) in [(16, 4), (1, 4), (16, 1)] {
+    for (unit, batches_per_launch) in [(16, 4), (1, 4), (16, 1)] {
         for (workgroup_ms, poll_ms) in
             [2, 7, 13, 25].into_iter().flat_map(|ms| [1, 50, 100].map(|poll| (ms, poll)))
         {
@@ -90,7 +90,7 @@ async fn a_slow_workgroup_or_readback_is_not_taken_for_a_slow_card() {
                 unit,
                 wave,
                 poll,
-                batches_per_flight,
+                batches_per_launch,
                 kernels: vec![("only", rate)],
                 ..FakeGpu::new("GPU")
             };
@@ -102,10 +102,10 @@ async fn a_slow_workgroup_or_readback_is_not_taken_for_a_slow_card() {
                 sleep(Duration::from_secs(10)).await;
                 gpu.started.borrow().iter().map(|(work, _)| work.size()).sum::<u64>() as f64 / 10.0 / rate
             };
-            let share = engine.drive(vec![gpu.tier()], measure).await.unwrap();
+            let share = engine.drive(vec![gpu.group()], measure).await.unwrap();
             assert!(
                 share >= 0.8,
-                "{share} with {unit}, {batches_per_flight}, {workgroup_ms} ms and {poll:?}"
+                "{share} with {unit}, {batches_per_launch}, {workgroup_ms} ms and {poll:?}"
             );
         }
     }

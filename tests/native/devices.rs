@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lendwatt_devices::cards::{CardKind, Inventory, Sighting};
+use lendwatt_devices::cards::{CardApi, CardKind, Inventory};
 use lendwatt_devices::{Backend, Choice, Tuning};
 use lendwatt_engine::Work;
 use lendwatt_nice::Span;
@@ -10,9 +10,9 @@ use lendwatt_nice::Span;
 use crate::fakes::{FakeGpu, engine, truth};
 use crate::span;
 
-fn seen(backend: Backend, name: &str, kind: CardKind, bus: Option<u8>) -> Sighting {
+fn seen(backend: Backend, name: &str, kind: CardKind, bus: Option<u8>) -> CardApi {
     let bus = bus.map(|bus| format!("0000:{bus:02x}:00.0"));
-    Sighting { backend, ordinal: 0, name: name.into(), kind, bus, driver: String::new() }
+    CardApi { backend, ordinal: 0, name: name.into(), kind, bus, driver: String::new() }
 }
 
 /// Two identical cards, an integrated GPU with two Vulkan drivers, and a software renderer. DX12 gives no
@@ -35,7 +35,7 @@ fn machine() -> Inventory {
 fn each_gpu_is_listed_once_and_twins_stay_apart() {
     let cards = machine().cards;
     let summary = cards.iter().map(|card| {
-        let backends = Vec::from_iter(card.sightings.iter().map(|it| it.backend.name()));
+        let backends = Vec::from_iter(card.apis.iter().map(|it| it.backend.name()));
         format!("{} {} {}", card.index, card.bus.as_deref().unwrap_or("-"), backends.join(","))
     });
     assert_eq!(
@@ -52,7 +52,12 @@ fn each_gpu_is_listed_once_and_twins_stay_apart() {
 #[test]
 fn cards_are_picked_as_asked() {
     let picked = |choice: Choice| -> Result<Vec<Vec<usize>>, String> {
-        Ok(choice.cards(&machine()).map_err(|why| why.to_string())?.iter().map(|group| group.iter().map(|it| it.index).collect()).collect())
+        Ok(choice
+            .cards(&machine())
+            .map_err(|why| why.to_string())?
+            .iter()
+            .map(|group| group.iter().map(|it| it.index).collect())
+            .collect())
     };
     let usual = Choice::default;
     let naming =
@@ -86,14 +91,17 @@ fn tuning_is_read_as_typed_and_kept_within_limits() {
     let tuning =
         Tuning { batch_time: Some(Duration::from_millis(30)), flights: Some(2), ..Tuning::default() };
     assert_eq!(" Batch-MS = 3e1, flights=2,\n".parse(), Ok(tuning));
-    assert_eq!("batch-ms=5000".parse::<Tuning>().unwrap_err().to_string(), "batch-ms: it must be from 1 to 250");
+    assert_eq!(
+        "batch-ms=5000".parse::<Tuning>().unwrap_err().to_string(),
+        "batch-ms: it must be from 1 to 250"
+    );
     assert!("speed=9".parse::<Tuning>().unwrap_err().to_string().contains("not one of"));
 }
 
 #[tokio::test(start_paused = true)]
 async fn gpus_share_a_job_and_their_rates_add_up() {
     let fast = FakeGpu { kernels: vec![("only", 3e5)], ..FakeGpu::new("Fast") };
-    let both = || vec![fast.tier().into_iter().chain(FakeGpu::new("Slow").tier()).collect()];
+    let both = || vec![fast.group().into_iter().chain(FakeGpu::new("Slow").group()).collect()];
     let work = span(50, 62_000_000_000_000_000, 400_000);
     assert!(Span::agree(&engine().scan(both(), work).await.unwrap().1, &truth(&work)));
 

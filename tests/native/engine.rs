@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use lendwatt_engine::{Engine, Fault, Outcome, Pace, Slot, Work};
+use lendwatt_engine::{DeviceSlot, Engine, Fault, Outcome, Pace, Work};
 use lendwatt_nice::{Find, Span};
 use tokio::time::{advance, sleep};
 
@@ -16,7 +16,7 @@ const START: u128 = 62_000_000_000_000_001;
 /// Scans with a good device in reserve, checks the answer, and returns the notices and the reserve's share.
 async fn scan_past(bad: FakeGpu) -> (Vec<String>, f64) {
     let (engine, good, work) = (engine(), FakeGpu::new("Good GPU"), span(50, START, 100_000));
-    let (_, found) = engine.scan(vec![bad.tier(), good.tier()], work).await.unwrap();
+    let (_, found) = engine.scan(vec![bad.group(), good.group()], work).await.unwrap();
     assert!(Span::agree(&found, &truth(&work)));
     (engine.notices(), good.busy())
 }
@@ -95,7 +95,7 @@ async fn a_failed_self_test_gets_no_real_work() {
 
 #[tokio::test(start_paused = true)]
 async fn with_no_device_left_every_reason_is_given() {
-    let broken = |name| FakeGpu { kernels: vec![("only", 0.0)], ..FakeGpu::new(name) }.tier();
+    let broken = |name| FakeGpu { kernels: vec![("only", 0.0)], ..FakeGpu::new(name) }.group();
     let error = engine().scan(vec![broken("A"), broken("B")], span(10, 47, 53)).await.unwrap_err();
     assert_eq!(error.to_string(), "A was dropped: no shader. B was dropped: no shader.");
 }
@@ -105,7 +105,7 @@ async fn the_fastest_kernel_that_works_is_kept() {
     let kernels = vec![("slow", 1e5), ("broken", 0.0), ("fast", 2e5), ("middling", 1.5e5)];
     let (engine, gpu) = (engine(), FakeGpu { kernels, ..FakeGpu::new("GPU") });
     let report =
-        engine.bench(vec![gpu.tier()], span(50, START, 1 << 40), Duration::from_secs(1)).await.unwrap();
+        engine.bench(vec![gpu.group()], span(50, START, 1 << 40), Duration::from_secs(1)).await.unwrap();
     assert_eq!(report.device.kernel, "fast");
     assert!((report.rate / 2e5 - 1.0).abs() < 0.01, "{}", report.rate);
     assert_eq!(engine.notices(), ["The kernel broken is not used on GPU: no shader."]);
@@ -120,7 +120,7 @@ async fn batches_take_8_to_16_ms_and_keep_the_device_busy_however_slow_readbacks
             ..FakeGpu::new("GPU")
         };
         let time = Duration::from_secs(5);
-        let report = engine().bench(vec![gpu.tier()], span(50, START, 1 << 40), time).await.unwrap();
+        let report = engine().bench(vec![gpu.group()], span(50, START, 1 << 40), time).await.unwrap();
         assert!(report.rate > 0.95 * rate, "{} of {rate}", report.rate);
 
         let times = gpu.batch_times.borrow();
@@ -134,11 +134,11 @@ async fn batches_take_8_to_16_ms_and_keep_the_device_busy_however_slow_readbacks
 async fn while_searching(gpu: &FakeGpu, task: impl AsyncFnOnce(&Engine<Span>)) {
     let engine = engine();
     let _job = engine.add(span(50, START, 1 << 40));
-    engine.drive(vec![gpu.tier()], task(&engine)).await.unwrap();
+    engine.drive(vec![gpu.group()], task(&engine)).await.unwrap();
 }
 
 fn rate_of(engine: &Engine<Span>) -> f64 {
-    engine.read(|state| state.crew.rate(engine.clock.now()))
+    engine.read(|state| state.devices.rate(engine.clock.now()))
 }
 
 #[tokio::test(start_paused = true)]
@@ -173,8 +173,9 @@ async fn a_device_that_is_seldom_lost_is_never_given_up() {
 async fn threads_that_help_a_gpu_end_with_it_and_give_their_batches_back() {
     let lost = FakeGpu::turning_bad(START + 10_000, |_| Err(Fault::Failed("it is gone".into())));
     let (helper, reserve, work) = (FakeGpu::new("CPU"), FakeGpu::new("Reserve"), span(50, START, 900_000));
-    let together = vec![Slot::Gpu(vec![lost.way()]), Slot::Cpu { way: helper.way(), threads: 1 }];
-    let (_, found) = engine().scan(vec![together, reserve.tier()], work).await.unwrap();
+    let together =
+        vec![DeviceSlot::Gpu(vec![lost.opener()]), DeviceSlot::Cpu { opener: helper.opener(), threads: 1 }];
+    let (_, found) = engine().scan(vec![together, reserve.group()], work).await.unwrap();
     assert!(Span::agree(&found, &truth(&work)) && helper.busy() > 1.0 && reserve.busy() > 1.0);
 }
 
@@ -205,9 +206,9 @@ async fn a_jump_of_the_clock_is_no_hang_and_spoils_neither_batches_nor_the_rate(
 
 #[tokio::test(start_paused = true)]
 async fn the_device_is_as_busy_as_the_live_intensity_says() {
-    for (batches_per_flight, poll) in [(4, 1), (1, 5), (4, 100)] {
+    for (batches_per_launch, poll) in [(4, 1), (1, 5), (4, 100)] {
         let poll = Duration::from_millis(poll);
-        let gpu = FakeGpu { batches_per_flight, poll, kernels: vec![("only", 3e4)], ..FakeGpu::new("GPU") };
+        let gpu = FakeGpu { batches_per_launch, poll, kernels: vec![("only", 3e4)], ..FakeGpu::new("GPU") };
         while_searching(&gpu, async |engine| {
             for intensity in [50, 100, 10, 80] {
                 engine.set_pace(Pace { intensity, threads: None });
@@ -282,7 +283,10 @@ impl Work for Blind {
 #[tokio::test(start_paused = true)]
 async fn a_self_test_does_not_pass_on_no_case_at_all() {
     let gpu = FakeGpu::new("GPU");
-    let error = engine().scan(vec![gpu.tier()], Blind(1000)).await.unwrap_err();
-    assert_eq!(error.to_string(), "GPU was dropped: it failed its self-test: no case with a known answer was found.");
+    let error = engine().scan(vec![gpu.group()], Blind(1000)).await.unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "GPU was dropped: it failed its self-test: no case with a known answer was found."
+    );
     assert_eq!(gpu.busy(), 0.0);
 }

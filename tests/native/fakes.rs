@@ -10,9 +10,12 @@ use async_trait::async_trait;
 use fearless_simd::Level;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use lendwatt_engine::{Batch, Batching, Device, Engine, Fault, Identity, Kernel, Outcome, Slot, Tier, Way, Work};
 use lendwatt_client::{Command, Event};
 use lendwatt_engine::SystemClock;
+use lendwatt_engine::{
+    Batch, Batching, Device, DeviceOpener, DeviceSlot, Engine, FallbackGroup, Fault, Identity, Kernel,
+    Outcome, Work,
+};
 use lendwatt_nice::Span;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -60,9 +63,9 @@ pub struct FakeGpu<W: Work = Span> {
     /// Readbacks arrive only at multiples of this, as in Firefox.
     pub poll: Duration,
     pub batch_time: Duration,
-    pub batches_per_flight: usize,
+    pub batches_per_launch: usize,
     pub mischief: Rc<Mischief<W>>,
-    /// Until it is opened again, nothing that is launched lands.
+    /// Until it is opened again, nothing that is launched completes.
     pub is_hung: Rc<Cell<bool>>,
     pub openings: Rc<Cell<u32>>,
     pub flights: Rc<Cell<u32>>,
@@ -87,7 +90,7 @@ impl<W: Work> FakeGpu<W> {
             kernels: vec![("only", 1e5)],
             poll: Duration::from_millis(1),
             batch_time: Duration::from_millis(12),
-            batches_per_flight: 1,
+            batches_per_launch: 1,
             mischief: Rc::new(|_, _| Ok(())),
             is_hung: Rc::default(),
             openings: Rc::default(),
@@ -100,9 +103,9 @@ impl<W: Work> FakeGpu<W> {
         }
     }
 
-    pub fn way(&self) -> Way<W> {
+    pub fn opener(&self) -> DeviceOpener<W> {
         let device = self.clone();
-        Way::new(self.name, move || {
+        DeviceOpener::new(self.name, move || {
             device.openings.set(device.openings.get() + 1);
             device.is_hung.set(false);
             std::future::ready(if device.is_unplugged.get() {
@@ -113,8 +116,8 @@ impl<W: Work> FakeGpu<W> {
         })
     }
 
-    pub fn tier(&self) -> Tier<W> {
-        vec![Slot::Gpu(vec![self.way()])]
+    pub fn group(&self) -> FallbackGroup<W> {
+        vec![DeviceSlot::Gpu(vec![self.opener()])]
     }
 
     /// The seconds of work in all the batches that it has been given.
@@ -133,7 +136,7 @@ impl<W: Work> Device<W> for FakeGpu<W> {
         Batching {
             unit: self.unit,
             max_size: 1 << 31,
-            batches_per_flight: self.batches_per_flight,
+            batches_per_launch: self.batches_per_launch,
             flights: 3,
         }
     }

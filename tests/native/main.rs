@@ -46,7 +46,7 @@ async fn search_all<W: NativeWork>(choice: &Choice, works: impl IntoIterator<Ite
             findings.push(engine.add(work).findings().await.unwrap());
         }
     };
-    engine.drive(choice.tiers(), search).await.unwrap();
+    engine.drive(choice.groups(), search).await.unwrap();
     assert_eq!(engine.notices(), [""; 0]);
     findings
 }

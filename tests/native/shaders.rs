@@ -3,10 +3,10 @@
 use lendwatt_devices::gpu::{Abilities, GpuWork};
 use lendwatt_devices::probe::Chain;
 use lendwatt_nice::only::{Method, Scheme};
-use {lendwatt_nice as nice, lendwatt_quantus as quantus};
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{BinaryOperator, Expression, Literal, Module};
+use {lendwatt_nice as nice, lendwatt_quantus as quantus};
 
 const GUARANTEED_WORKGROUP_BYTES: u32 = 16_384;
 

@@ -14,8 +14,8 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use futures_util::future::join_all;
-use lendwatt_client::{Command};
-use lendwatt_engine::{Pace};
+use lendwatt_client::Command;
+use lendwatt_engine::Pace;
 use tokio::time::{advance, sleep, timeout};
 
 use crate::fakes::{FakeStore, Trouble, on_a_fake_clock};

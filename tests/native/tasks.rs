@@ -29,16 +29,17 @@ async fn a_scan_tells_its_progress_and_stands_still_while_paused() {
         assert_eq!(engine.scan_status().progress, Some(paused_at));
         engine.set_paused(false);
     };
-    let scan = engine.scan(vec![FakeGpu::new("GPU").tier()], span(50, START, 300_000));
+    let scan = engine.scan(vec![FakeGpu::new("GPU").group()], span(50, START, 300_000));
     let (_, found) = join(scan, user).await.0.unwrap();
     assert_eq!(found.bins.iter().sum::<u64>(), 300_000);
 }
 
 #[tokio::test(start_paused = true)]
 async fn what_was_folded_from_a_faulty_device_is_forgotten() {
-    let tiers = vec![FakeGpu::turning_bad(START + 60_000, shift_counts).tier(), FakeGpu::new("Good").tier()];
+    let groups =
+        vec![FakeGpu::turning_bad(START + 60_000, shift_counts).group(), FakeGpu::new("Good").group()];
     let note = |counts: &mut Vec<u64>, tally: &Tally| counts.push(tally.bins.iter().sum());
-    let (_, _, counts) = engine().scan_and_fold(tiers, span(50, START, 100_000), note).await.unwrap();
+    let (_, _, counts) = engine().scan_and_fold(groups, span(50, START, 100_000), note).await.unwrap();
     assert!(counts.is_sorted() && counts.len() > 10, "{counts:?}");
     assert_eq!(counts.last(), Some(&100_000));
 }
@@ -57,7 +58,7 @@ async fn a_benchmark_measures_again_after_a_pause_or_a_new_pace() {
             sleep(3 * SECOND).await;
             engine.set_paused(false);
         };
-        let bench = engine.bench_by(vec![FakeGpu::new("GPU").tier()], span(50, START, 1 << 40), &timer);
+        let bench = engine.bench_by(vec![FakeGpu::new("GPU").group()], span(50, START, 1 << 40), &timer);
         let report = join(bench, user).await.0.unwrap();
         let expected = 1e3 * f64::from(intensity);
         assert!((report.rate / expected - 1.0).abs() < 0.06, "{} at {intensity}%", report.rate);

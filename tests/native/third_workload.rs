@@ -7,7 +7,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt_client::{Client, Command, Event, FailedRequest, Http, NoReply, Outbox, Overview, Request, Response, Run, Stage};
+use lendwatt_client::{
+    Client, Command, Event, FailedRequest, Http, NoReply, Outbox, Overview, Request, Response, Run, Stage,
+};
 use lendwatt_engine::Work;
 use serde::{Deserialize, Serialize};
 
@@ -62,12 +64,15 @@ impl Work for Primes {
 async fn session(client: &Client, store: &FakeStore, script: &[(f64, Command)]) -> Heard<Overview, u64> {
     listen_to(script, async |commands, emit| {
         let engine = engine::<Primes>();
-        let (run, outbox) = (Run::new(&engine, commands), Outbox::new(&engine, store, &client.root, "primes"));
+        let (run, outbox) =
+            (Run::new(&engine, commands), Outbox::new(&engine, store, &client.root, "primes"));
         let work = async {
             run.enter(Stage::Working);
             let claim = match outbox.inherit().await.pop().or_else(|| outbox.resume(|()| true)) {
                 Some(claim) => claim,
-                None => outbox.add((), run.retry("claim", async || client.get("/claim", TIMEOUT).await).await?),
+                None => {
+                    outbox.add((), run.retry("claim", async || client.get("/claim", TIMEOUT).await).await?)
+                }
             };
             if let Some(count) = outbox.result(&claim).await {
                 let () = run.retry("submit", async || client.post("/submit", &count, TIMEOUT).await).await?;
@@ -78,7 +83,9 @@ async fn session(client: &Client, store: &FakeStore, script: &[(f64, Command)]) 
             Ok::<_, FailedRequest>(())
         };
         let status = || Overview { lifetime: outbox.totals(), ..run.overview(Ok("Counting.".into()), false) };
-        outbox.keep_during(run.conduct(vec![FakeGpu::new("GPU").tier()], work, async {}, status, emit)).await;
+        outbox
+            .keep_during(run.conduct(vec![FakeGpu::new("GPU").group()], work, async {}, status, emit))
+            .await;
     })
     .await
 }

@@ -14,7 +14,11 @@ use crate::assert_generated;
 const HEADING: &str = "// Generated from the Rust source by tests/native/typescript.rs.\n\n";
 
 fn declaration<T: TS>() -> String {
-    format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&Config::new().with_large_int("number")))
+    format!(
+        "{}export {}\n\n",
+        T::docs().unwrap_or_default(),
+        T::decl(&Config::new().with_large_int("number"))
+    )
 }
 
 macro_rules! types {
@@ -68,10 +72,11 @@ fn the_constants_are_current() {
 #[test]
 fn the_verdicts_on_options_are_current() {
     let numbers = [
-        "", " ", "0", "1", " 50 ", "50%", "50 %", "0.5", "50.5", "100", "100.4", "101", "256", "257", "1e1", "0x10", "1_0",
-        "-1", "ten", "NaN", "Infinity", "0b11", "+8", "8.0",
+        "", " ", "0", "1", " 50 ", "50%", "50 %", "0.5", "50.5", "100", "100.4", "101", "256", "257", "1e1",
+        "0x10", "1_0", "-1", "ten", "NaN", "Infinity", "0b11", "+8", "8.0",
     ];
-    let names = ["", " ada\r\n", "a\tb", "a\u{85}b", "Zoë", &"é".repeat(64), &"😀".repeat(64), &"é".repeat(65)];
+    let names =
+        ["", " ada\r\n", "a\tb", "a\u{85}b", "Zoë", &"é".repeat(64), &"😀".repeat(64), &"é".repeat(65)];
     let verdicts = json!({
         "about": "Generated from src/input by tests/native/typescript.rs. Each text has its value, or null if it is refused.",
         "intensity": numbers.map(|text| json!([text, intensity(text).ok()])),

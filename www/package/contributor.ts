@@ -1,5 +1,5 @@
 import { loaderFor } from "lendwatt-loader";
-import type { Brief } from "../shared/protocol";
+import type { TaskSpec } from "../shared/protocol";
 import { requireCurrentBrowser } from "./browser";
 import { requireGesture } from "./consent";
 import type { Plan } from "./engine";
@@ -24,14 +24,14 @@ export async function createContributor<W extends Workload>(
   const rules = rulesFor(options?.workload);
   // The threads come with the pace, which can change.
   const device = { ...checkDevice(options), threads: undefined };
-  const brief: Brief = {
+  const spec: TaskSpec = {
     task: "contribute",
     workload: rules.name,
     device,
     options: rules.checkContribution(options),
     isServerUnnamed: options.server === undefined && !("pool" in options && options.pool),
   };
-  const plan = { brief, load: loaderFor(options) };
+  const plan = { spec, load: loaderFor(options) };
   return new WorkerContributor(rules, plan, options) as EventTarget as Contributor<W>;
 }
 

@@ -2,16 +2,16 @@
 
 import { type Deferred, deferred } from "../shared/deferred";
 import { LendwattError } from "../shared/error";
-import type { Assignment, Brief, Instruction, Order, Report } from "../shared/protocol";
-import { Crew } from "./crew";
+import type { Assignment, TaskSpec, Instruction, Order, Report } from "../shared/protocol";
+import { CpuWorkers } from "./cpu-workers";
 import type { Runtime } from "./loaders/compile";
-import { PATIENCE_SECONDS, Watchdog } from "./watchdog";
+import { TIMEOUT_SECONDS, Watchdog } from "./watchdog";
 import { startWorker, workerBlocked } from "./worker";
 
 const LEASE_LOST = "While this tab was frozen, another took over its work, so its worker was ended.";
 
 export interface Plan {
-  brief: Brief;
+  spec: TaskSpec;
   load(): Promise<Runtime>;
 }
 
@@ -34,7 +34,7 @@ function withNumbers(value: unknown): unknown {
 
 export class Engine {
   private worker: Worker | undefined;
-  private crew: Crew | undefined;
+  private cpuWorkers: CpuWorkers | undefined;
   private watchdog: Watchdog | undefined;
   private order: Order | undefined;
   private hasAnswered: boolean = false;
@@ -72,7 +72,7 @@ export class Engine {
     removeEventListener("pagehide", this.leave);
     this.ending.resolve();
     this.watchdog?.stop();
-    this.crew?.dismissAll();
+    this.cpuWorkers?.stopAll();
     if (!this.worker) return;
     this.worker.onmessage = this.worker.onerror = null;
     this.worker.terminate();
@@ -90,14 +90,14 @@ export class Engine {
       if (this.hasAnswered) this.die(new LendwattError("failed", `Lendwatt's worker died: ${why}.`));
       else this.giveUp(workerBlocked(workerUrl, why));
     };
-    this.crew = new Crew({ module, workerUrl });
-    this.watchdog = new Watchdog(() => lose(`it was silent for ${PATIENCE_SECONDS} s`));
+    this.cpuWorkers = new CpuWorkers({ module, workerUrl });
+    this.watchdog = new Watchdog(() => lose(`it was silent for ${TIMEOUT_SECONDS} s`));
     this.worker.onmessage = ({ data }: MessageEvent<Report>): void => this.receive(data);
     this.worker.onerror = (event: ErrorEvent): void => {
       event.preventDefault();
       lose(event.message || "the browser gives no reason");
     };
-    this.worker.postMessage({ ...this.plan.brief, module, order: this.order } satisfies Assignment);
+    this.worker.postMessage({ ...this.plan.spec, module, order: this.order } satisfies Assignment);
   }
 
   private receive(report: Report): void {
@@ -105,8 +105,8 @@ export class Engine {
     this.watchdog?.reset();
     if (report.kind === "done") this.abort();
     if (report.kind === "lease-lost") this.die(new LendwattError("failed", LEASE_LOST, { mayPass: true }));
-    if (report.kind === "start-cpu") this.crew?.hire(report.id, report.port);
-    if (report.kind === "stop-cpu") this.crew?.dismiss(report.id);
+    if (report.kind === "start-cpu") this.cpuWorkers?.start(report.id, report.port);
+    if (report.kind === "stop-cpu") this.cpuWorkers?.stop(report.id);
     if (report.kind === "failure") this.listener.failure(new LendwattError(report.code, report.message));
     if ("value" in report) this.listener[report.kind]?.(withNumbers(report.value));
   }

@@ -9,7 +9,7 @@ import { lookUp } from "./workloads";
 /** A record in another format was written by a later release, and is left alone. */
 const FORMAT = 1;
 
-/** As in `src/client/outbox/ledger.rs`: what an outbox record has earned, which the totals take in a moment later. */
+/** As in `src/client/outbox/totals_store.rs`: what an outbox record has earned, which the totals take in a moment later. */
 interface Credit extends Totals {
   id: number;
 }

@@ -6,7 +6,7 @@ import { Engine, type Plan } from "./engine";
 import type { CheckedComfort } from "./options";
 import type { Rules } from "./rules";
 import { StoredCounts } from "./stored-counts";
-import { Surroundings } from "./surroundings";
+import { PowerWatcher } from "./power-watcher";
 import type { Overview, Status } from "./types";
 
 /** With no result between them. */
@@ -40,7 +40,7 @@ export function idleStatus(rules: Rules): Status {
 }
 
 export class Run {
-  /** What the visitor last asked for. The surroundings may hold the engine back from it. */
+  /** What the visitor last asked for. The battery or a hidden tab may hold the engine back from it. */
   private wish: Command = "run";
   private isFinishing: boolean = false;
   private engine: Engine;
@@ -52,9 +52,9 @@ export class Run {
   private earlier: Status | null = null;
   private restartNotice: string | null = null;
   private restarts: number = 0;
-  private readonly surroundings: Surroundings = new Surroundings(() => this.steer());
+  private readonly power: PowerWatcher = new PowerWatcher(() => this.steer());
   private readonly stored: StoredCounts = new StoredCounts(
-    () => this.rules.countStored?.(this.plan.brief.options),
+    () => this.rules.countStored?.(this.plan.spec.options),
     // A live worker's next status is soon enough.
     () => (this.isOver || this.reported.state === "starting") && this.show(this.status()),
   );
@@ -107,7 +107,7 @@ export class Run {
   }
 
   private windUp(): void {
-    this.surroundings.close();
+    this.power.close();
     const { ended } = this.engine;
     delivering.add(this);
     void ended.then(() => delivering.delete(this));
@@ -123,14 +123,14 @@ export class Run {
 
   private reasonToWait(): string | null {
     return this.wish === "run" || this.wish === "finish"
-      ? this.surroundings.reasonToWait(this.comfort)
+      ? this.power.reasonToWait(this.comfort)
       : null;
   }
 
   private steer(): void {
     const command = this.reasonToWait() ? "pause" : this.wish;
     this.engine.send({ command, ...this.comfort.pace });
-    this.surroundings.keepAwake(this.comfort.keepAwake && (command === "run" || command === "finish"));
+    this.power.keepAwake(this.comfort.keepAwake && (command === "run" || command === "finish"));
     // Only on a change, so that a listener may give the same order on every status.
     const status = this.status();
     if (status.state !== this.shown?.state || status.message !== this.shown.message) this.show(status);
@@ -152,7 +152,7 @@ export class Run {
   }
 
   private status(): Status {
-    const ownNotices = [this.restartNotice, this.surroundings.notice].filter((notice) => notice !== null);
+    const ownNotices = [this.restartNotice, this.power.notice].filter((notice) => notice !== null);
     const notices = [...this.reported.notices, ...ownNotices];
     return {
       ...this.reported,

@@ -2,12 +2,12 @@
 
 import { loaderFor } from "lendwatt-loader";
 import { deferred } from "../shared/deferred";
-import type { Brief } from "../shared/protocol";
+import type { TaskSpec } from "../shared/protocol";
 import { requireCurrentBrowser } from "./browser";
 import { withinAllowance } from "./consent";
 import { Engine, type Plan } from "./engine";
 import { checkComfort, checkDevice, optionalTexts } from "./options";
-import { Surroundings } from "./surroundings";
+import { PowerWatcher } from "./power-watcher";
 import type {
   BenchOptions,
   BenchResult,
@@ -45,11 +45,11 @@ export async function probe(options: ProbeOptions = {}): Promise<ProbeResult> {
 
 function runTask<Value>(
   given: TaskOptions,
-  brief: Omit<Brief, "device">,
+  spec: Omit<TaskSpec, "device">,
   expectedMs: number = 0,
 ): Promise<Value> {
   requireCurrentBrowser();
-  const plan = { brief: { ...brief, device: checkDevice(given) }, load: loaderFor(given) };
+  const plan = { spec: { ...disclose, device: checkDevice(given) }, load: loaderFor(given) };
   return withinAllowance(expectedMs, (overdrawn) =>
     runOnce(plan, given, given.signal ? AbortSignal.any([given.signal, overdrawn]) : overdrawn),
   );
@@ -62,19 +62,19 @@ async function runOnce<Value>(plan: Plan, given: TaskOptions, signal: AbortSigna
   let wanted: TaskComfort = given;
   let comfort = checkComfort({ ...wanted, pauseOnBattery: false });
   const steer = (): void =>
-    engine.send({ command: surroundings.reasonToWait(comfort) ? "pause" : "run", ...comfort.pace });
+    engine.send({ command: power.reasonToWait(comfort) ? "pause" : "run", ...comfort.pace });
   const adjust = (changes: TaskComfort): void => {
     comfort = checkComfort({ ...wanted, ...changes, pauseOnBattery: false });
     wanted = { ...wanted, ...changes };
     steer();
   };
   const status = (reported: unknown): void => {
-    const [{ range, ...progress }, waiting] = [reported as Progress, surroundings.reasonToWait(comfort)];
+    const [{ range, ...progress }, waiting] = [reported as Progress, power.reasonToWait(comfort)];
     const still = waiting ? { rate: 0, secondsLeft: null } : {};
     given.onStatus?.({ ...progress, ...still, waiting, range: Object.fromEntries(range) }, adjust);
   };
   const { promise, resolve, reject } = deferred<unknown>();
-  const surroundings = new Surroundings(steer);
+  const power = new PowerWatcher(steer);
   const engine = new Engine(plan, { status, done: resolve, failure: reject, died: reject });
   steer();
   const abandon = (): void => reject(signal.reason);
@@ -83,7 +83,7 @@ async function runOnce<Value>(plan: Plan, given: TaskOptions, signal: AbortSigna
     return (await promise) as Value;
   } finally {
     signal.removeEventListener("abort", abandon);
-    surroundings.close();
+    power.close();
     engine.abort();
   }
 }

@@ -1,6 +1,6 @@
 /** A worker that is killed, or runs out of memory, fires no event: it only falls silent. */
 
-export const PATIENCE_SECONDS = 15;
+export const TIMEOUT_SECONDS = 15;
 
 export class Watchdog {
   /** Ticks are counted, not time, so a frozen tab or a sleeping machine raises no alarm. */
@@ -8,7 +8,7 @@ export class Watchdog {
   private readonly timer: ReturnType<typeof setInterval>;
 
   constructor(onSilence: () => void) {
-    this.timer = setInterval(() => ++this.silentTicks === PATIENCE_SECONDS && onSilence(), 1000);
+    this.timer = setInterval(() => ++this.silentTicks === TIMEOUT_SECONDS && onSilence(), 1000);
   }
 
   reset(): void {

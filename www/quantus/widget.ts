@@ -1,6 +1,6 @@
 import { placeName } from "../shared/address";
 import { create } from "../shared/dom";
-import type { Briefing, WidgetWorkload } from "../widget/workload";
+import type { Disclosure, WidgetWorkload } from "../widget/workload";
 import { miningTerms } from "./terms";
 
 /** The payee is a stranger's text: <bdi> keeps its direction marks from reordering our words. */
@@ -21,7 +21,7 @@ export const quantusWidget: WidgetWorkload<"quantus"> = {
     accepted: "Shares accepted",
   },
   warning: "This is cryptocurrency mining (Quantus).",
-  async brief({ server, pool }): Promise<Briefing<"quantus">> {
+  async disclose({ server, pool }): Promise<Disclosure<"quantus">> {
     if (pool !== undefined) return { notice: rewardsGoTo(`the operator of ${placeName(pool)}`) };
     const terms = await miningTerms(server);
     const notice =

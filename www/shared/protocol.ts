@@ -21,7 +21,7 @@ export interface DeviceChoice {
 /** Options that only one workload has. The wasm reads them by name. */
 export type Texts = Record<string, string | undefined>;
 
-export interface Brief {
+export interface TaskSpec {
   task: Task;
   workload?: string;
   device: DeviceChoice;
@@ -32,7 +32,7 @@ export interface Brief {
 
 /** A worker's first message. Every worker shares the one compiled module. */
 export type Assignment = { module: WebAssembly.Module } & (
-  | (Brief & { order?: Order })
+  | (TaskSpec & { order?: Order })
   | { task: "cpu"; port: MessagePort }
 );
 

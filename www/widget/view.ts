@@ -6,7 +6,7 @@ import { STYLE } from "./style";
 import type { Texts } from "./texts";
 import type { Counts } from "./workload";
 
-export interface Picture {
+export interface ViewState {
   texts: Texts;
   /** Where the results go. */
   place: string;
@@ -110,7 +110,7 @@ export class View {
     this.#notice.replaceChildren(create("strong", {}, warning ?? ""), " ", ...detail);
   }
 
-  show({ texts, place, status, news, totals, error, readiness }: Picture): void {
+  show({ texts, place, status, news, totals, error, readiness }: ViewState): void {
     for (const [name, label] of Object.entries(this.#labels))
       setText(label, texts[name as keyof Texts] ?? "");
     setText(this.#place, place);
@@ -126,14 +126,14 @@ export class View {
     this.#showButtons(readiness);
   }
 
-  #showStatus({ state }: Picture["status"], message: string): void {
+  #showStatus({ state }: ViewState["status"], message: string): void {
     setText(this.#status, message);
     // Once for each state: a wait's countdown must not be read out every second.
     if (this.#status.dataset.state !== state && state !== "idle") setText(this.#announcement, message);
     this.#status.dataset.state = state;
   }
 
-  #showButtons(readiness: Picture["readiness"]): void {
+  #showButtons(readiness: ViewState["readiness"]): void {
     const focused = this.#root.activeElement;
     this.start.disabled = readiness !== "ready";
     this.stop.disabled = readiness !== "running";

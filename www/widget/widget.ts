@@ -1,4 +1,4 @@
-/** Turns the element's attributes and the visitor's clicks into a contributor, and its events into a picture. */
+/** Turns the element's attributes and the visitor's clicks into a contributor, and its events into a view state. */
 
 import {
   type Comfort,
@@ -14,11 +14,11 @@ import { retryDelay } from "../shared/http";
 import { readOptions } from "./attributes";
 import { Tally } from "./tally";
 import { readTexts, TEXT_ATTRIBUTES } from "./texts";
-import { type Picture, View } from "./view";
+import { type ViewState, View } from "./view";
 import type { WidgetWorkload } from "./workload";
 
-const IDLE: Picture["status"] = { state: "idle", message: "", canTryNow: false, rate: 0 };
-const STOPPED: Picture["status"] = { ...IDLE, state: "stopped", message: "Stopped." };
+const IDLE: ViewState["status"] = { state: "idle", message: "", canTryNow: false, rate: 0 };
+const STOPPED: ViewState["status"] = { ...IDLE, state: "stopped", message: "Stopped." };
 /** The attributes that say where the work counts. */
 const SCOPE = ["workload", "mode", "server", "pool"];
 
@@ -110,11 +110,11 @@ export class Widget {
     await Promise.resolve();
     signal.throwIfAborted();
     const workload = this.#workload;
-    const briefing = await workload?.brief?.(options);
+    const disclosure = await workload?.disclose?.(options);
     // The package refuses a workload that it lacks, as it does any other bad option.
-    const contributor = await createContributor({ ...options, ...briefing?.options });
+    const contributor = await createContributor({ ...options, ...disclosure?.options });
     signal.throwIfAborted();
-    this.#view.showNotice(workload?.warning, briefing?.notice);
+    this.#view.showNotice(workload?.warning, disclosure?.notice);
     this.#contributor = contributor;
     if (failures > 0) this.#error = "";
     this.#listen(contributor);
@@ -137,7 +137,7 @@ export class Widget {
     contributor.addEventListener("error", ({ detail }) => {
       if (contributor !== this.#contributor) return;
       // What the visitor was told may no longer be so.
-      if (this.#workload?.brief) this.#renew();
+      if (this.#workload?.disclose) this.#renew();
       this.#report(detail);
     });
   }
@@ -189,7 +189,7 @@ export class Widget {
     return this.#status.state !== "idle" && this.#status.state !== "stopped";
   }
 
-  #readiness(): Picture["readiness"] {
+  #readiness(): ViewState["readiness"] {
     if (!this.#contributor) return this.#hasFailed ? "failed" : "preparing";
     return this.#isRunning() ? "running" : "ready";
   }

@@ -2,7 +2,7 @@
 
 import type { ContributorOptions, Status, Workload } from "../package";
 
-export interface Briefing<W extends Workload> {
+export interface Disclosure<W extends Workload> {
   /** Shown above Start in fixed words and colours, which the site can neither replace nor theme. */
   notice: (string | Node)[];
   /** Binds the run to what the notice said. */
@@ -20,10 +20,10 @@ export interface WidgetWorkload<W extends Workload = Workload> {
   /** Its own options that a site may set, each as an attribute of the same name. */
   attributes: string[];
   texts: Record<"title" | "about" | "destination" | "rate" | "work" | "accepted", string>;
-  /** Stands above the notice, from before the briefing is known. */
+  /** Stands above the notice, from before the disclosure is known. */
   warning?: string;
   /** Finds out what the visitor must be told. Start is disabled until then. */
-  brief?(options: ContributorOptions<W>): Promise<Briefing<W>>;
+  disclose?(options: ContributorOptions<W>): Promise<Disclosure<W>>;
   /** Where the results go, as a visitor would know it. */
   place(options: ContributorOptions<W>): string;
   /** How much a run has searched. */

@@ -2,7 +2,7 @@
 
 import { Controls, initSync, searchOnCpu, work } from "lendwatt-wasm";
 import { describeAdapter } from "../shared/adapter";
-import type { Assignment, Brief, Instruction, Order } from "../shared/protocol";
+import type { Assignment, TaskSpec, Instruction, Order } from "../shared/protocol";
 import { allReleased } from "./locks";
 import { report } from "./report";
 import { Store } from "./store";
@@ -24,14 +24,14 @@ function serveEngine(port: MessagePort): void {
   self.addEventListener("error", ({ message }) => port.postMessage(message));
 }
 
-async function run(brief: Brief, firstOrder: Order | undefined): Promise<void> {
+async function run(spec: TaskSpec, firstOrder: Order | undefined): Promise<void> {
   const controls = new Controls();
   const obey = ({ command, intensity, threads }: Order): void => controls.order(command, intensity, threads);
   if (firstOrder) obey(firstOrder);
   self.onmessage = ({ data }: MessageEvent<Instruction>): void =>
     data.command === "try-now" ? controls.tryNow() : obey(data);
 
-  const value = await work({ ...brief, store: new Store(), describeAdapter }, controls);
+  const value = await work({ ...disclose, store: new Store(), describeAdapter }, controls);
   // A lease would outlast its worker.
   await allReleased();
   report({ kind: "done", value });

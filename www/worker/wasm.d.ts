@@ -1,6 +1,6 @@
 /** The functions of `src/worker/lib.rs`, as wasm-bindgen wraps them. */
 declare module "lendwatt-wasm" {
-  type Host = import("../shared/protocol").Brief & {
+  type Host = import("../shared/protocol").TaskSpec & {
     store: import("./store").Store;
     describeAdapter: typeof import("../shared/adapter").describeAdapter;
   };

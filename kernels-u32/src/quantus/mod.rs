@@ -28,7 +28,7 @@ pub const LANES: usize = 12;
 pub const VARIANTS: [(&str, Arithmetic); 2] =
     [("u32-floats", Arithmetic::Floats), ("u32-integers", Arithmetic::Integers)];
 
-/// How the high part of a sum of products is found. Both ways are exact.
+/// How the high part of a sum of products is found. Both openers are exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Floats,

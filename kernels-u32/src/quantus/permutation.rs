@@ -71,7 +71,8 @@ impl Rounds<Element> for Constants {
                 }
             }
             if turn < rounds {
-                state[0] = sbox(state[0] + this.table[first + turn as usize], comptime!(this.plan.arithmetic));
+                state[0] =
+                    sbox(state[0] + this.table[first + turn as usize], comptime!(this.plan.arithmetic));
                 sum = state[0];
                 #[unroll]
                 for lane in 1..LANES {

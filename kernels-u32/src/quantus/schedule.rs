@@ -47,7 +47,10 @@ pub fn finish_sponge<Lane: CubePrimitive, R: Rounds<Lane>>(
 
 /// The 4 × 4 matrix, whose rows sum to 7, on the four lanes from `first`.
 #[cube]
-pub fn mix_group<Lane: CubePrimitive + Copy + Add<Output = Lane>>(state: &mut Array<Lane>, #[comptime] first: usize) {
+pub fn mix_group<Lane: CubePrimitive + Copy + Add<Output = Lane>>(
+    state: &mut Array<Lane>,
+    #[comptime] first: usize,
+) {
     let a = state[first];
     let b = state[first + 1];
     let c = state[first + 2];
@@ -60,7 +63,9 @@ pub fn mix_group<Lane: CubePrimitive + Copy + Add<Output = Lane>>(state: &mut Ar
 }
 
 #[cube]
-pub fn mix_across_groups<Lane: CubePrimitive + Copy + Add<Output = Lane> + AddAssign>(state: &mut Array<Lane>) {
+pub fn mix_across_groups<Lane: CubePrimitive + Copy + Add<Output = Lane> + AddAssign>(
+    state: &mut Array<Lane>,
+) {
     #[unroll]
     for position in 0..4usize {
         let sum = state[position] + state[position + 4] + state[position + 8];

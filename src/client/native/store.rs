@@ -19,7 +19,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 pub struct Folder {
     records: PathBuf,
     locks: PathBuf,
-    /// A task goes on after its caller has stopped waiting, and must not land after a later one for the same
+    /// A task goes on after its caller has stopped waiting, and must not complete after a later one for the same
     /// key. So each key has a lane, in which tasks take turns.
     lanes: [Arc<Mutex<()>>; 32],
     hasher: RandomState,

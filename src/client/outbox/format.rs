@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::Credit;
+use super::totals_store::Credit;
 use crate::storage::{Unreadable, read_record, write_record};
 
 const VERSION: u32 = 1;

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use lendwatt_engine::within;
-use crate::storage::{PATIENCE_SECONDS, Storage};
 use crate::StoreError;
+use crate::storage::{Storage, TIMEOUT_SECONDS};
 use lendwatt_engine::until;
+use lendwatt_engine::within;
 
 /// The most work that a crash can undo, apart from the time that a write takes.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(3);
@@ -85,7 +85,7 @@ impl<'a> Schedule<'a> {
         self.spaced_to.set(self.storage.clock.now().max(self.spaced_to.get() + USUAL_GAP));
         self.writes.send_modify(|writes| (writes.need, writes.begun) = (Need::None, writes.begun + 1));
         let mut write = std::pin::pin!(write);
-        if within(self.storage.clock, PATIENCE_SECONDS, &mut write).await.is_none() {
+        if within(self.storage.clock, TIMEOUT_SECONDS, &mut write).await.is_none() {
             self.storage.warn(&StoreError::Silent);
             self.writes.send_modify(|writes| writes.is_stalled = true);
             write.await;

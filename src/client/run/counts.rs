@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::{Run, Stage};
-use crate::{Totals};
+use crate::Totals;
 use lendwatt_engine::{Work, until};
 
 const TOTALS_INTERVAL: Duration = Duration::from_secs(5);
@@ -44,7 +44,7 @@ impl<W: Work> Run<'_, W> {
         self.ruled_out.get()
             + match self.stage() {
                 Stage::Starting | Stage::Checking => 0,
-                _ => self.engine.read(|state| state.crew.searched()) - self.searched_in_checking.get(),
+                _ => self.engine.read(|state| state.devices.searched()) - self.searched_in_checking.get(),
             }
     }
 

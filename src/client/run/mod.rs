@@ -8,14 +8,14 @@ mod requests;
 use std::cell::Cell;
 use std::time::Duration;
 
+use crate::Storage;
 use futures_util::future::join;
 use tokio::sync::{Notify, watch};
-use crate::Storage;
 
+use crate::Store;
 use crate::retries::Waits;
 use crate::totals::Lifetime;
-use lendwatt_engine::{Engine, Tier, Work, until};
-use crate::{Store};
+use lendwatt_engine::{Engine, FallbackGroup, Work, until};
 pub use overview::{Overview, Phase};
 
 const STATUS_INTERVAL: Duration = Duration::from_millis(250);
@@ -97,7 +97,7 @@ impl<'a, W: Work> Run<'a, W> {
     /// Does `work` on the devices until it ends or is stopped. Returns once `deliveries` has ended too.
     pub async fn conduct<S, A, E: std::error::Error>(
         &self,
-        tiers: Vec<Tier<W>>,
+        groups: Vec<FallbackGroup<W>>,
         work: impl Future<Output = Result<(), E>>,
         deliveries: impl Future<Output = ()>,
         status: impl Fn() -> S,
@@ -111,7 +111,7 @@ impl<'a, W: Work> Run<'a, W> {
             }
         };
         let search = async {
-            match self.engine.drive(tiers, until_stopped).await {
+            match self.engine.drive(groups, until_stopped).await {
                 Ok(Ok(())) => {}
                 Ok(Err(why)) => emit(Event::Failed(why.to_string())),
                 Err(loss) => emit(Event::Failed(loss.to_string())),
@@ -175,7 +175,7 @@ impl<'a, W: Work> Run<'a, W> {
 
     pub fn enter(&self, stage: Stage) {
         if self.stage.send_replace(stage) == Stage::Checking {
-            self.searched_in_checking.set(self.engine.read(|state| state.crew.searched()));
+            self.searched_in_checking.set(self.engine.read(|state| state.devices.searched()));
         }
     }
 

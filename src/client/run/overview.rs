@@ -4,9 +4,9 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Command, Run, Stage};
+use crate::Totals;
 use crate::retries::{NextTry, WaitKind};
 use lendwatt_engine::{DeviceInUse, DeviceRate, State, Work};
-use crate::{Totals};
 
 /// The stage, as the user is told it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
@@ -73,7 +73,7 @@ impl<W: Work> Run<'_, W> {
             (_, Err(Some(why))) => (Phase::Waiting, format!("Waiting for the server. {why}.")),
             (_, Err(None)) => (Phase::Waiting, "Waiting for the server.".into()),
         };
-        if state == Phase::Searching && self.engine.read(|state| state.crew.is_preparing()) {
+        if state == Phase::Searching && self.engine.read(|state| state.devices.is_preparing()) {
             message += " Preparing the device.";
         }
         let next_try = self.waits.next_try(now).filter(|next| match next.kind {
@@ -86,8 +86,9 @@ impl<W: Work> Run<'_, W> {
             message = format!("{summary} Next try in {} s.", left.as_millis().div_ceil(1000));
         }
         let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
-        let (device, mut devices, mut rate) =
-            self.engine.read(|State { crew, .. }| (crew.device(), crew.devices(now), crew.rate(now)));
+        let (device, mut devices, mut rate) = self
+            .engine
+            .read(|State { devices, .. }| (devices.device(), devices.devices(now), devices.rate(now)));
         if !is_computing {
             rate = 0.0;
             devices.iter_mut().for_each(|device| device.rate = 0.0);

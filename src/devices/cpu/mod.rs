@@ -11,7 +11,9 @@ use fearless_simd::Level;
 use futures_util::future::{LocalBoxFuture, try_join_all};
 use futures_util::{FutureExt, TryFutureExt};
 
-use lendwatt_engine::{Batch, Batching, Device, Fault, Identity, Kernel, Outcome, Slot, Way, Work};
+use lendwatt_engine::{
+    Batch, Batching, Device, DeviceOpener, DeviceSlot, Fault, Identity, Kernel, Outcome, Work,
+};
 
 pub const LABEL: &str = "The CPU";
 pub const MAX_THREADS: usize = *lendwatt_input::THREADS.end();
@@ -49,9 +51,9 @@ pub fn slot<W: Work, T: Worker<W> + 'static>(
     kernel: &'static str,
     threads: usize,
     start: impl Fn() -> Result<T, Fault> + 'static,
-) -> Slot<W> {
+) -> DeviceSlot<W> {
     let open = move || ready(start().map(|worker| Core { backend, kernel, worker: Rc::new(worker) }));
-    Slot::Cpu { way: Way::new(LABEL, open), threads }
+    DeviceSlot::Cpu { opener: DeviceOpener::new(LABEL, open), threads }
 }
 
 #[derive(Clone)]
@@ -69,7 +71,7 @@ impl<W: Work> Device<W> for Core<W> {
 
     fn batching(&self) -> Batching {
         // With batches queued behind the one in hand, a worker never waits for the engine's thread.
-        Batching { unit: 64, max_size: 1 << 32, batches_per_flight: 1, flights: 3 }
+        Batching { unit: 64, max_size: 1 << 32, batches_per_launch: 1, flights: 3 }
     }
 
     fn kernels(&self, _: W::Kind) -> Result<Vec<&'static str>, Fault> {

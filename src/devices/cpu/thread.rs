@@ -2,9 +2,9 @@
 
 use std::sync::mpsc;
 
-use lendwatt_engine::Fault;
 use futures_util::future::LocalBoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
+use lendwatt_engine::Fault;
 use tokio::sync::oneshot;
 
 use super::{MAX_THREADS, Worker};
@@ -34,7 +34,9 @@ impl<W: Work> Thread<W> {
             }
         };
         let thread = std::thread::Builder::new().name("search".into()).spawn(serve);
-        thread.map(|_| Self(sender)).map_err(|error| Fault::Failed(format!("a thread could not be started: {error}")))
+        thread
+            .map(|_| Self(sender))
+            .map_err(|error| Fault::Failed(format!("a thread could not be started: {error}")))
     }
 }
 

@@ -5,8 +5,8 @@
 use std::ffi::CString;
 
 use crate::gpu::not_compiled;
-use lendwatt_engine::Fault;
 use cudarc::nvrtc::{result, sys};
+use lendwatt_engine::Fault;
 
 use super::Source;
 use crate::cache::Cache;

@@ -1,14 +1,14 @@
 //! Finds the cards that the CUDA driver has, without opening them.
 
-use lendwatt_engine::Fault;
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{DriverError, result, sys};
+use lendwatt_engine::Fault;
 
-use crate::sighting::{Backend, CardKind, Sighting};
+use crate::card_api::{Backend, CardApi, CardKind};
 
 /// An error says why CUDA cannot be used at all.
 #[expect(unsafe_code, reason = "cudarc has no safe way to ask these things")]
-pub fn sightings() -> Result<Vec<Sighting>, Fault> {
+pub fn apis() -> Result<Vec<CardApi>, Fault> {
     // SAFETY: this only loads the driver's library. Any other call would panic without it.
     if !unsafe { sys::is_culib_present() } {
         return Err(Fault::Unavailable("no CUDA driver was found".into()));
@@ -23,7 +23,7 @@ pub fn sightings() -> Result<Vec<Sighting>, Fault> {
         // SAFETY: the driver has just given this device.
         let read = |attribute| unsafe { result::device::get_attribute(device, attribute) };
         let is_integrated = read(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0;
-        Ok(Sighting {
+        Ok(CardApi {
             backend: Backend::Cuda,
             ordinal: ordinal as usize,
             name: result::device::get_name(device)?,

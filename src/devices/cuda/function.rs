@@ -58,7 +58,7 @@ impl Function {
 }
 
 impl Loaded {
-    /// Gives the readbacks that the outputs will land in, and an event for when they have.
+    /// Gives the readbacks that the outputs will complete in, and an event for when they have.
     fn submit_all(&mut self, dispatches: &[Dispatch]) -> Result<(Vec<usize>, CudaEvent), DriverError> {
         let readbacks = dispatches.iter().map(|dispatch| self.submit(dispatch)).collect::<Result<_, _>>()?;
         Ok((readbacks, self.stream.record_event(None)?))

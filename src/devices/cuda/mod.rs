@@ -2,8 +2,8 @@
 
 pub mod compiler;
 mod driver;
+mod exact_fallback;
 mod function;
-mod retouched;
 mod sensors;
 
 use std::rc::Rc;
@@ -16,13 +16,13 @@ use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
 
 use super::cache::Cache;
+use super::card_api::CardApi;
 use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, aside, batching};
-use super::sighting::Sighting;
-use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
+pub(super) use driver::apis;
 use driver::explain;
-pub(super) use driver::sightings;
+pub use exact_fallback::WithExactFallback;
 use function::Function;
-pub use retouched::Retouched;
+use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
 pub(super) use sensors::vitals;
 
 /// A workload that has CUDA kernels. They use the same buffers as its others.
@@ -68,10 +68,10 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub async fn open(sighting: &Sighting, cache: Cache, blocks: Option<u32>) -> Result<Self, Fault> {
-        let ordinal = sighting.ordinal;
+    pub async fn open(api: &CardApi, cache: Cache, blocks: Option<u32>) -> Result<Self, Fault> {
+        let ordinal = api.ordinal;
         let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
-        let identity = Identity::new("cuda", &sighting.name);
+        let identity = Identity::new("cuda", &api.name);
         let cuda = Self { identity, stream: stream.await?, cache, blocks, poller: Poller::default() };
         cuda.prove_that_it_computes().await?;
         Ok(cuda)
@@ -150,7 +150,9 @@ impl<W: CudaWork> Device<W> for Cuda {
     async fn load(&self, kind: W::Kind, name: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
         let kernel = self.kernel(kind, name).await?;
         Ok(match W::exact_form(name) {
-            Some(exact) => Rc::new(Retouched { fast: kernel, exact: self.kernel(kind, exact).await? }),
+            Some(exact) => {
+                Rc::new(WithExactFallback { fast: kernel, exact: self.kernel(kind, exact).await? })
+            }
             None => kernel,
         })
     }

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use nvml_wrapper::Nvml;
 use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
 
-use crate::sighting::Vitals;
+use crate::card_api::SensorReadings;
 
 static NVML: LazyLock<Option<Nvml>> = LazyLock::new(|| Nvml::init().ok());
 
-pub fn vitals(bus: &str) -> Option<Vitals> {
+pub fn vitals(bus: &str) -> Option<SensorReadings> {
     let card = NVML.as_ref()?.device_by_pci_bus_id(bus).ok()?;
-    Some(Vitals {
+    Some(SensorReadings {
         watts: card.power_usage().ok().map(|milliwatts| milliwatts / 1000),
         megahertz: card.clock_info(Clock::SM).ok(),
         celsius: card.temperature(TemperatureSensor::Gpu).ok(),

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use lendwatt_engine::Fault;
 use futures_util::FutureExt;
+use lendwatt_engine::Fault;
 use wgpu::{Adapter, Backends, DeviceType};
 
 use super::Gpu;
-use crate::sighting::{Backend, CardKind, Sighting};
+use crate::card_api::{Backend, CardApi, CardKind};
 use lendwatt_engine::Identity;
 
 const APIS: [(Backend, Backends); 3] =
@@ -20,7 +20,7 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(wgpu::InstanceDescriptor { backends: Backends::PRIMARY, ..defaults })
 });
 
-fn adapters() -> impl Iterator<Item = (Sighting, Adapter)> {
+fn adapters() -> impl Iterator<Item = (CardApi, Adapter)> {
     APIS.into_iter().flat_map(|(backend, api)| {
         // Only a browser makes this wait.
         let adapters = INSTANCE.enumerate_adapters(api).now_or_never().unwrap_or_default();
@@ -33,18 +33,19 @@ fn adapters() -> impl Iterator<Item = (Sighting, Adapter)> {
             };
             let bus = Some(info.device_pci_bus_id).filter(|bus| !bus.is_empty());
             let driver = format!("{} {}", info.driver, info.driver_info).trim().into();
-            (Sighting { backend, ordinal, name: info.name, kind, bus, driver }, adapter)
+            (CardApi { backend, ordinal, name: info.name, kind, bus, driver }, adapter)
         })
     })
 }
 
-pub fn sightings() -> Vec<Sighting> {
-    adapters().map(|(sighting, _)| sighting).collect()
+pub fn apis() -> Vec<CardApi> {
+    adapters().map(|(api, _)| api).collect()
 }
 
 /// Looks the adapter up afresh, because one whose device was lost is of no more use.
-pub async fn open(wanted: &Sighting) -> Result<Gpu, Fault> {
-    let (_, adapter) = adapters().find(|(found, _)| found == wanted).ok_or(Fault::Failed("its adapter has gone".into()))?;
+pub async fn open(wanted: &CardApi) -> Result<Gpu, Fault> {
+    let (_, adapter) =
+        adapters().find(|(found, _)| found == wanted).ok_or(Fault::Failed("its adapter has gone".into()))?;
     let identity = Identity::new(wanted.backend.name(), &wanted.name);
     Gpu::open(&adapter, identity).await
 }

@@ -1,8 +1,8 @@
 //! One compiled shader, and the launching of it.
 
-use lendwatt_engine::Fault;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
+use lendwatt_engine::Fault;
 use tokio::sync::oneshot;
 use wgpu::{BufferUsages, ErrorFilter};
 
@@ -92,7 +92,9 @@ async fn compile(
     let layout = pipeline.get_bind_group_layout(0);
     let errors = join_all(scopes.into_iter().rev().map(|scope| scope.pop())).await;
     match errors.into_iter().flatten().next() {
-        Some(error) => Err(Fault::NotCompiled(error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" "))),
+        Some(error) => Err(Fault::NotCompiled(
+            error.to_string().split_whitespace().take(40).collect::<Vec<_>>().join(" "),
+        )),
         None => Ok((pipeline, layout)),
     }
 }
@@ -128,7 +130,9 @@ impl Link {
             let words = match self.failure.get() {
                 Some(failure) => Err(Fault::Failed(failure.clone())),
                 None if is_mapped => Ok(bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..))),
-                None => Err(Fault::Failed("its results could not be read back, so the device may have been lost".into())),
+                None => Err(Fault::Failed(
+                    "its results could not be read back, so the device may have been lost".into(),
+                )),
             };
             buffer.destroy();
             words

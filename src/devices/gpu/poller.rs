@@ -1,5 +1,5 @@
 //! Natively, a device says that it has finished only when it is asked. The drivers' own ways of waiting either
-//! spin, or hold up submissions. Each waking costs the host, so a flight sleeps through most of the time that
+//! spin, or hold up submissions. Each waking costs the host, so a launch sleeps through most of the time that
 //! the last one took.
 
 use std::rc::Rc;
@@ -13,7 +13,7 @@ const LONGEST_NAP: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Default)]
 pub struct Poller {
-    /// Flights land in order, so only the oldest holds this, and asks.
+    /// Flights complete in order, so only the oldest holds this, and asks.
     nap: Rc<Mutex<Duration>>,
 }
 
@@ -21,7 +21,7 @@ impl Poller {
     pub async fn until<T>(&self, mut ask: impl FnMut() -> Option<T>) -> T {
         let mut next_nap = self.nap.lock().await;
         // Mesa's software driver finishes earlier work within a submission. Every answer then comes at once,
-        // and timers and signals would never get a turn. Yielding before the lock would shuffle the flights.
+        // and timers and signals would never get a turn. Yielding before the lock would shuffle the launches.
         tokio::task::yield_now().await;
         // An answer straight after the nap may have been long in waiting, so the next nap is then shorter.
         let (began, mut pause) = (Instant::now(), *next_nap);

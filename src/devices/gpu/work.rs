@@ -24,7 +24,10 @@ pub trait GpuWork: Work {
     fn decode(batch: &Batch<Self>, output: &[u32]) -> Outcome<Self>;
 
     fn wgsl(kind: Self::Kind, kernel: &str) -> Result<String, Fault> {
-        Self::shader(kind, kernel).ok_or(not_compiled("there is no such kernel"))?.wgsl().map_err(not_compiled)
+        Self::shader(kind, kernel)
+            .ok_or(not_compiled("there is no such kernel"))?
+            .wgsl()
+            .map_err(not_compiled)
     }
 }
 
@@ -57,7 +60,7 @@ pub fn batching<W: GpuWork>() -> Batching {
     Batching {
         unit: W::PER_WORKGROUP,
         max_size: W::MAX_BATCH,
-        batches_per_flight: W::BATCHES_PER_READBACK,
+        batches_per_launch: W::BATCHES_PER_READBACK,
         flights: 3,
     }
 }

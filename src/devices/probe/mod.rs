@@ -11,8 +11,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::gpu::{Buffers, Dispatch, Gpu, Program};
-use lendwatt_engine::{Clock, Identity};
 pub use chains::Chain;
+use lendwatt_engine::{Clock, Identity};
 
 const WORKGROUP: u32 = 256;
 const BUFFERS: Buffers = Buffers { input_words: 5, output_words: 7 };
@@ -75,19 +75,19 @@ pub async fn of_gpu(gpu: &Gpu, settings: Settings, clock: &dyn Clock) -> Result<
 }
 
 #[cfg(not(target_arch = "wasm32"))]
-pub async fn of_sighting(
-    sighting: &super::sighting::Sighting,
+pub async fn of_api(
+    api: &super::card_api::CardApi,
     settings: Settings,
     clock: &dyn Clock,
 ) -> Result<Report, Fault> {
     #[cfg(feature = "cuda")]
-    if sighting.backend == super::Backend::Cuda {
+    if api.backend == super::Backend::Cuda {
         super::cuda::compiler::version()?;
-        let cuda = super::cuda::Cuda::open(sighting, Default::default(), None).await?;
+        let cuda = super::cuda::Cuda::open(api, Default::default(), None).await?;
         let compile = async |chain: Chain| cuda.compile(chain.cuda(), None, BUFFERS).await;
         return probe(cuda.identity(), compile, settings, clock).await;
     }
-    of_gpu(&super::gpu::adapters::open(sighting).await?, settings, clock).await
+    of_gpu(&super::gpu::adapters::open(api).await?, settings, clock).await
 }
 
 async fn probe(

@@ -2,17 +2,17 @@
 
 use std::process::ExitCode;
 
-use futures_util::future::LocalBoxFuture;
-use anyhow::Result;
-use lendwatt_devices::{Choice, NativeWork, thread_count};
-use lendwatt_client::Client;
-use lendwatt_input::{username, whole_number};
-use lendwatt_client::native::{Folder, server_url};
 use crate::{Api, Mode, Plan, Search, Session, Span, address_of, only};
+use anyhow::Result;
+use futures_util::future::LocalBoxFuture;
+use lendwatt_client::Client;
+use lendwatt_client::native::{Folder, server_url};
+use lendwatt_devices::{Choice, NativeWork, thread_count};
+use lendwatt_input::{username, whole_number};
 
 use super::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
 use lendwatt_terminal::contribute::server::{self, Embed, EmbeddedServer};
-use lendwatt_terminal::contribute::{Manner, ignore, variables};
+use lendwatt_terminal::contribute::{RunOptions, ignore, variables};
 use lendwatt_terminal::offline::measure::report;
 use lendwatt_terminal::shared::{Shared, refuse};
 
@@ -45,7 +45,7 @@ pub struct Options {
     #[arg(long, short, value_parser = thread_count)]
     threads: Option<usize>,
     #[command(flatten)]
-    manner: Manner,
+    running: RunOptions,
     #[command(flatten)]
     prefetch: PrefetchOptions,
     #[command(flatten)]
@@ -62,19 +62,15 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 }
 
 async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
-    let Options { mode, api_base, username, repeat, validate, manner, prefetch, benchmark, .. } = options;
-    manner.open_console(shared.json);
+    let Options { mode, api_base, username, repeat, validate, running, prefetch, benchmark, .. } = options;
+    running.open_console(shared.json);
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
     let choice = options.gpu.apply_to(shared.choice());
     if let Some(time) = benchmark.time() {
         shared.json |= benchmark.benchmark_json;
         match benchmark.mode().unwrap_or(mode) {
-            Mode::Detailed => {
-                report(Span::for_bench(None, None)?, time, choice, &shared).await?
-            }
-            Mode::NiceOnly => {
-                report(only::Field::for_bench(None, None)?, time, choice, &shared).await?
-            }
+            Mode::Detailed => report(Span::for_bench(None, None)?, time, choice, &shared).await?,
+            Mode::NiceOnly => report(only::Field::for_bench(None, None)?, time, choice, &shared).await?,
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -99,8 +95,8 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let order = Order { api, plan, tries, store };
     let ending = match mode {
-        Mode::Detailed => order.carry_out::<Span>(&manner, choice).await,
-        Mode::NiceOnly => order.carry_out::<only::Field>(&manner, choice).await,
+        Mode::Detailed => order.carry_out::<Span>(&running, choice).await,
+        Mode::NiceOnly => order.carry_out::<only::Field>(&running, choice).await,
     };
     if let Some(server) = embedded {
         server.close.await;
@@ -117,10 +113,14 @@ struct Order {
 }
 
 impl Order {
-    async fn carry_out<W: Search + NativeWork>(self, manner: &Manner, choice: Choice) -> Result<ExitCode> {
+    async fn carry_out<W: Search + NativeWork>(
+        self,
+        running: &RunOptions,
+        choice: Choice,
+    ) -> Result<ExitCode> {
         let Self { api, plan, tries, store } = self;
-        let ending = manner.contribute(choice, None, tries, async |run, emit, tiers| {
-            Session::<W>::new(run, api, &store, emit).with_plan(plan).search(tiers).await;
+        let ending = running.contribute(choice, None, tries, async |run, emit, groups| {
+            Session::<W>::new(run, api, &store, emit).with_plan(plan).search(groups).await;
         });
         ending.await
     }

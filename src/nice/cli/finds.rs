@@ -2,9 +2,9 @@
 
 use std::io::{BufWriter, Write, stdout};
 
+use crate::KeptFind;
 use anyhow::Result;
 use lendwatt_client::native::Folder;
-use crate::KeptFind;
 
 use lendwatt_terminal::shared::Shared;
 

@@ -1,5 +1,6 @@
 //! The nice numbers search, on the command line.
 
+mod benchmarks;
 #[cfg(feature = "network")]
 pub mod contribute;
 pub mod finds;
@@ -8,6 +9,5 @@ mod nice_client;
 #[cfg(feature = "network")]
 mod progress;
 pub mod scan;
-mod subject;
 
-pub use subject::BENCHMARKS;
+pub use benchmarks::BENCHMARKS;

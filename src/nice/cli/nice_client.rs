@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use lendwatt_input::InputError;
+use crate::{Mode, Prefetch};
 use clap::ValueEnum;
 use lendwatt_devices::{Backend, Choice};
+use lendwatt_input::InputError;
 use lendwatt_input::{bench_duration, switch, whole_number};
-use crate::{Mode, Prefetch};
 
 use lendwatt_terminal::contribute::ignore;
 

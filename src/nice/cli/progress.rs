@@ -1,7 +1,7 @@
 //! How the nice numbers search is put to the user.
 
-use lendwatt_client::Overview;
 use crate::{AcceptedField, Status};
+use lendwatt_client::Overview;
 use prometheus_client::registry::Registry;
 
 use lendwatt_terminal::contribute::figures::{amount, counted, long_time};

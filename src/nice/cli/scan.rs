@@ -1,9 +1,9 @@
 //! `scan nice`: search a range of the user's own.
 
-use anyhow::Result;
-use lendwatt_input::whole_number;
 use crate::only::Field;
 use crate::{Base, Mode, ScanReport, Span};
+use anyhow::Result;
+use lendwatt_input::whole_number;
 
 use lendwatt_terminal::offline::{print, scan};
 use lendwatt_terminal::shared::{Shared, refuse};

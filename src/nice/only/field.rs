@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::roots::roots;
 use super::stretch::Stretch;
 use super::{Finds, Method, Scheme, cpu, leading, reference};
-use lendwatt_engine::Work;
 use crate::{Base, Find};
+use lendwatt_engine::Work;
 
 /// Its size counts pieces, and is 0 if it is ruled out at once.
 #[derive(Clone, Debug, Serialize, Deserialize)]

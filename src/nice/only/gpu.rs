@@ -7,11 +7,11 @@ use kernels_u32::nice::only::{self as kernel, Plan, Power};
 use super::roots::roots;
 use super::stretch::{Common, Stretch};
 use super::{Field, Finds, Method, Scheme};
+use crate::Find;
 #[cfg(feature = "cuda")]
 use lendwatt_devices::cuda::{CudaWork, Source};
 use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
-use crate::Find;
 
 const _: () = assert!(Scheme::TOPS_PER_STRIDE == kernel::THREADS as u64);
 

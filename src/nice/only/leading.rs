@@ -7,7 +7,7 @@ use super::Scheme;
 use crate::reference::powers;
 
 /// How many intervals are looked at before a stretch is given the benefit of the doubt.
-const PATIENCE: usize = 4000;
+const STEP_TIMEOUT: usize = 4000;
 
 /// The set of inspected digits that all these numbers share. `None` if one of them repeats.
 /// The numbers must lie in the base's range.
@@ -24,7 +24,7 @@ pub fn certificate(scheme: Scheme, numbers: &Range<u128>) -> Option<u128> {
 /// Halves the interval until every part has a repeat, or one as small as a block has none.
 pub fn rules_out(scheme: Scheme, numbers: Range<u128>) -> bool {
     let mut open = vec![numbers];
-    for _ in 0..PATIENCE {
+    for _ in 0..STEP_TIMEOUT {
         let Some(part) = open.pop() else { return true };
         if certificate(scheme, &part).is_some() {
             if part.end - part.start <= scheme.lows().into() {

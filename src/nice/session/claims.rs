@@ -7,11 +7,11 @@ use super::SessionError;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use super::{Deliveries, Parcel, Session};
-use lendwatt_client::{Command};
-use lendwatt_engine::{State};
+use super::{Deliveries, PendingClaim, Session};
 use crate::api::{Offer, Receipt};
 use crate::{Mode, Search};
+use lendwatt_client::Command;
+use lendwatt_engine::State;
 
 /// With this many results undelivered the server is not taking them, and more would only pile up.
 pub const MAX_UNSENT: usize = 128;
@@ -46,23 +46,23 @@ impl<'a, W: Search> Session<'a, W> {
             let open = requests.len();
             let is_planned = self.plan.fields.is_none_or(|planned| taken + (open as u64) < planned);
             let wanted = |state: &State<W>| self.wants_a_field(state, open, usual_size);
-            let parcel = tokio::select! {
+            let pending = tokio::select! {
                 biased;
                 Some(claim) = requests.next() => {
                     let Some((receipt, field)) = claim? else { continue };
                     self.outbox.add(receipt, field)
                 }
                 () = self.run.engine.until(wanted), if is_planned => {
-                    let Some(parcel) = self.resume() else {
+                    let Some(pending) = self.resume() else {
                         requests.push(self.claim());
                         continue;
                     };
-                    parcel
+                    pending
                 }
             };
-            (usual_size, taken) = (Some(parcel.work.size()), taken + 1);
+            (usual_size, taken) = (Some(pending.work.size()), taken + 1);
             // The receiver lives as long as the session.
-            let _ = deliveries.send(parcel);
+            let _ = deliveries.send(pending);
             if usual_size == Some(0) {
                 self.run.engine.clock.sleep(AFTER_AN_EMPTY_FIELD).await;
             }
@@ -93,23 +93,23 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     /// Work under another name is left for its owner.
-    fn resume(&self) -> Option<Parcel<'a, W>> {
-        let parcel = self.outbox.resume(|receipt| receipt.username == self.api.username)?;
-        let (field, searched) = (&parcel.work, parcel.job.searched());
+    fn resume(&self) -> Option<PendingClaim<'a, W>> {
+        let pending = self.outbox.resume(|receipt| receipt.username == self.api.username)?;
+        let (field, searched) = (&pending.work, pending.job.searched());
         if searched > 0 {
             let percent = u128::from(searched) * 100 / u128::from(field.size());
             self.run.engine.notify(format!("Resumed {field} at {percent}%."));
         }
-        Some(parcel)
+        Some(pending)
     }
 
     fn wants_a_field(&self, state: &State<W>, requested: usize, usual_size: Option<u64>) -> bool {
         let Prefetch { seconds, max_fields, .. } = self.plan.prefetch;
         let max_fields =
             max_fields.unwrap_or(if self.api.is_public() { MAX_AHEAD_IN_PUBLIC } else { MAX_AHEAD });
-        let unfinished = || state.board.jobs().filter(|job| !job.is_finished());
+        let unfinished = || state.queue.jobs().filter(|job| !job.is_finished());
         let held = unfinished().count() + requested;
-        let unsent = state.board.jobs().filter(|job| job.is_finished()).count();
+        let unsent = state.queue.jobs().filter(|job| job.is_finished()).count();
         if self.run.command() != Command::Run || unsent >= MAX_UNSENT {
             return false;
         }
@@ -125,7 +125,7 @@ impl<'a, W: Search> Session<'a, W> {
         held <= max_fields
             && requested < concurrency
             && state
-                .crew
+                .devices
                 .seconds_for(coming, self.run.engine.clock.now())
                 .is_some_and(|needed| needed < seconds)
     }

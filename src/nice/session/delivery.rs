@@ -1,11 +1,11 @@
 //! Follows a claimed field: keeps its finds as they come, and takes its result to the server.
 
-use lendwatt_client::FailedRequest;
 use super::SessionError;
-use super::{Parcel, Session};
-use lendwatt_client::{Event, RequestError, Stage};
+use super::{PendingClaim, Session};
 use crate::api::is_refusal;
 use crate::{AcceptedField, Find, KeptFind, Search, Tally};
+use lendwatt_client::FailedRequest;
+use lendwatt_client::{Event, RequestError, Stage};
 
 /// The public server answers 500 to any list with a number this large, for ever.
 const TOO_LARGE_TO_LIST: u128 = 1 << 64;
@@ -21,25 +21,25 @@ enum Ending {
 }
 
 impl<'a, W: Search> Session<'a, W> {
-    pub(super) async fn deliver(&self, parcel: Parcel<'a, W>) {
+    pub(super) async fn deliver(&self, pending: PendingClaim<'a, W>) {
         let (lane, mut kept, mut server_errors) = (&self.throttle.submits, Vec::new(), 0);
-        self.follow(&parcel, &mut kept).await;
+        self.follow(&pending, &mut kept).await;
         let submit = async || {
             // A result is stored before it queues, and asked for afresh when its turn has come.
-            if self.outbox.result(&parcel).await.is_none() {
+            if self.outbox.result(&pending).await.is_none() {
                 return Ok(Ending::Unfinished);
             }
             let turn = self.turn(lane).await;
             if let Some(error) = lane.given_up() {
                 return Err(error);
             }
-            let Some(findings) = self.outbox.result(&parcel).await else { return Ok(Ending::Unfinished) };
+            let Some(findings) = self.outbox.result(&pending).await else { return Ok(Ending::Unfinished) };
             // Every batch has been verified. This guards how they were put together.
-            if let Err(why) = parcel.work.verify(&findings, false) {
+            if let Err(why) = pending.work.verify(&findings, false) {
                 return Ok(Ending::Unsound(why));
             }
             let tally = W::tally(&findings);
-            let Some(sent) = self.run.unless_leaving(self.api.submit(W::MODE, &parcel.claim, &tally)).await
+            let Some(sent) = self.run.unless_leaving(self.api.submit(W::MODE, &pending.claim, &tally)).await
             else {
                 return Ok(Ending::Unfinished);
             };
@@ -58,23 +58,23 @@ impl<'a, W: Search> Session<'a, W> {
         };
         let ending = self.run.keep_trying(lane.what, is_final, submit).await;
         // Storage may have failed before, or the field may have been searched again.
-        self.keep_finds(&parcel, &mut kept).await;
-        self.conclude(parcel, ending);
+        self.keep_finds(&pending, &mut kept).await;
+        self.conclude(pending, ending);
     }
 
     /// Returns when the field is finished, or never will be.
-    async fn follow(&self, parcel: &Parcel<'a, W>, kept: &mut Vec<Find>) {
+    async fn follow(&self, pending: &PendingClaim<'a, W>, kept: &mut Vec<Find>) {
         loop {
-            let listed = self.keep_finds(parcel, kept).await;
-            if !parcel.job.changes_so(|findings| W::listed(findings).len() != listed).await {
+            let listed = self.keep_finds(pending, kept).await;
+            if !pending.job.changes_so(|findings| W::listed(findings).len() != listed).await {
                 return;
             }
         }
     }
 
     /// Returns how many the field has so far.
-    async fn keep_finds(&self, parcel: &Parcel<'a, W>, kept: &mut Vec<Find>) -> usize {
-        let (base, listed) = (parcel.work.bounds().0, W::listed(&parcel.job.findings_so_far()).to_vec());
+    async fn keep_finds(&self, pending: &PendingClaim<'a, W>, kept: &mut Vec<Find>) -> usize {
+        let (base, listed) = (pending.work.bounds().0, W::listed(&pending.job.findings_so_far()).to_vec());
         for find in &listed {
             let record = KeptFind::new(base, find);
             if record.is_nice() && self.progress.borrow_mut().note_nice(&record) {
@@ -92,8 +92,8 @@ impl<'a, W: Search> Session<'a, W> {
         listed.len()
     }
 
-    fn conclude(&self, parcel: Parcel<'a, W>, ending: Result<Ending, RequestError>) {
-        let (engine, field) = (self.run.engine, parcel.work.clone());
+    fn conclude(&self, pending: PendingClaim<'a, W>, ending: Result<Ending, RequestError>) {
+        let (engine, field) = (self.run.engine, pending.work.clone());
         let (base, numbers) = field.bounds();
         match ending {
             Ok(Ending::Accepted(tally)) => {
@@ -103,38 +103,43 @@ impl<'a, W: Search> Session<'a, W> {
                 if field.size() == 0 {
                     self.run.count_ruled_out(numbers.end - numbers.start);
                 }
-                self.outbox.note_accepted(parcel, numbers.end - numbers.start);
+                self.outbox.note_accepted(pending, numbers.end - numbers.start);
                 (self.emit)(Event::Accepted(AcceptedField::new((base, numbers).into(), &tally)));
             }
             Ok(Ending::Unfinished) => self.outbox.save_soon(),
             Ok(Ending::Unsound(why)) => {
-                self.outbox.strike_off(parcel);
+                self.outbox.delete(pending);
                 self.fail(SessionError::Unsound { field: field.to_string(), flaw: why });
             }
             Ok(Ending::TooLarge(Find { number, num_uniques })) => {
-                self.outbox.set_aside(parcel);
+                self.outbox.set_aside(pending);
                 engine.notify(format!(
                     "The server answers 500 to the result that lists {number}, with {num_uniques} uniques in base {base}. \
                      It may be unable to store a number of 2^64 or more, so tell its operator. The result and the \
                      number are kept, and the next run will try again."
                 ));
             }
-            Err(error) if is_refusal(&error) => self.keep_refused(parcel, error),
+            Err(error) if is_refusal(&error) => self.keep_refused(pending, error),
             Err(error) => {
-                self.outbox.set_aside(parcel);
+                self.outbox.set_aside(pending);
                 self.fail(SessionError::Unsent(FailedRequest { what: self.throttle.submits.what, error }));
             }
         }
     }
 
-    fn keep_refused(&self, parcel: Parcel<'a, W>, error: RequestError) {
-        let (engine, field, is_inherited) = (self.run.engine, parcel.work.to_string(), parcel.is_inherited);
+    fn keep_refused(&self, pending: PendingClaim<'a, W>, error: RequestError) {
+        let (engine, field, is_inherited) = (self.run.engine, pending.work.to_string(), pending.is_inherited);
         // The public server also answers 400 while its database is in trouble, so that proves nothing.
         let is_hopeless = self.run.accepted() == 0 && error.status != Some(400);
-        if !self.outbox.keep_refused(parcel) {
-            return engine.notify(format!("The result for {field} has been refused for 30 days, and is deleted: {error}."));
+        if !self.outbox.keep_refused(pending) {
+            return engine.notify(format!(
+                "The result for {field} has been refused for 30 days, and is deleted: {error}."
+            ));
         }
-        let why = SessionError::Refused { field, refusal: FailedRequest { what: self.throttle.submits.what, error } };
+        let why = SessionError::Refused {
+            field,
+            refusal: FailedRequest { what: self.throttle.submits.what, error },
+        };
         // A server that has been reset knows no old claim, and may well take new ones.
         if is_inherited {
             return engine.notify(why.to_string());

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::Session;
-use lendwatt_engine::State;
 use crate::Search;
 use crate::wire::CLAIM_SECONDS;
+use lendwatt_engine::State;
 
 const INTERVAL: Duration = Duration::from_secs(3);
 
@@ -14,8 +14,8 @@ impl<W: Search> Session<'_, W> {
     pub(super) async fn warn_if_too_slow(&self) {
         let engine = self.run.engine;
         let time_for_a_field = |state: &State<W>| {
-            let job = state.board.jobs().find(|job| !job.is_finished())?;
-            state.crew.seconds_for(job.work.size() as f64, engine.clock.now())
+            let job = state.queue.jobs().find(|job| !job.is_finished())?;
+            state.devices.seconds_for(job.work.size() as f64, engine.clock.now())
         };
         // A device that has just begun is slow for a moment, so it takes two looks.
         let mut was_too_slow = false;

@@ -21,9 +21,9 @@ use tokio::sync::{mpsc, watch};
 
 use super::api::Receipt;
 use super::{AcceptedField, Api, Search, Span, Status};
-use lendwatt_engine::{Tier, until};
-use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
 pub use claims::Prefetch;
+use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
+use lendwatt_engine::{FallbackGroup, until};
 use no_work::Shortage;
 use progress::Progress;
 use throttle::Throttle;
@@ -31,8 +31,8 @@ use throttle::Throttle;
 /// Another tab or process may end at any time, and leave work behind.
 const INHERITING_INTERVAL: Duration = Duration::from_secs(10);
 
-type Parcel<'a, W> = lendwatt_client::Parcel<'a, W, Receipt>;
-type Deliveries<'a, W> = mpsc::UnboundedSender<Parcel<'a, W>>;
+type PendingClaim<'a, W> = lendwatt_client::PendingClaim<'a, W, Receipt>;
+type Deliveries<'a, W> = mpsc::UnboundedSender<PendingClaim<'a, W>>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Plan {
@@ -90,8 +90,8 @@ impl<'a, W: Search> Session<'a, W> {
 
     /// Ends when the search has ended and every finished result has been accepted, refused or kept for a
     /// later run.
-    pub async fn search(&self, tiers: Vec<Tier<W>>) {
-        let (deliveries, mut parcels) = mpsc::unbounded_channel();
+    pub async fn search(&self, groups: Vec<FallbackGroup<W>>) {
+        let (deliveries, mut finished) = mpsc::unbounded_channel();
         let inherit = {
             let deliveries = deliveries.clone();
             async move {
@@ -101,11 +101,11 @@ impl<'a, W: Search> Session<'a, W> {
                 self.has_inherited.send_replace(true);
             }
         };
-        let deliver = stream::poll_fn(|context| parcels.poll_recv(context))
-            .for_each_concurrent(None, |parcel| self.deliver(parcel));
+        let deliver = stream::poll_fn(|context| finished.poll_recv(context))
+            .for_each_concurrent(None, |pending| self.deliver(pending));
         // Results go out even if no device can be opened.
         let deliver = async { join(inherit, deliver).await.1 };
-        let run = self.run.conduct(tiers, self.work(deliveries), deliver, || self.status(), self.emit);
+        let run = self.run.conduct(groups, self.work(deliveries), deliver, || self.status(), self.emit);
         self.outbox.keep_during(run).await;
         (self.emit)(Event::Status(self.status()));
     }
@@ -121,10 +121,10 @@ impl<'a, W: Search> Session<'a, W> {
         if self.plan.is_transient {
             return;
         }
-        for parcel in self.outbox.inherit().await {
+        for pending in self.outbox.inherit().await {
             self.run.engine.notify("Sending what an earlier run finished.".into());
             // The receiver lives as long as the session.
-            let _ = deliveries.send(parcel);
+            let _ = deliveries.send(pending);
         }
         if let Some(other) =
             self.outbox.claims_aside().iter().find(|claim| claim.username != self.api.username)
@@ -175,6 +175,6 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     async fn all_delivered(&self) {
-        self.run.engine.until(|state| state.board.jobs().next().is_none()).await;
+        self.run.engine.until(|state| state.queue.jobs().next().is_none()).await;
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::SessionError;
 use super::Session;
+use super::SessionError;
 use crate::{Mode, NoWork, Search};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(30);
@@ -19,7 +19,11 @@ pub struct Shortage {
 
 impl<W: Search> Session<'_, W> {
     /// Returns when it is time to ask again, or fails if this run is not one to wait.
-    pub(super) async fn wait_for_work(&self, why: NoWork, asked: Option<Duration>) -> Result<(), SessionError> {
+    pub(super) async fn wait_for_work(
+        &self,
+        why: NoWork,
+        asked: Option<Duration>,
+    ) -> Result<(), SessionError> {
         let polls = match self.shortage.get() {
             // Of claims that were sent together, one does the waiting.
             Some(Shortage { is_resting: true, .. }) => return Ok(()),
@@ -28,7 +32,7 @@ impl<W: Search> Session<'_, W> {
         let shortage = Shortage { why, polls: polls + 1, is_resting: true };
         self.shortage.set(Some(shortage));
         let (engine, explanation) = (self.run.engine, explain(why, W::MODE).to_owned());
-        let holds_fields = engine.read(|state| state.board.jobs().next().is_some());
+        let holds_fields = engine.read(|state| state.queue.jobs().next().is_some());
         let waits_for_itself = why == NoWork::Held && holds_fields;
         let is_hopeless = self.plan.fields.is_some() && why != NoWork::Held;
         if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {

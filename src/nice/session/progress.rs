@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::claims::MAX_UNSENT;
-use lendwatt_client::{Aside, Run, Stage};
-use lendwatt_engine::{State};
 use crate::report::{BestFind, FieldInHand, Histogram};
 use crate::{Base, KeptFind, Mode, NoWork, Search, Status, Tally};
+use lendwatt_client::{KeptResults, Run, Stage};
+use lendwatt_engine::State;
 
 const MAX_REFUSALS_IN_A_ROW: u32 = 3;
 const LONGEST_REST: Duration = Duration::from_secs(10 * 60);
@@ -49,25 +49,25 @@ impl Progress {
         is_news
     }
 
-    pub fn status<W: Search>(&self, run: &Run<W>, aside: Aside, no_work: Option<NoWork>) -> Status {
+    pub fn status<W: Search>(&self, run: &Run<W>, aside: KeptResults, no_work: Option<NoWork>) -> Status {
         let (field, unsent, totals) = run.engine.read(|state| {
             let in_hand =
-                state.board.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
+                state.queue.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
             // Finishing takes as long as all the fields that are held.
             let counted = if run.stage() == Stage::Finishing { usize::MAX } else { 1 };
-            let unfinished = state.board.jobs().filter(|job| !job.is_finished()).take(counted);
+            let unfinished = state.queue.jobs().filter(|job| !job.is_finished()).take(counted);
             let left: f64 = unfinished.map(|job| (job.work.size() - job.searched) as f64).sum();
             let field = in_hand.map(|job| FieldInHand {
                 field: job.work.bounds().into(),
                 progress: job.searched as f64 / job.work.size() as f64,
-                seconds_left: state.crew.seconds_for(left, run.engine.clock.now()),
+                seconds_left: state.devices.seconds_for(left, run.engine.clock.now()),
             });
-            let base = state.board.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
+            let base = state.queue.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
             // The field that the device is checked with is no contribution.
             let totals = base
                 .filter(|_| W::MODE == Mode::Detailed && run.stage() != Stage::Checking)
                 .map(|base| (base, self.total(base, state)));
-            (field, state.board.jobs().filter(|job| job.is_finished()).count(), totals)
+            (field, state.queue.jobs().filter(|job| job.is_finished()).count(), totals)
         });
         let doing = field.as_ref().map(|in_hand| format!("Searching base {}.", in_hand.field.base));
         let backlog = (unsent >= MAX_UNSENT).then(|| format!("It has yet to take {unsent} results"));
@@ -87,7 +87,7 @@ impl Progress {
 
     fn total<W: Search>(&self, base: Base, state: &State<W>) -> Tally {
         let mut total = Tally::empty(base);
-        let in_hand = state.board.jobs().filter(|job| job.work.bounds().0 == base);
+        let in_hand = state.queue.jobs().filter(|job| job.work.bounds().0 == base);
         in_hand.for_each(|job| total.merge(&W::tally(&job.findings)));
         self.totals.get(&base).into_iter().for_each(|accepted| total.merge(accepted));
         total

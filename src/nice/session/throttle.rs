@@ -7,9 +7,9 @@ use tokio::sync::{Mutex, watch};
 
 use super::window::Window;
 use super::{Plan, Session};
-use lendwatt_client::{RequestError, Retries};
-use lendwatt_engine::{until};
 use crate::Search;
+use lendwatt_client::{RequestError, Retries};
+use lendwatt_engine::until;
 
 const FIRST_CLAIMS: usize = 4;
 const FIRST_SUBMITS: usize = 8;

@@ -1,10 +1,10 @@
 //! Before the first claim, a field that the server already knows is searched and compared.
 
-use super::SessionError;
 use super::Session;
-use lendwatt_client::{Command, RequestError, Stage};
+use super::SessionError;
 use crate::wire::Validation;
 use crate::{Mode, Search};
+use lendwatt_client::{Command, RequestError, Stage};
 
 const KEY: &str = "validated";
 

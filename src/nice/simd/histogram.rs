@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::digits::count_where;
-use lendwatt_engine::Work;
 use crate::{Find, Span, Tally};
+use lendwatt_engine::Work;
 
 /// As many as a byte can count.
 pub const BLOCK_STEPS: usize = 255;

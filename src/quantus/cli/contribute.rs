@@ -3,19 +3,19 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use futures_util::future::LocalBoxFuture;
+use crate::upstream::Upstream;
+use crate::{Destination, Session, Span};
 use anyhow::Result;
+use futures_util::future::LocalBoxFuture;
+use lendwatt_client::native::{Folder, server_url};
 use lendwatt_devices::cpu::MAX_THREADS;
 use lendwatt_devices::{Backend, Choice};
 use lendwatt_engine::{BATCH_TIME, Work};
 use lendwatt_input::{bench_duration, whole_number, whole_number_within};
-use lendwatt_client::native::{Folder, server_url};
-use crate::upstream::Upstream;
-use crate::{Destination, Session, Span};
 
-use lendwatt_terminal::contribute::server::Embed;
 use super::source::SourceOptions;
-use lendwatt_terminal::contribute::{Manner, ignore, server, variables};
+use lendwatt_terminal::contribute::server::Embed;
+use lendwatt_terminal::contribute::{RunOptions, ignore, server, variables};
 use lendwatt_terminal::offline::measure::report;
 use lendwatt_terminal::shared::{Shared, refuse};
 
@@ -27,13 +27,13 @@ pub struct Options {
     /// As in quantus-miner
     #[arg(value_enum, ignore_case = true)]
     action: Option<Action>,
-    /// A Lendwatt relay, or upstream's HTTP pool service
+    /// A Lendwatt relay, or upstream's captcha service
     #[arg(long, value_name = "URL", conflicts_with_all = ["node_addr", "stratum", "token", "pin"])]
     pool: Option<String>,
     #[command(flatten)]
     source: SourceOptions,
     #[command(flatten)]
-    manner: Manner,
+    running: RunOptions,
     #[command(flatten)]
     devices: DeviceOptions,
     /// How long `benchmark` measures
@@ -80,13 +80,13 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 }
 
 async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<ExitCode> {
-    let Options { action, pool, mut source, mut manner, devices, duration } = options;
-    manner.open_console(shared.json);
+    let Options { action, pool, mut source, mut running, devices, duration } = options;
+    running.open_console(shared.json);
     let choice = devices.apply_to(shared.choice());
     if action == Some(Action::Benchmark) {
         return report(Span::for_bench(), duration, choice, &shared).await.map(|()| ExitCode::SUCCESS);
     }
-    manner.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
+    running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
         source.assume_local_node();
     }
@@ -106,9 +106,9 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
         (None, upstream) => Destination::Direct(upstream),
     };
     let store = Folder::new(&shared.data_folder());
-    manner
-        .contribute(choice, Some((&store, Span::NAME)), None, async |run, emit, tiers| {
-            Session::new(run, emit).mine(destination, tiers).await
+    running
+        .contribute(choice, Some((&store, Span::NAME)), None, async |run, emit, groups| {
+            Session::new(run, emit).mine(destination, groups).await
         })
         .await
 }

@@ -1,5 +1,6 @@
 //! Quantus, on the command line.
 
+mod benchmarks;
 #[cfg(feature = "network")]
 pub mod contribute;
 #[cfg(feature = "network")]
@@ -7,6 +8,5 @@ mod progress;
 pub mod scan;
 #[cfg(feature = "network")]
 pub mod source;
-mod subject;
 
-pub use subject::BENCHMARKS;
+pub use benchmarks::BENCHMARKS;

@@ -1,8 +1,8 @@
 //! How mining is put to the user.
 
-use lendwatt_client::{Overview, Phase};
 use crate::wire::Source;
 use crate::{AcceptedShare, Status};
+use lendwatt_client::{Overview, Phase};
 use prometheus_client::registry::Registry;
 
 use lendwatt_terminal::contribute::figures::{amount, counted, long_time, scaled};

@@ -1,8 +1,8 @@
 //! `scan quantus`: search nonces of the user's own.
 
+use crate::{Difficulty, Header, Nonce, ScanReport, Span};
 use anyhow::Result;
 use lendwatt_input::whole_number;
-use crate::{Difficulty, Header, Nonce, ScanReport, Span};
 
 use lendwatt_terminal::offline::{print, scan};
 use lendwatt_terminal::shared::{Shared, refuse};
@@ -26,8 +26,8 @@ pub struct Options {
 
 pub async fn run(Options { header, nonce, count, difficulty }: Options, shared: &Shared) -> Result<()> {
     let span = Span::for_scan(header, difficulty, nonce, count).unwrap_or_else(|why| refuse(why));
-    let (backend, haul) = scan(span, shared).await?;
-    let report = ScanReport { backend, hits: span.hits(haul) };
+    let (backend, found) = scan(span, shared).await?;
+    let report = ScanReport { backend, hits: span.hits(found) };
     let mut lines = vec![format!("Searched {span} ({backend}).\n\nHits: {}", report.hits.len())];
     lines.extend(report.hits.iter().map(ToString::to_string));
     print(shared, &report, &lines.join("\n"))

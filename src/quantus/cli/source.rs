@@ -7,9 +7,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::upstream::{Address, Node, Pin, Pool, Secret, Transport, Upstream, check_login};
 use anyhow::{Context, Result, bail};
 use lendwatt_input::{InputError, label};
-use crate::upstream::{Address, Node, Pin, Pool, Secret, Transport, Upstream, check_login};
 
 const MAX_FILE_BYTES: u64 = 4096;
 const USUAL_NODE: &str = "127.0.0.1:9833";
@@ -77,8 +77,7 @@ impl SourceOptions {
                 anyhow::Ok(Pool {
                     transport,
                     address,
-                    user: login(self.user.as_deref().context("a pool needs --user")?)
-                        .context("--user")?,
+                    user: login(self.user.as_deref().context("a pool needs --user")?).context("--user")?,
                     password: self.password.as_ref().map(|text| parse("--password", text)).transpose()?,
                 })
             };

@@ -12,7 +12,7 @@ use kernels_u32::Shader;
 use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{self as kernel, Plan, SAMPLE_SIZE, VARIANTS};
 
-use super::{Haul, Span, Walk};
+use super::{Span, SpanFindings, Walk};
 use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 use tables::{DIAGONAL, limbs, round_constants};
@@ -66,7 +66,7 @@ impl GpuWork for Span {
         listed.sort();
         // An offset outside the batch makes the count wrong, so that verification fails.
         let is_sane = listed.last().is_none_or(|&last| last < batch.work.size());
-        let haul = |offsets: &std::ops::Range<u64>, hashes, checksum| Haul {
+        let found = |offsets: &std::ops::Range<u64>, hashes, checksum| SpanFindings {
             hashes,
             checksum,
             candidates: listed
@@ -78,12 +78,12 @@ impl GpuWork for Span {
 
         let hashes = if is_sane { words[output::HASHES].into() } else { 0 };
         let sample = batch.sample(SAMPLE_SIZE.into());
-        let sample_haul = haul(&sample, sample.end - sample.start, words[output::SAMPLE_CHECKSUM]);
+        let sample_found = found(&sample, sample.end - sample.start, words[output::SAMPLE_CHECKSUM]);
         let truncated = passed > output::LIST_CAPACITY;
         Outcome {
-            findings: haul(&(0..batch.work.size()), hashes, words[output::CHECKSUM]),
+            findings: found(&(0..batch.work.size()), hashes, words[output::CHECKSUM]),
             truncated,
-            sample: (!truncated).then(|| (batch.work.slice(sample), sample_haul)),
+            sample: (!truncated).then(|| (batch.work.slice(sample), sample_found)),
         }
     }
 }

@@ -5,7 +5,7 @@ use kernels_u32::Shader;
 
 use super::wide::field::{P, Sum, fold, multiply_add};
 use super::wide::{Shape, VARIANTS};
-use lendwatt_devices::cards::{Inventory, Sighting};
+use lendwatt_devices::cards::{CardApi, Inventory};
 use lendwatt_devices::gpu::{Buffers, Dispatch, Program, adapters};
 use lendwatt_devices::{Backend, Choice};
 
@@ -13,14 +13,10 @@ const WORDS: [u32; 5] = [0, 1, 1 << 31, u32::MAX - 1, u32::MAX];
 const CASES: usize = 16_384;
 const BUFFERS: Buffers = Buffers { input_words: 6 * CASES, output_words: 6 * CASES };
 
-fn sighting(is_cuda: bool) -> Sighting {
+fn api(is_cuda: bool) -> CardApi {
     let choice = Choice { allow_software: true, ..Choice::default() };
     let cards = choice.cards(Inventory::of_this_machine()).unwrap().concat();
-    cards
-        .into_iter()
-        .flat_map(|card| card.sightings)
-        .find(|it| (it.backend == Backend::Cuda) == is_cuda)
-        .unwrap()
+    cards.into_iter().flat_map(|card| card.apis).find(|it| (it.backend == Backend::Cuda) == is_cuda).unwrap()
 }
 
 /// Every case is three elements, and gives three. They are made of edge words in every way, and then at random.
@@ -63,7 +59,7 @@ fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] sha
 
 #[tokio::test]
 async fn the_64_bit_shaders_are_exact() {
-    let gpu = adapters::open(&sighting(false)).await.unwrap();
+    let gpu = adapters::open(&api(false)).await.unwrap();
     for (_, shape) in VARIANTS {
         let shader = Shader::new(64, |scope, input, output| exercise::expand(scope, input, output, shape));
         let program = gpu.compile(shader.wgsl().unwrap(), BUFFERS).await.unwrap();
@@ -87,7 +83,7 @@ async fn the_exact_cuda_form_is_exact() {
         }"#;
     let text = [include_str!("cuda/field.cu"), exercise].concat();
     let source = Source { text, entry: "exercise", threads: 64, blocks: 1, shared_bytes: 0 };
-    let cuda = Cuda::open(&sighting(true), Default::default(), None).await.unwrap();
+    let cuda = Cuda::open(&api(true), Default::default(), None).await.unwrap();
     let program = cuda.compile(source, None, BUFFERS).await.unwrap();
     check(&*program, |[a, b, c]| [a * b + c, a * a % u128::from(P) * b, 2 * a + b + c]).await;
 }

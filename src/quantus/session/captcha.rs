@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::miner::{Queue, Source};
 use super::{MiningError, SENDING, Session, TIMEOUT, is_refusal};
-use crate::{Bytes, Fate, Header, Nonce, PuzzleError, Span, Target};
+use crate::{Bytes, Header, Nonce, PuzzleError, ShareOutcome, Span, Target};
 
 /// The service allows an address 60 challenges in each minute.
 const BETWEEN_CHALLENGES: Duration = Duration::from_millis(1050);
@@ -78,7 +78,8 @@ impl Source for Captcha<'_> {
         let (run, clock) = (self.0.run, &self.0.run.engine.clock);
         loop {
             run.commanded(|command| command != Command::Pause).await;
-            let (challenge, span) = run.retry("get a challenge", async || Challenge::fetch(self.1).await).await?;
+            let (challenge, span) =
+                run.retry("get a challenge", async || Challenge::fetch(self.1).await).await?;
             let next_allowed = clock.sleep(BETWEEN_CHALLENGES);
             let lifetime = Duration::from_secs(challenge.expires_in_secs).min(LONGEST_CHALLENGE);
             let job = OpenChallenge { id: challenge.session_id, span, expires: clock.now() + lifetime };
@@ -98,7 +99,12 @@ impl Source for Captcha<'_> {
         job.span
     }
 
-    async fn submit(&self, job: &OpenChallenge, nonces: &[Nonce], _: &Queue<OpenChallenge>) -> Vec<Fate> {
+    async fn submit(
+        &self,
+        job: &OpenChallenge,
+        nonces: &[Nonce],
+        _: &Queue<OpenChallenge>,
+    ) -> Vec<ShareOutcome> {
         let (run, solution) = (self.0.run, Solution { session_id: &job.id, nonce: nonces[0] });
         let send = async || {
             if run.engine.clock.now() >= job.expires {
@@ -107,12 +113,16 @@ impl Source for Captcha<'_> {
             self.1.post("/api/share", &solution, TIMEOUT).await.map(Some)
         };
         vec![match run.keep_trying(SENDING, is_refusal, send).await {
-            Ok(Some(Reward { token, block_found })) => Fate::Accepted { forwarded: block_found, token: Some(token) },
-            Ok(None) => Fate::Stale,
-            Err(error) if matches!(error.code(), Some("session_expired" | "unknown_session")) => Fate::Stale,
+            Ok(Some(Reward { token, block_found })) => {
+                ShareOutcome::Accepted { forwarded: block_found, token: Some(token) }
+            }
+            Ok(None) => ShareOutcome::Stale,
+            Err(error) if matches!(error.code(), Some("session_expired" | "unknown_session")) => {
+                ShareOutcome::Stale
+            }
             Err(error) => {
                 run.engine.notify(error.explain(SENDING));
-                Fate::Refused
+                ShareOutcome::Refused
             }
         }]
     }

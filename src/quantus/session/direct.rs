@@ -6,13 +6,13 @@ use std::future::pending;
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
 use lendwatt_client::RequestError;
-use lendwatt_engine::Tier;
+use lendwatt_engine::FallbackGroup;
 
 use super::miner::{Queue, Source};
 use super::{MiningError, Session};
 use crate::upstream::{Link, Offer, Puzzle, Upstream};
 use crate::wire::NoncePrefix;
-use crate::{Bytes, Fate, Nonce, Span};
+use crate::{Bytes, Nonce, ShareOutcome, Span};
 
 struct Direct<'a> {
     session: &'a Session<'a>,
@@ -21,7 +21,7 @@ struct Direct<'a> {
 }
 
 impl Session<'_> {
-    pub(super) async fn mine_directly(&self, upstream: Upstream, tiers: Vec<Tier<Span>>) {
+    pub(super) async fn mine_directly(&self, upstream: Upstream, groups: Vec<FallbackGroup<Span>>) {
         self.progress.borrow_mut().terms = Some(upstream.terms());
         let (link, connection) = upstream.open();
         // The work needs to know if it fails, and the deliveries need it after the work has ended.
@@ -29,7 +29,7 @@ impl Session<'_> {
         tokio::select! {
             biased;
             () = connection.clone().then(|_| pending()) => {}
-            () = self.mine_from(Direct { session: self, link, connection }, tiers) => {}
+            () = self.mine_from(Direct { session: self, link, connection }, groups) => {}
         }
     }
 }
@@ -66,7 +66,12 @@ impl Source for Direct<'_> {
         Span::on_line(puzzle.header, puzzle.target, prefix, turn)
     }
 
-    async fn submit(&self, &(round, ..): &Self::Job, nonces: &[Nonce], _: &Queue<Self::Job>) -> Vec<Fate> {
+    async fn submit(
+        &self,
+        &(round, ..): &Self::Job,
+        nonces: &[Nonce],
+        _: &Queue<Self::Job>,
+    ) -> Vec<ShareOutcome> {
         vec![self.link.hand_in(round, nonces[0]).await]
     }
 }

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
 use lendwatt_client::{Command, Event, Stage};
-use lendwatt_engine::{Tier, until};
+use lendwatt_engine::{FallbackGroup, until};
 use tokio::sync::watch;
 
 use super::{MiningError, Session};
-use crate::{AcceptedShare, Fate, Nonce, Span};
+use crate::{AcceptedShare, Nonce, ShareOutcome, Span};
 
 /// With this many waiting, searching pauses until the source has caught up.
 const MAX_UNSENT: usize = 1024;
@@ -33,7 +33,7 @@ pub(super) trait Source {
     /// Each turn should have nonces of its own, so that even a repeated job repeats none.
     fn span(job: &Self::Job, turn: u32) -> Span;
     /// Gives one answer for each nonce.
-    async fn submit(&self, job: &Self::Job, nonces: &[Nonce], queue: &Queue<Self::Job>) -> Vec<Fate>;
+    async fn submit(&self, job: &Self::Job, nonces: &[Nonce], queue: &Queue<Self::Job>) -> Vec<ShareOutcome>;
 }
 
 pub(super) type Queue<Job> = watch::Sender<Backlog<Job>>;
@@ -44,7 +44,7 @@ pub(super) struct Backlog<Job> {
 }
 
 impl Session<'_> {
-    pub(super) async fn mine_from<S: Source>(&self, source: S, tiers: Vec<Tier<Span>>) {
+    pub(super) async fn mine_from<S: Source>(&self, source: S, groups: Vec<FallbackGroup<Span>>) {
         let (run, queue) = (self.run, Queue::new(Backlog { job: None, unsent: VecDeque::new() }));
         let work = async {
             run.engine.opened_device().await;
@@ -57,7 +57,8 @@ impl Session<'_> {
             }
         };
         let deliveries = async {
-            let requests = stream::unfold((), |()| self.next_request::<S>(&queue).map(|next| Some((next?, ()))));
+            let requests =
+                stream::unfold((), |()| self.next_request::<S>(&queue).map(|next| Some((next?, ()))));
             let deliver = |(job, nonces)| self.deliver(&source, job, nonces, &queue);
             tokio::select! {
                 biased;
@@ -66,7 +67,7 @@ impl Session<'_> {
             }
         };
         let status = || self.status(queue.borrow().job.as_ref().map(|job| S::span(job, 0).target));
-        run.conduct(tiers, work, deliveries, status, self.emit).await;
+        run.conduct(groups, work, deliveries, status, self.emit).await;
     }
 
     async fn search<S: Source>(&self, queue: &Queue<S::Job>) {
@@ -103,7 +104,8 @@ impl Session<'_> {
         }
         let (job, mut nonces) = (queue.borrow().unsent.front()?.0.clone(), Vec::new());
         queue.send_modify(|Backlog { unsent, .. }| {
-            let count = unsent.iter().take(S::SHARES_PER_REQUEST).take_while(|(other, _)| *other == job).count();
+            let count =
+                unsent.iter().take(S::SHARES_PER_REQUEST).take_while(|(other, _)| *other == job).count();
             nonces.extend(unsent.drain(..count).map(|(_, nonce)| nonce));
         });
         Some((job, nonces))
@@ -120,25 +122,25 @@ impl Session<'_> {
             }
         };
         let header = S::span(&job, 0).header;
-        for (&nonce, fate) in nonces.iter().zip(answers) {
-            if let Some((forwarded, token)) = self.count(fate) {
+        for (&nonce, outcome) in nonces.iter().zip(answers) {
+            if let Some((forwarded, token)) = self.count(outcome) {
                 (self.emit)(Event::Accepted(AcceptedShare { header, nonce, forwarded, token }));
             }
         }
     }
 
     /// For a share that the user is told of, gives whether it was forwarded, and its token.
-    fn count(&self, fate: Fate) -> Option<(bool, Option<String>)> {
+    fn count(&self, outcome: ShareOutcome) -> Option<(bool, Option<String>)> {
         let shares = &mut self.progress.borrow_mut().shares;
-        let (count, news) = match fate {
-            Fate::Accepted { forwarded, token } => {
+        let (count, news) = match outcome {
+            ShareOutcome::Accepted { forwarded, token } => {
                 self.run.count_accepted();
                 (&mut shares.accepted, Some((forwarded, token)))
             }
-            Fate::Sent => (&mut shares.sent, Some((true, None))),
-            Fate::Unanswered => (&mut shares.unanswered, None),
-            Fate::Stale => (&mut shares.stale, None),
-            Fate::Refused => (&mut shares.rejected, None),
+            ShareOutcome::Sent => (&mut shares.sent, Some((true, None))),
+            ShareOutcome::Unanswered => (&mut shares.unanswered, None),
+            ShareOutcome::Stale => (&mut shares.stale, None),
+            ShareOutcome::Refused => (&mut shares.rejected, None),
         };
         *count += 1;
         shares.forwarded += u64::from(matches!(news, Some((true, _))));

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use lendwatt_client::{Client, Command, Event, FailedRequest, RequestError, Run, Stage, for_display};
-use lendwatt_engine::Tier;
+use lendwatt_engine::FallbackGroup;
 use serde::de::IgnoredAny;
 
 use crate::report::ShareCounts;
@@ -68,7 +68,7 @@ impl<'a> Session<'a> {
         Self { run, emit, progress: RefCell::default() }
     }
 
-    pub async fn mine(&self, destination: Destination, tiers: Vec<Tier<Span>>) {
+    pub async fn mine(&self, destination: Destination, groups: Vec<FallbackGroup<Span>>) {
         let (client, is_relay) = match destination {
             Destination::Relay(client, terms) => {
                 self.progress.borrow_mut().terms = terms;
@@ -80,12 +80,12 @@ impl<'a> Session<'a> {
                 (client, is_relay)
             }
             #[cfg(feature = "network")]
-            Destination::Direct(upstream) => return self.mine_directly(upstream, tiers).await,
+            Destination::Direct(upstream) => return self.mine_directly(upstream, groups).await,
         };
         if is_relay {
-            self.mine_from(Relay(self, &client), tiers).await;
+            self.mine_from(Relay(self, &client), groups).await;
         } else {
-            self.mine_from(Captcha(self, &client), tiers).await;
+            self.mine_from(Captcha(self, &client), groups).await;
         }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Session<'a> {
         let overview = self.run.overview(target.map(|_| doing).ok_or(waiting.as_deref()), false);
         Status {
             terms: terms.clone(),
-            hashes: self.run.engine.read(|state| state.crew.searched() as u64),
+            hashes: self.run.engine.read(|state| state.devices.searched() as u64),
             shares: *shares,
             upstream_refusal: upstream_refusal.clone(),
             seconds_per_share: target

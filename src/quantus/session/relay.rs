@@ -9,9 +9,10 @@ use lendwatt_engine::{State, until};
 use super::miner::{Queue, Source};
 use super::{MiningError, SENDING, Session, TIMEOUT, is_refusal};
 use crate::wire::{
-    Assignment, Job, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Verdict, Verdicts, VisitorId, Welcome,
+    Assignment, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, RelayJob, Shares, Verdict, Verdicts,
+    VisitorId, Welcome,
 };
-use crate::{Fate, Nonce, Span};
+use crate::{Nonce, ShareOutcome, Span};
 
 /// Should a relay answer polls at once with no news, it is not asked again any sooner.
 const SHORTEST_POLL: Duration = Duration::from_secs(1);
@@ -23,7 +24,7 @@ pub(super) struct Relay<'a>(pub &'a Session<'a>, pub &'a Client);
 pub(super) struct AssignedJob {
     visitor: VisitorId,
     serial: u64,
-    job: Job,
+    job: RelayJob,
 }
 
 impl Source for Relay<'_> {
@@ -47,7 +48,12 @@ impl Source for Relay<'_> {
         Span::on_line(job.header, job.share_target, &job.nonce_prefix, turn)
     }
 
-    async fn submit(&self, found_for: &AssignedJob, nonces: &[Nonce], queue: &Queue<AssignedJob>) -> Vec<Fate> {
+    async fn submit(
+        &self,
+        found_for: &AssignedJob,
+        nonces: &[Nonce],
+        queue: &Queue<AssignedJob>,
+    ) -> Vec<ShareOutcome> {
         let (run, round) = (self.0.run, |it: AssignedJob| (it.visitor, it.job.round));
         let shares = Shares { visitor: found_for.visitor, serial: found_for.serial, nonces: nonces.into() };
         let send = async || {
@@ -63,10 +69,10 @@ impl Source for Relay<'_> {
         };
         match run.keep_trying(SENDING, is_refusal, send).await {
             Ok(Verdicts { verdicts }) => verdicts.into_iter().map(outcome_of).collect(),
-            Err(error) if error.status == UNKNOWN_VISITOR => vec![Fate::Stale; nonces.len()],
+            Err(error) if error.status == UNKNOWN_VISITOR => vec![ShareOutcome::Stale; nonces.len()],
             Err(error) => {
                 run.engine.notify(error.explain(SENDING));
-                vec![Fate::Refused; nonces.len()]
+                vec![ShareOutcome::Refused; nonces.len()]
             }
         }
     }
@@ -85,7 +91,9 @@ impl Relay<'_> {
         };
         loop {
             let soonest = run.engine.clock.sleep(SHORTEST_POLL);
-            let Some(Assignment { serial, job, waiting, upstream_refusal }) = run.retry("get a job", &poll).await? else {
+            let Some(Assignment { serial, job, waiting, upstream_refusal }) =
+                run.retry("get a job", &poll).await?
+            else {
                 return Ok(());
             };
             self.0.note_waiting(waiting.as_deref());
@@ -100,7 +108,7 @@ impl Relay<'_> {
     /// Waits for news, and asks afresh whenever the rate has changed enough to want another share target.
     async fn poll(&self, visitor: VisitorId, after: Option<u64>) -> Result<Assignment, RequestError> {
         let (engine, timeout) = (self.0.run.engine, TIMEOUT + Duration::from_secs(LONG_POLL_SECONDS));
-        let rate_of = |state: &State<Span>| state.crew.rate(engine.clock.now());
+        let rate_of = |state: &State<Span>| state.devices.rate(engine.clock.now());
         loop {
             let rate = engine.read(rate_of);
             let request = JobRequest { visitor, after, rate: Some(rate) };
@@ -114,13 +122,13 @@ impl Relay<'_> {
     }
 }
 
-fn outcome_of(verdict: Verdict) -> Fate {
+fn outcome_of(verdict: Verdict) -> ShareOutcome {
     match verdict {
         // No nonce is found twice, so a duplicate is one whose first reply was lost.
         Verdict::Accepted | Verdict::Forwarded | Verdict::Duplicate => {
-            Fate::Accepted { forwarded: verdict == Verdict::Forwarded, token: None }
+            ShareOutcome::Accepted { forwarded: verdict == Verdict::Forwarded, token: None }
         }
-        Verdict::Stale => Fate::Stale,
-        Verdict::WrongPrefix | Verdict::TooWeak => Fate::Refused,
+        Verdict::Stale => ShareOutcome::Stale,
+        Verdict::WrongPrefix | Verdict::TooWeak => ShareOutcome::Refused,
     }
 }

@@ -9,34 +9,34 @@ mod unfused;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{Haul, Span, Walk};
-use lendwatt_engine::Work;
+use super::{Span, SpanFindings, Walk};
 use field::Field;
+use lendwatt_engine::Work;
 use limbs::Limbs;
 use sponge::{BATCH, Sponge};
 
-pub fn search(level: Level, span: &Span) -> Haul {
-    let mut haul = Haul::default();
-    while haul.hashes < span.size() {
-        let end = span.size().min(haul.hashes + span.longest_batch(haul.hashes));
-        let stretch = span.slice(haul.hashes..end);
-        dispatch!(level, simd => search_in_best_form(simd, &stretch, &mut haul));
+pub fn search(level: Level, span: &Span) -> SpanFindings {
+    let mut found = SpanFindings::default();
+    while found.hashes < span.size() {
+        let end = span.size().min(found.hashes + span.longest_batch(found.hashes));
+        let stretch = span.slice(found.hashes..end);
+        dispatch!(level, simd => search_in_best_form(simd, &stretch, &mut found));
     }
-    haul
+    found
 }
 
 /// AVX2, AVX-512 and NEON have fused multiply-add. Elsewhere it would be emulated.
 #[inline(always)]
-fn search_in_best_form<S: Simd>(simd: S, stretch: &Span, haul: &mut Haul) {
+fn search_in_best_form<S: Simd>(simd: S, stretch: &Span, found: &mut SpanFindings) {
     if const { S::f64s::LEN > 2 || cfg!(target_arch = "aarch64") } {
-        search_stretch::<S, fused::Fused>(simd, stretch, haul);
+        search_stretch::<S, fused::Fused>(simd, stretch, found);
     } else {
-        search_stretch::<S, unfused::Unfused>(simd, stretch, haul);
+        search_stretch::<S, unfused::Unfused>(simd, stretch, found);
     }
 }
 
 #[inline(always)]
-fn search_stretch<S: Simd, F: Field<S>>(simd: S, span: &Span, haul: &mut Haul) {
+fn search_stretch<S: Simd, F: Field<S>>(simd: S, span: &Span, found: &mut SpanFindings) {
     let Span { header, walk, origin, first, .. } = span;
     // No slope takes as much as 2^33 from a limb, so lifted limbs stay positive.
     let opening = walk.opening_state(header, origin, *first).map(|value| Limbs::halves(value) + Limbs::LIFT);
@@ -65,7 +65,7 @@ fn search_stretch<S: Simd, F: Field<S>>(simd: S, span: &Span, haul: &mut Haul) {
         sponge.finish(on_line.into());
         for (index, offset) in (offset..span.size()).take(BATCH * width).enumerate() {
             let Limbs(a, b) = &sponge.states[index / width][0];
-            haul.count(span, offset, Limbs(a[index % width], b[index % width]).canonical().swap_bytes());
+            found.count(span, offset, Limbs(a[index % width], b[index % width]).canonical().swap_bytes());
         }
     }
 }

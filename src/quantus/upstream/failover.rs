@@ -8,11 +8,11 @@ use tokio::time::{Instant, sleep};
 use tracing::instrument::WithSubscriber;
 use tracing::subscriber::NoSubscriber;
 
-use super::desk::Desk;
+use super::channel::JobChannel;
 use super::watchdog::{Activity, Fault, first_fault};
-use super::{Ended, Offer, PATIENCE};
-use lendwatt_client::{RequestError, Retries};
+use super::{Ended, Offer, STEP_TIMEOUT};
 use crate::Header;
+use lendwatt_client::{RequestError, Retries};
 
 /// Only a connection this old resets the delays, so a server that accepts and hangs up is not hammered.
 const STEADY_AFTER: Duration = Duration::from_secs(30);
@@ -26,7 +26,7 @@ pub(super) trait Server {
     const NOUN: &str;
     fn name(&self) -> String;
     /// One connection, from its start to its end.
-    async fn run(&self, desk: &mut Desk) -> Ended;
+    async fn run(&self, channel: &mut JobChannel) -> Ended;
 }
 
 /// What is known of a server from this run.
@@ -40,16 +40,17 @@ struct History {
 struct Failover<S> {
     servers: Vec<(S, History)>,
     index: usize,
-    desk: Desk,
+    channel: JobChannel,
     retries: Retries,
     /// Once this is false, no failure is final.
     is_first_contact: bool,
 }
 
 /// Returns only if every server refuses this client's settings before any has worked.
-pub(super) async fn stay_connected<S: Server>(servers: Vec<S>, desk: Desk) -> RequestError {
+pub(super) async fn stay_connected<S: Server>(servers: Vec<S>, channel: JobChannel) -> RequestError {
     let servers = servers.into_iter().map(|server| (server, History::default())).collect();
-    let mut failover = Failover { servers, index: 0, desk, retries: fresh_retries(), is_first_contact: true };
+    let mut failover =
+        Failover { servers, index: 0, channel, retries: fresh_retries(), is_first_contact: true };
     loop {
         if let Err(why) = failover.connect_once().await {
             return why;
@@ -63,14 +64,14 @@ fn fresh_retries() -> Retries {
 
 impl<S: Server> Failover<S> {
     async fn connect_once(&mut self) -> Result<(), RequestError> {
-        self.desk.activity.send_replace(Activity::default());
-        let (began, activity) = (Instant::now(), self.desk.activity.subscribe());
+        self.channel.activity.send_replace(Activity::default());
+        let (began, activity) = (Instant::now(), self.channel.activity.subscribe());
         let ending = tokio::select! {
-            Err(error) = self.servers[self.index].0.run(&mut self.desk) => Err(error),
+            Err(error) = self.servers[self.index].0.run(&mut self.channel) => Err(error),
             fault = first_fault(activity.clone()) => Ok(fault),
             recovered = first_to_recover(&self.servers[..self.index]) => {
                 self.index = recovered;
-                self.desk.withdraw(format!("Connecting to the {}.", S::NOUN));
+                self.channel.withdraw(format!("Connecting to the {}.", S::NOUN));
                 tracing::info!("Going back to {}.", self.name());
                 return Ok(());
             }
@@ -96,9 +97,9 @@ impl<S: Server> Failover<S> {
             _ => last.is_some() && !activity.has_accepted,
         };
         if matches!(fault, Fault::Refusals | Fault::NoAnswers) {
-            self.desk.set_refusing(true);
+            self.channel.set_refusing(true);
         }
-        self.desk.withdraw(format!("Logging in to the {} again, since {fault}.", S::NOUN));
+        self.channel.withdraw(format!("Logging in to the {} again, since {fault}.", S::NOUN));
         if is_repeat && self.servers.len() > 1 {
             self.index = (self.index + 1) % self.servers.len();
             tracing::warn!("Leaving {name}: {fault}. Trying {}.", self.name());
@@ -113,14 +114,15 @@ impl<S: Server> Failover<S> {
         if self.is_first_contact && self.servers.iter().all(|(_, history)| history.has_wrong_setting) {
             return Err(error);
         }
-        self.desk.withdraw(format!("The {} cannot be reached, or refuses the login. Trying again.", S::NOUN));
+        self.channel
+            .withdraw(format!("The {} cannot be reached, or refuses the login. Trying again.", S::NOUN));
         self.index = (self.index + 1) % self.servers.len();
         if self.index > 0 {
             tracing::warn!("No link to {name}: {error}. Trying {}.", self.name());
             return Ok(());
         }
         // By now a relay's visitors may depend on its site.
-        self.is_first_contact &= !self.desk.is_relay;
+        self.is_first_contact &= !self.channel.is_relay;
         let delay = self.retries.next_delay();
         tracing::warn!("No link to {name}: {error}. Next try in {delay:.1?}.");
         sleep(delay).await;
@@ -155,13 +157,13 @@ async fn first_to_recover(servers: &[(impl Server, History)]) -> usize {
 
 /// Quietly, and on a connection of its own, so that mining goes on meanwhile.
 async fn gives_a_new_job(server: &impl Server, old_header: Option<Header>) -> bool {
-    let (mut desk, mut link) = Desk::new(String::new());
+    let (mut channel, mut link) = JobChannel::new(String::new());
     let is_new =
         |offer: &Offer| matches!(offer, Offer::Work { puzzle, .. } if Some(puzzle.header) != old_header);
     tokio::select! {
-        _ = server.run(&mut desk).with_subscriber(NoSubscriber::new()) => false,
+        _ = server.run(&mut channel).with_subscriber(NoSubscriber::new()) => false,
         job = link.offers.wait_for(is_new) => job.is_ok(),
-        () = sleep(3 * PATIENCE) => false,
+        () = sleep(3 * STEP_TIMEOUT) => false,
     }
 }
 

@@ -10,11 +10,15 @@ const SHORTEST_PHRASE: usize = 12;
 /// These quote nothing, since the login may be a secret.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum LoginError {
-    #[error("it looks like a secret key or phrase, which no pool may see. Give your address, which begins qz")]
+    #[error(
+        "it looks like a secret key or phrase, which no pool may see. Give your address, which begins qz"
+    )]
     Secret,
     #[error("it is the example's placeholder. Put your own address, which begins qz, in its place")]
     Placeholder,
-    #[error("the address has a wrong or missing character, so no one would be paid. Copy it again from your wallet")]
+    #[error(
+        "the address has a wrong or missing character, so no one would be paid. Copy it again from your wallet"
+    )]
     Mistyped,
 }
 

@@ -4,7 +4,7 @@
 //! solutions, and a future that keeps it connected.
 
 mod address;
-mod desk;
+mod channel;
 mod failover;
 mod login;
 mod node;
@@ -20,11 +20,11 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::wire::{Source, Terms};
-use super::{Fate, Header, Nonce, Target};
-use lendwatt_client::RequestError;
+use super::{Header, Nonce, ShareOutcome, Target};
 pub use address::Address;
-use desk::{Desk, Receipt};
+use channel::{JobChannel, Receipt};
 use failover::{Server, stay_connected};
+use lendwatt_client::RequestError;
 pub use login::check_login;
 pub use node::Node;
 use practice::Practice;
@@ -34,7 +34,7 @@ pub use tls::Pin;
 
 pub const MAX_EXTRANONCE_BYTES: usize = 8;
 /// For each step of connecting, and for each write.
-const PATIENCE: Duration = Duration::from_secs(10);
+const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Upstream {
     Practice,
@@ -45,7 +45,7 @@ pub enum Upstream {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Offer {
-    /// Job ids repeat, so rounds are numbered here. A number is never used again, even after reconnecting.
+    /// UpstreamJob ids repeat, so rounds are numbered here. A number is never used again, even after reconnecting.
     Work { round: u64, puzzle: Puzzle },
     /// Why there is no job. It quotes no server and names no host, so anyone may see it.
     Waiting(String),
@@ -73,11 +73,11 @@ impl Link {
     }
 
     /// Like `submit`, but it waits for room, and then for what becomes of the solution.
-    pub(crate) async fn hand_in(&self, round: u64, nonce: Nonce) -> Fate {
-        let (receipt, fate) = oneshot::channel();
+    pub(crate) async fn hand_in(&self, round: u64, nonce: Nonce) -> ShareOutcome {
+        let (receipt, outcome) = oneshot::channel();
         // If the connection has ended for good, the receipt is dropped here.
         let _ = self.solutions.send((round, nonce, receipt)).await;
-        fate.await.unwrap_or(Fate::Stale)
+        outcome.await.unwrap_or(ShareOutcome::Stale)
     }
 }
 
@@ -119,13 +119,13 @@ impl Upstream {
             Self::Node(_) => Node::NOUN,
             Self::Stratum(_) => Pool::NOUN,
         };
-        let (mut desk, link) = Desk::new(format!("Connecting to the {noun}."));
-        desk.is_relay = is_relay;
+        let (mut channel, link) = JobChannel::new(format!("Connecting to the {noun}."));
+        channel.is_relay = is_relay;
         (link, async move {
             match self {
-                Self::Practice => stay_connected(vec![Practice], desk).await,
-                Self::Node(node) => stay_connected(vec![node], desk).await,
-                Self::Stratum(pools) => stay_connected(pools, desk).await,
+                Self::Practice => stay_connected(vec![Practice], channel).await,
+                Self::Node(node) => stay_connected(vec![node], channel).await,
+                Self::Stratum(pools) => stay_connected(pools, channel).await,
             }
         })
     }
@@ -136,7 +136,7 @@ fn passing(why: impl ToString) -> RequestError {
 }
 
 async fn in_time<T>(step: &str, future: impl Future<Output = T>) -> Result<T, RequestError> {
-    tokio::time::timeout(PATIENCE, future)
+    tokio::time::timeout(STEP_TIMEOUT, future)
         .await
-        .map_err(|_| passing(format!("{step} took over {PATIENCE:?}")))
+        .map_err(|_| passing(format!("{step} took over {STEP_TIMEOUT:?}")))
 }

@@ -15,12 +15,12 @@ use rustls::AlertDescription;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::codec::LengthDelimitedCodec;
 
-use super::desk::{Desk, Job};
+use super::channel::{JobChannel, UpstreamJob};
 use super::secret::scrubbed;
 use super::tls::CertificateCheck;
-use super::{Address, Ended, Fate, Pin, Puzzle, Secret, Server, in_time, passing};
-use lendwatt_client::RequestError;
+use super::{Address, Ended, Pin, Puzzle, Secret, Server, ShareOutcome, in_time, passing};
 use crate::{Difficulty, Nonce};
+use lendwatt_client::RequestError;
 
 const ALPN: &str = "quantus-miner/2";
 /// A node sends no keep-alives of its own.
@@ -45,15 +45,15 @@ impl Server for Node {
         format!("the node at {}", self.address)
     }
 
-    async fn run(&self, desk: &mut Desk) -> Ended {
+    async fn run(&self, channel: &mut JobChannel) -> Ended {
         let connection = self.address.connect(|address| self.handshake(address)).await?;
         tracing::info!("Connected to {}.", self.name());
-        desk.withdraw("The node has no job yet. It may be syncing.");
+        channel.withdraw("The node has no job yet. It may be syncing.");
         // Held until the end: a node answers dropped streams by closing, which would hide the first cause.
         let mut streams =
             in_time("opening a stream", connection.open_bi()).await?.map_err(|why| self.explain(why))?;
-        let Err(error) = self.converse(&mut streams, desk).await;
-        desk.withdraw("The link to the node has broken.");
+        let Err(error) = self.converse(&mut streams, channel).await;
+        channel.withdraw("The link to the node has broken.");
         Err(timeout(WAIT_FOR_REASON, connection.closed()).await.map_or(error, |why| self.explain(why)))
     }
 }
@@ -83,12 +83,16 @@ impl Node {
         connecting.await.map_err(|error| check.objection().unwrap_or_else(|| self.explain(error)))
     }
 
-    async fn converse(&self, (outgoing, incoming): &mut (SendStream, RecvStream), desk: &mut Desk) -> Ended {
+    async fn converse(
+        &self,
+        (outgoing, incoming): &mut (SendStream, RecvStream),
+        channel: &mut JobChannel,
+    ) -> Ended {
         // Unlike the API's `read_message`, this keeps its place when a solution interrupts it.
         let mut frames =
             LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_SIZE as usize).new_read(incoming);
         send(outgoing, &MinerMessage::Ready { token: self.token.expose().into() }).await?;
-        desk.note_login();
+        channel.note_login();
         let (mut last_sent, mut go_on) = (None, Instant::now());
         loop {
             tokio::select! {
@@ -96,10 +100,10 @@ impl Node {
                 biased;
                 frame = frames.next() => {
                     let frame = frame.ok_or_else(|| passing("it ended the stream"))?.map_err(passing)?;
-                    desk.offer(read_job(&frame).ok_or_else(|| passing("it sent something that is not a job"))?);
+                    channel.offer(read_job(&frame).ok_or_else(|| passing("it sent something that is not a job"))?);
                 }
                 () = sleep_until(go_on), if last_sent.is_some() => {}
-                (job, nonce, receipt) = desk.next_solution(), if last_sent.is_none() => {
+                (job, nonce, receipt) = channel.next_solution(), if last_sent.is_none() => {
                     send(outgoing, &result(job, nonce)).await?;
                     (last_sent, go_on) = (Some(receipt), Instant::now() + WAIT_FOR_JOB);
                     continue;
@@ -107,7 +111,7 @@ impl Node {
             }
             // Only by now is it sure to have left, so that the program may end.
             if let Some(receipt) = last_sent.take() {
-                desk.settle(receipt, Fate::Sent, "Sent a solution to the node.");
+                channel.settle(receipt, ShareOutcome::Sent, "Sent a solution to the node.");
             }
         }
     }
@@ -128,15 +132,15 @@ impl Node {
     }
 }
 
-fn read_job(frame: &[u8]) -> Option<Job> {
+fn read_job(frame: &[u8]) -> Option<UpstreamJob> {
     let MinerMessage::NewJob(job) = serde_json::from_slice(frame).ok()? else { return None };
     let target = job.difficulty.parse::<Difficulty>().ok()?.target();
     let puzzle = Puzzle { header: job.mining_hash.parse().ok()?, target, extranonce: Vec::new() };
-    Some(Job { id: job.job_id.into(), puzzle })
+    Some(UpstreamJob { id: job.job_id.into(), puzzle })
 }
 
 /// The node verifies `work` alone. The count and the time must be present, but decide nothing.
-fn result(job: Job, nonce: Nonce) -> MinerMessage {
+fn result(job: UpstreamJob, nonce: Nonce) -> MinerMessage {
     let work = nonce.to_string();
     MinerMessage::JobResult(MiningResult {
         status: ApiResponseStatus::Completed,

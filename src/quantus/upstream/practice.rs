@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::desk::{Desk, Job};
+use super::channel::{JobChannel, UpstreamJob};
 use super::{Ended, Puzzle, Server, passing};
 use crate::{Bytes, Difficulty};
 
@@ -19,14 +19,17 @@ impl Server for Practice {
         format!("the {}", Self::NOUN)
     }
 
-    async fn run(&self, desk: &mut Desk) -> Ended {
+    async fn run(&self, channel: &mut JobChannel) -> Ended {
         let target = Difficulty::at_least_one(DIFFICULTY).target();
         loop {
             let mut header = Bytes([0; 32]);
             getrandom::fill(&mut header.0).map_err(passing)?;
-            desk.offer(Job { id: "".into(), puzzle: Puzzle { header, target, extranonce: Vec::new() } });
+            channel.offer(UpstreamJob {
+                id: "".into(),
+                puzzle: Puzzle { header, target, extranonce: Vec::new() },
+            });
             // As on the chain, a solution ends the round early.
-            let _ = tokio::time::timeout(BLOCK_TIME, desk.next_solution()).await;
+            let _ = tokio::time::timeout(BLOCK_TIME, channel.next_solution()).await;
         }
     }
 }

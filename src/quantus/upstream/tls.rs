@@ -13,9 +13,9 @@ use webpki::RawPublicKeyEntity;
 use x509_cert::certificate::{CertificateInner, Raw};
 use x509_cert::der::{Decode, Encode};
 
-use lendwatt_client::{RequestError, for_display};
-use lendwatt_client::native::tls::{builder, provider, system_verifier};
 use crate::Bytes;
+use lendwatt_client::native::tls::{builder, provider, system_verifier};
+use lendwatt_client::{RequestError, for_display};
 
 /// The SHA-256 of a certificate's DER. Never printed: a node's token looks just like it, and they get swapped.
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,11 @@
 //! The nice numbers coordinator: the routes of the public server's API that the search needs, and two to
 //! read the results.
 
-mod clerk;
+mod database_thread;
 mod health;
 mod open_claims;
-mod plot;
 mod store;
+mod stored_field;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
@@ -20,23 +20,23 @@ use super::body::{self, Body};
 use super::error::Refusal;
 use super::limits::Address;
 use super::lock;
+pub use database_thread::DatabaseThread;
+use health::Health;
 use lendwatt_engine::Work;
 use lendwatt_input::{MAX_NAME_CHARS, username};
 use lendwatt_nice::wire::{Claim, Submission, Validation};
 use lendwatt_nice::{Base, Mode, Span};
-pub use clerk::Clerk;
-use health::Health;
 use open_claims::OpenClaims;
-pub use plot::field_size;
 pub use store::is_locked;
 use store::{Leader, Store, StoredResult};
+pub use stored_field::field_size;
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// Quick for the reference, and still more than one workgroup.
 const VALIDATION_SIZE: u64 = 70_000;
 
 struct Coordinator {
-    clerk: Clerk,
+    database: DatabaseThread,
     health: Mutex<Health>,
     open_claims: Mutex<OpenClaims>,
     base: Base,
@@ -47,7 +47,7 @@ struct Coordinator {
 type Shared = State<Arc<Coordinator>>;
 
 pub fn routes(
-    clerk: Clerk,
+    database: DatabaseThread,
     base: Base,
     field_size: Option<u64>,
     max_open_claims: u32,
@@ -68,7 +68,7 @@ pub fn routes(
         .route("/leaderboard", get(leaderboard))
         .route("/status", get(status))
         .route("/ping", get("pong"))
-        .with_state(Arc::new(Coordinator { clerk, health, open_claims, base, field_size, validation })))
+        .with_state(Arc::new(Coordinator { database, health, open_claims, base, field_size, validation })))
 }
 
 async fn claim(
@@ -82,7 +82,8 @@ async fn claim(
 
 async fn submit(State(shared): Shared, body: Body) -> Result<Json<&'static str>, Refusal> {
     let mut submission: Submission = body::read(body, "a submission")?;
-    submission.username = username(&submission.username).map_err(|why| refuse(format!("as to its name, {why}")))?;
+    submission.username =
+        username(&submission.username).map_err(|why| refuse(format!("as to its name, {why}")))?;
     if submission.client_version.chars().count() > MAX_NAME_CHARS {
         return Err(refuse(format!("a version may have at most {MAX_NAME_CHARS} characters")));
     }
@@ -102,7 +103,7 @@ fn accept(store: &mut Store, submission: &Submission) -> Result<i64, Refusal> {
     let claim = i64::try_from(*claim_id).map_err(|_| unknown())?;
     let field = store.claimed_field(claim)?.ok_or_else(unknown)?;
 
-    let tally = field.judge(submission).map_err(refuse)?;
+    let tally = field.verify(submission).map_err(refuse)?;
     if !store.record(claim, &field, username, client_version, &tally, now())? {
         return Err(refuse("this claim already has a different one"));
     }
@@ -119,7 +120,7 @@ async fn results(
     State(shared): Shared,
     Query(Page { after }): Query<Page>,
 ) -> Result<Json<Vec<StoredResult>>, Refusal> {
-    shared.clerk.ask(move |store| Ok(store.results_after(after)?)).await.map(Json)
+    shared.database.ask(move |store| Ok(store.results_after(after)?)).await.map(Json)
 }
 
 #[derive(Deserialize)]
@@ -135,13 +136,14 @@ async fn leaderboard(
     Query(Ranking { mode, name }): Query<Ranking>,
 ) -> Result<Json<Vec<Leader>>, Refusal> {
     let name = name.and_then(|name| username(&name).ok());
-    shared.clerk.ask(move |store| Ok(store.leaders(mode, name.as_deref())?)).await.map(Json)
+    shared.database.ask(move |store| Ok(store.leaders(mode, name.as_deref())?)).await.map(Json)
 }
 
 /// The public server's keys. This one makes each field when it is asked for, so it has no queues.
 async fn status(State(shared): Shared) -> Result<Json<serde_json::Value>, Refusal> {
     let is_due = lock(&shared.health).begin_trial();
-    if is_due && shared.clerk.ask(|store| Ok(store.try_writing()?)).await.is_err_and(|it| it.is_failure()) {
+    if is_due && shared.database.ask(|store| Ok(store.try_writing()?)).await.is_err_and(|it| it.is_failure())
+    {
         lock(&shared.health).note_write(false);
     }
     if !lock(&shared.health).is_good() {
@@ -156,7 +158,7 @@ impl Coordinator {
         &self,
         task: impl FnOnce(&mut Store) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let outcome = self.clerk.ask(task).await;
+        let outcome = self.database.ask(task).await;
         if outcome.as_ref().err().is_none_or(Refusal::is_failure) {
             lock(&self.health).note_write(outcome.is_ok());
         }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use lendwatt_nice::wire::CLAIM_SECONDS;
 use crate::error::Refusal;
 use crate::limits::Address;
+use lendwatt_nice::wire::CLAIM_SECONDS;
 
 const MAX_IN_ALL: usize = 500_000;
 /// Room comes as soon as any result does, so a client should not wait for a claim to run out.

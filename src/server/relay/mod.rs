@@ -1,9 +1,9 @@
 //! The Quantus relay's routes. A browser can speak neither QUIC nor TCP, so it mines through these.
 
-mod crowd;
-mod judge;
 mod pace;
+mod share_checker;
 mod visitor;
+mod visitors;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -23,8 +23,8 @@ use lendwatt_quantus::wire::{
     Assignment, JobRequest, LONG_POLL_SECONDS, MAX_SHARES_PER_REQUEST, Shares, Terms, Verdict, Verdicts,
     Welcome,
 };
-use crowd::Crowd;
-use judge::Judge;
+use share_checker::ShareChecker;
+use visitors::Visitors;
 
 const MAX_BODY_BYTES: usize = 16 << 10;
 const REFUSAL: &str = "The pool is not taking this relay's shares, so they pay no one just now.";
@@ -32,15 +32,19 @@ const REFUSAL: &str = "The pool is not taking this relay's shares, so they pay n
 struct Relay {
     terms: Terms,
     link: Link,
-    crowd: Mutex<Crowd>,
-    judge: Mutex<Judge>,
+    visitors: Mutex<Visitors>,
+    checker: Mutex<ShareChecker>,
 }
 
 type Shared = State<Arc<Relay>>;
 
 pub fn routes(link: Link, terms: Terms, max_visitors_each: u32) -> Result<Router, getrandom::Error> {
-    let relay =
-        Relay { terms, link, crowd: Mutex::new(Crowd::new(max_visitors_each)?), judge: Mutex::default() };
+    let relay = Relay {
+        terms,
+        link,
+        visitors: Mutex::new(Visitors::new(max_visitors_each)?),
+        checker: Mutex::default(),
+    };
     Ok(Router::new()
         .route("/quantus/info", get(async |State(relay): Shared| Json(relay.terms.clone())))
         .route("/quantus/join", post(join))
@@ -54,19 +58,19 @@ async fn join(
     State(relay): Shared,
     Extension(address): Extension<Address>,
 ) -> Result<Json<Welcome>, Refusal> {
-    Ok(Json(Welcome { visitor: lock(&relay.crowd).admit(address)?, terms: relay.terms.clone() }))
+    Ok(Json(Welcome { visitor: lock(&relay.visitors).admit(address)?, terms: relay.terms.clone() }))
 }
 
 async fn job(State(relay): Shared, body: Body) -> Result<Json<Assignment>, Refusal> {
     let JobRequest { visitor, after, rate } = body::read(body, "a request for a job")?;
-    lock(&relay.crowd).find(visitor)?.pace.hint(rate.unwrap_or_default());
+    lock(&relay.visitors).find(visitor)?.pace.hint(rate.unwrap_or_default());
     let deadline = Instant::now() + Duration::from_secs(LONG_POLL_SECONDS);
     let (mut offers, mut is_refusing) = (relay.link.offers.clone(), relay.link.is_refusing.clone());
     let was_refusing = *is_refusing.borrow_and_update();
     loop {
         let (assignment, mut reassigned) = {
-            let mut crowd = lock(&relay.crowd);
-            let visitor = crowd.find(visitor)?;
+            let mut visitors = lock(&relay.visitors);
+            let visitor = visitors.find(visitor)?;
             (visitor.assign(&offers.borrow_and_update()), visitor.watch())
         };
         let refuses = *is_refusing.borrow_and_update();
@@ -89,14 +93,14 @@ async fn shares(State(relay): Shared, body: Body) -> Result<Json<Verdicts>, Refu
         return Err(Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, why));
     }
     let offer = relay.link.offers.borrow().clone();
-    let mut crowd = lock(&relay.crowd);
-    let visitor = crowd.find(visitor)?;
+    let mut visitors = lock(&relay.visitors);
+    let visitor = visitors.find(visitor)?;
     let Some((job, puzzle)) = visitor.live_job(serial, &offer) else {
         return Ok(Json(Verdicts { verdicts: vec![Verdict::Stale; nonces.len()] }));
     };
-    let mut judge = lock(&relay.judge);
+    let mut checker = lock(&relay.checker);
     let verdicts = Vec::from_iter(nonces.into_iter().map(|nonce| {
-        let verdict = judge.verdict(&job, puzzle.target, &nonce, || relay.link.submit(job.round, nonce));
+        let verdict = checker.verdict(&job, puzzle.target, &nonce, || relay.link.submit(job.round, nonce));
         if matches!(verdict, Verdict::Accepted | Verdict::Forwarded) {
             visitor.pace.credit(job.share_target);
         }

@@ -6,7 +6,7 @@ use tokio::sync::watch;
 
 use super::pace::Pace;
 use lendwatt_quantus::upstream::{Offer, Puzzle};
-use lendwatt_quantus::wire::{Assignment, Job, NoncePrefix};
+use lendwatt_quantus::wire::{Assignment, NoncePrefix, RelayJob};
 
 /// Shares are still on their way when a target changes, so this many assignments are honoured.
 const REMEMBERED: usize = 8;
@@ -53,17 +53,17 @@ impl Visitor {
     }
 
     /// The job that went out under `serial`, and the puzzle behind it, unless it is stale.
-    pub fn live_job<'a>(&self, serial: u64, offer: &'a Offer) -> Option<(Job, &'a Puzzle)> {
+    pub fn live_job<'a>(&self, serial: u64, offer: &'a Offer) -> Option<(RelayJob, &'a Puzzle)> {
         let Offer::Work { round, puzzle } = offer else { return None };
         let job = self.assignments.iter().find(|assignment| assignment.serial == serial)?.job?;
         (job.round == *round).then_some((job, puzzle))
     }
 
-    fn job(&self, round: u64, puzzle: &Puzzle) -> Job {
+    fn job(&self, round: u64, puzzle: &Puzzle) -> RelayJob {
         let mut nonce_prefix = self.prefix;
         nonce_prefix.0[..puzzle.extranonce.len()].copy_from_slice(&puzzle.extranonce);
         // A harder target than upstream's would make the visitor throw solutions away.
-        Job {
+        RelayJob {
             round,
             header: puzzle.header,
             nonce_prefix,

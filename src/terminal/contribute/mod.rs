@@ -10,22 +10,22 @@ use std::cell::Cell;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use lendwatt_devices::{Choice, NativeWork};
-use lendwatt_client::{Command, Event, Run};
-use lendwatt_engine::{DeviceRate, Pace, Tier};
-use lendwatt_input::intensity;
 use lendwatt_client::native::Folder;
+use lendwatt_client::{Command, Event, Run};
+use lendwatt_devices::{Choice, NativeWork};
+use lendwatt_engine::{DeviceRate, FallbackGroup, Pace};
+use lendwatt_input::intensity;
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
 
 use crate::console::{self, Level};
+use crate::signals::Signals;
 use metrics::MetricsOptions;
 use reporter::{Progress, Reporter};
-use crate::signals::Signals;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
-pub struct Manner {
+pub struct RunOptions {
     /// The share of the time that a device is busy [default: 100]
     #[arg(long, value_name = "PERCENT", value_parser = intensity)]
     intensity: Option<u8>,
@@ -54,7 +54,7 @@ enum Priority {
     Normal,
 }
 
-impl Manner {
+impl RunOptions {
     pub fn open_console(&self, json: bool) {
         let asked = self.verbose.then_some(Level::Debug).or(self.log_level);
         let level = asked.or_else(Level::from_environment).unwrap_or(Level::Info);
@@ -72,7 +72,7 @@ impl Manner {
         mut choice: Choice,
         totals: Option<(&Folder, &str)>,
         tries: Option<u32>,
-        session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<Tier<W>>),
+        session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<FallbackGroup<W>>),
     ) -> Result<ExitCode> {
         let signals = Signals::listen()?;
         if self.priority == Priority::Low {
@@ -109,7 +109,7 @@ impl Manner {
         tokio::select! {
             biased;
             why = signals.pass_on(&commands) => reporter.fail(why),
-            () = session(&run, &emit, choice.tiers()) => {}
+            () = session(&run, &emit, choice.groups()) => {}
         }
         Ok(reporter.close())
     }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use lendwatt_client::{Event, Overview, Phase, Totals};
 use crate::output::OUT;
+use lendwatt_client::{Event, Overview, Phase, Totals};
 use prometheus_client::registry::Registry;
 use serde::Serialize;
 use serde_json::json;
@@ -14,8 +14,8 @@ use tokio::sync::watch;
 use tracing::Level;
 use tracing::level_filters::LevelFilter;
 
-use crate::console;
 use super::figures::{amount, counted};
+use crate::console;
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
 /// A log says how things stand this often. Between times it says only what is new.

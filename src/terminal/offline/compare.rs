@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use lendwatt_devices::cards::Vitals;
+use lendwatt_devices::cards::SensorReadings;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::measure::measure;
 use super::parity::Parity;
 use super::paths::Path;
-use super::{Subject, print, table};
+use super::{Measurable, print, table};
 use crate::shared::Shared;
 
 #[derive(Serialize)]
@@ -21,7 +21,7 @@ pub struct Row {
     kernel: Option<&'static str>,
     #[serde(flatten)]
     rates: Rates,
-    vitals: Option<Vitals>,
+    vitals: Option<SensorReadings>,
     /// Why the path has no rates.
     error: Option<String>,
 }
@@ -47,7 +47,7 @@ impl Serialize for Rates {
     }
 }
 
-pub async fn rows<W: Subject>(work: &W, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<Row>> {
+pub async fn rows<W: Measurable>(work: &W, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<Row>> {
     tracing::info!("Checking {} against the reference.", W::NAME);
     let (parity, mut rows) = (Parity::new(work.parity_cases()?.remove(0)), Vec::new());
     for path in paths.iter().cloned() {

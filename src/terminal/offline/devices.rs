@@ -25,7 +25,7 @@ pub fn run(shared: &Shared) -> Result<()> {
         name: &card.name,
         kind: card.kind,
         bus: card.bus.as_deref(),
-        backends: card.sightings.iter().map(|sighting| sighting.backend.name()).collect(),
+        backends: card.apis.iter().map(|api| api.backend.name()).collect(),
     }));
     let (kernel, _) = cpu::simd_levels()[0];
     let mut notes = Vec::from_iter(no_cuda.iter().map(|why| format!("CUDA is not available: {why}.")));

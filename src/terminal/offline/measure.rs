@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use lendwatt_devices::cards::{Inventory, Vitals};
+use lendwatt_devices::cards::{Inventory, SensorReadings};
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::{BenchReport, DeviceInUse};
 use serde::Serialize;
 
-use super::{Subject, alone, print, with_engine};
+use super::{Measurable, alone, print, with_engine};
 use crate::shared::Shared;
 
 const SENSOR_INTERVAL: Duration = Duration::from_millis(250);
@@ -19,14 +19,14 @@ pub struct Measurement {
     pub report: BenchReport,
     /// Of each card that tells, as the measuring ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub vitals: Vec<Vitals>,
+    pub vitals: Vec<SensorReadings>,
 }
 
-pub async fn report(work: impl Subject, time: Duration, choice: Choice, shared: &Shared) -> Result<()> {
+pub async fn report(work: impl Measurable, time: Duration, choice: Choice, shared: &Shared) -> Result<()> {
     let (unit, measurement) = (work.unit(), measure(work, time, &alone(choice)).await?);
     let BenchReport { device: DeviceInUse { identity, kernel }, rate } = &measurement.report;
     let mut lines = vec![format!("{rate:.3e} {unit} on {} ({}, {kernel})", identity.name, identity.backend)];
-    lines.extend(measurement.vitals.iter().map(Vitals::to_string));
+    lines.extend(measurement.vitals.iter().map(SensorReadings::to_string));
     print(shared, &measurement, &lines.join("\n"))
 }
 
@@ -41,7 +41,7 @@ pub async fn measure(work: impl NativeWork, time: Duration, choice: &Choice) -> 
         }
     };
     let report = tokio::select! {
-        report = with_engine(choice, async |engine, tiers| engine.bench(tiers, work, time).await) => report?,
+        report = with_engine(choice, async |engine, groups| engine.bench(groups, work, time).await) => report?,
         never = watch => never,
     };
     Ok(Measurement { report, vitals })

@@ -14,13 +14,13 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use lendwatt_devices::{Backend, Choice, NativeWork};
-use lendwatt_engine::{DeviceLoss, Engine, Tier};
+use lendwatt_engine::{DeviceLoss, Engine, FallbackGroup};
 use serde::Serialize;
 
 use crate::shared::Shared;
 
 /// Work that `bench` searches over and over.
-pub trait Subject: NativeWork {
+pub trait Measurable: NativeWork {
     /// Of its rate, such as `hashes a second`.
     fn unit(&self) -> String;
     /// Work that the reference can repeat, yet larger than the known-answer cases: several workgroups, with finds
@@ -30,7 +30,7 @@ pub trait Subject: NativeWork {
 
 /// Gives the back end that ended the search, and the findings.
 pub async fn scan<W: NativeWork>(work: W, shared: &Shared) -> Result<(&'static str, W::Findings)> {
-    with_engine(&alone(shared.choice()), async |engine, tiers| engine.scan(tiers, work).await).await
+    with_engine(&alone(shared.choice()), async |engine, groups| engine.scan(groups, work).await).await
 }
 
 /// A result that names a GPU back end is that one's alone, so no thread helps it.
@@ -41,10 +41,10 @@ fn alone(choice: Choice) -> Choice {
 
 async fn with_engine<W: NativeWork, T>(
     choice: &Choice,
-    task: impl AsyncFnOnce(&Engine<W>, Vec<Tier<W>>) -> Result<T, DeviceLoss>,
+    task: impl AsyncFnOnce(&Engine<W>, Vec<FallbackGroup<W>>) -> Result<T, DeviceLoss>,
 ) -> Result<T> {
     let engine = crate::new_engine();
-    Ok(task(&engine, choice.tiers()).await?)
+    Ok(task(&engine, choice.groups()).await?)
 }
 
 pub fn print(shared: &Shared, report: &impl Serialize, text: &str) -> Result<()> {

@@ -19,7 +19,7 @@ impl<W: NativeWork> Parity<W> {
     pub async fn check(&self, choice: &Choice) -> Result<()> {
         let Self { work, expected } = self;
         let (_, found) =
-            with_engine(choice, async |engine, tiers| engine.scan(tiers, work.clone()).await).await?;
+            with_engine(choice, async |engine, groups| engine.scan(groups, work.clone()).await).await?;
         ensure!(W::agree(&found, expected), "the reference has another answer for {work}");
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Each device through each of its back ends.
 
 use anyhow::Result;
-use lendwatt_devices::cards::{Inventory, Sighting};
+use lendwatt_devices::cards::{CardApi, Inventory};
 use lendwatt_devices::{Backend, Choice};
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ pub struct Path {
     pub backend: &'static str,
     #[serde(skip)]
     #[cfg_attr(not(feature = "wgpu"), expect(dead_code, reason = "only the probe reads it"))]
-    pub sighting: Option<Sighting>,
+    pub api: Option<CardApi>,
     /// Uses this path and no other.
     #[serde(skip)]
     pub choice: Choice,
@@ -26,17 +26,17 @@ impl Path {
         match choice.wants_gpus().then(|| choice.cards(Inventory::of_this_machine())) {
             Some(Ok(groups)) => {
                 for card in groups.concat() {
-                    paths.extend(card.sightings.into_iter().map(|sighting| Self {
+                    paths.extend(card.apis.into_iter().map(|api| Self {
                         device: card.name.clone(),
                         index: Some(card.index),
-                        backend: sighting.backend.name(),
+                        backend: api.backend.name(),
                         choice: Choice {
-                            backend: sighting.backend,
+                            backend: api.backend,
                             devices: vec![card.index.to_string()],
                             threads: None,
                             ..choice.clone()
                         },
-                        sighting: Some(sighting),
+                        api: Some(api),
                     }));
                 }
             }
@@ -52,7 +52,7 @@ impl Path {
                 device: "CPU".into(),
                 index: None,
                 backend: backend.name(),
-                sighting: None,
+                api: None,
                 choice,
             });
         }

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use lendwatt_devices::Choice;
 use lendwatt_devices::probe::{self, Report, Settings};
-use lendwatt_input::whole_number_within as within;
 use lendwatt_engine::SystemClock;
+use lendwatt_input::whole_number_within as within;
 
 use super::paths::Path;
 use super::{print, table};
@@ -30,8 +30,8 @@ pub async fn run(Options { lanes, steps, reps }: Options, shared: &Shared) -> Re
     }
     let mut reports = Vec::new();
     for path in Path::all(&choice)? {
-        let Some(sighting) = &path.sighting else { continue };
-        match probe::of_sighting(sighting, Settings { lanes, steps, reps }, &SystemClock::default()).await {
+        let Some(api) = &path.api else { continue };
+        match probe::of_api(api, Settings { lanes, steps, reps }, &SystemClock::default()).await {
             Ok(report) => reports.push(report),
             Err(why) => tracing::warn!("{} ({}) was not probed: {why}.", path.label(), path.backend),
         }

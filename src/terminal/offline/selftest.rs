@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 use lendwatt_devices::{Backend, Choice, NativeWork, cpu, kernels_named};
-use lendwatt_engine::{Fault, Slot};
+use lendwatt_engine::{DeviceSlot, Fault};
 use serde::Serialize;
 
 use super::parity::Parity;
 use super::paths::Path;
-use super::{Subject, print, table};
+use super::{Measurable, print, table};
 use crate::shared::Shared;
 
 #[derive(Serialize)]
@@ -29,7 +29,7 @@ enum Verdict {
     Skipped,
 }
 
-pub async fn rows<W: Subject>(work: &W, paths: &[Path]) -> Result<Vec<Row>> {
+pub async fn rows<W: Measurable>(work: &W, paths: &[Path]) -> Result<Vec<Row>> {
     let cases = Vec::from_iter(work.parity_cases()?.into_iter().map(Parity::new));
     let mut rows = Vec::new();
     for path in paths {
@@ -83,9 +83,9 @@ async fn kernels<W: NativeWork>(
     choice: &Choice,
     cases: &[Parity<W>],
 ) -> Result<Vec<Vec<&'static str>>, Fault> {
-    let names = match choice.tiers::<W>().iter().flatten().next() {
-        Some(Slot::Gpu(ways)) => {
-            let device = (ways[0].open)().await?;
+    let names = match choice.groups::<W>().iter().flatten().next() {
+        Some(DeviceSlot::Gpu(openers)) => {
+            let device = (openers[0].open)().await?;
             let offers = Vec::from_iter(cases.iter().map(|case| device.kernels(case.work.kind())));
             return match &offers[0] {
                 Err(fault) if offers.iter().all(Result::is_err) => Err(fault.clone()),

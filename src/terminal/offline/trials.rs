@@ -7,14 +7,14 @@ use async_trait::async_trait;
 use lendwatt_input::{bench_duration, whole_number, whole_number_within};
 
 use super::paths::Path;
-use super::{Subject, compare, measure, selftest};
+use super::{Measurable, compare, measure, selftest};
 use crate::shared::{Shared, refuse};
 
 /// A workload, or one of its modes, as `bench` and `selftest` know it.
 pub struct Benchmark {
     /// The first is the one that help shows.
     pub names: &'static [&'static str],
-    pub work: fn(&Place) -> Result<Box<dyn AnySubject>>,
+    pub work: fn(&Place) -> Result<Box<dyn AnyMeasurable>>,
 }
 
 /// Where to measure, for a workload whose rate depends on that.
@@ -40,16 +40,16 @@ pub struct BenchOptions {
     rounds: Option<u32>,
 }
 
-/// A [`Subject`] with its type forgotten, so that one list can hold them all.
+/// A [`Measurable`] with its type forgotten, so that one list can hold them all.
 #[async_trait(?Send)]
-pub trait AnySubject {
+pub trait AnyMeasurable {
     async fn report(&self, time: Duration, shared: &Shared) -> Result<()>;
     async fn compare(&self, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<compare::Row>>;
     async fn test(&self, paths: &[Path]) -> Result<Vec<selftest::Row>>;
 }
 
 #[async_trait(?Send)]
-impl<W: Subject> AnySubject for W {
+impl<W: Measurable> AnyMeasurable for W {
     async fn report(&self, time: Duration, shared: &Shared) -> Result<()> {
         measure::report(self.clone(), time, shared.choice(), shared).await
     }
@@ -64,33 +64,38 @@ impl<W: Subject> AnySubject for W {
 }
 
 /// A workload that the place does not suit is left out, unless that leaves none.
-fn subjects<'a>(benchmarks: impl Iterator<Item = &'a Benchmark>, place: &Place) -> Vec<Box<dyn AnySubject>> {
-    let (mut subjects, mut reasons) = (Vec::new(), Vec::new());
+fn works<'a>(benchmarks: impl Iterator<Item = &'a Benchmark>, place: &Place) -> Vec<Box<dyn AnyMeasurable>> {
+    let (mut works, mut reasons) = (Vec::new(), Vec::new());
     for Benchmark { names, work } in benchmarks {
         match work(place) {
-            Ok(subject) => subjects.push(subject),
+            Ok(work) => works.push(work),
             Err(why) => reasons.push(format!("{} is not measured: {why}.", names[0])),
         }
     }
-    if subjects.is_empty() {
+    if works.is_empty() {
         refuse(reasons.join("\n"));
     }
     reasons.iter().for_each(|reason| tracing::warn!("{reason}"));
-    subjects
+    works
 }
 
 /// A workload that was named gets one figure, unless rounds are asked for.
-pub async fn bench(all: &[&Benchmark], named: Option<&str>, options: BenchOptions, shared: &Shared) -> Result<()> {
+pub async fn bench(
+    all: &[&Benchmark],
+    named: Option<&str>,
+    options: BenchOptions,
+    shared: &Shared,
+) -> Result<()> {
     let BenchOptions { place, seconds, rounds } = options;
     let is_wanted = |it: &&Benchmark| named.is_none_or(|name| it.names.contains(&&*name.to_lowercase()));
-    let subjects = subjects(all.iter().copied().filter(is_wanted), &place);
-    if let ([subject], Some(_), None) = (&subjects[..], named, rounds) {
-        return subject.report(seconds.unwrap_or(Duration::from_secs(3)), shared).await;
+    let works = works(all.iter().copied().filter(is_wanted), &place);
+    if let ([work], Some(_), None) = (&works[..], named, rounds) {
+        return work.report(seconds.unwrap_or(Duration::from_secs(3)), shared).await;
     }
     let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
-    for subject in subjects {
+    for work in works {
         rows.extend(
-            subject.compare(&paths, seconds.unwrap_or(Duration::from_secs(1)), rounds.unwrap_or(3)).await?,
+            work.compare(&paths, seconds.unwrap_or(Duration::from_secs(1)), rounds.unwrap_or(3)).await?,
         );
     }
     compare::conclude(&rows, shared)
@@ -98,8 +103,8 @@ pub async fn bench(all: &[&Benchmark], named: Option<&str>, options: BenchOption
 
 pub async fn selftest(all: &[&Benchmark], shared: &Shared) -> Result<()> {
     let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
-    for subject in subjects(all.iter().copied(), &Place::default()) {
-        rows.extend(subject.test(&paths).await?);
+    for work in works(all.iter().copied(), &Place::default()) {
+        rows.extend(work.test(&paths).await?);
     }
     selftest::conclude(&rows, shared)
 }

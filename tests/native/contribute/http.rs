@@ -4,8 +4,8 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use lendwatt_client::{Http, MAX_REPLY_BYTES, Request, Response};
 use lendwatt_client::native::{Network, server_url};
+use lendwatt_client::{Http, MAX_REPLY_BYTES, Request, Response};
 
 use super::mock::{Call, listen, reply};
 

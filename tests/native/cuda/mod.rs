@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use lendwatt_devices::cache::Cache;
 use lendwatt_devices::cuda::compiler::{Compiled, cubin};
-use lendwatt_devices::cuda::{CudaWork, Retouched, Source};
+use lendwatt_devices::cuda::{CudaWork, Source, WithExactFallback};
 use lendwatt_devices::probe::Chain;
-use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_flight};
+use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_launch};
 use lendwatt_nice as nice;
 use lendwatt_nice::only::{Method, Scheme};
 use lendwatt_quantus::{self as quantus, Walk};
@@ -86,9 +86,9 @@ async fn a_rare_wrong_hash_is_done_again_exactly() {
     for (fast, exact, exact_batches, passes) in
         [(right(), right(), 0, true), (wrong(), right(), 1, true), (wrong(), wrong(), 1, false)]
     {
-        let kernel = Retouched { fast: Rc::new(fast), exact: Rc::new(exact.clone()) };
+        let kernel = WithExactFallback { fast: Rc::new(fast), exact: Rc::new(exact.clone()) };
         let outcomes = kernel.launch(&[Batch { work: span, sample_at: 0 }]).await.unwrap();
-        assert_eq!(check_flight([&span].into_iter(), &outcomes).is_ok(), passes);
+        assert_eq!(check_launch([&span].into_iter(), &outcomes).is_ok(), passes);
         assert_eq!(exact.batch_times.borrow().len(), exact_batches);
     }
 }

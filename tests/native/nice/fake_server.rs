@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lendwatt_client::{Http, NoReply, Request, Response};
-use lendwatt_engine::{Work};
+use lendwatt_engine::Work;
 use lendwatt_nice::Span;
 use lendwatt_nice::wire::{Claim, Submission, Validation};
 use tokio::time::{Instant, sleep};

@@ -190,7 +190,7 @@ async fn a_device_that_starts_finding_nothing_is_dropped() {
         let (engine, bad) =
             (engine(), FakeGpu { mischief: std::rc::Rc::new(go_blind), ..FakeGpu::new("Blind") });
         let (_, found) =
-            engine.scan(vec![bad.tier(), FakeGpu::new("Good").tier()], field.clone()).await.unwrap();
+            engine.scan(vec![bad.group(), FakeGpu::new("Good").group()], field.clone()).await.unwrap();
         assert_eq!(found, truth(&field));
         assert!(engine.notices()[0].starts_with("Blind was dropped"), "{:?}", engine.notices());
     }

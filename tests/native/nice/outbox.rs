@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use lendwatt_client::Command::{Finish, Leave, Stop};
 use lendwatt_client::{Http, NoReply, Request, Response, Totals};
-use lendwatt_engine::{Outcome};
+use lendwatt_engine::Outcome;
 use lendwatt_nice::{Plan, Span, finds};
 use tokio::time::{Instant, sleep};
 
@@ -248,7 +248,7 @@ async fn a_checkpoint_is_void_when_a_later_run_finds_its_device_out() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn leaving_waits_only_for_a_result_that_is_on_its_way() {
+async fn leaving_waits_only_for_a_result_that_is_on_its_opener() {
     for takes_results in [true, false] {
         let rig = Rig::new(span(50, START, A_SECOND / 50));
         rig.takes_results.set(takes_results);

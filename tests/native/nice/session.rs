@@ -230,7 +230,7 @@ async fn a_pause_computes_and_claims_nothing() {
 
 #[tokio::test(start_paused = true)]
 async fn a_hundred_fields_a_second_keep_the_device_busy_with_few_writes() {
-    let (gpu, store) = (FakeGpu { batches_per_flight: 4, ..FakeGpu::new("GPU") }, FakeStore::default());
+    let (gpu, store) = (FakeGpu { batches_per_launch: 4, ..FakeGpu::new("GPU") }, FakeStore::default());
     store.disk.latency.set(Duration::from_millis(30));
     let server = FakeServer::new(span(50, START, 1000));
     let run = run_with(server, std::slice::from_ref(&gpu), &store, &[(30.0, Command::Stop)]).await;
@@ -240,7 +240,7 @@ async fn a_hundred_fields_a_second_keep_the_device_busy_with_few_writes() {
 
 #[tokio::test(start_paused = true)]
 async fn fields_of_half_a_batch_go_twice_as_many_to_a_flight() {
-    let gpu = FakeGpu { batches_per_flight: 4, ..FakeGpu::new("GPU") };
+    let gpu = FakeGpu { batches_per_launch: 4, ..FakeGpu::new("GPU") };
     let (server, script) = (FakeServer::new(span(50, START, 600)), [(60.0, Command::Stop)]);
     let run = run_with(server, std::slice::from_ref(&gpu), &FakeStore::default(), &script).await;
     let per_flight = run.last().accepted as f64 / f64::from(gpu.flights.get());
@@ -252,7 +252,7 @@ async fn computing_ends_within_200_ms_of_any_command_to_end_it() {
     for command in [Command::Pause, Command::Stop, Command::Leave] {
         for poll in [1, 100] {
             let poll = Duration::from_millis(poll);
-            let gpu = FakeGpu { batches_per_flight: 4, poll, ..FakeGpu::new("GPU") };
+            let gpu = FakeGpu { batches_per_launch: 4, poll, ..FakeGpu::new("GPU") };
             let (server, script) =
                 (FakeServer::new(span(50, START, 1 << 30)), [(8.0, command), (5.0, Command::Stop)]);
             run_with(server, std::slice::from_ref(&gpu), &FakeStore::default(), &script).await;

@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use futures_util::future::LocalBoxFuture;
 use lendwatt_client::{Client, Command, Http, Run};
-use lendwatt_engine::{Clock, Engine, Pace};
 use lendwatt_engine::SystemClock;
+use lendwatt_engine::{Clock, Engine, Pace};
 use lendwatt_nice::{AcceptedField, Api, Plan, Search, Session, Status};
 
 use crate::fakes::{FakeGpu, FakeStore, Heard, listen_to};
@@ -17,7 +17,7 @@ pub struct Tab {
     pub root: &'static str,
     pub name: &'static str,
     pub store: FakeStore,
-    /// Each is a tier.
+    /// Each is a group.
     pub gpus: Vec<FakeGpu>,
     pub plan: Plan,
     pub pace: Pace,
@@ -76,7 +76,7 @@ impl Tab {
         listen_to(script, async |commands, emit| {
             let run = Run::new(&engine, commands).with_retry_limit(self.retry_limit);
             let session = Session::new(&run, api, &self.store, emit).with_plan(self.plan);
-            session.search(gpus.iter().map(FakeGpu::tier).collect()).await;
+            session.search(gpus.iter().map(FakeGpu::group).collect()).await;
         })
         .await
     }

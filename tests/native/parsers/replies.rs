@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lendwatt_client::{Client, Command, Http, NoReply, Request, Response, Run};
-use lendwatt_engine::{Work};
+use lendwatt_engine::Work;
 use lendwatt_nice::Span;
 use lendwatt_nice::wire::{Claim, Submission, Validation, distribution};
 use lendwatt_quantus::wire::{JobRequest, Shares};
@@ -117,7 +117,7 @@ proptest! {
         let destination = if bad_path.starts_with("/api") { Destination::Captcha(client) } else { Destination::Relay(client, None) };
         let heard = on_a_fake_clock(listen_to(&[(1.0, Command::Leave)], async |commands, emit| {
             let (engine, gpu) = (engine(), FakeGpu { kernels: vec![("only", 200.0)], ..FakeGpu::new("GPU") });
-            quantus::Session::new(&Run::new(&engine, commands), emit).mine(destination, vec![gpu.tier()]).await;
+            quantus::Session::new(&Run::new(&engine, commands), emit).mine(destination, vec![gpu.group()]).await;
         }));
         for overview in heard.statuses.iter().map(|status| &status.overview) {
             overview.notices.iter().chain([&overview.message]).chain(&heard.failures).for_each(|text| assert_is_fit_to_show(text));

@@ -28,18 +28,18 @@ proptest! {
     #[test]
     fn any_text_gives_a_value_within_its_limits_or_a_plain_reason(text in any_text()) {
         let checks = [
-            wide_number(&text).map(|_| true),
-            whole_number::<u64>(&text).map(|number| wide_number(&text).is_ok_and(|wide| wide == number)),
-            hex_digits(&text).map(|digits| digits.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))),
-            thread_count(&text).map(|threads| threads > 0),
-            username(&text).map(|name| (1..=MAX_NAME_CHARS).contains(&name.chars().count())),
-            intensity(&text).map(|percent| (1..=100).contains(&percent)),
-            switch(&text).map(|_| true),
-            bench_duration(&text).map(|time| time.as_secs() <= 3600),
-            text.parse().map(|base: Base| !base.range().is_empty()),
-            text.parse().map(|difficulty: Difficulty| difficulty.target().expected_hashes() >= 1.0),
-            text.parse().map(|_: Header| true),
-            Nonce::from_number(&text).map(|_| true),
+            wide_number(&text).map(|_| true).map_err(|why| why.to_string()),
+            whole_number::<u64>(&text).map(|number| wide_number(&text).is_ok_and(|wide| wide == number)).map_err(|why| why.to_string()),
+            hex_digits(&text).map(|digits| digits.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))).map_err(|why| why.to_string()),
+            thread_count(&text).map(|threads| threads > 0).map_err(|why| why.to_string()),
+            username(&text).map(|name| (1..=MAX_NAME_CHARS).contains(&name.chars().count())).map_err(|why| why.to_string()),
+            intensity(&text).map(|percent| (1..=100).contains(&percent)).map_err(|why| why.to_string()),
+            switch(&text).map(|_| true).map_err(|why| why.to_string()),
+            bench_duration(&text).map(|time| time.as_secs() <= 3600).map_err(|why| why.to_string()),
+            text.parse::<Base>().map(|base| !base.range().is_empty()).map_err(|why| why.to_string()),
+            text.parse::<Difficulty>().map(|difficulty| difficulty.target().expected_hashes() >= 1.0).map_err(|why| why.to_string()),
+            text.parse::<Header>().map(|_| true).map_err(|why| why.to_string()),
+            Nonce::from_number(&text).map(|_| true).map_err(|why| why.to_string()),
         ];
         for check in checks {
             match check {

@@ -75,14 +75,14 @@ fn by_reference(span: Span, header: &Header, target: Target) -> (Span, Vec<Nonce
 
 async fn conforms(choice: Choice) {
     let cases = cases();
-    let hauls = search_all(&choice, cases.iter().map(|&(span, _)| span)).await;
-    for ((span, hits), haul) in cases.into_iter().zip(hauls) {
+    let findings_list = search_all(&choice, cases.iter().map(|&(span, _)| span)).await;
+    for ((span, hits), found) in cases.into_iter().zip(findings_list) {
         assert_eq!(
-            (haul.hashes, haul.checksum),
+            (found.hashes, found.checksum),
             (span.size(), span.search_plainly().checksum),
             "{span:?}, {choice:?}"
         );
-        assert_eq!(span.hits(haul), hits, "{span:?}, {choice:?}");
+        assert_eq!(span.hits(found), hits, "{span:?}, {choice:?}");
     }
 }
 
@@ -163,8 +163,8 @@ async fn long_search_agrees(choices: impl IntoIterator<Item = Choice>) {
         Span::on_line(header, target, &Bytes([9; 24]), 1).slice((1 << 27) - size / 2..(1 << 27) + size / 2),
     ];
     let summaries = async |choice: &Choice| {
-        let hauls = spans.iter().zip(search_all(choice, spans).await);
-        Vec::from_iter(hauls.map(|(span, haul)| (haul.hashes, haul.checksum, span.hits(haul))))
+        let findings_list = spans.iter().zip(search_all(choice, spans).await);
+        Vec::from_iter(findings_list.map(|(span, found)| (found.hashes, found.checksum, span.hits(found))))
     };
     let expected = summaries(&Choice { backend: Backend::Cpu, ..Choice::default() }).await;
     println!("{:?} hits in {size} nonces each", [expected[0].2.len(), expected[1].2.len()]);

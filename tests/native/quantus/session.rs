@@ -1,4 +1,4 @@
-//! Mining against a scripted relay and a scripted pool service, on a fake clock.
+//! Mining against a scripted relay and a scripted captcha service, on a fake clock.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lendwatt_client::{Client, Command, Http, NoReply, Request, Response, Run};
-use lendwatt_quantus::wire::{Assignment, Job, JobRequest, Shares, Source, Terms};
+use lendwatt_quantus::wire::{Assignment, JobRequest, RelayJob, Shares, Source, Terms};
 use lendwatt_quantus::{AcceptedShare, Bytes, Destination, Difficulty, Nonce, Session, Span, Status, hash};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
@@ -48,16 +48,16 @@ async fn mine(
     listen_to(&[(seconds, Command::Stop)], async |commands, emit| {
         let run = Run::new(&engine, commands);
         Session::new(&run, emit)
-            .mine(destination(Client { http, root: String::new() }), vec![gpu.tier()])
+            .mine(destination(Client { http, root: String::new() }), vec![gpu.group()])
             .await;
     })
     .await
 }
 
 /// A job for each whole second. Each header is sent twice, the second time with another share target.
-fn job(serial: u64) -> Job {
+fn job(serial: u64) -> RelayJob {
     let share_target = Difficulty::at_least_one(100 + 50 * (serial % 2)).target();
-    Job {
+    RelayJob {
         round: serial / 2,
         header: Bytes([(serial / 2) as u8; 32]),
         nonce_prefix: Bytes([7; 24]),

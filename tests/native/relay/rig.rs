@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use lendwatt_quantus::wire::{Assignment, Job, JobRequest, Shares, Verdict, Verdicts, VisitorId, Welcome};
+use lendwatt_quantus::wire::{
+    Assignment, JobRequest, RelayJob, Shares, Verdict, Verdicts, VisitorId, Welcome,
+};
 use lendwatt_quantus::{Bytes, Nonce, hash};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -197,7 +199,7 @@ pub struct Visitor<'a> {
 }
 
 impl Visitor<'_> {
-    pub fn job(&self) -> Job {
+    pub fn job(&self) -> RelayJob {
         self.assignment.job.unwrap()
     }
 
@@ -207,7 +209,7 @@ impl Visitor<'_> {
         &self.assignment
     }
 
-    pub fn next_job(&mut self) -> Job {
+    pub fn next_job(&mut self) -> RelayJob {
         assert!(eventually(|| self.poll(0.0).job.is_some()), "{}", self.relay.log());
         self.job()
     }

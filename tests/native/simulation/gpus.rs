@@ -47,7 +47,7 @@ pub fn sound(name: &'static str, rate: f64) -> FakeGpu {
 
 pub fn unreliable(world: &Rc<World>, random: &mut Rng) -> FakeGpu {
     let gpu = FakeGpu {
-        batches_per_flight: random.usize(1..=2),
+        batches_per_launch: random.usize(1..=2),
         place: Some(["1", "2"][random.usize(..2)]),
         wave: [1, 64][random.usize(..2)],
         ..sound("GPU", 200.0 + 200.0 * random.f64())

@@ -8,7 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use fastrand::Rng;
 use lendwatt_client::{Http, NoReply, Request, Response};
-use lendwatt_engine::{Work};
+use lendwatt_engine::Work;
 use lendwatt_nice::Span;
 use lendwatt_nice::wire::{Claim, Submission};
 use tokio::time::sleep;

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use lendwatt_engine::{Engine, Outcome, Work};
 use lendwatt_engine::SystemClock;
+use lendwatt_engine::{Engine, Outcome, Work};
 use lendwatt_nice::{Span, Tally, reference};
 
 use crate::fakes::{FakeGpu, SAMPLE_SIZE, truth};
@@ -36,7 +36,7 @@ async fn a_one_off_error_that_keeps_the_sum_is_caught_only_if_it_is_in_the_sampl
         };
         let gpu =
             FakeGpu { mischief: Rc::new(mischief), kernels: vec![("only", 4e4)], ..FakeGpu::new("GPU") };
-        match Engine::new(Rc::new(SystemClock::default()), trial).scan(vec![gpu.tier()], field).await {
+        match Engine::new(Rc::new(SystemClock::default()), trial).scan(vec![gpu.group()], field).await {
             Ok((_, found)) => assert!(!Span::agree(&found, &right)),
             Err(_) => caught += 1.0,
         }

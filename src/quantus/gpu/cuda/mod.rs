@@ -7,10 +7,10 @@ use kernels_u32::quantus::{NONCES_PER_WORKGROUP, SAMPLE_SIZE};
 use qp_poseidon_core::Goldilocks;
 use qp_poseidon_core::poseidon2::{INITIAL_EXTERNAL_CONSTANTS, MATRIX_DIAG};
 
-use lendwatt_devices::cuda::{CudaWork, Source};
 use crate::gpu::tables::PARTIAL_ROUNDS;
 use crate::{LANES, Span, Walk};
 use constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
+use lendwatt_devices::cuda::{CudaWork, Source};
 
 const FAST: &str = "cuda-fast";
 const EXACT: &str = "cuda-exact";
@@ -18,7 +18,7 @@ const EXACT: &str = "cuda-exact";
 impl CudaWork for Span {
     const SHIPPED_PTX: Option<&str> = Some(include_str!("../../../../generated/poseidon2.ptx"));
 
-    /// Consecutive nonces are for scans and the pool service, where no hit may be missed.
+    /// Consecutive nonces are for scans and the captcha service, where no hit may be missed.
     fn cuda_kernels(walk: Walk) -> Vec<&'static str> {
         if walk == Walk::Line { vec![FAST, EXACT] } else { vec![EXACT] }
     }

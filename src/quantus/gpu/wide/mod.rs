@@ -120,43 +120,43 @@ impl Rounds<u64> for Wide {
 
     /// The loop rotates the state, so that its indices stay constant.
     fn full(this: &Self, state: &mut Array<u64>, input: &Array<u32>, first: usize) {
-let cursor = input::WIDE_CONSTANTS + 2 * first;
-let shape = comptime!(this.shape);
-    let at_once = comptime!(if shape == Shape::Apple { 1usize } else { 4usize });
-    for turn in input[input::ZERO]..comptime!((LANES / at_once) as u32) {
-        #[unroll]
-        for lane in 0..at_once {
-            let constant = load(input, cursor + 2 * (at_once * turn as usize + lane));
-            let boxed = sbox(fold(plus(halves(state[0]), constant)), shape);
+        let cursor = input::WIDE_CONSTANTS + 2 * first;
+        let shape = comptime!(this.shape);
+        let at_once = comptime!(if shape == Shape::Apple { 1usize } else { 4usize });
+        for turn in input[input::ZERO]..comptime!((LANES / at_once) as u32) {
             #[unroll]
-            for next in 1..LANES {
-                state[next - 1] = state[next];
+            for lane in 0..at_once {
+                let constant = load(input, cursor + 2 * (at_once * turn as usize + lane));
+                let boxed = sbox(fold(plus(halves(state[0]), constant)), shape);
+                #[unroll]
+                for next in 1..LANES {
+                    state[next - 1] = state[next];
+                }
+                state[LANES - 1] = boxed;
             }
-            state[LANES - 1] = boxed;
         }
-    }
-    external(state);
+        external(state);
     }
 
     fn all_partial(this: &Self, state: &mut Array<u64>, input: &Array<u32>, first: usize) {
-let cursor = input::WIDE_CONSTANTS + 2 * first;
-let shape = comptime!(this.shape);
-    for round in input[input::ZERO]..comptime!(PARTIAL_ROUNDS as u32) {
-        state[0] = sbox(fold(plus(halves(state[0]), load(input, cursor + 2 * round as usize))), shape);
-        let mut low = 0u64;
-        let mut high = 0u64;
-        #[unroll]
-        for lane in 0..LANES {
-            let both = halves(state[lane]);
-            low += both.low;
-            high += both.high;
+        let cursor = input::WIDE_CONSTANTS + 2 * first;
+        let shape = comptime!(this.shape);
+        for round in input[input::ZERO]..comptime!(PARTIAL_ROUNDS as u32) {
+            state[0] = sbox(fold(plus(halves(state[0]), load(input, cursor + 2 * round as usize))), shape);
+            let mut low = 0u64;
+            let mut high = 0u64;
+            #[unroll]
+            for lane in 0..LANES {
+                let both = halves(state[lane]);
+                low += both.low;
+                high += both.high;
+            }
+            let sum = fold(Sum { low, high });
+            #[unroll]
+            for lane in 0..LANES {
+                state[lane] = multiply_add(state[lane], comptime!(diagonal(lane)).runtime(), sum, shape);
+            }
         }
-        let sum = fold(Sum { low, high });
-        #[unroll]
-        for lane in 0..LANES {
-            state[lane] = multiply_add(state[lane], comptime!(diagonal(lane)).runtime(), sum, shape);
-        }
-    }
     }
 
     fn absorb_padding(_this: &Self, state: &mut Array<u64>) {

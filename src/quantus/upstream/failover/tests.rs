@@ -4,28 +4,28 @@ use std::ops::Range;
 
 use tokio::sync::oneshot;
 
-use super::super::desk::Job;
-use super::super::{Fate, Puzzle, passing};
+use super::super::channel::UpstreamJob;
+use super::super::{Puzzle, ShareOutcome, passing};
 use super::*;
 use crate::{Bytes, Difficulty};
 
 #[derive(Clone)]
-enum Manner {
+enum Behaviour {
     Sound,
     Down(Range<u64>),
     RefusesLogins(Range<u64>),
     GivesNoJob,
     RepeatsItsJob,
-    Answers(Fate),
+    Answers(ShareOutcome),
     AnswersNothing,
 }
-use Manner::*;
+use Behaviour::*;
 
 const ALWAYS: Range<u64> = 0..u64::MAX;
 
 struct Scripted<'a> {
     number: usize,
-    manner: Manner,
+    behaviour: Behaviour,
     began: Instant,
     logins: &'a RefCell<Vec<(u64, usize)>>,
 }
@@ -38,10 +38,10 @@ impl Server for Scripted<'_> {
     }
 
     /// Each second it sets a job, and gets a share.
-    async fn run(&self, desk: &mut Desk) -> Ended {
+    async fn run(&self, channel: &mut JobChannel) -> Ended {
         for tick in 0.. {
             let second = self.began.elapsed().as_secs();
-            match &self.manner {
+            match &self.behaviour {
                 Down(times) if times.contains(&second) => break,
                 RefusesLogins(times) if times.contains(&second) => {
                     return Err(RequestError::lasting(format!("{} refused", self.number)));
@@ -49,23 +49,27 @@ impl Server for Scripted<'_> {
                 _ => {}
             }
             if tick == 0 {
-                desk.note_login();
-                // A look back has a desk of its own.
-                if desk.is_relay {
+                channel.note_login();
+                // A look back has a channel of its own.
+                if channel.is_relay {
                     self.logins.borrow_mut().push((second, self.number));
                 }
             }
-            let header = Bytes([if let RepeatsItsJob = self.manner { 0 } else { second as u8 }; 32]);
+            let header = Bytes([if let RepeatsItsJob = self.behaviour { 0 } else { second as u8 }; 32]);
             let puzzle = Puzzle { header, target: Difficulty::at_least_one(1).target(), extranonce: vec![] };
-            if let GivesNoJob = self.manner {
+            if let GivesNoJob = self.behaviour {
                 pending::<()>().await;
             }
-            desk.offer(Job { id: "".into(), puzzle });
-            desk.activity.send_modify(Activity::note_share);
-            match &self.manner {
+            channel.offer(UpstreamJob { id: "".into(), puzzle });
+            channel.activity.send_modify(Activity::note_share);
+            match &self.behaviour {
                 AnswersNothing => {}
-                Answers(fate) => desk.settle(oneshot::channel().0, fate.clone(), ""),
-                _ => desk.settle(oneshot::channel().0, Fate::Accepted { forwarded: true, token: None }, ""),
+                Answers(outcome) => channel.settle(oneshot::channel().0, outcome.clone(), ""),
+                _ => channel.settle(
+                    oneshot::channel().0,
+                    ShareOutcome::Accepted { forwarded: true, token: None },
+                    "",
+                ),
             }
             sleep(Duration::from_secs(1)).await;
         }
@@ -74,14 +78,14 @@ impl Server for Scripted<'_> {
 }
 
 /// The second of each login in the first ten minutes, and to which server. Or else why it gave up.
-async fn logins(manners: &[Manner]) -> Result<Vec<(u64, usize)>, String> {
+async fn logins(behaviours: &[Behaviour]) -> Result<Vec<(u64, usize)>, String> {
     let (began, logins) = (Instant::now(), RefCell::default());
-    let servers = manners.iter().cloned().enumerate();
+    let servers = behaviours.iter().cloned().enumerate();
     let servers =
-        servers.map(|(number, manner)| Scripted { number, manner, began, logins: &logins }).collect();
-    let (mut desk, _link) = Desk::new(String::new());
-    desk.is_relay = true;
-    let ending = tokio::time::timeout(Duration::from_secs(600), stay_connected(servers, desk)).await;
+        servers.map(|(number, behaviour)| Scripted { number, behaviour, began, logins: &logins }).collect();
+    let (mut channel, _link) = JobChannel::new(String::new());
+    channel.is_relay = true;
+    let ending = tokio::time::timeout(Duration::from_secs(600), stay_connected(servers, channel)).await;
     ending.map_or(Ok(logins.take()), |error| Err(error.message))
 }
 
@@ -100,14 +104,14 @@ async fn a_refused_login_is_final_only_if_no_server_has_worked() {
 
 #[tokio::test(start_paused = true)]
 async fn a_server_that_pays_nothing_gets_a_second_login_and_is_then_left() {
-    for (manner, after) in [
+    for (behaviour, after) in [
         (GivesNoJob, 30),
-        (Answers(Fate::Refused), 10),
-        (Answers(Fate::Stale), 10),
+        (Answers(ShareOutcome::Refused), 10),
+        (Answers(ShareOutcome::Stale), 10),
         (AnswersNothing, 30),
         (RepeatsItsJob, 180),
     ] {
-        assert_eq!(logins(&[manner, Sound]).await, Ok(vec![(0, 0), (after, 0), (2 * after, 1)]));
+        assert_eq!(logins(&[behaviour, Sound]).await, Ok(vec![(0, 0), (after, 0), (2 * after, 1)]));
     }
 }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::super::desk::Job;
+use super::super::channel::UpstreamJob;
 use super::super::{MAX_EXTRANONCE_BYTES, Puzzle};
-use lendwatt_input::whole_number;
 use crate::{Bytes, Difficulty, Target};
+use lendwatt_input::whole_number;
 
 /// Stands for a reply's missing id. No request has it.
 pub const NO_ID: u64 = 0;
@@ -22,11 +22,8 @@ pub enum Garbled {
 }
 
 pub enum Message {
-    Job(Job),
-    Reply {
-        id: u64,
-        outcome: Result<Value, Refusal>,
-    },
+    Job(UpstreamJob),
+    Reply { id: u64, outcome: Result<Value, Refusal> },
     Other,
 }
 
@@ -62,20 +59,16 @@ fn outcome(result: &Value, error: &Value) -> Result<Value, Refusal> {
 }
 
 /// `extranonce` is for a job that has none.
-pub fn read_job(job: &Value, extranonce: &[u8]) -> Result<Job, Garbled> {
-    let id = job
-        .get("job_id")
-        .filter(|id| id.is_string() || id.is_number())
-        .ok_or(Garbled::Job("id"))?
-        .clone();
+pub fn read_job(job: &Value, extranonce: &[u8]) -> Result<UpstreamJob, Garbled> {
+    let id =
+        job.get("job_id").filter(|id| id.is_string() || id.is_number()).ok_or(Garbled::Job("id"))?.clone();
     let header = job["mining_hash"].as_str().and_then(|text| text.parse().ok());
     let puzzle = Puzzle {
         header: header.ok_or(Garbled::Job("mining_hash"))?,
         target: read_target(job).ok_or(Garbled::Job("target or difficulty"))?,
-        extranonce: read_extranonce(&job["extranonce"], extranonce)
-            .ok_or(Garbled::Job("extranonce"))?,
+        extranonce: read_extranonce(&job["extranonce"], extranonce).ok_or(Garbled::Job("extranonce"))?,
     };
-    Ok(Job { id, puzzle })
+    Ok(UpstreamJob { id, puzzle })
 }
 
 /// The target is what a pool judges by, so the difficulty counts only in its absence.
@@ -124,7 +117,7 @@ mod tests {
     fn a_job_is_read_in_the_forms_that_other_clients_take() {
         for difficulty in [json!("18000000000"), json!(1.8e10)] {
             let job = json!({ "job_id": 7, "mining_hash": "1f".repeat(32), "difficulty": difficulty });
-            let Job { id, puzzle } = read_job(&job, &[0xab]).unwrap();
+            let UpstreamJob { id, puzzle } = read_job(&job, &[0xab]).unwrap();
             assert_eq!((id, puzzle.extranonce), (json!(7), vec![0xab]));
             assert_eq!(puzzle.target, Difficulty::at_least_one(18_000_000_000).target());
         }
@@ -162,7 +155,7 @@ mod tests {
                 r#"{{"job_id":"a","mining_hash":"{}","difficulty":{difficulty},"extranonce":{extranonce}}}"#,
                 "1f".repeat(32)
             );
-            if let Ok(Message::Job(Job { puzzle, .. })) = Message::read(&format!(r#"{{"method":"job","params":{job}}}"#), &[]) {
+            if let Ok(Message::Job(UpstreamJob { puzzle, .. })) = Message::read(&format!(r#"{{"method":"job","params":{job}}}"#), &[]) {
                 assert!(puzzle.extranonce.len() <= MAX_EXTRANONCE_BYTES && puzzle.target.expected_hashes().is_finite());
             }
         }

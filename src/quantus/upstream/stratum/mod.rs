@@ -15,14 +15,14 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::desk::{Desk, Job, Receipt};
+use super::channel::{JobChannel, Receipt, UpstreamJob};
 use super::secret::{NO_PASSWORD, scrubbed};
 use super::tls::CertificateCheck;
 use super::watchdog::Activity;
-use super::{Address, Ended, Fate, PATIENCE, Pin, Secret, Server, in_time, passing};
-use lendwatt_client::{Complaint, RequestError};
-use lendwatt_client::native::AGENT;
+use super::{Address, Ended, Pin, STEP_TIMEOUT, Secret, Server, ShareOutcome, in_time, passing};
 use crate::{Bytes, hash};
+use lendwatt_client::native::AGENT;
+use lendwatt_client::{Complaint, RequestError};
 use messages::{Message, Refusal, read_job};
 
 const LOGIN_ID: u64 = 1;
@@ -52,20 +52,21 @@ impl Server for Pool {
         format!("the pool at {}", self.address)
     }
 
-    async fn run(&self, desk: &mut Desk) -> Ended {
+    async fn run(&self, channel: &mut JobChannel) -> Ended {
         let connect = |address| async move { TcpStream::connect(address).await.map_err(passing) };
         let stream = self.address.connect(connect).await?;
         stream.set_nodelay(true).map_err(passing)?;
         match self.transport {
-            Transport::Tcp => self.converse(stream, desk).await.map_err(|error| {
-                let has_spoken = desk.activity.borrow().logged_in_at.is_some() || error.complaint.is_some();
+            Transport::Tcp => self.converse(stream, channel).await.map_err(|error| {
+                let has_spoken =
+                    channel.activity.borrow().logged_in_at.is_some() || error.complaint.is_some();
                 if has_spoken {
                     error
                 } else {
                     passing(format!("{error}. If this port takes TLS, use stratum+tls://{}", self.address))
                 }
             }),
-            Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, desk).await,
+            Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, channel).await,
         }
     }
 }
@@ -88,15 +89,15 @@ impl Pool {
         })
     }
 
-    async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin, desk: &mut Desk) -> Ended {
+    async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin, channel: &mut JobChannel) -> Ended {
         let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
         let password = self.password.as_ref().map_or(NO_PASSWORD, Secret::expose);
         let login = json!({ "login": self.user, "pass": password, "agent": AGENT });
         send(lines.get_mut(), LOGIN_ID, "login", login).await?;
-        desk.withdraw("The pool has no job yet.");
+        channel.withdraw("The pool has no job yet.");
 
         let mut session = Session { login: None, extranonce: Vec::new(), unanswered: VecDeque::new() };
-        let (mut give_up, mut keep_alive) = (Instant::now() + PATIENCE, Instant::now() + KEEP_ALIVE);
+        let (mut give_up, mut keep_alive) = (Instant::now() + STEP_TIMEOUT, Instant::now() + KEEP_ALIVE);
         let mut id = LOGIN_ID;
         loop {
             id += 1;
@@ -105,7 +106,7 @@ impl Pool {
                 biased;
                 line = lines.next() => {
                     let line = line.ok_or_else(|| passing("it closed the connection"))?.map_err(passing)?;
-                    self.hear(&line, &mut session, desk)?;
+                    self.hear(&line, &mut session, channel)?;
                     if session.login.is_some() {
                         give_up = Instant::now() + IDLE_LIMIT;
                     }
@@ -115,11 +116,11 @@ impl Pool {
                     keep_alive = Instant::now() + KEEP_ALIVE;
                     send(lines.get_mut(), id, "keepalived", json!({ "id": session.login })).await?;
                 }
-                (job, nonce, receipt) = desk.next_solution(), if session.login.is_some() => {
+                (job, nonce, receipt) = channel.next_solution(), if session.login.is_some() => {
                     let result = Bytes::<64>(hash(&job.puzzle.header, &nonce).to_be_bytes());
                     let share = json!({ "id": session.login, "job_id": job.id, "nonce": nonce, "result": result });
                     send(lines.get_mut(), id, "submit", share).await?;
-                    desk.activity.send_modify(Activity::note_share);
+                    channel.activity.send_modify(Activity::note_share);
                     session.unanswered.truncate(MAX_UNANSWERED_SHARES - 1);
                     session.unanswered.push_front((id, receipt));
                 }
@@ -127,9 +128,9 @@ impl Pool {
         }
     }
 
-    fn hear(&self, line: &str, session: &mut Session, desk: &mut Desk) -> Result<(), RequestError> {
+    fn hear(&self, line: &str, session: &mut Session, channel: &mut JobChannel) -> Result<(), RequestError> {
         match Message::read(line, &session.extranonce).map_err(passing)? {
-            Message::Job(job) => session.offer(job, desk),
+            Message::Job(job) => session.offer(job, channel),
             Message::Reply { id: LOGIN_ID | messages::NO_ID, outcome: Err(Refusal(why)) }
                 if session.login.is_none() =>
             {
@@ -138,27 +139,31 @@ impl Pool {
                 let complaint = Some(Complaint { code: "login".into(), words, reason: None });
                 return Err(RequestError {
                     complaint,
-                    may_pass: desk.is_relay,
+                    may_pass: channel.is_relay,
                     ..RequestError::lasting(message)
                 });
             }
             Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
                 session.login = Some(result["id"].clone());
-                desk.note_login();
+                channel.note_login();
                 tracing::info!("Logged in to {}.", self.name());
                 if !result["job"].is_null() {
-                    session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, desk);
+                    session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, channel);
                 }
             }
             Message::Reply { id: messages::NO_ID, outcome: Err(Refusal(why)) } => {
                 tracing::warn!("The pool reports an error: {}", self.quote(&why));
             }
             Message::Reply { id, outcome } => match (session.answered(id), outcome) {
-                (Some(receipt), Ok(_)) => desk.settle(receipt, Fate::Accepted { forwarded: true, token: None }, "The pool accepted a share."),
+                (Some(receipt), Ok(_)) => channel.settle(
+                    receipt,
+                    ShareOutcome::Accepted { forwarded: true, token: None },
+                    "The pool accepted a share.",
+                ),
                 (Some(receipt), Err(Refusal(why))) => {
-                    desk.settle(
+                    channel.settle(
                         receipt,
-                        fate_of_refusal(&why),
+                        outcome_of_refusal(&why),
                         &format!("The pool refused a share: {}", self.quote(&why)),
                     );
                 }
@@ -187,14 +192,14 @@ struct Session {
 impl Drop for Session {
     fn drop(&mut self) {
         // A relay does not listen.
-        self.unanswered.drain(..).for_each(|(_, receipt)| _ = receipt.send(Fate::Unanswered));
+        self.unanswered.drain(..).for_each(|(_, receipt)| _ = receipt.send(ShareOutcome::Unanswered));
     }
 }
 
 impl Session {
-    fn offer(&mut self, job: Job, desk: &mut Desk) {
+    fn offer(&mut self, job: UpstreamJob, channel: &mut JobChannel) {
         self.extranonce.clone_from(&job.puzzle.extranonce);
-        desk.offer(job);
+        channel.offer(job);
     }
 
     fn answered(&mut self, id: u64) -> Option<Receipt> {
@@ -204,9 +209,9 @@ impl Session {
 }
 
 /// Pools have no code for a share that came too late, only words.
-fn fate_of_refusal(why: &str) -> Fate {
+fn outcome_of_refusal(why: &str) -> ShareOutcome {
     let why = why.to_lowercase();
-    if why.contains("stale") || why.contains("job") { Fate::Stale } else { Fate::Refused }
+    if why.contains("stale") || why.contains("job") { ShareOutcome::Stale } else { ShareOutcome::Refused }
 }
 
 async fn send(
@@ -233,8 +238,7 @@ mod tests {
     async fn time_connected(results: &[Value]) -> Duration {
         let address = "localhost:1".parse().unwrap();
         let pool = Pool { address, transport: Transport::Tcp, user: "me".into(), password: None };
-        let (mut desk, _link) =
-            Desk::new(String::new());
+        let (mut channel, _link) = JobChannel::new(String::new());
         let (near, far) = duplex(4096);
         let mut far = BufReader::new(far).lines();
         let answer = async {
@@ -251,7 +255,7 @@ mod tests {
             }
         };
         let began = Instant::now();
-        let (ended, ()) = tokio::join!(pool.converse(near, &mut desk), answer);
+        let (ended, ()) = tokio::join!(pool.converse(near, &mut channel), answer);
         assert_eq!(ended, Err(passing("it does not answer")));
         began.elapsed()
     }
@@ -259,7 +263,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn keepalived_keeps_the_connection_and_silence_ends_it() {
         let mut results = vec![json!({ "id": "7", "status": "OK", "job": null })];
-        assert_eq!(time_connected(&[]).await, PATIENCE);
+        assert_eq!(time_connected(&[]).await, STEP_TIMEOUT);
         assert_eq!(time_connected(&results).await, IDLE_LIMIT);
         results.extend(vec![json!({ "status": "KEEPALIVED" }); 10]);
         assert_eq!(time_connected(&results).await, 10 * KEEP_ALIVE + IDLE_LIMIT);

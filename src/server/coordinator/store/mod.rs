@@ -9,7 +9,7 @@ use anyhow::{Error, Result, bail};
 use rusqlite::{CachedStatement, Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 
-use super::plot::Plot;
+use super::stored_field::StoredField;
 use lendwatt_nice::report::NearMiss;
 use lendwatt_nice::wire::CLAIM_SECONDS;
 use lendwatt_nice::{AcceptedField, Base, Mode, Tally};
@@ -98,15 +98,24 @@ impl Store {
     }
 
     /// Reissues the field that expired first, or else makes the next. `None` when the base has no more.
-    pub fn claim(&mut self, mode: Mode, base: Base, size: u64, now: i64) -> Result<Option<(i64, Plot)>> {
+    pub fn claim(
+        &mut self,
+        mode: Mode,
+        base: Base,
+        size: u64,
+        now: i64,
+    ) -> Result<Option<(i64, StoredField)>> {
         let db = self.0.savepoint()?;
         let (field_id, field) = match find_field(&db, FIRST_EXPIRED, params![mode.name(), base.get(), now])? {
             Some(found) => found,
             None => {
                 let newest = find_field(&db, NEWEST, params![mode.name(), base.get()])?;
                 let start = newest.map_or_else(|| base.range().start, |(_, field)| field.numbers.end);
-                let field =
-                    Plot { mode, base, numbers: start..base.range().end.min(start + u128::from(size)) };
+                let field = StoredField {
+                    mode,
+                    base,
+                    numbers: start..base.range().end.min(start + u128::from(size)),
+                };
                 if field.numbers.is_empty() {
                     return Ok(None);
                 }
@@ -129,7 +138,7 @@ impl Store {
     }
 
     /// A claim stays good after it has expired: late work is still work.
-    pub fn claimed_field(&self, claim: i64) -> Result<Option<Plot>> {
+    pub fn claimed_field(&self, claim: i64) -> Result<Option<StoredField>> {
         let found = find_field(&self.0, CLAIMED, [claim])?;
         Ok(found.map(|(_, field)| field))
     }
@@ -138,7 +147,7 @@ impl Store {
     pub fn record(
         &mut self,
         claim: i64,
-        field: &Plot,
+        field: &StoredField,
         username: &str,
         version: &str,
         tally: &Tally,
@@ -171,7 +180,7 @@ impl Store {
              WHERE submissions.id > ?1 ORDER BY submissions.id LIMIT ?2",
         )?;
         let results = query.query_and_then([id, RESULTS_PER_PAGE], |row| {
-            let Plot { mode, base, numbers } = read_field(row)?;
+            let StoredField { mode, base, numbers } = read_field(row)?;
             Ok(StoredResult {
                 mode,
                 id: row.get("id")?,
@@ -210,7 +219,7 @@ pub fn is_locked(error: &Error) -> bool {
     matches!(code, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 
-fn credit(db: &Connection, username: &str, field: &Plot) -> Result<()> {
+fn credit(db: &Connection, username: &str, field: &StoredField) -> Result<()> {
     let (mode, query) = (field.mode.name(), "SELECT numbers FROM totals WHERE mode = ?1 AND username = ?2");
     let before: Option<String> =
         db.prepare_cached(query)?.query_one([mode, username], |row| row.get(0)).optional()?;
@@ -231,16 +240,20 @@ fn field_query<'a>(db: &'a Connection, clauses: &str) -> Result<CachedStatement<
     Ok(db.prepare_cached(&format!("SELECT id, mode, base, start, size FROM fields {clauses} LIMIT 1"))?)
 }
 
-fn find_field(db: &Connection, clauses: &str, values: impl rusqlite::Params) -> Result<Option<(i64, Plot)>> {
+fn find_field(
+    db: &Connection,
+    clauses: &str,
+    values: impl rusqlite::Params,
+) -> Result<Option<(i64, StoredField)>> {
     let mut query = field_query(db, clauses)?;
     let found = query.query_row(values, |row| Ok((row.get("id")?, read_field(row)))).optional()?;
     found.map(|(id, field)| Ok((id, field?))).transpose()
 }
 
-fn read_field(row: &Row) -> Result<Plot> {
+fn read_field(row: &Row) -> Result<StoredField> {
     let mode = serde_json::from_value(row.get::<_, String>("mode")?.into())?;
     let base = Base::try_from(row.get::<_, u32>("base")?)?;
     let start: u128 = row.get_ref("start")?.as_str()?.parse()?;
     let size: u128 = row.get::<_, i64>("size")?.try_into()?;
-    Ok(Plot { mode, base, numbers: start..start.saturating_add(size) })
+    Ok(StoredField { mode, base, numbers: start..start.saturating_add(size) })
 }

@@ -4,7 +4,7 @@ import { type Battery, findBattery } from "../shared/battery";
 import { listen } from "../shared/dom";
 import type { CheckedComfort } from "./options";
 
-export class Surroundings {
+export class PowerWatcher {
   notice: string | null = null;
   private battery: Battery | undefined;
   private wakeLock: Promise<WakeLockSentinel | undefined> | undefined;

@@ -6,39 +6,39 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::cache::Cache;
+use super::card_api::CardApi;
 use super::gpu::adapters;
-use super::sighting::Sighting;
 use super::{Backend, Choice, NativeWork, kernels_named};
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel, Work};
 
-pub struct Guided<W> {
+pub struct ConfiguredGpu<W> {
     device: Box<dyn Device<W>>,
-    sighting: Sighting,
+    api: CardApi,
     place: String,
     choice: Choice,
 }
 
-impl<W: NativeWork> Guided<W> {
-    pub async fn open(sighting: Sighting, place: String, choice: Choice) -> Result<Self, Fault> {
-        let device: Box<dyn Device<W>> = match sighting.backend {
+impl<W: NativeWork> ConfiguredGpu<W> {
+    pub async fn open(api: CardApi, place: String, choice: Choice) -> Result<Self, Fault> {
+        let device: Box<dyn Device<W>> = match api.backend {
             #[cfg(feature = "cuda")]
             Backend::Cuda => {
                 if W::SHIPPED_PTX.is_none() {
                     super::cuda::compiler::version()?;
                 }
                 let (cache, blocks) = (Cache(choice.cache.clone()), choice.tuning.cuda_blocks);
-                Box::new(super::cuda::Cuda::open(&sighting, cache, blocks).await?)
+                Box::new(super::cuda::Cuda::open(&api, cache, blocks).await?)
             }
-            _ => Box::new(adapters::open(&sighting).await?),
+            _ => Box::new(adapters::open(&api).await?),
         };
-        Ok(Self { device, sighting, place, choice })
+        Ok(Self { device, api, place, choice })
     }
 }
 
-impl<W: Work> Guided<W> {
+impl<W: Work> ConfiguredGpu<W> {
     /// A choice holds for one model of card and one driver, among the same kernels.
     fn key(&self, kind: W::Kind) -> (&str, W::Kind, Backend, &str, &str, Vec<&str>) {
-        let Sighting { backend, name, driver, .. } = &self.sighting;
+        let CardApi { backend, name, driver, .. } = &self.api;
         (W::NAME, kind, *backend, name, driver, self.kernels(kind).unwrap_or_default())
     }
 
@@ -49,7 +49,7 @@ impl<W: Work> Guided<W> {
 }
 
 #[async_trait(?Send)]
-impl<W: Work> Device<W> for Guided<W> {
+impl<W: Work> Device<W> for ConfiguredGpu<W> {
     fn identity(&self) -> Identity {
         Identity { place: Some(self.place.clone()), ..self.device.identity() }
     }
@@ -58,7 +58,7 @@ impl<W: Work> Device<W> for Guided<W> {
         let (usual, tuning) = (self.device.batching(), self.choice.tuning);
         Batching {
             max_size: self.choice.batch_size.unwrap_or(usual.max_size).clamp(usual.unit, usual.max_size),
-            batches_per_flight: tuning.batches_per_flight.unwrap_or(usual.batches_per_flight),
+            batches_per_launch: tuning.batches_per_launch.unwrap_or(usual.batches_per_launch),
             flights: tuning.flights.unwrap_or(usual.flights),
             ..usual
         }

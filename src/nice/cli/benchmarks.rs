@@ -1,22 +1,28 @@
 //! What `bench` and `selftest` need of the two modes.
 
-use lendwatt_engine::Work;
 use crate::only::Field;
 use crate::{Base, Span};
+use lendwatt_engine::Work;
 
-use lendwatt_terminal::offline::Subject;
+use lendwatt_terminal::offline::Measurable;
 use lendwatt_terminal::offline::trials::{Benchmark, Place};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark { names: &["nice-detailed"], work: |place| Ok(Box::new(Span::for_bench(base_of(place)?, place.start)?)) },
-    Benchmark { names: &["nice-only", "niceonly"], work: |place| Ok(Box::new(Field::for_bench(base_of(place)?, place.start)?)) },
+    Benchmark {
+        names: &["nice-detailed"],
+        work: |place| Ok(Box::new(Span::for_bench(base_of(place)?, place.start)?)),
+    },
+    Benchmark {
+        names: &["nice-only", "niceonly"],
+        work: |place| Ok(Box::new(Field::for_bench(base_of(place)?, place.start)?)),
+    },
 ];
 
 fn base_of(place: &Place) -> anyhow::Result<Option<Base>> {
     Ok(place.base.map(Base::try_from).transpose()?)
 }
 
-impl Subject for Span {
+impl Measurable for Span {
     fn unit(&self) -> String {
         unit(self.base())
     }
@@ -29,7 +35,7 @@ impl Subject for Span {
     }
 }
 
-impl Subject for Field {
+impl Measurable for Field {
     fn unit(&self) -> String {
         unit(self.base())
     }

@@ -1,50 +1,50 @@
-//! From the user's choice to the tiers of devices that the engine tries, natively.
+//! From the user's choice to the groups of devices that the engine tries, natively.
 
+use super::card_api::CardApi;
 use super::cards::{Card, Inventory};
 use super::cpu::thread::{Thread, cores};
-use super::sighting::Sighting;
 use super::{Backend, Choice, NativeWork, cpu};
-use lendwatt_engine::{Slot, Tier, Way, Work};
+use lendwatt_engine::{DeviceOpener, DeviceSlot, FallbackGroup, Work};
 
 impl Choice {
-    pub fn tiers<W: NativeWork>(&self) -> Vec<Tier<W>> {
-        let mut tiers = Vec::new();
+    pub fn groups<W: NativeWork>(&self) -> Vec<FallbackGroup<W>> {
+        let mut groups = Vec::new();
         if self.wants_gpus() {
             let helps = self.threads.is_some_and(|threads| threads > 0) && self.kernel.is_none();
-            let tier = |cards: Vec<Card>| {
+            let slots_for = |cards: Vec<Card>| {
                 let gpus = cards.iter().map(|card| self.gpu(card));
                 gpus.chain(helps.then(|| self.cpu())).collect()
             };
             match self.cards(Inventory::of_this_machine()) {
-                Ok(groups) => tiers.extend(groups.into_iter().map(tier)),
-                Err(why) => tiers.push(vec![Slot::Gpu(vec![Way::closed("The GPU", why)])]),
+                Ok(card_groups) => groups.extend(card_groups.into_iter().map(slots_for)),
+                Err(why) => groups.push(vec![DeviceSlot::Gpu(vec![DeviceOpener::closed("The GPU", why)])]),
             }
         }
         if self.accepts_cpu() {
-            tiers.push(vec![self.cpu()]);
+            groups.push(vec![self.cpu()]);
         }
-        tiers
+        groups
     }
 
-    fn gpu<W: NativeWork>(&self, card: &Card) -> Slot<W> {
-        let way = |sighting: &Sighting| {
-            let label = format!("{} ({})", card.name, sighting.backend.name());
-            let (sighting, choice) = (sighting.clone(), self.clone());
+    fn gpu<W: NativeWork>(&self, card: &Card) -> DeviceSlot<W> {
+        let opener = |api: &CardApi| {
+            let label = format!("{} ({})", card.name, api.backend.name());
+            let (api, choice) = (api.clone(), self.clone());
             let place = card.bus.clone().unwrap_or_else(|| card.index.to_string());
             cfg_select! {
                 feature = "wgpu" => {
-                    Way::new(label, move || super::guided::Guided::open(sighting.clone(), place.clone(), choice.clone()))
+                    DeviceOpener::new(label, move || super::configured_gpu::ConfiguredGpu::open(api.clone(), place.clone(), choice.clone()))
                 }
                 _ => {
-                    drop((sighting, place, choice));
-                    Way::closed(label, lendwatt_engine::Fault::Unavailable("this program was built without GPU support".into()))
+                    drop((api, place, choice));
+                    DeviceOpener::closed(label, lendwatt_engine::Fault::Unavailable("this program was built without GPU support".into()))
                 }
             }
         };
-        Slot::Gpu(card.sightings.iter().map(way).collect())
+        DeviceSlot::Gpu(card.apis.iter().map(opener).collect())
     }
 
-    fn cpu<W: Work>(&self) -> Slot<W> {
+    fn cpu<W: Work>(&self) -> DeviceSlot<W> {
         let threads = self.threads.unwrap_or(cpu::default_threads(cores()));
         let prepare = self.prepare_thread.unwrap_or(|| ());
         if self.backend == Backend::Reference {
@@ -62,7 +62,7 @@ impl Choice {
                     Thread::spawn(prepare, move |work: &W| work.search_with_simd(level))
                 })
             }
-            Err(why) => Slot::Cpu { way: Way::closed(cpu::LABEL, why), threads: 1 },
+            Err(why) => DeviceSlot::Cpu { opener: DeviceOpener::closed(cpu::LABEL, why), threads: 1 },
         }
     }
 }

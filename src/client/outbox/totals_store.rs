@@ -7,8 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::{Add, Sub};
 
-use serde_with::{As, DisplayFromStr};
 use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr};
 
 use super::format;
 use crate::Totals;
@@ -33,7 +33,7 @@ pub struct Credit {
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Book {
+struct StoredTotals {
     #[serde(with = "As::<DisplayFromStr>")]
     searched: u128,
     accepted: u64,
@@ -42,7 +42,7 @@ struct Book {
     included: BTreeMap<String, Credit>,
 }
 
-impl Book {
+impl StoredTotals {
     fn not_included(&self, key: &str, credit: Credit) -> Gain {
         credit.gain
             - self.included.get(key).filter(|it| it.id == credit.id).map(|it| it.gain).unwrap_or_default()
@@ -56,17 +56,17 @@ impl Book {
     }
 }
 
-pub struct Ledger<'a> {
+pub struct TotalsStore<'a> {
     storage: Storage<'a>,
     record: TotalsRecord<'a>,
     /// Of the outbox records for every server.
     prefix: String,
     /// As last read or written.
-    book: RefCell<Option<Book>>,
+    book: RefCell<Option<StoredTotals>>,
     pub has_news: Cell<bool>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> TotalsStore<'a> {
     pub fn new(storage: Storage<'a>, workload: &str, totals_name: &str) -> Self {
         let (record, prefix) = (TotalsRecord::new(storage, totals_name), format::workload_prefix(workload));
         Self { storage, record, prefix, book: RefCell::default(), has_news: Cell::new(true) }
@@ -96,7 +96,7 @@ impl<'a> Ledger<'a> {
     }
 
     async fn update_under_lock(&self) -> Option<()> {
-        let (_lock, before) = self.record.open::<Book>().await?;
+        let (_lock, before) = self.record.open::<StoredTotals>().await?;
         self.book.replace(Some(before.clone()));
         let (mut gain, mut included) = (Gain::default(), BTreeMap::new());
         for key in self.storage.keys(&self.prefix).await? {
@@ -107,7 +107,7 @@ impl<'a> Ledger<'a> {
         }
         included.retain(|_, credit| credit.gain != Gain::default());
         let Totals { searched, accepted } = before.plus(gain);
-        let after = Book { searched, accepted, included };
+        let after = StoredTotals { searched, accepted, included };
         if after != before {
             self.record.write(&after).await?;
         }

@@ -7,11 +7,11 @@ use axum::http::StatusCode;
 use tokio::time::Instant;
 
 use super::visitor::Visitor;
+use crate::error::Refusal;
+use crate::limits::Address;
 use lendwatt_quantus::Bytes;
 use lendwatt_quantus::upstream::MAX_EXTRANONCE_BYTES;
 use lendwatt_quantus::wire::{NoncePrefix, VisitorId};
-use crate::error::Refusal;
-use crate::limits::Address;
 
 const MAX_VISITORS: usize = 10_000;
 const IDLE_LIMIT: Duration = Duration::from_secs(120);
@@ -26,14 +26,14 @@ struct Seat {
     last_seen: Instant,
 }
 
-pub struct Crowd {
+pub struct Visitors {
     visitors: HashMap<VisitorId, Seat>,
     max_each: u32,
     run: NoncePrefix,
     admitted: u64,
 }
 
-impl Crowd {
+impl Visitors {
     pub fn new(max_each: u32) -> Result<Self, getrandom::Error> {
         Ok(Self { visitors: HashMap::new(), max_each, run: random()?, admitted: 0 })
     }
@@ -84,16 +84,16 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_full_relay_refuses_until_idle_visitors_expire() {
-        let mut crowd = Crowd::new(u32::MAX).unwrap();
+        let mut visitors = Visitors::new(u32::MAX).unwrap();
         let address = Address::from(std::net::IpAddr::from([192, 0, 2, 1]));
-        let ids = Vec::from_iter((0..MAX_VISITORS).map(|_| crowd.admit(address).unwrap()));
+        let ids = Vec::from_iter((0..MAX_VISITORS).map(|_| visitors.admit(address).unwrap()));
         advance(IDLE_LIMIT / 2).await;
-        assert_eq!(crowd.admit(address).unwrap_err().status, StatusCode::SERVICE_UNAVAILABLE);
-        assert!(crowd.find(ids[0]).is_ok());
+        assert_eq!(visitors.admit(address).unwrap_err().status, StatusCode::SERVICE_UNAVAILABLE);
+        assert!(visitors.find(ids[0]).is_ok());
 
         advance(IDLE_LIMIT / 2).await;
-        assert_eq!(crowd.find(ids[1]).err().unwrap().status, StatusCode::NOT_FOUND);
-        assert!(crowd.admit(address).is_ok() && crowd.find(ids[0]).is_ok());
-        assert_eq!(crowd.visitors.len(), 2);
+        assert_eq!(visitors.find(ids[1]).err().unwrap().status, StatusCode::NOT_FOUND);
+        assert!(visitors.admit(address).is_ok() && visitors.find(ids[0]).is_ok());
+        assert_eq!(visitors.visitors.len(), 2);
     }
 }

@@ -8,9 +8,9 @@ const THROUGH: &str = " through ";
 
 /// A model, a card, or a card through one API. It outlasts a run and a reopening.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Mark(String);
+pub struct DeviceTag(String);
 
-impl Mark {
+impl DeviceTag {
     /// For a device that has no place. Format version 1 marked all work so.
     pub fn of_model(device: &Identity) -> Self {
         Self(device.name.clone())

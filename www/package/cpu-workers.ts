@@ -6,12 +6,12 @@ import { startWorker } from "./worker";
  * One engine's CPU workers, which talk to it directly. The engine does not start them itself, because
  * Chromium never frees a worker that is ended while a worker of its own is starting.
  */
-export class Crew {
+export class CpuWorkers {
   private readonly workers: Map<number, Worker> = new Map();
 
   constructor(private readonly runtime: Runtime) {}
 
-  hire(id: number, port: MessagePort): void {
+  start(id: number, port: MessagePort): void {
     const worker = startWorker(this.runtime.workerUrl, "lendwatt-cpu");
     // The engine hears of it and carries on, so the page need not.
     worker.onerror = (event: ErrorEvent): void => event.preventDefault();
@@ -19,12 +19,12 @@ export class Crew {
     this.workers.set(id, worker);
   }
 
-  dismiss(id: number): void {
+  stop(id: number): void {
     this.workers.get(id)?.terminate();
     this.workers.delete(id);
   }
 
-  dismissAll(): void {
-    for (const id of this.workers.keys()) this.dismiss(id);
+  stopAll(): void {
+    for (const id of this.workers.keys()) this.stop(id);
   }
 }

@@ -5,20 +5,20 @@ use std::rc::Rc;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
-use lendwatt_engine::{Batch, Fault, Kernel, Outcome, Work, check_flight};
+use lendwatt_engine::{Batch, Fault, Kernel, Outcome, Work, check_launch};
 
-/// A flight that would fail the engine's checks is done again exactly, and the device is judged on that.
-pub struct Retouched<W> {
+/// A launch that would fail the engine's checks is done again exactly, and the device is judged on that.
+pub struct WithExactFallback<W> {
     pub fast: Rc<dyn Kernel<W>>,
     pub exact: Rc<dyn Kernel<W>>,
 }
 
-impl<W: Work> Kernel<W> for Retouched<W> {
+impl<W: Work> Kernel<W> for WithExactFallback<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
         let (landing, exact, batches) = (self.fast.launch(batches), self.exact.clone(), batches.to_vec());
         async move {
             let outcomes = landing.await?;
-            match check_flight(batches.iter().map(|batch| &batch.work), &outcomes) {
+            match check_launch(batches.iter().map(|batch| &batch.work), &outcomes) {
                 Ok(()) => Ok(outcomes),
                 Err(_) => exact.launch(&batches).await,
             }

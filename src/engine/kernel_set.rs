@@ -1,64 +1,64 @@
 //! One device's kernels for each kind of work: loading them, testing them, and keeping the best.
 
 use super::checks::self_test;
+use super::history::DeviceHistory;
 use super::sizer::{Sizer, Timing};
-use super::standing::Standing;
 use super::tuner::{Loaded, Tuner, Verdict};
 use super::{Device, Engine, Fault, Identity, Work};
 
 /// What the device has learned about one kind of work.
-pub struct Practice<W: Work> {
+pub struct KernelChoice<W: Work> {
     kind: W::Kind,
     has_choice: bool,
     pub tuner: Tuner<W>,
     pub sizer: Sizer,
 }
 
-pub struct Repertoire<'a, W: Work> {
+pub struct KernelSet<'a, W: Work> {
     engine: &'a Engine<W>,
     device: &'a dyn Device<W>,
-    standing: &'a Standing,
-    practices: Vec<Practice<W>>,
+    history: &'a DeviceHistory,
+    choices: Vec<KernelChoice<W>>,
     /// The kernel that is being compiled or given its self-test, if there are others.
     loading: Option<&'static str>,
 }
 
-impl<'a, W: Work> Repertoire<'a, W> {
-    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, standing: &'a Standing) -> Self {
-        Self { engine, device, standing, practices: Vec::new(), loading: None }
+impl<'a, W: Work> KernelSet<'a, W> {
+    pub fn new(engine: &'a Engine<W>, device: &'a dyn Device<W>, history: &'a DeviceHistory) -> Self {
+        Self { engine, device, history, choices: Vec::new(), loading: None }
     }
 
-    pub fn practice(&mut self, kind: W::Kind) -> Result<&mut Practice<W>, Fault> {
-        let place = self.practices.iter().take_while(|practice| practice.kind != kind).count();
-        if place == self.practices.len() {
+    pub fn choice(&mut self, kind: W::Kind) -> Result<&mut KernelChoice<W>, Fault> {
+        let place = self.choices.iter().take_while(|choice| choice.kind != kind).count();
+        if place == self.choices.len() {
             let (mut kernels, backend) = (self.device.kernels(kind)?, self.device.identity().backend);
-            kernels.retain(|kernel| !self.standing.shuns(backend, kernel));
-            self.practices.push(Practice {
+            kernels.retain(|kernel| !self.history.shuns(backend, kernel));
+            self.choices.push(KernelChoice {
                 kind,
                 has_choice: kernels.len() > 1,
                 tuner: Tuner::new(kernels, self.device.remembered_kernel(kind)),
                 sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
             });
         }
-        Ok(&mut self.practices[place])
+        Ok(&mut self.choices[place])
     }
 
     /// A kernel that does not compile, or gives wrong answers, is passed over while another might do.
     pub async fn load_next_kernel(&mut self, kind: W::Kind) -> Result<(), Fault> {
         let mut passed_over: Vec<(&str, Fault)> = Vec::new();
-        while let Some(name) = self.practice(kind)?.tuner.next_to_try() {
-            self.loading = self.practice(kind)?.has_choice.then_some(name);
+        while let Some(name) = self.choice(kind)?.tuner.next_to_try() {
+            self.loading = self.choice(kind)?.has_choice.then_some(name);
             let tested = self.load_and_test(kind, name).await?;
             self.loading = None;
             match tested {
                 Ok(loaded) => {
-                    self.practice(kind)?.tuner.begin_turn(loaded);
+                    self.choice(kind)?.tuner.begin_turn(loaded);
                     break;
                 }
                 Err(fault) => passed_over.push((name, fault)),
             }
         }
-        if self.practice(kind)?.tuner.current().is_none() {
+        if self.choice(kind)?.tuner.current().is_none() {
             // A wrong answer outranks other faults, as it decides whether earlier work stands.
             let faults = passed_over.into_iter().map(|(_, fault)| fault);
             let worst = faults.min_by_key(|fault| !fault.is_wrong());
@@ -74,7 +74,7 @@ impl<'a, W: Work> Repertoire<'a, W> {
     }
 
     pub fn record(&mut self, kind: W::Kind, timing: Timing) -> Result<(), Fault> {
-        let Practice { tuner, sizer, .. } = self.practice(kind)?;
+        let KernelChoice { tuner, sizer, .. } = self.choice(kind)?;
         sizer.record(timing);
         if sizer.is_warm() {
             tuner.record(timing);
@@ -84,8 +84,8 @@ impl<'a, W: Work> Repertoire<'a, W> {
 
     /// A kernel that has yet to prove itself, on a device that has others.
     pub fn kernel_on_trial(&self) -> Option<&'static str> {
-        let mut choices = self.practices.iter().rev().filter(|practice| practice.has_choice);
-        self.loading.or_else(|| choices.find_map(|practice| practice.tuner.on_trial()))
+        let mut choices = self.choices.iter().rev().filter(|choice| choice.has_choice);
+        self.loading.or_else(|| choices.find_map(|choice| choice.tuner.on_trial()))
     }
 
     /// The outer fault is the device's, and the inner one the kernel's.
@@ -106,7 +106,7 @@ impl<'a, W: Work> Repertoire<'a, W> {
     }
 
     fn note_choice(&mut self, kind: W::Kind) -> Result<(), Fault> {
-        if let Some(Verdict { kernel, reason }) = self.practice(kind)?.tuner.take_verdict() {
+        if let Some(Verdict { kernel, reason }) = self.choice(kind)?.tuner.take_verdict() {
             let Identity { backend, name, .. } = self.device.identity();
             tracing::info!("{name} ({backend}) runs the kernel {kernel}, {reason}.");
             self.device.remember_kernel(kind, kernel);

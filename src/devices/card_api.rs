@@ -43,7 +43,7 @@ pub enum CardKind {
 
 /// A GPU as one API sees it.
 #[derive(Clone, Debug, PartialEq, Hash)]
-pub struct Sighting {
+pub struct CardApi {
     pub backend: Backend,
     /// Its place in that API's list.
     pub ordinal: usize,
@@ -55,13 +55,13 @@ pub struct Sighting {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Vitals {
+pub struct SensorReadings {
     pub watts: Option<u32>,
     pub megahertz: Option<u32>,
     pub celsius: Option<u32>,
 }
 
-impl fmt::Display for Vitals {
+impl fmt::Display for SensorReadings {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let readings = [(self.watts, "W"), (self.megahertz, "MHz"), (self.celsius, "°C")];
         let known = readings.into_iter().filter_map(|(value, unit)| Some(format!("{} {unit}", value?)));

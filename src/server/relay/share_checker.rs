@@ -2,23 +2,23 @@
 
 use std::collections::HashSet;
 
-use lendwatt_quantus::wire::{Job, Verdict};
+use lendwatt_quantus::wire::{RelayJob, Verdict};
 use lendwatt_quantus::{Nonce, Target, hash};
 
 const REMEMBERED: usize = 100_000;
 
 #[derive(Default)]
-pub struct Judge {
+pub struct ShareChecker {
     shares: Recent,
     /// Apart, so that a flood of easy shares cannot make room for a repeat, which a pool would punish.
     solutions: Recent,
 }
 
-impl Judge {
+impl ShareChecker {
     /// `forward` is called if the nonce meets the upstream target, and says whether it could be sent on.
     pub fn verdict(
         &mut self,
-        job: &Job,
+        job: &RelayJob,
         upstream: Target,
         nonce: &Nonce,
         forward: impl FnOnce() -> bool,

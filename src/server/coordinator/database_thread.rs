@@ -25,9 +25,9 @@ enum Order {
 
 /// The thread ends when this is closed, or the last copy is dropped.
 #[derive(Clone)]
-pub struct Clerk(mpsc::SyncSender<Order>);
+pub struct DatabaseThread(mpsc::SyncSender<Order>);
 
-impl Clerk {
+impl DatabaseThread {
     /// Without a folder, the database is in memory.
     pub fn open(data: Option<&Path>) -> anyhow::Result<Self> {
         let store = match data {

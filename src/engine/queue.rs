@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 
 use super::Work;
 use super::coverage::{Coverage, Stretch};
-use super::mark::Mark;
+use super::tag::DeviceTag;
 
 pub(crate) type JobId = u64;
 
@@ -18,7 +18,7 @@ pub struct Checkpoint<F> {
     left: Vec<Stretch>,
     findings: F,
     /// Those that had a hand in the findings.
-    pub devices: Vec<Mark>,
+    pub devices: Vec<DeviceTag>,
 }
 
 impl<F: Default> Checkpoint<F> {
@@ -44,23 +44,23 @@ impl<F: Default> Checkpoint<F> {
     }
 }
 
-pub struct Entry<W: Work> {
+pub struct QueuedJob<W: Work> {
     id: JobId,
     pub work: W,
     pub searched: u64,
     pub findings: W::Findings,
     coverage: Coverage,
-    devices: Vec<Mark>,
-    /// Goes up when the job is begun again, which voids the tickets still out.
+    devices: Vec<DeviceTag>,
+    /// Goes up when the job is begun again, which voids the batches still out.
     pub(crate) attempt: u32,
     /// Its findings are taken as they come, and each stands on its own, so it is never begun again.
     is_stream: bool,
-    /// Its findings have changed, or the board has closed. With dozens of jobs in hand, waking each for every
+    /// Its findings have changed, or the queue has closed. With dozens of jobs in hand, waking each for every
     /// change to the engine would be a good part of the host's work.
     pub(crate) news: Rc<Notify>,
 }
 
-impl<W: Work> Entry<W> {
+impl<W: Work> QueuedJob<W> {
     fn new(
         id: JobId,
         work: W,
@@ -86,42 +86,42 @@ impl<W: Work> Entry<W> {
 }
 
 /// A part of a job that is out with a device.
-pub(crate) struct Ticket<W> {
+pub(crate) struct PendingBatch<W> {
     pub work: W,
     job: JobId,
     attempt: u32,
     offsets: Range<u64>,
 }
 
-pub struct Board<W: Work> {
+pub struct JobQueue<W: Work> {
     /// Oldest first, and so by id.
-    jobs: Vec<Entry<W>>,
+    jobs: Vec<QueuedJob<W>>,
     next_id: JobId,
     /// The devices that have given a wrong answer.
-    distrusted: Vec<Mark>,
+    distrusted: Vec<DeviceTag>,
     /// No device will take any more work.
     closed: bool,
 }
 
-impl<W: Work> Default for Board<W> {
+impl<W: Work> Default for JobQueue<W> {
     fn default() -> Self {
         Self { jobs: Vec::new(), next_id: 0, distrusted: Vec::new(), closed: false }
     }
 }
 
-impl<W: Work> Board<W> {
+impl<W: Work> JobQueue<W> {
     /// Oldest first. A finished job stays until its handle is dropped.
-    pub fn jobs(&self) -> impl Iterator<Item = &Entry<W>> {
+    pub fn jobs(&self) -> impl Iterator<Item = &QueuedJob<W>> {
         self.jobs.iter()
     }
 
-    pub(crate) fn job(&self, id: JobId) -> &Entry<W> {
+    pub(crate) fn job(&self, id: JobId) -> &QueuedJob<W> {
         &self.jobs[self.place_of(id).expect("a job stays while its handle lives")]
     }
 
     pub(crate) fn add(&mut self, work: W, from: Checkpoint<W::Findings>, is_stream: bool) -> JobId {
         self.next_id += 1;
-        self.jobs.push(Entry::new(self.next_id, work, from, is_stream));
+        self.jobs.push(QueuedJob::new(self.next_id, work, from, is_stream));
         self.next_id
     }
 
@@ -149,7 +149,7 @@ impl<W: Work> Board<W> {
     }
 
     /// Hands out about `size` of the oldest work left, if that is of this kind.
-    pub(crate) fn take(&mut self, kind: W::Kind, size: u64) -> Option<Ticket<W>> {
+    pub(crate) fn take(&mut self, kind: W::Kind, size: u64) -> Option<PendingBatch<W>> {
         let job = self.jobs.iter_mut().find(|job| !job.coverage.to_hand_out.is_empty())?;
         if job.work.kind() != kind {
             return None;
@@ -161,7 +161,7 @@ impl<W: Work> Board<W> {
         if cut < end {
             job.coverage.to_hand_out.push_front(cut..end);
         }
-        Some(Ticket {
+        Some(PendingBatch {
             work: job.work.slice(start..cut),
             job: job.id,
             attempt: job.attempt,
@@ -169,11 +169,11 @@ impl<W: Work> Board<W> {
         })
     }
 
-    pub(crate) fn complete(&mut self, ticket: &Ticket<W>, findings: &W::Findings, device: &Mark) {
-        if let Some(job) = self.job_of(ticket) {
+    pub(crate) fn complete(&mut self, pending: &PendingBatch<W>, findings: &W::Findings, device: &DeviceTag) {
+        if let Some(job) = self.job_of(pending) {
             W::merge(&mut job.findings, findings);
-            job.searched += ticket.work.size();
-            job.coverage.complete(&ticket.offsets);
+            job.searched += pending.work.size();
+            job.coverage.complete(&pending.offsets);
             if !job.devices.contains(device) {
                 job.devices.push(device.clone());
             }
@@ -181,52 +181,52 @@ impl<W: Work> Board<W> {
         }
     }
 
-    pub(crate) fn give_back(&mut self, ticket: &Ticket<W>) {
-        if let Some(job) = self.job_of(ticket) {
-            job.coverage.to_hand_out.push_front(ticket.offsets.clone());
+    pub(crate) fn give_back(&mut self, pending: &PendingBatch<W>) {
+        if let Some(job) = self.job_of(pending) {
+            job.coverage.to_hand_out.push_front(pending.offsets.clone());
         }
     }
 
-    /// The ticket must cover at least two candidates.
-    pub(crate) fn give_back_in_halves(&mut self, ticket: &Ticket<W>) {
-        if let Some(job) = self.job_of(ticket) {
-            let Range { start, end } = ticket.offsets;
+    /// The batch must cover at least two candidates.
+    pub(crate) fn give_back_in_halves(&mut self, pending: &PendingBatch<W>) {
+        if let Some(job) = self.job_of(pending) {
+            let Range { start, end } = pending.offsets;
             job.coverage.to_hand_out.push_front(start.midpoint(end)..end);
             job.coverage.to_hand_out.push_front(start..start.midpoint(end));
         }
     }
 
-    pub(crate) fn recall_tickets(&mut self) {
+    pub(crate) fn recall_pending_batches(&mut self) {
         for job in &mut self.jobs {
             job.coverage = Coverage::new(job.coverage.left().into());
         }
     }
 
     /// Begins again every job that this device had a hand in, finished or not.
-    pub(crate) fn distrust(&mut self, device: &Mark) {
+    pub(crate) fn distrust(&mut self, device: &DeviceTag) {
         self.distrusted.push(device.clone());
         for job in self
             .jobs
             .iter_mut()
             .filter(|job| !job.is_stream && job.devices.iter().any(|it| device.covers(it)))
         {
-            let afresh = Entry::new(job.id, job.work.clone(), Checkpoint::start(job.work.size()), false);
-            *job = Entry { attempt: job.attempt + 1, news: job.news.clone(), ..afresh };
+            let afresh = QueuedJob::new(job.id, job.work.clone(), Checkpoint::start(job.work.size()), false);
+            *job = QueuedJob { attempt: job.attempt + 1, news: job.news.clone(), ..afresh };
             job.news.notify_waiters();
         }
     }
 
-    pub fn distrusted(&self) -> &[Mark] {
+    pub fn distrusted(&self) -> &[DeviceTag] {
         &self.distrusted
     }
 
-    pub fn distrusts(&self, devices: &[Mark]) -> bool {
+    pub fn distrusts(&self, devices: &[DeviceTag]) -> bool {
         devices.iter().any(|device| self.distrusted.iter().any(|distrusted| distrusted.covers(device)))
     }
 
-    fn job_of(&mut self, ticket: &Ticket<W>) -> Option<&mut Entry<W>> {
-        let place = self.place_of(ticket.job)?;
-        Some(&mut self.jobs[place]).filter(|job| job.attempt == ticket.attempt)
+    fn job_of(&mut self, pending: &PendingBatch<W>) -> Option<&mut QueuedJob<W>> {
+        let place = self.place_of(pending.job)?;
+        Some(&mut self.jobs[place]).filter(|job| job.attempt == pending.attempt)
     }
 
     fn place_of(&self, id: JobId) -> Option<usize> {

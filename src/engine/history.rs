@@ -8,7 +8,7 @@ use crate::DeviceLoss;
 const STRIKES_TO_SHUN: usize = 2;
 
 #[derive(Default)]
-pub struct Standing {
+pub struct DeviceHistory {
     pub has_worked: Cell<bool>,
     /// Why it was dropped, if it passed its self-test and later gave a wrong answer.
     pub wrong_answer: RefCell<Option<DeviceLoss>>,
@@ -16,7 +16,7 @@ pub struct Standing {
     strikes: RefCell<Vec<(&'static str, &'static str)>>,
 }
 
-impl Standing {
+impl DeviceHistory {
     /// It worked, and then stopped through no wrong answer, so it may come back.
     pub fn is_gone(&self) -> bool {
         self.has_worked.get() && self.wrong_answer.borrow().is_none()

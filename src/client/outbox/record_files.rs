@@ -6,11 +6,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::ledger::{Credit, Gain, Ledger};
-use super::{ParcelId, format};
-use crate::{Lock, StoreError};
-use lendwatt_engine::Mark;
+use super::totals_store::{Credit, Gain, TotalsStore};
+use super::{ClaimId, format};
 use crate::storage::{Storage, Unreadable};
+use crate::{Lock, StoreError};
+use lendwatt_engine::DeviceTag;
 
 /// More tabs or processes than this, for one server, work without storage.
 const MAX_RECORDS: usize = 256;
@@ -18,10 +18,10 @@ const MAX_RECORDS: usize = 256;
 /// One claim, as it is written.
 #[derive(Clone)]
 pub struct Line {
-    pub parcel: ParcelId,
+    pub pending: ClaimId,
     pub json: String,
     pub is_finished: bool,
-    pub devices: Vec<Mark>,
+    pub devices: Vec<DeviceTag>,
     pub worth: Gain,
 }
 
@@ -36,9 +36,9 @@ pub struct Record {
     _lock: Lock,
 }
 
-pub struct Shelf<'a> {
+pub struct RecordFiles<'a> {
     pub storage: Storage<'a>,
-    pub ledger: Ledger<'a>,
+    pub totals: TotalsStore<'a>,
     random: RefCell<fastrand::Rng>,
     server: String,
     prefix: String,
@@ -47,12 +47,18 @@ pub struct Shelf<'a> {
     left_alone: RefCell<Vec<String>>,
 }
 
-impl<'a> Shelf<'a> {
-    pub fn new(storage: Storage<'a>, ledger: Ledger<'a>, seed: u64, workload: &str, server: &str) -> Self {
+impl<'a> RecordFiles<'a> {
+    pub fn new(
+        storage: Storage<'a>,
+        totals: TotalsStore<'a>,
+        seed: u64,
+        workload: &str,
+        server: &str,
+    ) -> Self {
         let prefix = format::key_prefix(workload, server);
         Self {
             storage,
-            ledger,
+            totals,
             random: fastrand::Rng::with_seed(seed).into(),
             server: server.into(),
             prefix,
@@ -134,7 +140,7 @@ impl<'a> Shelf<'a> {
     /// What the stored totals lack, if the claims in hand are now worth this much.
     pub fn gain_beyond_totals(&self, worth: Gain) -> Gain {
         let of = |record: &Rc<Record>| {
-            let written = record.credit.get().map(|credit| self.ledger.not_included(&record.key, credit));
+            let written = record.credit.get().map(|credit| self.totals.not_included(&record.key, credit));
             written.unwrap_or_default() + record.unwritten.get() - worth_of(&record.lines.borrow())
         };
         worth + self.records.borrow().iter().map(of).sum()
@@ -144,7 +150,7 @@ impl<'a> Shelf<'a> {
     pub async fn write(
         &self,
         lines_of: &dyn Fn(&str, bool) -> Vec<Line>,
-        distrusted: &dyn Fn(&[Mark]) -> bool,
+        distrusted: &dyn Fn(&[DeviceTag]) -> bool,
     ) {
         let records = self.records.borrow().clone();
         for (index, record) in records.iter().enumerate() {
@@ -161,13 +167,13 @@ impl<'a> Shelf<'a> {
         }
     }
 
-    /// This has no time limit, or a write that was given up on could land after a later one.
+    /// This has no time limit, or a write that was given up on could complete after a later one.
     async fn replace(&self, record: &Record, lines: &[Line]) -> Result<(), StoreError> {
         let (text, stored, unwritten) = (joined(lines), record.credit.get(), record.unwritten.get());
         let mut credit = stored.unwrap_or_else(|| self.new_credit());
         credit.gain = credit.gain + unwritten + worth_of(lines) - worth_of(&record.lines.borrow());
         // An empty record stays until the totals have its credit.
-        let is_included = |credit| self.ledger.not_included(&record.key, credit) == Gain::default();
+        let is_included = |credit| self.totals.not_included(&record.key, credit) == Gain::default();
         if lines.is_empty() && is_included(credit) && stored.is_none_or(is_included) {
             return self.remove(record).await;
         }
@@ -176,7 +182,7 @@ impl<'a> Shelf<'a> {
             record.lines.replace(lines.into());
             record.credit.set(Some(credit));
             record.unwritten.set(record.unwritten.get() - unwritten);
-            self.ledger.has_news.set(true);
+            self.totals.has_news.set(true);
         }
         Ok(())
     }
@@ -185,10 +191,10 @@ impl<'a> Shelf<'a> {
     async fn remove(&self, record: &Record) -> Result<(), StoreError> {
         if let Some(credit) = record.credit.get() {
             self.storage.store.remove(&record.key).await?;
-            let left_over = self.ledger.not_included(&record.key, credit) - worth_of(&record.lines.take());
+            let left_over = self.totals.not_included(&record.key, credit) - worth_of(&record.lines.take());
             record.credit.set(None);
             record.unwritten.set(record.unwritten.get() + left_over);
-            self.ledger.has_news.set(true);
+            self.totals.has_news.set(true);
         }
         Ok(())
     }
@@ -196,9 +202,9 @@ impl<'a> Shelf<'a> {
 
 impl Record {
     /// Whether a later run would send a wrong result from it, or could only repeat one.
-    fn is_worse_than_none(&self, current: &[Line], distrusted: &dyn Fn(&[Mark]) -> bool) -> bool {
+    fn is_worse_than_none(&self, current: &[Line], distrusted: &dyn Fn(&[DeviceTag]) -> bool) -> bool {
         let stored = self.lines.borrow();
-        let is_open = |line: &Line| current.iter().any(|open| open.parcel == line.parcel);
+        let is_open = |line: &Line| current.iter().any(|open| open.pending == line.pending);
         let has_unsent_result = stored.iter().any(|line| line.is_finished && is_open(line));
         stored.iter().any(|line| distrusted(&line.devices) || !is_open(line) && !has_unsent_result)
     }

@@ -6,15 +6,15 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
 use super::watchdog::Activity;
-use super::{Fate, Link, Offer, Puzzle};
+use super::{Link, Offer, Puzzle, ShareOutcome};
 use crate::Nonce;
 
 const QUEUED_SOLUTIONS: usize = 1024;
 
 /// Takes word of a solution back to its finder. Dropping it says that the solution went stale.
-pub type Receipt = oneshot::Sender<Fate>;
+pub type Receipt = oneshot::Sender<ShareOutcome>;
 
-pub struct Desk {
+pub struct JobChannel {
     /// A relay has a site to serve too, so it outlasts a pool that refuses even its first login.
     pub is_relay: bool,
     pub activity: watch::Sender<Activity>,
@@ -23,24 +23,24 @@ pub struct Desk {
     offers: watch::Sender<Offer>,
     solutions: mpsc::Receiver<(u64, Nonce, Receipt)>,
     round: u64,
-    job: Option<Job>,
+    job: Option<UpstreamJob>,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Job {
+pub struct UpstreamJob {
     /// Sent back as it came: some pools' are numbers.
     pub id: serde_json::Value,
     pub puzzle: Puzzle,
 }
 
-impl Desk {
+impl JobChannel {
     pub fn new(waiting: String) -> (Self, Link) {
         let (offers, offered) = watch::channel(Offer::Waiting(waiting));
         let (submitted, solutions) = mpsc::channel(QUEUED_SOLUTIONS);
         let (refusing, is_refusing) = watch::channel(false);
         let activity = watch::Sender::default();
-        let desk = Self { is_relay: false, activity, refusing, offers, solutions, round: 0, job: None };
-        (desk, Link { offers: offered, is_refusing, solutions: submitted })
+        let channel = Self { is_relay: false, activity, refusing, offers, solutions, round: 0, job: None };
+        (channel, Link { offers: offered, is_refusing, solutions: submitted })
     }
 
     pub fn note_login(&self) {
@@ -52,7 +52,7 @@ impl Desk {
     }
 
     /// A job is a repeat only if all of it is: pools reuse an id with a new target or extranonce.
-    pub fn offer(&mut self, job: Job) {
+    pub fn offer(&mut self, job: UpstreamJob) {
         self.activity.send_modify(|activity| activity.note_job(job.puzzle.header));
         if self.job.as_ref() != Some(&job) {
             self.round += 1;
@@ -68,7 +68,7 @@ impl Desk {
     }
 
     /// Safe to cancel.
-    pub async fn next_solution(&mut self) -> (Job, Nonce, Receipt) {
+    pub async fn next_solution(&mut self) -> (UpstreamJob, Nonce, Receipt) {
         while let Some((round, nonce, receipt)) = self.solutions.recv().await {
             if let Some(job) = self.job.as_ref().filter(|_| round == self.round) {
                 return (job.clone(), nonce, receipt);
@@ -78,13 +78,13 @@ impl Desk {
     }
 
     /// Good news goes to the log only if no finder waits for it, who would tell the user a second time.
-    pub fn settle(&self, receipt: Receipt, fate: Fate, news: &str) {
-        let is_good = matches!(fate, Fate::Accepted { .. } | Fate::Sent);
+    pub fn settle(&self, receipt: Receipt, outcome: ShareOutcome, news: &str) {
+        let is_good = matches!(outcome, ShareOutcome::Accepted { .. } | ShareOutcome::Sent);
         self.activity.send_modify(|activity| activity.note_answer(is_good));
-        if fate != Fate::Stale {
+        if outcome != ShareOutcome::Stale {
             self.set_refusing(!is_good);
         }
-        if receipt.send(fate).is_err() || !is_good {
+        if receipt.send(outcome).is_err() || !is_good {
             if is_good { tracing::info!("{news}") } else { tracing::warn!("{news}") }
         }
     }
@@ -97,15 +97,17 @@ mod tests {
 
     #[tokio::test]
     async fn a_queued_solution_dies_with_its_round_even_if_the_job_comes_back() {
-        let (mut desk, link) = Desk::new(String::new());
+        let (mut channel, link) = JobChannel::new(String::new());
         let target = Difficulty::at_least_one(1).target();
-        let job =
-            Job { id: "1".into(), puzzle: Puzzle { header: Bytes([1; 32]), target, extranonce: vec![] } };
-        desk.offer(job.clone());
+        let job = UpstreamJob {
+            id: "1".into(),
+            puzzle: Puzzle { header: Bytes([1; 32]), target, extranonce: vec![] },
+        };
+        channel.offer(job.clone());
         assert!(link.submit(1, Bytes([1; 64])));
-        desk.withdraw("gone");
-        desk.offer(job);
+        channel.withdraw("gone");
+        channel.offer(job);
         assert!(link.submit(2, Bytes([2; 64])));
-        assert_eq!(desk.next_solution().await.1, Bytes([2; 64]));
+        assert_eq!(channel.next_solution().await.1, Bytes([2; 64]));
     }
 }

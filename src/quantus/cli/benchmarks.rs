@@ -1,9 +1,9 @@
 //! What `bench` and `selftest` need of Quantus.
 
-use lendwatt_engine::Work;
 use crate::{Bytes, Difficulty, Span};
+use lendwatt_engine::Work;
 
-use lendwatt_terminal::offline::Subject;
+use lendwatt_terminal::offline::Measurable;
 use lendwatt_terminal::offline::trials::{Benchmark, Place};
 
 pub const BENCHMARKS: &[Benchmark] = &[Benchmark {
@@ -14,7 +14,7 @@ pub const BENCHMARKS: &[Benchmark] = &[Benchmark {
     },
 }];
 
-impl Subject for Span {
+impl Measurable for Span {
     fn unit(&self) -> String {
         "hashes a second".into()
     }

@@ -16,19 +16,19 @@ pub fn field_size(mode: Mode, asked: Option<u64>) -> u64 {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Plot {
+pub struct StoredField {
     pub mode: Mode,
     pub base: Base,
     pub numbers: Range<u128>,
 }
 
-impl Plot {
+impl StoredField {
     pub fn size(&self) -> u128 {
         self.numbers.end - self.numbers.start
     }
 
     /// Checks all that can be checked without searching the field again.
-    pub fn judge(&self, submission: &Submission) -> Result<Tally, Flaw> {
+    pub fn verify(&self, submission: &Submission) -> Result<Tally, Flaw> {
         match self.mode {
             Mode::Detailed => {
                 let tally = submission.tally(self.base)?;

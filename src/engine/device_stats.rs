@@ -7,7 +7,7 @@ use super::{DeviceInUse, DeviceRate, Identity, Pace};
 
 pub(crate) type DeviceId = usize;
 
-struct Member {
+struct OpenDevice {
     id: DeviceId,
     identity: Identity,
     is_thread: bool,
@@ -18,9 +18,9 @@ struct Member {
 }
 
 #[derive(Default)]
-pub struct Crew {
+pub struct DeviceStats {
     /// Oldest first.
-    members: Vec<Member>,
+    open_devices: Vec<OpenDevice>,
     next_id: DeviceId,
     meter: Meter,
     /// Of pieces, whose rate is steady however many candidates each stands for.
@@ -32,14 +32,14 @@ pub struct Crew {
     pub(crate) usual_threads: usize,
 }
 
-impl Crew {
+impl DeviceStats {
     /// Each GPU that has had work, and then the CPU.
     pub fn devices(&self, now: Duration) -> Vec<DeviceRate> {
-        let report = |member: &Member| {
-            let device = DeviceInUse { identity: member.identity.clone(), kernel: member.kernel? };
-            Some(DeviceRate { device, threads: 0, rate: member.meter.rate(now) })
+        let report = |open: &OpenDevice| {
+            let device = DeviceInUse { identity: open.identity.clone(), kernel: open.kernel? };
+            Some(DeviceRate { device, threads: 0, rate: open.meter.rate(now) })
         };
-        let those = |is_thread| self.members.iter().filter(move |it| it.is_thread == is_thread);
+        let those = |is_thread| self.open_devices.iter().filter(move |it| it.is_thread == is_thread);
         let add = |all: DeviceRate, one: DeviceRate| DeviceRate { rate: all.rate + one.rate, ..all };
         let cpu = those(true).filter_map(report).reduce(add).map(|mut cpu| {
             cpu.threads = those(true).count().min(self.wanted_threads());
@@ -80,36 +80,36 @@ impl Crew {
     pub(crate) fn open(&mut self, identity: Identity, is_thread: bool) -> DeviceId {
         self.next_id += 1;
         let (id, meter) = (self.next_id, Meter::default());
-        self.members.push(Member { id, identity, is_thread, kernel: None, is_tuned: false, meter });
+        self.open_devices.push(OpenDevice { id, identity, is_thread, kernel: None, is_tuned: false, meter });
         self.note_oldest();
         id
     }
 
     pub(crate) fn close(&mut self, id: DeviceId) {
-        self.members.retain(|member| member.id != id);
+        self.open_devices.retain(|device| device.id != id);
         self.note_oldest();
     }
 
     pub(crate) fn close_all(&mut self) {
-        self.members.clear();
+        self.open_devices.clear();
     }
 
     fn note_oldest(&mut self) {
-        let oldest = self.members.iter().min_by_key(|member| member.is_thread);
-        self.opened = oldest.map(|member| member.identity.clone()).or(self.opened.take());
+        let oldest = self.open_devices.iter().min_by_key(|device| device.is_thread);
+        self.opened = oldest.map(|device| device.identity.clone()).or(self.opened.take());
     }
 
     pub(crate) fn note_kernel(&mut self, id: DeviceId, kernel: &'static str, is_tuned: bool) {
-        if let Some(member) = self.members.iter_mut().find(|member| member.id == id) {
-            (member.kernel, member.is_tuned) = (Some(kernel), is_tuned);
+        if let Some(device) = self.open_devices.iter_mut().find(|device| device.id == id) {
+            (device.kernel, device.is_tuned) = (Some(kernel), is_tuned);
         }
     }
 
     pub(crate) fn record(&mut self, id: DeviceId, at: Duration, pieces: u64, covered: u128) {
         self.piece_meter.record(at, pieces.into(), self.pace);
         self.meter.record(at, covered, self.pace);
-        if let Some(member) = self.members.iter_mut().find(|member| member.id == id) {
-            member.meter.record(at, covered, self.pace);
+        if let Some(device) = self.open_devices.iter_mut().find(|device| device.id == id) {
+            device.meter.record(at, covered, self.pace);
         }
     }
 
@@ -119,16 +119,16 @@ impl Crew {
 
     /// The threads beyond the wanted number rest.
     pub(crate) fn is_wanted(&self, id: DeviceId) -> bool {
-        let threads = self.members.iter().filter(|member| member.is_thread);
+        let threads = self.open_devices.iter().filter(|device| device.is_thread);
         !self.paused && threads.skip(self.wanted_threads()).all(|spare| spare.id != id)
     }
 
     /// No device is ready for work yet: each is being opened, or is compiling or testing its first kernel.
     pub fn is_preparing(&self) -> bool {
-        self.members.iter().all(|member| member.kernel.is_none())
+        self.open_devices.iter().all(|device| device.kernel.is_none())
     }
 
     pub(crate) fn is_tuned(&self) -> bool {
-        !self.members.is_empty() && self.members.iter().all(|member| member.is_tuned)
+        !self.open_devices.is_empty() && self.open_devices.iter().all(|device| device.is_tuned)
     }
 }
