@@ -1,9 +1,9 @@
 /** Checks the options of the nice numbers search. */
 
+import { MAX_NAME_CHARS } from "../generated/constants";
 import { oneOf } from "../package/options";
 import { isPublic, rootUrl } from "../shared/address";
 import { badOptions } from "../shared/error";
-import { MAX_NAME_CHARS } from "../generated/constants";
 import { MODES, PUBLIC_SERVER } from "./generated/constants";
 import type { NiceMode } from "./types";
 

@@ -1,9 +1,9 @@
 import { exactTexts } from "../package/options";
 import type { Rules } from "../package/rules";
 import { badOptions } from "../shared/error";
+import { KEY_PREFIXES } from "./generated/constants";
 import { checkDestination, checkMode, checkName } from "./options";
 import type { Find, NiceScanOptions } from "./types";
-import { KEY_PREFIXES } from "./generated/constants";
 import { countUnsent } from "./unsent";
 
 export const niceRules: Rules<"nice", NiceScanOptions> = {

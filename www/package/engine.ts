@@ -2,7 +2,7 @@
 
 import { type Deferred, deferred } from "../shared/deferred";
 import { LendwattError } from "../shared/error";
-import type { Assignment, TaskSpec, Instruction, Order, Report } from "../shared/protocol";
+import type { Assignment, Instruction, Order, Report, TaskSpec } from "../shared/protocol";
 import { CpuWorkers } from "./cpu-workers";
 import type { Runtime } from "./loaders/compile";
 import { TIMEOUT_SECONDS, Watchdog } from "./watchdog";

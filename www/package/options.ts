@@ -26,7 +26,13 @@ export function checkIntensity(intensity: number | string): number {
   return Math.round(within("intensity", String(intensity).replace(/%\s*$/, ""), INTENSITY, "a percentage"));
 }
 
-function within(option: string, value: unknown, { least, most }: { least: number; most: number }, kind: string, fits: (number: number) => boolean = Number.isFinite): number {
+function within(
+  option: string,
+  value: unknown,
+  { least, most }: { least: number; most: number },
+  kind: string,
+  fits: (number: number) => boolean = Number.isFinite,
+): number {
   const text = String(value).replace(/[\s_]/g, "");
   const number = /^0[bo]/i.test(text) ? Number.NaN : Number(text);
   if (fits(number) && number >= least && number <= most) return number;
@@ -49,7 +55,9 @@ export function checkDevice(options: DeviceOptions): DeviceChoice {
 }
 
 function threads(value: number | undefined): number | undefined {
-  return value === undefined ? undefined : within("threads", value, THREADS, "a whole number", Number.isInteger);
+  return value === undefined
+    ? undefined
+    : within("threads", value, THREADS, "a whole number", Number.isInteger);
 }
 
 function flag(option: string, value: boolean): boolean {

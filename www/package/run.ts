@@ -4,9 +4,9 @@ import type { LendwattError } from "../shared/error";
 import type { Command } from "../shared/protocol";
 import { Engine, type Plan } from "./engine";
 import type { CheckedComfort } from "./options";
+import { PowerWatcher } from "./power-watcher";
 import type { Rules } from "./rules";
 import { StoredCounts } from "./stored-counts";
-import { PowerWatcher } from "./power-watcher";
 import type { Overview, Status } from "./types";
 
 /** With no result between them. */
@@ -122,9 +122,7 @@ export class Run {
   }
 
   private reasonToWait(): string | null {
-    return this.wish === "run" || this.wish === "finish"
-      ? this.power.reasonToWait(this.comfort)
-      : null;
+    return this.wish === "run" || this.wish === "finish" ? this.power.reasonToWait(this.comfort) : null;
   }
 
   private steer(): void {

@@ -49,7 +49,7 @@ function runTask<Value>(
   expectedMs: number = 0,
 ): Promise<Value> {
   requireCurrentBrowser();
-  const plan = { spec: { ...disclose, device: checkDevice(given) }, load: loaderFor(given) };
+  const plan = { spec: { ...spec, device: checkDevice(given) }, load: loaderFor(given) };
   return withinAllowance(expectedMs, (overdrawn) =>
     runOnce(plan, given, given.signal ? AbortSignal.any([given.signal, overdrawn]) : overdrawn),
   );

@@ -1,5 +1,5 @@
-import { LendwattError } from "../shared/error";
 import { NO_SERVER_NAMED } from "../generated/constants";
+import { LendwattError } from "../shared/error";
 import { getJson, type RequestFailure } from "../shared/http";
 import { miningRoot } from "./address";
 import type { MiningTerms } from "./types.js";

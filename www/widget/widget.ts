@@ -14,7 +14,7 @@ import { retryDelay } from "../shared/http";
 import { readOptions } from "./attributes";
 import { Tally } from "./tally";
 import { readTexts, TEXT_ATTRIBUTES } from "./texts";
-import { type ViewState, View } from "./view";
+import { View, type ViewState } from "./view";
 import type { WidgetWorkload } from "./workload";
 
 const IDLE: ViewState["status"] = { state: "idle", message: "", canTryNow: false, rate: 0 };

@@ -2,7 +2,7 @@
 
 import { Controls, initSync, searchOnCpu, work } from "lendwatt-wasm";
 import { describeAdapter } from "../shared/adapter";
-import type { Assignment, TaskSpec, Instruction, Order } from "../shared/protocol";
+import type { Assignment, Instruction, Order, TaskSpec } from "../shared/protocol";
 import { allReleased } from "./locks";
 import { report } from "./report";
 import { Store } from "./store";
@@ -20,7 +20,8 @@ self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
 
 /** Its other half is `src/browser/cpu_worker.rs`. */
 function serveEngine(port: MessagePort): void {
-  port.onmessage = ({ data }: MessageEvent<[string, unknown]>): void => port.postMessage(searchOnCpu(...data));
+  port.onmessage = ({ data }: MessageEvent<[string, unknown]>): void =>
+    port.postMessage(searchOnCpu(...data));
   self.addEventListener("error", ({ message }) => port.postMessage(message));
 }
 
@@ -31,7 +32,7 @@ async function run(spec: TaskSpec, firstOrder: Order | undefined): Promise<void>
   self.onmessage = ({ data }: MessageEvent<Instruction>): void =>
     data.command === "try-now" ? controls.tryNow() : obey(data);
 
-  const value = await work({ ...disclose, store: new Store(), describeAdapter }, controls);
+  const value = await work({ ...spec, store: new Store(), describeAdapter }, controls);
   // A lease would outlast its worker.
   await allReleased();
   report({ kind: "done", value });
