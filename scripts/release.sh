@@ -22,7 +22,7 @@ pack_release() {
   # The program holds the page, and so the worker's libraries too.
   notices --package lendwatt --package lendwatt-worker --features lendwatt/page --target "$host" --target $WASM \
     >"$RELEASE/$native/$NOTICES"
-  archive "$native" target/release/lendwatt README.md CHANGELOG.md docs examples
+  archive "$native" target/release/lendwatt *.md docs examples
   archive "$site" dist/* lib/$NOTICES
   npm pack --silent --ignore-scripts --pack-destination $RELEASE >/dev/null
   ls $RELEASE/*

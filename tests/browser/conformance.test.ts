@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { niceAnswer } from "../vectors/generate";
 import { launch, openPage, serve } from "./harness";
 
 const { cases } = JSON.parse(readFileSync("tests/vectors/nice-detailed.json", "utf8"));
@@ -15,17 +16,8 @@ function hasSoftwareGpu(page) {
 }
 
 function plainScan(base, start, size) {
-  const bins = Array(base).fill(0);
-  const numbers = [];
-  for (let n = start; n < start + size; n++) {
-    const seen = new Set();
-    for (const power of [n ** 2n, n ** 3n]) {
-      for (let rest = power; rest > 0n; rest /= BigInt(base)) seen.add(rest % BigInt(base));
-    }
-    bins[seen.size - 1]++;
-    if (10 * seen.size > 9 * base) numbers.push([String(n), seen.size]);
-  }
-  return { base, start: String(start), size: String(size), bins, near_misses: numbers };
+  const range = { base, start: String(start), size: String(size) };
+  return { ...range, ...niceAnswer(range) };
 }
 
 /** Seeded random ranges, between the vectors at the two ends of each base's range. */
@@ -56,6 +48,10 @@ for (const backend of ["cpu", "webgpu"]) {
       SOFTWARE_SPREAD.includes(base) && /whole|near miss|cube|random/.test(what);
     const chosen = backend === "webgpu" && isSoftware ? all.filter(isInSpread) : all;
     t.diagnostic(`${chosen.length} of ${all.length} cases`);
+    assert.deepEqual(
+      SOFTWARE_SPREAD.filter((base) => !chosen.some((it) => it.base === base)),
+      [],
+    );
 
     for (const { base, start, size, bins, near_misses } of chosen) {
       const options = { workload: "nice", base, start, size, backend, threads: 2, allowSoftware: true };
@@ -78,6 +74,7 @@ for (const backend of ["cpu", "webgpu"]) {
     const isSlow = backend === "webgpu" && (await hasSoftwareGpu(page));
     const chosen = isSlow ? quantus.filter(({ what }) => what === "crosses 2^256").slice(0, 1) : quantus;
     t.diagnostic(`${chosen.length} of ${quantus.length} cases`);
+    assert.ok(chosen.some(({ hit_offsets }) => hit_offsets.length > 0));
 
     for (const { what, header, nonce, count, difficulty, hit_offsets } of chosen) {
       const options = { workload: "quantus", header, nonce, count, difficulty, backend, allowSoftware: true };
@@ -112,6 +109,27 @@ for (const backend of ["cpu", "webgpu"]) {
     }
     // The benchmark's field is large enough for the overlap join.
     const measured = await call("bench", { workload: "nice-only", seconds: 0.1 });
-    assert.ok(measured.backend === backend && measured.rate > 0);
+    assert.deepEqual(
+      [measured.backend, measured.kernel],
+      [backend, backend === "cpu" ? "simd-wasm128" : "u32-join"],
+    );
   });
 }
+
+test("a join that finds other numbers than the reference does is caught", async () => {
+  await using server = await serve();
+  await using browser = await launch({ webGpu: true });
+  // After the counts, the last word that is not zero belongs to a find or to a checksum.
+  const spoil = `const read = GPUBuffer.prototype.getMappedRange;
+    GPUBuffer.prototype.getMappedRange = function (...range) {
+      const words = new Uint32Array(read.apply(this, range));
+      words[words.findLastIndex(Boolean)] ^= 1;
+      return words.buffer;
+    };`;
+  const page = await openPage(browser, server.url, spoil);
+  const options = { workload: "nice-only", seconds: 0.1, backend: "webgpu", allowSoftware: true };
+  await assert.rejects(
+    page.evaluate((options) => lendwatt.bench(options), options),
+    /failed its self-test/,
+  );
+});

@@ -57,11 +57,11 @@ export async function serveCopyOf(folder: string | null, ...options: string[]): 
   };
 }
 
-/** Searches the first few fields again, natively: with the reference, unless they are too large for it. */
+/** Searches every field again, natively: with the reference, unless they are too large for it. */
 export async function assertStoredRowsAreRight(server: Coordinator, least: number): Promise<StoredRow[]> {
   const results = await server.results();
-  assert.ok(results.length >= least);
-  for (const { base, start, size, bins, numbers } of results.slice(0, 5)) {
+  assert.ok(results.length >= Math.max(least, 1));
+  for (const { base, start, size, bins, numbers } of results) {
     const backend = Number(size) > 2e5 ? "cpu" : "reference";
     const scan = `scan nice --json --backend ${backend} --base ${base} --start ${start} --size ${size}`;
     assert.deepEqual(JSON.parse(String(execFileSync(PROGRAM, scan.split(" ")))), { backend, bins, numbers });

@@ -7,8 +7,17 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { PROGRAM } from "../browser/harness";
 
-const DOCS = readdirSync("docs").flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : []));
-const PAGES = ["README.md", "tests/formats/README.md", ...DOCS];
+const DOCS = readdirSync("docs", { recursive: true }).flatMap((file) =>
+  file.endsWith(".md") ? `docs/${file}` : [],
+);
+const PAGES = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  "SECURITY.md",
+  "tests/formats/README.md",
+  ...DOCS,
+];
 const FLAG = /(?<![\w-])--[a-z][a-z\d-]*/g;
 /** Other programs' commands, Chromium's flags, and the widget's CSS properties. */
 const NOT_OURS =
