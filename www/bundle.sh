@@ -15,14 +15,14 @@ prepare() {
   # The worker is handed its compiled module, so wasm-bindgen's own way of finding the wasm goes unused.
   bundle www/worker/main.ts --format=iife --outfile="$1/worker.txt" \
     --alias:lendwatt-wasm="./$1/lendwatt-worker.js" --define:import.meta.url=undefined
-  gzip -9n <"$1/lendwatt-worker_bg.wasm" >"$1/wasm.gz"
+  node --import tsx www/compress.ts <"$1/lendwatt-worker_bg.wasm" >"$1/wasm.zst"
 }
 
 # self_contained FOLDER ESBUILD_ARGUMENT...
 self_contained() {
   folder=$1 && shift
-  bundle "$@" --alias:lendwatt-loader=./www/package/loaders/inline.ts --loader:.gz=base64 \
-    --alias:lendwatt-worker-source="./$folder/worker.txt" --alias:lendwatt-wasm-gzip="./$folder/wasm.gz"
+  bundle "$@" --alias:lendwatt-loader=./www/package/loaders/inline.ts --loader:.zst=base64 \
+    --alias:lendwatt-worker-source="./$folder/worker.txt" --alias:lendwatt-wasm-zstd="./$folder/wasm.zst"
 }
 
 site() {

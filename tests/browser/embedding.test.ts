@@ -5,7 +5,8 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { gunzipSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
+import { decompress } from "fzstd";
 import * as vite from "vite";
 import webpack from "webpack";
 import { copyExample, documentedPolicies, host, install, run, temporaryFolder } from "./embedding-rig";
@@ -120,11 +121,11 @@ test("the packed package", async (t) => {
   await t.test("has no mining in lendwatt/nice, the wasm included", () => {
     const miningWords = (file) => {
       const [script, wasm] = [
-        installed(file).replace(/"H4sI[^"]+"/, ""),
-        installed(file).match(/"(H4sI[^"]+)"/)[1],
+        installed(file).replace(/"KLUv[^"]+"/, ""),
+        installed(file).match(/"(KLUv[^"]+)"/)[1],
       ];
       const words = /quantus|poseidon|\bmin(ing|ers?)\b|\bnonce|payee|stratum|hashes/i;
-      return [script, gunzipSync(Buffer.from(wasm, "base64")).toString("latin1")].map(
+      return [script, Buffer.from(decompress(Buffer.from(wasm, "base64"))).toString("latin1")].map(
         (it) => it.match(words)?.[0],
       );
     };

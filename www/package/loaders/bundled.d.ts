@@ -7,7 +7,7 @@ declare module "lendwatt-worker-source" {
 }
 
 /** In base64. */
-declare module "lendwatt-wasm-gzip" {
+declare module "lendwatt-wasm-zstd" {
   const wasm: string;
   export default wasm;
 }

@@ -1,6 +1,7 @@
 /** The worker and the wasm travel inside the script, so that no bundler or host can lose them. */
 
-import gzippedWasm from "lendwatt-wasm-gzip";
+import { Decompress } from "fzstd";
+import packedWasm from "lendwatt-wasm-zstd";
 import workerSource from "lendwatt-worker-source";
 import { badOptions } from "../../shared/error";
 import type { FileOptions } from "../types";
@@ -27,18 +28,18 @@ export function loaderFor(files: FileOptions): () => Promise<Runtime> {
  * A slice in each task, so that the page stays responsive. Fetching a `data:` URL would be shorter, but a
  * page's `connect-src` may forbid it.
  */
-function unpack(): Promise<ArrayBuffer> {
-  let offset = 0;
-  const gzipped = new ReadableStream<Uint8Array<ArrayBuffer>>({
-    async pull(stream): Promise<void> {
-      await nextTask();
-      const text = atob(gzippedWasm.slice(offset, offset + SLICE_CHARS));
-      stream.enqueue(Uint8Array.from(text, (character) => character.charCodeAt(0)));
-      offset += SLICE_CHARS;
-      if (offset >= gzippedWasm.length) stream.close();
-    },
-  });
-  return new Response(gzipped.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+async function unpack(): Promise<ArrayBuffer> {
+  const parts: Uint8Array<ArrayBuffer>[] = [];
+  const decoder = new Decompress((part) => parts.push(part.slice()));
+  for (let offset = 0; offset < packedWasm.length; offset += SLICE_CHARS) {
+    await nextTask();
+    const text = atob(packedWasm.slice(offset, offset + SLICE_CHARS));
+    decoder.push(
+      Uint8Array.from(text, (character) => character.charCodeAt(0)),
+      offset + SLICE_CHARS >= packedWasm.length,
+    );
+  }
+  return new Blob(parts).arrayBuffer();
 }
 
 /** A timer would take a second in a hidden tab. */
