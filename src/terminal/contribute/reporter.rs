@@ -46,7 +46,7 @@ pub trait Progress: Serialize + Send + Sync + 'static {
     fn add_metrics(&self, registry: &mut Registry);
 }
 
-pub struct Reporter<P> {
+pub(super) struct Reporter<P> {
     status: watch::Sender<Option<P>>,
     last_json: Cell<Option<(Instant, Phase)>>,
     said: RefCell<Said>,

@@ -12,7 +12,6 @@ pub struct Path {
     pub index: Option<usize>,
     pub backend: &'static str,
     #[serde(skip)]
-    #[cfg_attr(not(feature = "wgpu"), expect(dead_code, reason = "only the probe reads it"))]
     pub api: Option<CardApi>,
     /// Uses this path and no other.
     #[serde(skip)]
