@@ -23,11 +23,13 @@ at_least() {
   printf '%s\n' "$1" "$found" | sort -V -C
 }
 
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
 # from_conda NAME PACKAGE...
 from_conda() {
   local folder=$CACHE/$1 conda
   if [ ! -e "$folder/.complete" ]; then
-    conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+    conda=$(find_conda) || return 1
     step "Installing ${*:2} from conda-forge into $folder"
     rm -rf "$folder"
     "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "${@:2}" >&2 ||

@@ -1,10 +1,14 @@
 //! The native program.
 
 #[cfg(feature = "server")]
+mod admin;
+#[cfg(feature = "server")]
 mod embedded;
 mod environment;
 #[cfg(feature = "server")]
 mod serve;
+#[cfg(feature = "server")]
+mod status;
 mod workloads;
 
 use std::io::{Write, stderr, stdout};
@@ -12,10 +16,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{CommandFactory, Parser, Subcommand};
-use lendwatt_terminal::console::{self, Level};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use lendwatt_terminal::console::{self, Level, Style};
 use lendwatt_terminal::offline::{self, trials};
 use lendwatt_terminal::output;
+#[cfg(feature = "server")]
+use lendwatt_terminal::remote::{Order, commands::give};
 use lendwatt_terminal::shared::Shared;
 use workloads::benchmarks;
 
@@ -31,12 +37,37 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Task {
+    /// Run the desktop app, and open its page
+    #[cfg(feature = "app")]
+    App(lendwatt_app::Options),
     #[cfg(feature = "server")]
     #[command(flatten)]
     Contribute(workloads::Contribute),
+    /// Say what each run of this data folder is doing, and what has been done
+    #[cfg(feature = "server")]
+    Status,
+    /// Pause each run of this data folder
+    #[cfg(feature = "server")]
+    Pause,
+    /// Go on after a pause
+    #[cfg(feature = "server")]
+    Resume,
+    /// Have each run of this data folder save its work and end
+    #[cfg(feature = "server")]
+    Stop,
+    /// Say or set whether the app starts when you log in
+    #[cfg(feature = "app")]
+    Autostart {
+        #[arg(value_name = "on|off", value_parser = lendwatt_input::switch)]
+        wanted: Option<bool>,
+    },
     /// Serve the page, and hand out work
     #[cfg(feature = "server")]
     Serve(serve::Options),
+    /// Look after this data folder's coordinator, whether or not it is running
+    #[cfg(feature = "server")]
+    #[command(subcommand)]
+    Admin(admin::Task),
     /// Search a range of your own, and print what it holds
     #[command(subcommand)]
     Scan(workloads::Scan),
@@ -75,7 +106,8 @@ fn main() -> ExitCode {
     unsafe {
         environment::prepare();
     }
-    let code = run_to_end(Arguments::parse()).unwrap_or_else(|error| {
+    let code = run_to_end().unwrap_or_else(|error| {
+        console::tell_supervisor(&format!("{error:#}"));
         output::ERR.send(move || drop(writeln!(stderr(), "error: {error:#}")));
         ExitCode::FAILURE
     });
@@ -83,7 +115,41 @@ fn main() -> ExitCode {
     code
 }
 
-fn run_to_end(arguments: Arguments) -> Result<ExitCode> {
+fn parse(matches: &ArgMatches) -> Arguments {
+    Arguments::from_arg_matches(matches).unwrap_or_else(|why| why.exit())
+}
+
+/// A flag beats a variable, which beats the file.
+#[cfg(feature = "server")]
+fn with_settings(matches: ArgMatches) -> ArgMatches {
+    use lendwatt_terminal::settings::Settings;
+    use lendwatt_terminal::shared::refuse;
+    let (Arguments { task, shared }, program) = (parse(&matches), Arguments::command());
+    let (Task::Contribute(_) | Task::Serve(_), Some(file), Some((command, given))) =
+        (task, shared.settings_file(), matches.subcommand())
+    else {
+        return matches;
+    };
+    if shared.config.is_some() && !file.exists() {
+        refuse(format!("there is no file {}", file.display()));
+    }
+    let more =
+        Settings::read(&file, &program).unwrap_or_else(|why| refuse(why)).arguments(&program, command, given);
+    program.get_matches_from(std::env::args_os().chain(more.into_iter().map(Into::into)))
+}
+
+fn run_to_end() -> Result<ExitCode> {
+    let matches = Arguments::command().get_matches();
+    #[cfg(feature = "server")]
+    let matches = with_settings(matches);
+    let arguments = parse(&matches);
+    // Its tray needs the main thread.
+    #[cfg(feature = "app")]
+    if let Task::App(options) = arguments.task {
+        console::open(Level::from_environment().unwrap_or(Level::Info), &arguments.shared, Style::Log);
+        return lendwatt_app::run(options, arguments.shared, Arguments::command(), &matches)
+            .map(|()| ExitCode::SUCCESS);
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ending = runtime.block_on(run(arguments));
     // Dropping it would wait for any name that is still being looked up.
@@ -92,17 +158,34 @@ fn run_to_end(arguments: Arguments) -> Result<ExitCode> {
 }
 
 async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
-    // These have options of their own for the log.
-    #[cfg(feature = "server")]
-    if let Task::Contribute(workload) = task {
-        return workload.run(shared).await;
-    }
-    console::open(Level::from_environment().unwrap_or(Level::Info), shared.json, false);
-    match task {
+    let style = match task {
+        // These have options of their own for the log.
         #[cfg(feature = "server")]
-        Task::Contribute(_) => unreachable!("it has returned above"),
+        Task::Contribute(workload) => return workload.run(shared).await,
+        #[cfg(feature = "server")]
+        Task::Serve(_) => Style::Log,
+        _ => Style::Brief,
+    };
+    console::open(Level::from_environment().unwrap_or(Level::Info), &shared, style);
+    match task {
+        #[cfg(feature = "app")]
+        Task::App(_) => unreachable!("it has been run above"),
+        #[cfg(feature = "server")]
+        Task::Contribute(_) => unreachable!("it has been run above"),
+        #[cfg(feature = "server")]
+        Task::Status => status::run(&shared).await?,
+        #[cfg(feature = "server")]
+        Task::Pause => give(Order::Pause, "told to pause", &shared).await?,
+        #[cfg(feature = "server")]
+        Task::Resume => give(Order::Resume, "told to resume", &shared).await?,
+        #[cfg(feature = "server")]
+        Task::Stop => give(Order::Leave, "stopped", &shared).await?,
+        #[cfg(feature = "app")]
+        Task::Autostart { wanted } => lendwatt_app::autostart::run(wanted, &shared)?,
         #[cfg(feature = "server")]
         Task::Serve(options) => serve::run(options, &shared).await?,
+        #[cfg(feature = "server")]
+        Task::Admin(task) => admin::run(task, &shared)?,
         Task::Scan(workload) => workload.run(&shared).await?,
         Task::Bench { workload, options } => {
             trials::bench(&benchmarks(), workload.as_deref(), options, &shared).await?;

@@ -9,8 +9,9 @@ use lendwatt_nice::{Base, Mode, only};
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_server::{self as server, Limits, Server, Settings, Site};
 use lendwatt_terminal::console;
+use lendwatt_terminal::contribute::lower_priority;
 
-use lendwatt_quantus::cli::source::SourceOptions;
+use lendwatt_quantus::cli::source::{Named, SourceOptions};
 use lendwatt_terminal::shared::{Shared, refuse};
 use lendwatt_terminal::signals::Signals;
 
@@ -19,9 +20,15 @@ pub struct Options {
     /// An address and port, or just a port on loopback. Port 0 picks a free one
     #[arg(long, value_parser = address, default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
-    /// The base to hand out fields of
-    #[arg(long, default_value = Settings::USUAL_BASE)]
-    base: Base,
+    /// The base to begin with [default: where it was, or else 50]
+    #[arg(long)]
+    base: Option<Base>,
+    /// When the base is finished, do not go on to the next
+    #[arg(long)]
+    stay: bool,
+    /// Leave all second searches to the members
+    #[arg(long)]
+    no_spare_thread: bool,
     /// How many numbers a new field has; in a detailed one, at most 1e15 [default: 1e9, and 1e13 for niceonly]
     #[arg(long, value_parser = field_size)]
     field_size: Option<u64>,
@@ -38,8 +45,10 @@ pub struct Options {
 }
 
 pub async fn run(options: Options, shared: &Shared) -> Result<()> {
-    let Options { listen, base, field_size, site, payee, source, limits } = options;
-    let upstream = source.upstream().unwrap_or_else(|why| refuse(why));
+    let Options { listen, base, stay, no_spare_thread, field_size, site, payee, source, limits } = options;
+    let Named::Upstream(upstream) = source.resolve().unwrap_or_else(|why| refuse(why)) else {
+        refuse("a relay cannot pass on another relay's jobs. Give it a pool and --user, or a node")
+    };
     let mining: String = match (&upstream, &payee) {
         (Upstream::Practice, None) => "Quantus jobs are for practice, and pay no one.".into(),
         (Upstream::Practice, Some(_)) => {
@@ -55,18 +64,31 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
             "This program was built without the page, so it serves only the API. --site DIR adds a page."
         );
     }
+    let (mut signals, spare_thread) =
+        (Signals::listen()?, (!no_spare_thread).then_some(lower_priority as fn()));
+    let settings = Settings {
+        listen,
+        base,
+        stays: stay,
+        spare_thread,
+        logs_finds: true,
+        field_size,
+        data: Some(data.clone()),
+        site,
+        upstream,
+        payee,
+        limits,
+    };
+    let server = Server::bind(settings).await?;
+
     let [detailed, nice_only] =
         [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));
+    let bases = format!("base {}{}", server.base, if stay { "" } else { " and those after it" });
     tracing::info!(
-        "Handing out base {base} in detailed fields of {detailed}, and nice-only fields of {nice_only}."
+        "Handing out {bases}, in detailed fields of {detailed} and nice-only fields of {nice_only}."
     );
     tracing::info!("Results are kept in {}.", data.display());
     tracing::info!("{mining}");
-
-    let signals = Signals::listen()?;
-    let server =
-        Server::bind(Settings { listen, base, field_size, data: Some(data), site, upstream, payee, limits })
-            .await?;
     let url = format!("http://{}", server.address()?);
     let line = if shared.json {
         serde_json::json!({ "url": url }).to_string()
@@ -74,7 +96,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
         format!("Lendwatt is at {url}")
     };
     console::print(line);
-    server.run(signals.first()).await
+    server.run(async { _ = signals.next().await }).await
 }
 
 fn address(text: &str) -> Result<SocketAddr> {

@@ -4,6 +4,7 @@
 //! does its work inside [`Run::conduct`].
 
 mod api_client;
+mod history;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod native;
 mod outbox;
@@ -15,7 +16,8 @@ mod storage;
 mod totals;
 
 pub use api_client::Client;
-pub use outbox::{KeptResults, Outbox, PendingClaim};
+pub use history::{DAYS_KEPT, History, today};
+pub use outbox::{KeptResults, Outbox, PendingClaim, fingerprint};
 pub use platform::{
     Http, Lock, MAX_REPLY_BYTES, NO_SERVER_NAMED, NoReply, Request, Response, Store, StoreError, UNREACHABLE,
 };

@@ -1,6 +1,6 @@
 //! All the work that has been done here for one workload, over every run, tab and process.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
 use ts_rs::TS;
 
-use crate::Lock;
 use crate::storage::{Storage, read_record, write_record};
+use crate::{History, Lock, today};
 
-const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
+pub(crate) const KEY_PREFIX: &str = "totals-";
 /// Another tab holds the lock only for a few reads and one write.
 const LOCK_TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
@@ -40,11 +41,18 @@ pub(super) struct TotalsRecord<'a> {
     storage: Storage<'a>,
     key: String,
     is_unreadable: Cell<bool>,
+    /// As last read.
+    history: RefCell<History>,
 }
 
 impl<'a> TotalsRecord<'a> {
     pub fn new(storage: Storage<'a>, workload: &str) -> Self {
-        Self { storage, key: format!("totals-{workload}"), is_unreadable: Cell::default() }
+        Self {
+            storage,
+            key: format!("{KEY_PREFIX}{workload}"),
+            is_unreadable: Cell::default(),
+            history: RefCell::default(),
+        }
     }
 
     pub fn is_unreadable(&self) -> bool {
@@ -54,9 +62,12 @@ impl<'a> TotalsRecord<'a> {
     /// Write it only while the lock is held.
     pub async fn open<T: Default + DeserializeOwned>(&self) -> Option<(Lock, T)> {
         let lock = self.lock().await?;
-        match self.storage.read(&self.key).await?.map_or(Ok(T::default()), |text| read_record(&text, VERSION))
-        {
-            Ok(totals) => Some((lock, totals)),
+        let read = |text: String| Ok((read_record(&text, VERSION)?, read_record(&text, VERSION)?));
+        match self.storage.read(&self.key).await?.map_or(Ok(Default::default()), read) {
+            Ok((totals, history)) => {
+                self.history.replace(history);
+                Some((lock, totals))
+            }
             Err(why) => {
                 self.is_unreadable.set(true);
                 self.storage.leave_alone(&self.key, why);
@@ -65,8 +76,18 @@ impl<'a> TotalsRecord<'a> {
         }
     }
 
-    pub async fn write(&self, totals: &impl Serialize) -> Option<()> {
-        self.storage.write(&self.key, &write_record(totals, VERSION)).await
+    /// `more` is what else the record holds.
+    pub async fn write(&self, totals: Totals, more: impl Serialize) -> Option<()> {
+        #[derive(Serialize)]
+        struct Record<More> {
+            #[serde(flatten)]
+            history: History,
+            #[serde(flatten)]
+            more: More,
+        }
+        let mut history = self.history.take();
+        history.advance(totals, today());
+        self.storage.write(&self.key, &write_record(&Record { history, more }, VERSION)).await
     }
 
     async fn lock(&self) -> Option<Lock> {
@@ -110,7 +131,7 @@ impl<'a> Lifetime<'a> {
         let Some((_lock, before)) = self.record.open::<Totals>().await else { return };
         self.stored.set(Some(before));
         let after = before.plus_growth(self.counted.get(), this_run);
-        if after == before || self.record.write(&after).await.is_some() {
+        if after == before || self.record.write(after, ()).await.is_some() {
             self.stored.set(Some(after));
             self.counted.set(this_run);
         }

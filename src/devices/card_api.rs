@@ -1,7 +1,5 @@
 //! What the APIs say of a GPU, natively.
 
-use std::fmt;
-
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, clap::ValueEnum)]
@@ -52,19 +50,4 @@ pub struct CardApi {
     /// Its PCI address, such as `0000:01:00.0`.
     pub bus: Option<String>,
     pub driver: String,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct SensorReadings {
-    pub watts: Option<u32>,
-    pub megahertz: Option<u32>,
-    pub celsius: Option<u32>,
-}
-
-impl fmt::Display for SensorReadings {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let readings = [(self.watts, "W"), (self.megahertz, "MHz"), (self.celsius, "°C")];
-        let known = readings.into_iter().filter_map(|(value, unit)| Some(format!("{} {unit}", value?)));
-        formatter.write_str(&Vec::from_iter(known).join(", "))
-    }
 }

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::card_api::Backend;
-pub use super::card_api::{CardApi, CardKind, SensorReadings};
-use lendwatt_engine::Fault;
+pub use super::card_api::{CardApi, CardKind};
+use lendwatt_engine::{Fault, SensorReadings};
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -17,17 +17,13 @@ pub struct Card {
 }
 
 impl Card {
-    /// Only NVIDIA's cards tell.
     pub fn vitals(&self) -> Option<SensorReadings> {
-        cfg_select! {
-            feature = "cuda" => super::cuda::vitals(self.bus.as_ref()?),
-            _ => None,
-        }
+        super::sensors::of_card(self.bus.as_ref()?)
     }
 
     /// Where an API gives no address, cards of one name are paired off in order. That keeps their number right.
-    fn may_be(&self, api: &CardApi) -> bool {
-        match (&self.bus, &api.bus) {
+    fn may_be(&self, api: &CardApi, bus: &Option<String>) -> bool {
+        match (&self.bus, bus) {
             (Some(known), Some(seen)) => known.eq_ignore_ascii_case(seen),
             _ => self.name == api.name && !self.has(api.backend),
         }
@@ -64,17 +60,26 @@ impl Inventory {
     pub fn new(cuda: Result<Vec<CardApi>, Fault>, others: Vec<CardApi>) -> Self {
         let no_cuda = cuda.as_ref().err().cloned();
         let mut cards: Vec<Card> = Vec::new();
-        for api in cuda.into_iter().flatten().chain(others) {
-            match cards.iter_mut().find(|card| card.may_be(&api)) {
+        let apis = Vec::from_iter(cuda.into_iter().flatten().chain(others));
+        for api in &apis {
+            // wgpu looks a DX12 card's address up by its model, so twins both get the first one's.
+            let twins = apis.iter().filter(|it| it.backend == Backend::Dx12 && it.bus == api.bus).count();
+            let bus = api.bus.clone().filter(|_| api.backend != Backend::Dx12 || twins == 1);
+            match cards.iter_mut().find(|card| card.may_be(api, &bus)) {
                 // A second driver for the same API.
                 Some(card) if card.has(api.backend) => {}
                 Some(card) => {
-                    card.bus = card.bus.take().or(api.bus.clone());
-                    card.apis.push(api);
+                    card.bus = card.bus.take().or(bus);
+                    card.apis.push(api.clone());
                 }
                 None => {
-                    let CardApi { name, kind, bus, .. } = api.clone();
-                    cards.push(Card { index: 0, name, kind, bus, apis: vec![api] });
+                    cards.push(Card {
+                        index: 0,
+                        name: api.name.clone(),
+                        kind: api.kind,
+                        bus,
+                        apis: vec![api.clone()],
+                    });
                 }
             }
         }

@@ -23,9 +23,6 @@ impl<W: NativeWork> ConfiguredGpu<W> {
         let device: Box<dyn Device<W>> = match api.backend {
             #[cfg(feature = "cuda")]
             Backend::Cuda => {
-                if W::SHIPPED_PTX.is_none() {
-                    super::cuda::compiler::version()?;
-                }
                 let (cache, blocks) = (Cache(choice.cache.clone()), choice.tuning.cuda_blocks);
                 Box::new(super::cuda::Cuda::open(&api, cache, blocks).await?)
             }

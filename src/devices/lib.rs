@@ -21,6 +21,8 @@ mod groups;
 #[cfg(feature = "wgpu")]
 pub mod probe;
 #[cfg(not(target_arch = "wasm32"))]
+pub mod sensors;
+#[cfg(not(target_arch = "wasm32"))]
 mod tuning;
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -132,10 +132,44 @@ pub struct DeviceInUse {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DeviceRate {
     #[serde(flatten)]
     pub device: DeviceInUse,
     /// For the CPU, whose threads are reported together. A GPU has none.
     pub threads: usize,
     pub rate: f64,
+    /// Its PCI address, or else its index.
+    pub bus: Option<String>,
+    /// Shares, whatever became of them.
+    pub found: u64,
+    /// The engine leaves them for the platform to fill in.
+    #[serde(flatten)]
+    pub sensors: SensorReadings,
+    /// Numbers or hashes.
+    pub per_joule: Option<f64>,
+}
+
+impl DeviceRate {
+    pub fn set_sensors(&mut self, sensors: SensorReadings) {
+        self.sensors = sensors;
+        self.per_joule = sensors.watts.filter(|&watts| watts > 0).map(|watts| self.rate / f64::from(watts));
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct SensorReadings {
+    pub watts: Option<u32>,
+    pub megahertz: Option<u32>,
+    pub celsius: Option<u32>,
+    /// A percentage of its top speed.
+    pub fan: Option<u32>,
+}
+
+impl std::fmt::Display for SensorReadings {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let readings = [(self.watts, "W"), (self.megahertz, "MHz"), (self.celsius, "°C")];
+        let known = readings.into_iter().filter_map(|(value, unit)| Some(format!("{} {unit}", value?)));
+        formatter.write_str(&Vec::from_iter(known).join(", "))
+    }
 }

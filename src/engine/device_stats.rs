@@ -27,6 +27,10 @@ pub struct DeviceStats {
     piece_meter: Meter,
     /// The oldest device that is open, a GPU for choice, or else the last that was.
     pub(crate) opened: Option<Identity>,
+    /// The shares of each card that has found any, by its place. They outlast its being opened again.
+    found: Vec<(Option<String>, u64)>,
+    /// Only the CPU is left.
+    pub has_lost_gpus: bool,
     pub(crate) paused: bool,
     pub(crate) pace: Pace,
     pub(crate) usual_threads: usize,
@@ -37,7 +41,17 @@ impl DeviceStats {
     pub fn devices(&self, now: Duration) -> Vec<DeviceRate> {
         let report = |open: &OpenDevice| {
             let device = DeviceInUse { identity: open.identity.clone(), kernel: open.kernel? };
-            Some(DeviceRate { device, threads: 0, rate: open.meter.rate(now) })
+            let (bus, rate) = (open.identity.place.clone(), open.meter.rate(now));
+            let found = self.found.iter().find(|(place, _)| *place == bus).map_or(0, |&(_, found)| found);
+            Some(DeviceRate {
+                device,
+                threads: 0,
+                rate,
+                bus,
+                found,
+                sensors: Default::default(),
+                per_joule: None,
+            })
         };
         let those = |is_thread| self.open_devices.iter().filter(move |it| it.is_thread == is_thread);
         let add = |all: DeviceRate, one: DeviceRate| DeviceRate { rate: all.rate + one.rate, ..all };
@@ -110,6 +124,16 @@ impl DeviceStats {
         self.meter.record(at, covered, self.pace);
         if let Some(device) = self.open_devices.iter_mut().find(|device| device.id == id) {
             device.meter.record(at, covered, self.pace);
+        }
+    }
+
+    pub(crate) fn count_shares(&mut self, id: DeviceId, shares: u64) {
+        let Some(device) = self.open_devices.iter().find(|device| shares > 0 && device.id == id) else {
+            return;
+        };
+        match self.found.iter_mut().find(|(place, _)| *place == device.identity.place) {
+            Some((_, found)) => *found += shares,
+            None => self.found.push((device.identity.place.clone(), shares)),
         }
     }
 

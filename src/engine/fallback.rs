@@ -11,6 +11,8 @@ use super::{DeviceLoss, DeviceSlot, Engine, FallbackGroup, State, Work};
 
 /// For a card that was unplugged, or whose driver was being replaced.
 const LOOK_AGAIN_EVERY: Duration = Duration::from_secs(180);
+/// A pause this long closes the devices, so that a laptop's card can sleep.
+const CLOSE_AFTER: Duration = Duration::from_secs(30);
 
 type KnownSlot<'a, W> = (&'a DeviceSlot<W>, DeviceHistory);
 
@@ -22,6 +24,10 @@ impl<W: Work> Engine<W> {
         let groups = Vec::from_iter(groups.iter().map(|group| with_histories(group)));
         let mut reasons: Vec<DeviceLoss> = Vec::new();
         while let Some(group) = groups.get(reasons.len()) {
+            let has_gpu = group.iter().any(|(slot, _)| matches!(slot, DeviceSlot::Gpu(_)));
+            self.change(|state| {
+                state.devices.has_lost_gpus = !has_gpu && !reasons.iter().all(DeviceLoss::is_absence)
+            });
             // A reason is news only if the work goes on. Otherwise it is part of the error.
             if let Some(reason) = reasons.last() {
                 self.notify(reason.to_string());
@@ -36,10 +42,25 @@ impl<W: Work> Engine<W> {
                 biased;
                 reason = self.run_group(group) => reasons.push(reason),
                 Some(index) = returns.next() => reasons.truncate(index),
+                () = self.long_pause() => {
+                    self.change(State::close_all);
+                    self.until(|state| !state.devices.paused).await;
+                }
             }
             self.change(State::close_all);
         }
         DeviceLoss::All(reasons)
+    }
+
+    async fn long_pause(&self) {
+        loop {
+            self.until(|state| state.devices.paused).await;
+            tokio::select! {
+                biased;
+                () = self.until(|state| !state.devices.paused) => {}
+                () = self.clock.sleep(CLOSE_AFTER) => return,
+            }
+        }
     }
 
     /// CPU threads only help a group's GPUs, and end with the last of them.

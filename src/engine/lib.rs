@@ -36,6 +36,7 @@ pub use checks::{Mismatch, check_launch};
 pub use clock::{Clock, SystemClock};
 pub use device::{
     BATCH_TIME, Batch, Batching, Device, DeviceInUse, DeviceRate, Fault, Identity, Kernel, Outcome,
+    SensorReadings,
 };
 pub use job::Job;
 pub use notices::Notices;

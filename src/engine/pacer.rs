@@ -9,6 +9,8 @@ use std::time::Duration;
 const FILLS: usize = 3;
 /// Whatever made a launch take longer, it should not earn a rest of minutes.
 const LONGEST_FLIGHT: Duration = Duration::from_secs(1);
+/// A rest that a coarse timer, such as Windows', has made this much too long is taken off the next.
+const LONGEST_OVERSLEEP: Duration = Duration::from_millis(32);
 
 /// How much of the machine the user lends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +59,8 @@ impl Pacer {
 
     pub fn launch(&mut self, now: Duration, pace: Pace) {
         if pace.is_full() || self.launched.is_multiple_of(self.flights_per_burst) {
-            (self.launched, self.began, self.busy) = (0, now, Duration::ZERO);
+            let due = self.rests_until(pace).filter(|&due| now.saturating_sub(due) <= LONGEST_OVERSLEEP);
+            (self.launched, self.began, self.busy) = (0, due.unwrap_or(now), Duration::ZERO);
         }
         self.launched += 1;
     }

@@ -206,6 +206,7 @@ impl<'a, W: Work> Runner<'a, W> {
                     state.queue.give_back_in_halves(pending);
                 } else {
                     state.queue.complete(pending, &outcome.findings, &self.tag);
+                    state.devices.count_shares(self.id, W::shares_in(&outcome.findings));
                     pieces += pending.work.size();
                     covered += u128::from(pending.work.covered());
                 }

@@ -69,6 +69,18 @@ pub enum DeviceLoss {
     NoneListed,
 }
 
+impl DeviceLoss {
+    /// There was nothing to lose, as on a machine with no GPU.
+    pub(crate) fn is_absence(&self) -> bool {
+        match self {
+            Self::NotOpened { fault, .. } => matches!(fault, Fault::Unavailable(_)),
+            Self::Dropped { .. } => false,
+            Self::All(reasons) => reasons.iter().all(Self::is_absence),
+            Self::NoneListed => true,
+        }
+    }
+}
+
 /// Each of these returns only when nothing is left to work with, and says why.
 impl<W: Work> Engine<W> {
     pub(crate) async fn run_slot(&self, slot: &DeviceSlot<W>, history: &DeviceHistory) -> DeviceLoss {

@@ -15,7 +15,7 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     /// answer again at the end of every launch.
     const HAS_COUNTS: bool = false;
     /// What kernels are specialised to. Each kind is compiled, tested and timed separately.
-    type Kind: Copy + Debug + Eq + Hash;
+    type Kind: Copy + Debug + Eq + Hash + Send;
     type Findings: Clone + Default + Serialize + DeserializeOwned + Send;
     /// What [`Self::verify`] can find wrong.
     type Flaw: std::error::Error + Send + Sync + 'static;
@@ -33,6 +33,10 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
         u64::MAX
     }
     fn merge(total: &mut Self::Findings, part: &Self::Findings);
+    /// For a workload whose finds are paid for one by one.
+    fn shares_in(_findings: &Self::Findings) -> u64 {
+        0
+    }
 
     fn search_plainly(&self) -> Self::Findings;
     fn search_with_simd(&self, level: fearless_simd::Level) -> Self::Findings;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::wire::{self, Claim, Submission, Validation};
-use super::{Mode, Search, Tally};
+use super::wire::{self, Claim, Contributor, Submission, Validation};
+use super::{Mode, Search};
 use lendwatt_client::{Client, RequestError};
 
 pub const PUBLIC_SERVER: &str = "https://api.nicenumbers.net";
@@ -30,6 +30,8 @@ pub struct Api {
 pub struct Receipt {
     pub claim_id: u128,
     pub username: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contributor: Option<Contributor>,
 }
 
 /// Only this proves that the API has the result. A proxy or a login page can answer 200 too.
@@ -83,14 +85,23 @@ impl Api {
         self.client.root == PUBLIC_SERVER
     }
 
-    pub(crate) async fn claim<W: Search>(&self) -> Result<Offer<W>, RequestError> {
-        let claim: Claim = match self.client.get(&format!("/claim/{}", W::MODE.name()), CLAIM_TIMEOUT).await {
-            Ok(claim) => claim,
-            Err(error) => {
-                return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error);
-            }
+    pub(crate) async fn claim<W: Search>(
+        &self,
+        contributor: Option<Contributor>,
+    ) -> Result<Offer<W>, RequestError> {
+        let query = contributor.map(|Contributor(token)| format!("?contributor={token}")).unwrap_or_default();
+        let claim: Claim =
+            match self.client.get(&format!("/claim/{}{query}", W::MODE.name()), CLAIM_TIMEOUT).await {
+                Ok(claim) => claim,
+                Err(error) => {
+                    return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error);
+                }
+            };
+        let receipt = Receipt {
+            claim_id: claim.claim_id,
+            username: self.username.clone(),
+            contributor: claim.contributor.clone(),
         };
-        let receipt = Receipt { claim_id: claim.claim_id, username: self.username.clone() };
         Ok(Offer::Field(receipt, claim.field().map_err(RequestError::malformed)?))
     }
 
@@ -100,18 +111,21 @@ impl Api {
         Ok((validation, field))
     }
 
-    pub(crate) async fn submit(
+    pub(crate) async fn submit<W: Search>(
         &self,
-        mode: Mode,
         receipt: &Receipt,
-        tally: &Tally,
+        field: &W,
+        findings: &W::Findings,
     ) -> Result<(), RequestError> {
+        let tally = W::tally(findings);
         let submission = Submission {
             claim_id: receipt.claim_id,
             username: receipt.username.clone(),
             client_version: self.client_version.clone(),
-            unique_distribution: (mode == Mode::Detailed).then(|| wire::distribution(tally)),
-            nice_numbers: tally.listed.clone(),
+            unique_distribution: (W::MODE == Mode::Detailed).then(|| wire::distribution(&tally)),
+            nice_numbers: tally.listed,
+            contributor: receipt.contributor.clone(),
+            witnesses: field.witnesses(findings).filter(|_| receipt.contributor.is_some()),
         };
         self.client.post("/submit", &submission, SUBMIT_TIMEOUT).await.map(|Acknowledgement::Ok| ())
     }

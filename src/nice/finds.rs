@@ -19,23 +19,28 @@ pub struct KeptFind {
     /// In decimal.
     pub number: String,
     pub num_uniques: u32,
+    /// The local date, such as `2027-01-31`. Finds that 0.1.0 kept have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub date: Option<String>,
 }
 
 impl KeptFind {
     pub(super) fn new(base: Base, find: &Find) -> Self {
-        Self { base, number: find.number.to_string(), num_uniques: find.num_uniques }
+        Self { base, number: find.number.to_string(), num_uniques: find.num_uniques, date: None }
     }
 
     pub(super) fn is_nice(&self) -> bool {
         self.num_uniques == self.base.get()
     }
 
-    /// Returns whether it is stored, which it may have been by a later release.
+    /// Returns whether it is stored, which it may have been before, or by a later release.
     pub(super) async fn keep(&self, storage: Storage<'_>) -> bool {
         let key = format!("{KEY_PREFIX}{}-{}", self.base, self.number);
         let Some(stored) = storage.read(&key).await else { return false };
-        stored.is_some_and(|text| matches!(Self::read(&text), Err(Unreadable::Newer)))
-            || storage.write(&key, &write_record(self, VERSION)).await.is_some()
+        let dated = Self { date: Some(lendwatt_client::today()), ..self.clone() };
+        stored.is_some_and(|text| !matches!(Self::read(&text), Err(Unreadable::Damaged)))
+            || storage.write(&key, &write_record(&dated, VERSION)).await.is_some()
     }
 
     fn read(text: &str) -> Result<Self, Unreadable> {

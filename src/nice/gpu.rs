@@ -94,4 +94,8 @@ impl CudaWork for Span {
     fn cuda_source(base: Base, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {
         Source::of(Self::shader(base, kernel), kernel::THREADS, 12)
     }
+
+    fn shipped_ptx(base: Base, kernel: &str) -> Option<&'static str> {
+        crate::shipped_ptx::find(base, kernel)
+    }
 }

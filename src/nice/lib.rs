@@ -10,10 +10,13 @@ mod finds;
 #[cfg(feature = "wgpu")]
 mod gpu;
 pub mod only;
+pub mod progress;
 pub mod reference;
 pub mod report;
 mod search;
 mod session;
+#[cfg(feature = "cuda")]
+pub mod shipped_ptx;
 mod simd;
 mod span;
 mod tally;

@@ -122,6 +122,8 @@ impl BestFind {
 pub struct Status {
     #[serde(flatten)]
     pub overview: Overview,
+    #[ts(skip)]
+    pub username: String,
     /// The oldest that is still being searched.
     pub field: Option<FieldInHand>,
     /// Of all that was searched in the current base. Absent in the nice-only mode, as is `best`.

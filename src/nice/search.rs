@@ -6,6 +6,7 @@ use crate::RangeError;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::wire::Witnesses;
 use super::{Base, Find, Span, Tally, only};
 use lendwatt_engine::Work;
 
@@ -51,6 +52,10 @@ pub trait Search: Work<Flaw = crate::Flaw> {
     fn tally(findings: &Self::Findings) -> Tally {
         Tally { listed: Self::listed(findings).into(), ..Tally::default() }
     }
+
+    fn witnesses(&self, _findings: &Self::Findings) -> Option<Witnesses> {
+        None
+    }
 }
 
 impl Search for Span {
@@ -86,5 +91,13 @@ impl Search for only::Field {
 
     fn listed(finds: &only::Finds) -> &[Find] {
         &finds.listed
+    }
+
+    fn witnesses(&self, finds: &only::Finds) -> Option<Witnesses> {
+        Some(Witnesses {
+            definition: self.kind().witness_definition(),
+            count: finds.witnesses,
+            checksum: finds.checksum,
+        })
     }
 }

@@ -9,11 +9,39 @@ use serde::{Deserialize, Serialize};
 
 use super::{Base, Find, Search, Span, Tally};
 
+/// Where our own server keeps all that it is sent.
+pub const DATABASE_FILE: &str = "coordinator.sqlite";
 /// After this long, a server may give a claimed field to someone else.
 pub const CLAIM_SECONDS: i64 = 3600;
 
+/// 32 hex digits, so that it is safe in a URL.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Contributor(pub String);
+
+impl TryFrom<String> for Contributor {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_token = text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_token { Ok(Self(text)) } else { Err("a contributor is 32 hex digits") }
+    }
+}
+
+/// What a nice-only search met on its way, by which two searches of a field can be compared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Witnesses {
+    /// Which numbers count. Tallies of two definitions say nothing of each other.
+    pub definition: u32,
+    pub count: u64,
+    pub checksum: u32,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Claim {
+    /// From our own server alone: a secret that tells it whose results are whose, whatever names they bear.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contributor: Option<Contributor>,
     pub claim_id: u128,
     pub base: u32,
     pub range_start: u128,
@@ -31,6 +59,7 @@ impl Claim {
 
     pub fn of_numbers(claim_id: u128, base: Base, numbers: Range<u128>) -> Self {
         Self {
+            contributor: None,
             claim_id,
             base: base.get(),
             range_start: numbers.start,
@@ -90,13 +119,18 @@ impl Validation {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Submission {
     pub claim_id: u128,
     pub username: String,
     pub client_version: String,
     pub unique_distribution: Option<Vec<Bin>>,
     pub nice_numbers: Vec<Find>,
+    /// These two go only to a server that has given a contributor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contributor: Option<Contributor>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witnesses: Option<Witnesses>,
 }
 
 impl Submission {

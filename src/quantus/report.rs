@@ -77,4 +77,24 @@ pub struct Status {
     pub seconds_per_share: Option<f64>,
     /// Set while the relay's own pool turns down what the relay sends it.
     pub upstream_refusal: Option<String>,
+    #[serde(flatten)]
+    #[ts(skip)]
+    pub rig: RigFigures,
+}
+
+/// What a miner watches, beyond what a page shows. Times are in seconds.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RigFigures {
+    /// The address of the pool, node or relay in use.
+    pub pool: Option<String>,
+    pub latency: Option<f64>,
+    /// The hashes that a share takes on average.
+    pub difficulty: Option<f64>,
+    pub job_age: Option<f64>,
+    pub uptime: f64,
+    /// Over the last 15 minutes.
+    pub average_rate: f64,
+    /// What the accepted shares stand for, over the whole run.
+    pub effective_rate: f64,
 }

@@ -169,6 +169,10 @@ impl Work for Span {
         total.candidates.extend(&part.candidates);
     }
 
+    fn shares_in(found: &SpanFindings) -> u64 {
+        found.candidates.len() as u64
+    }
+
     fn search_plainly(&self) -> SpanFindings {
         let mut found = SpanFindings::default();
         for offset in 0..self.size {

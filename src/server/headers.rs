@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 
 /// The page may send results to any server that its user names, and the package's worker is a blob.
 /// No other site may frame the page, where a click on Start could be had by a trick.
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
+pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
     worker-src 'self' blob:; connect-src 'self' http: https:; style-src 'self'; img-src 'self' data:; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 

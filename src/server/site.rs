@@ -30,7 +30,17 @@ impl Site {
         }
     }
 
-    pub(super) fn routes(self) -> Router {
+    /// The page's markup.
+    pub fn index(&self) -> Option<String> {
+        match self {
+            Self::Folder(folder) => std::fs::read_to_string(folder.join("index.html")).ok(),
+            #[cfg(feature = "page")]
+            Self::BuiltIn => String::from_utf8(built_in::Files::get("index.html")?.data.into()).ok(),
+            Self::None => None,
+        }
+    }
+
+    pub fn routes(self) -> Router {
         let routes = match self {
             Self::Folder(folder) => {
                 Router::new().fallback_service(ServeDir::new(folder).fallback(not_found.into_service()))
@@ -44,7 +54,7 @@ impl Site {
 }
 
 async fn not_found() -> Refusal {
-    let routes = "/claim/detailed, /claim/niceonly, /claim/validate, /submit, /results, /leaderboard, /status, /ping and /quantus/info";
+    let routes = "/claim/detailed, /claim/niceonly, /claim/validate, /submit, /results, /leaderboard, /progress, /status, /ping and /quantus/info";
     Refusal::new(StatusCode::NOT_FOUND, format!("There is nothing here. The API has {routes}."))
 }
 
@@ -54,8 +64,8 @@ mod built_in {
     use axum::response::{IntoResponse, Response};
 
     #[derive(rust_embed::Embed)]
-    #[folder = "dist"]
-    struct Files;
+    #[folder = "../../dist"]
+    pub struct Files;
 
     pub async fn file(uri: Uri) -> Response {
         let path = uri.path().trim_start_matches('/');

@@ -6,7 +6,9 @@ use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::log_file;
 use crate::output::{ERR, OUT, plain_line, unless_flooding};
+use crate::shared::{Shared, refuse};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -38,8 +40,22 @@ impl Level {
     }
 }
 
+/// Who reads the output.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// A command that is soon over.
+    Brief,
+    /// Each line has its time.
+    Log,
+    /// A log, with a live status below it if this is a terminal.
+    Live,
+    /// The app, which shows the errors too.
+    Supervised,
+}
+
 struct Console {
     is_json: bool,
+    style: Style,
     /// Drawing on it may block, so only the writers' threads do.
     status_line: Option<ProgressBar>,
 }
@@ -48,11 +64,15 @@ static CONSOLE: OnceLock<Console> = OnceLock::new();
 static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
 
 /// Sends this program's `tracing` events to standard error. Only the first call counts.
-pub fn open(level: Level, is_json: bool, may_redraw: bool) {
-    let is_live = may_redraw && !is_json && stderr().is_terminal();
-    let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
-    let status_line = is_live.then(|| ProgressBar::no_length().with_style(style));
-    CONSOLE.get_or_init(|| Console { is_json, status_line });
+pub fn open(level: Level, shared: &Shared, style: Style) {
+    let is_live = style == Style::Live && !shared.json && stderr().is_terminal();
+    let template = ProgressStyle::with_template("{msg}").expect("the template is valid");
+    let status_line = is_live.then(|| ProgressBar::no_length().with_style(template));
+    CONSOLE.get_or_init(|| Console { is_json: shared.json, style, status_line });
+    if let Some(path) = &shared.log_file {
+        log_file::open(path)
+            .unwrap_or_else(|why| refuse(format!("{} cannot be written: {why}", path.display())));
+    }
     let level =
         [LevelFilter::ERROR, LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][level as usize];
     let _ = tracing_subscriber::registry()
@@ -78,7 +98,24 @@ impl<S: Subscriber> Layer<S> for Log {
 
 /// Work goes on if standard error is closed.
 fn write_to_log(line: String) {
+    log_file::write(&line);
+    let line = if console().style == Style::Brief { line } else { with_time(&line) };
     ERR.send(move || drop(write_line(stderr(), &line)));
+}
+
+pub fn with_time(line: &str) -> String {
+    format!("{} {line}", jiff::ZonedDateTime::now().strftime("%T"))
+}
+
+pub fn is_supervised() -> bool {
+    CONSOLE.get().is_some_and(|console| console.style == Style::Supervised)
+}
+
+/// Of an error that anyone else reads on standard error alone.
+pub fn tell_supervisor(message: &str) {
+    if is_supervised() {
+        print_event("error", serde_json::json!({ "message": message }));
+    }
 }
 
 fn console() -> &'static Console {
@@ -93,10 +130,15 @@ pub fn has_status_line() -> bool {
     console().status_line.is_some()
 }
 
-pub fn set_status_line(line: &str) {
+pub fn set_status_lines(lines: Vec<String>) {
     if let Some(status_line) = console().status_line.as_ref().filter(|_| !ERR.is_behind()) {
-        let line = line.replace(char::is_control, " ");
-        ERR.send(move || status_line.set_message(line));
+        ERR.send(move || {
+            let width = usize::from(::console::Term::stderr().size().1);
+            let fit = |line: &String| {
+                ::console::truncate_str(&line.replace(char::is_control, " "), width, "…").into_owned()
+            };
+            status_line.set_message(Vec::from_iter(lines.iter().map(fit)).join("\n"));
+        });
     }
 }
 
@@ -131,16 +173,21 @@ pub fn print(line: String) {
     });
 }
 
-/// With `--json`, prints these fields as one line, after `event`.
-pub fn print_event(event: &str, fields: impl Serialize) {
+/// These fields as one line of JSON, after `event`.
+pub fn event_line(event: &str, fields: impl Serialize) -> String {
     #[derive(Serialize)]
     struct Line<'a, Fields> {
         event: &'a str,
         #[serde(flatten)]
         fields: Fields,
     }
+    serde_json::to_string(&Line { event, fields }).expect("events are plain records")
+}
+
+/// Only with `--json`.
+pub fn print_event(event: &str, fields: impl Serialize) {
     if is_json() {
-        print(serde_json::to_string(&Line { event, fields }).expect("events are plain records"));
+        print(event_line(event, fields));
     }
 }
 

@@ -21,7 +21,7 @@ pub struct DeviceFlags {
     /// Accept a GPU adapter that is only a software renderer
     #[arg(long, global = true)]
     allow_software: bool,
-    /// Overrides for GPUs, from batch-ms, batches, launches and cuda-blocks, such as batch-ms=30,launches=2
+    /// Overrides for GPUs, from batch-ms, batches, flights and cuda-blocks, such as batch-ms=30,flights=2
     #[arg(long, global = true, value_name = "NAME=VALUE,...")]
     tune: Option<Tuning>,
 }

@@ -4,11 +4,20 @@
 pub mod console;
 #[cfg(feature = "network")]
 pub mod contribute;
+mod data_folder;
 mod device_flags;
+mod log_file;
 pub mod offline;
 pub mod output;
+#[cfg(feature = "network")]
+pub mod private_file;
+#[cfg(feature = "network")]
+pub mod remote;
+#[cfg(feature = "network")]
+pub mod settings;
 pub mod shared;
 pub mod signals;
+pub mod unquoted;
 
 use std::rc::Rc;
 

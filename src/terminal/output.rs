@@ -14,6 +14,7 @@ const MAX_IN_ALL: u32 = 200;
 
 pub static OUT: LazyLock<Writer> = LazyLock::new(Writer::spawn);
 pub static ERR: LazyLock<Writer> = LazyLock::new(Writer::spawn);
+pub static LOG: LazyLock<Writer> = LazyLock::new(Writer::spawn);
 
 pub struct Writer {
     jobs: mpsc::SyncSender<Box<dyn FnOnce() + Send>>,
@@ -54,7 +55,7 @@ impl Writer {
 /// Call before the process ends. Gives up on a reader that does not read.
 pub fn flush() {
     let began = Instant::now();
-    while [&OUT, &ERR].iter().any(|it| it.waiting.load(SeqCst) > 0) && began.elapsed() < TIME_TO_FLUSH {
+    while [&OUT, &ERR, &LOG].iter().any(|it| it.waiting.load(SeqCst) > 0) && began.elapsed() < TIME_TO_FLUSH {
         std::thread::sleep(Duration::from_millis(1));
     }
 }

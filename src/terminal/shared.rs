@@ -16,14 +16,26 @@ pub struct Shared {
     /// Where data is kept [default: your system's folder for application data]
     #[arg(long, global = true, value_name = "DIR")]
     pub data: Option<PathBuf>,
+    /// The settings of nice, quantus and serve [default: settings.toml in the data folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Write the log here too. At 10 MB it moves to FILE.1, and four such are kept
+    #[arg(long, global = true, value_name = "FILE")]
+    pub log_file: Option<PathBuf>,
     #[command(flatten)]
     pub devices: DeviceFlags,
 }
 
 impl Shared {
     pub fn data_folder(&self) -> PathBuf {
-        let usual = || Some(directories::ProjectDirs::from("", "", "lendwatt")?.data_dir().to_owned());
-        self.data.clone().or_else(usual).unwrap_or_else(|| refuse("there is no home folder, so give --data"))
+        let folder = self.data.clone().or_else(crate::data_folder::usual);
+        folder.unwrap_or_else(|| refuse("there is no home folder, so give --data"))
+    }
+
+    /// `None` if there is no home folder, and none is named.
+    pub fn settings_file(&self) -> Option<PathBuf> {
+        let usual = || Some(self.data.clone().or_else(crate::data_folder::usual)?.join("settings.toml"));
+        self.config.clone().or_else(usual)
     }
 
     pub fn choice(&self) -> Choice {
@@ -33,6 +45,7 @@ impl Shared {
 
 /// For arguments that are each fine but do not fit together. Exits with 2, as other bad arguments do.
 pub fn refuse(why: impl std::fmt::Display) -> ! {
+    crate::console::tell_supervisor(&format!("{why:#}"));
     crate::output::flush();
     clap::Error::raw(ErrorKind::ValueValidation, format!("{why:#}\n")).exit()
 }

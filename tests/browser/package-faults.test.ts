@@ -89,7 +89,7 @@ test("work goes on, with a warning, where storage is", async (t) => {
 });
 
 test("totals and finds are kept, and read without a worker", async () => {
-  await using server = await serve("--base=10");
+  await using server = await serve("--base=10", "--stay");
   await using site = await hostPackage();
   await using browser = await launch({ webGpu: false });
   const context = await browser.newContext();

@@ -106,7 +106,7 @@ test("the page", { timeout: 400_000 }, async (t) => {
   });
 
   await t.test("announces a nice number, exports it, and lists its finder as text", async () => {
-    await using baseTen = await serve("--base=10");
+    await using baseTen = await serve("--base=10", "--stay");
     await using context = await newContext();
     const page = await openPage(context, `${baseTen.url}/?backend=cpu`);
     await page.setViewportSize({ width: 320, height: 640 });

@@ -13,7 +13,7 @@ test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
   await using browser = await launch({ webGpu: false });
 
   await t.test("the page finds 69, and keeps the modes' totals and leaderboards apart", async () => {
-    await using server = await serve("--base=10");
+    await using server = await serve("--base=10", "--stay");
     await using page = await openPage(browser, server.url);
     await page.selectOption("#mode", "Nice-only");
     await page.reload();
@@ -73,7 +73,7 @@ test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
   });
 
   await t.test("the widget finds 69", async () => {
-    await using server = await serve("--base=10");
+    await using server = await serve("--base=10", "--stay");
     await using page = await openPage(browser, server.url);
     await page.evaluate(() => {
       document.body.innerHTML = `<lendwatt-widget mode="niceonly"></lendwatt-widget>`;

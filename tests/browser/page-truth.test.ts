@@ -113,7 +113,7 @@ test("the page", { timeout: 600_000 }, async (t) => {
   });
 
   await t.test("fills an open leaderboard, calls a finished base no error, and keeps 69", async () => {
-    await using server = await serve("--base=10");
+    await using server = await serve("--base=10", "--stay");
     await using page = await openPage(browser, server.url);
     await page.click("#leaderboard summary");
     await untilText(page, "#leaderboard-note", /No one has finished/);

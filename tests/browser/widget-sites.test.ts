@@ -73,7 +73,7 @@ test("the widget", { timeout: 400_000 }, async (t) => {
   });
 
   await t.test("announces a nice number", async () => {
-    await using small = await serve("--base=10");
+    await using small = await serve("--base=10", "--stay");
     await using page = await open(tag(`server="${small.url}"`), "nice.js");
     await click(page, "Start");
     await untilText(page, "#news", /You found a nice number: 69/);

@@ -89,7 +89,7 @@ fn bad_arguments_exit_with_2_and_name_the_cause() {
         ("scan nice --base 10 --start 4.75 --size 1", "not a whole number"),
         ("scan nice --base 50 --start 62e15 --size 1e16", "at most 1e15"),
         ("scan nice --base 50 --start 1e39 --size 1", "too large"),
-        ("bench nice-detailed --seconds NaN", "seconds must be above 0"),
+        ("bench nice-detailed --seconds NaN", "must be above 0"),
         ("bench nice-detailed --start 1", "base 50's range"),
         ("bench --start 1", "base 58's range"),
         ("bench quantus --base 50", "takes no --base"),

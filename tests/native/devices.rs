@@ -15,8 +15,8 @@ fn seen(backend: Backend, name: &str, kind: CardKind, bus: Option<u8>) -> CardAp
     CardApi { backend, ordinal: 0, name: name.into(), kind, bus, driver: String::new() }
 }
 
-/// Two identical cards, an integrated GPU with two Vulkan drivers, and a software renderer. DX12 gives no
-/// addresses here.
+/// Two identical cards, an integrated GPU with two Vulkan drivers, and a software renderer. DX12 gives
+/// both twins one address.
 fn machine() -> Inventory {
     let twin = |backend, bus| seen(backend, "GeForce RTX 4090", CardKind::Discrete, bus);
     let others = vec![
@@ -25,8 +25,8 @@ fn machine() -> Inventory {
         seen(Backend::Vulkan, "Radeon 780M", CardKind::Integrated, Some(1)),
         twin(Backend::Vulkan, Some(0x0a)),
         twin(Backend::Vulkan, Some(0x2b)),
-        twin(Backend::Dx12, None),
-        twin(Backend::Dx12, None),
+        twin(Backend::Dx12, Some(0x0a)),
+        twin(Backend::Dx12, Some(0x0a)),
     ];
     Inventory::new(Ok(vec![twin(Backend::Cuda, Some(0x2b)), twin(Backend::Cuda, Some(0x0a))]), others)
 }
@@ -46,6 +46,16 @@ fn each_gpu_is_listed_once_and_twins_stay_apart() {
             "2 0000:01:00.0 vulkan",
             "3 - vulkan"
         ]
+    );
+}
+
+#[test]
+fn twins_that_only_dx12_offers_are_two_cards() {
+    let twin = |ordinal| CardApi { ordinal, ..seen(Backend::Dx12, "Arc B580", CardKind::Discrete, Some(3)) };
+    let cards = Inventory::new(Ok(vec![]), vec![twin(0), twin(1)]).cards;
+    assert_eq!(
+        Vec::from_iter(cards.into_iter().map(|card| (card.bus, card.apis))),
+        [0, 1].map(|it| (None, vec![twin(it)]))
     );
 }
 
@@ -108,4 +118,22 @@ async fn gpus_share_a_job_and_their_rates_add_up() {
     let report = engine().bench(both(), work, Duration::from_secs(2)).await.unwrap();
     assert!(["Fast + Slow", "Slow + Fast"].contains(&&*report.device.identity.name), "{report:?}");
     assert!((report.rate / 4e5 - 1.0).abs() < 0.02, "{report:?}");
+}
+
+#[test]
+fn an_amd_cards_sensors_are_read_and_a_missing_one_is_left_out() {
+    let card = tempfile::tempdir().unwrap();
+    assert_eq!(lendwatt_devices::sensors::from_hwmon(card.path()), None);
+    let folder = card.path().join("hwmon/hwmon3");
+    std::fs::create_dir_all(&folder).unwrap();
+    for (name, value) in [("power1_input", "287000000"), ("temp1_input", "61000"), ("pwm1", "140")] {
+        std::fs::write(folder.join(name), format!("{value}\n")).unwrap();
+    }
+    let readings = lendwatt_engine::SensorReadings {
+        watts: Some(287),
+        megahertz: None,
+        celsius: Some(61),
+        fan: Some(55),
+    };
+    assert_eq!(lendwatt_devices::sensors::from_hwmon(card.path()), Some(readings));
 }

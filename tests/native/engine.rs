@@ -229,6 +229,62 @@ async fn the_device_is_as_busy_as_the_live_intensity_says() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_long_pause_closes_the_device_and_loses_nothing() {
+    let (engine, gpu, work) = (engine(), FakeGpu::new("GPU"), span(50, START, 300_000));
+    let pause = async {
+        for (seconds, openings) in [(29, 1), (31, 2)] {
+            sleep(Duration::from_secs(1)).await;
+            engine.set_paused(true);
+            sleep(Duration::from_secs(seconds)).await;
+            assert_eq!(engine.read(|state| state.devices.device().is_none()), openings == 2);
+            engine.set_paused(false);
+            sleep(Duration::from_millis(10)).await;
+            assert_eq!(gpu.openings.get(), openings);
+        }
+    };
+    let (found, ()) = tokio::join!(engine.scan(vec![gpu.group()], work), pause);
+    assert!(Span::agree(&found.unwrap().1, &truth(&work)) && engine.notices().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn losing_every_gpu_is_told_apart_from_having_none() {
+    let none = lendwatt_engine::DeviceOpener::closed("The GPU", Fault::Unavailable("there is none".into()));
+    let lost = FakeGpu::turning_bad(START + 20_000, |_| Err(Fault::Failed("it is gone".into())));
+    for (first, is_loss) in [(vec![DeviceSlot::Gpu(vec![none])], false), (lost.group(), true)] {
+        let (engine, cpu) = (engine(), DeviceSlot::Cpu { opener: FakeGpu::new("CPU").opener(), threads: 1 });
+        engine.scan(vec![first, vec![cpu]], span(50, START, 50_000)).await.unwrap();
+        assert_eq!(engine.read(|state| state.devices.has_lost_gpus), is_loss);
+    }
+}
+
+/// Wakes only on the ticks of Windows' timer.
+struct CoarseClock(tokio::time::Instant);
+
+impl lendwatt_engine::Clock for CoarseClock {
+    fn now(&self) -> Duration {
+        self.0.elapsed()
+    }
+
+    fn sleep(&self, duration: Duration) -> futures_util::future::LocalBoxFuture<'static, ()> {
+        let due = (self.now() + duration).as_micros().next_multiple_of(15_625);
+        Box::pin(tokio::time::sleep_until(self.0 + Duration::from_micros(due as u64)))
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_intensity_holds_with_a_coarse_timer() {
+    for intensity in [25, 50, 80, 95] {
+        let (engine, gpu) =
+            (Engine::new(Rc::new(CoarseClock(tokio::time::Instant::now())), 7), FakeGpu::new("GPU"));
+        engine.set_pace(Pace { intensity, threads: None });
+        let measured =
+            engine.bench(vec![gpu.group()], span(50, START, 100_000), Duration::from_secs(10)).await;
+        let percent = measured.unwrap().rate / 1e3;
+        assert!((percent / f64::from(intensity) - 1.0).abs() < 0.03, "{percent} for {intensity}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn raising_the_intensity_ends_a_rest_at_once() {
     let gpu = FakeGpu::new("GPU");
     while_searching(&gpu, async |engine| {

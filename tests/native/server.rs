@@ -16,7 +16,7 @@ use crate::command_line::program;
 pub struct Served(pub Child, pub String);
 
 impl Served {
-    fn start(data: &Path, options: &str) -> Self {
+    pub fn start(data: &Path, options: &str) -> Self {
         Self::logging_to(Stdio::null(), data, options)
     }
 
@@ -41,7 +41,7 @@ impl Served {
         serde_json::from_str(self.request("GET", path, "").body()).unwrap()
     }
 
-    fn submit(&self, submission: &Submission) -> (u16, String) {
+    pub fn submit(&self, submission: &Submission) -> (u16, String) {
         let response = self.request("POST", "/submit", &serde_json::to_string(submission).unwrap());
         (response.status().as_u16(), response.into_body())
     }
@@ -65,7 +65,7 @@ impl Drop for Served {
     }
 }
 
-fn answer(claim: &Claim) -> Submission {
+pub fn answer(claim: &Claim) -> Submission {
     let tally = reference::search(&claim.field().unwrap());
     Submission {
         claim_id: claim.claim_id,
@@ -73,13 +73,15 @@ fn answer(claim: &Claim) -> Submission {
         client_version: "test".into(),
         unique_distribution: Some(distribution(&tally)),
         nice_numbers: tally.listed,
+        contributor: claim.contributor.clone(),
+        witnesses: None,
     }
 }
 
 #[test]
 fn wrong_submissions_are_refused_and_a_repeated_one_counts_once() {
     let data = tempdir().unwrap();
-    let server = Served::start(data.path(), "--base 10");
+    let server = Served::start(data.path(), "--base 10 --stay");
     let claim: Claim = server.get("/claim/detailed");
 
     fn bins(submission: &mut Submission) -> &mut Vec<lendwatt_nice::wire::Bin> {
@@ -89,7 +91,7 @@ fn wrong_submissions_are_refused_and_a_repeated_one_counts_once() {
     let cases: [(Spoil, u16, &str); 12] = [
         (|it| it.claim_id = 999, 400, "no claim 999"),
         (|it| it.claim_id = u128::MAX, 400, "no claim"),
-        (|it| it.unique_distribution = None, 422, "no unique_distribution"),
+        (|it| it.unique_distribution = None, 422, "in unique_distribution"),
         (|it| bins(it).clear(), 422, "one bin for each"),
         (|it| bins(it).retain(|bin| bin.count > 0), 422, "one bin for each"),
         (|it| bins(it)[0].count = 1, 422, "count 54 numbers, not 53"),
@@ -181,7 +183,7 @@ fn nothing_acknowledged_is_lost_when_a_busy_server_is_killed() {
 #[test]
 fn nice_only_fields_are_handed_out_judged_and_ranked_apart() {
     let data = tempdir().unwrap();
-    let server = Served::start(data.path(), "--base 10");
+    let server = Served::start(data.path(), "--base 10 --stay");
     let [detailed, claim]: [Claim; 2] = [server.get("/claim/detailed"), server.get("/claim/niceonly")];
     assert_eq!((claim.range_start, claim.range_end), (detailed.range_start, detailed.range_end));
     let listing = |finds: &[(u128, u32)]| Submission {
@@ -191,7 +193,7 @@ fn nice_only_fields_are_handed_out_judged_and_ranked_apart() {
     };
     for (finds, reason) in [
         (&[(70, 10)][..], "70 has 4 uniques, not 10"),
-        (&[(70, 4)], "70 is not listed as nice"),
+        (&[(70, 4)], "70 is listed, and is not nice"),
         (&[(69, 10), (69, 10)], "listed twice"),
         (&[(u128::MAX, 10)], "outside the range"),
     ] {
@@ -300,12 +302,12 @@ fn a_name_past_the_leaders_gets_its_own_row() {
 #[test]
 fn head_takes_no_claim_and_a_base_is_held_and_then_finished() {
     let data = tempdir().unwrap();
-    let server = Served::start(data.path(), "--base 10");
+    let server = Served::start(data.path(), "--base 10 --stay");
     assert_eq!(server.request("HEAD", "/claim/detailed", "").status(), 200);
     let claim = server.get("/claim/detailed");
     assert_eq!(server.get::<Value>("/claim/detailed")["reason"], "held");
     server.submit(&answer(&claim));
-    assert_eq!(server.get::<Value>("/claim/detailed")["reason"], "finished");
+    assert!(crate::relay::rig::eventually(|| server.get::<Value>("/claim/detailed")["reason"] == "finished"));
 }
 
 #[test]

@@ -9,6 +9,8 @@ use naga::{BinaryOperator, Expression, Literal, Module};
 use {lendwatt_nice as nice, lendwatt_quantus as quantus};
 
 const GUARANTEED_WORKGROUP_BYTES: u32 = 16_384;
+/// For one function's variables, and for the private ones.
+const SAFARIS_VARIABLE_BYTES: u32 = 8192;
 
 fn translated(wgsl: &str, capabilities: Capabilities) -> Module {
     let module = naga::front::wgsl::parse_str(wgsl).unwrap();
@@ -19,11 +21,29 @@ fn translated(wgsl: &str, capabilities: Capabilities) -> Module {
     let options = msl::Options { lang_version: (2, 3), ..Default::default() };
     let (_, names) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     assert!(names.entry_point_names[0].is_ok());
-    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    // wgpu uses 5.1 unless it finds a newer compiler. That has no 64-bit integers.
+    let shader_model =
+        if capabilities.is_empty() { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };
+    let options = hlsl::Options { shader_model, ..Default::default() };
     let names =
         hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
     assert!(names.entry_point_names[0].is_ok());
+    assert!(most_variable_bytes(&module) <= SAFARIS_VARIABLE_BYTES);
     module
+}
+
+fn most_variable_bytes(module: &Module) -> u32 {
+    let size = |of| module.types[of].inner.size(module.to_ctx());
+    let functions = module.functions.iter().map(|(_, it)| it).chain([&module.entry_points[0].function]);
+    let locals = functions.map(|function| function.local_variables.iter().map(|(_, it)| size(it.ty)).sum());
+    let private = module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::Private);
+    locals.fold(private.map(|(_, it)| size(it.ty)).sum(), u32::max)
+}
+
+#[test]
+fn the_variables_of_a_function_are_added_up() {
+    let wgsl = "@compute @workgroup_size(1) fn f() { var a: array<u32, 2000>; { var b: array<u32, 49>; } }";
+    assert_eq!(most_variable_bytes(&naga::front::wgsl::parse_str(wgsl).unwrap()), SAFARIS_VARIABLE_BYTES + 4);
 }
 
 fn what_metal_miscompiles(module: &Module, info: &ModuleInfo) -> Option<&'static str> {
@@ -70,7 +90,7 @@ fn check_variants<W: GpuWork>(kind: W::Kind) {
 fn every_variant_validates_and_translates() {
     nice::Base::all().for_each(check_variants::<nice::Span>);
     [quantus::Walk::Consecutive, quantus::Walk::Line].into_iter().for_each(check_variants::<quantus::Span>);
-    for base in [10, 40, 49, 50, 52, 58, 60, 62, 64, 65, 97].map(crate::base) {
+    for base in nice::Base::all().filter(|&base| nice::only::has_roots(base)) {
         let schemes = [Method::Stride, Method::Join].map(|method| Scheme { base, method });
         schemes
             .into_iter()

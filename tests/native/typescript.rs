@@ -40,7 +40,7 @@ fn the_types_are_current() {
     let shared = types!(""; Phase, Overview, Totals, DeviceInUse, BenchReport, TaskStatus, BrowserBackend, probe::ChainReport, probe::Report);
     let nice = types!("import type { Device, Phase, Totals } from \"../../generated/types.js\";\n\n";
         nice::Base, nice::Mode, nice::NoWork, nice::KeptFind, n::NearMiss, n::ScanReport, n::AcceptedField, n::FieldInHand,
-        n::Histogram, n::BestFind, n::Status);
+        n::Histogram, n::BestFind, n::Status, nice::progress::BaseProgress, nice::progress::CreditedFind);
     let quantus = types!("import type { Device, Phase, Totals } from \"../../generated/types.js\";\n\n";
         wire::Source, wire::Terms, q::ScanReport, q::AcceptedShare, q::ShareCounts, q::Status);
     for (folder, text) in [("www", shared), ("www/nice", nice), ("www/quantus", quantus)] {

@@ -3,7 +3,7 @@ import type { ContributorOptions, Overview, Status, TaskOptions, Workload } from
 
 export type Counts = Record<string, number>;
 
-/** All that the package knows of one workload. The checked options are read by `src/web`. */
+/** All that the package knows of one workload. The checked options are read by the workload's `web.rs`. */
 export interface Rules<W extends Workload = Workload, ScanOptions extends TaskOptions = TaskOptions> {
   name: W;
   /** By name, each with the options that choose it. */

@@ -1,3 +1,4 @@
+import { noteUnsent } from "./persistence";
 import type { Counts } from "./rules";
 
 /**
@@ -23,6 +24,7 @@ export class StoredCounts {
       const before = JSON.stringify(this.counts);
       // The engine warns of storage that fails, and its own counts then stand.
       this.counts = await this.read()?.catch(() => undefined);
+      noteUnsent(Math.max(0, ...Object.values(this.counts ?? {})));
       if (JSON.stringify(this.counts) !== before) this.onChange();
     }
     this.isReading = false;

@@ -35,10 +35,11 @@ function withScheme(address: string): string {
   return `${isLocal ? "http" : "https"}://${address}`;
 }
 
-/** The browser would block such requests, and tell a script only that they failed. */
+/** The browser would block such requests, and tell a script only that they failed. WebKit blocks loopback too. */
 export function refuseMixedContent({ protocol, hostname, origin }: URL): void {
   const isLoopback = /^((.+\.)?localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
-  if (globalThis.location?.protocol === "https:" && protocol === "http:" && !isLoopback) {
+  const isAllowed = isLoopback && globalThis.navigator?.vendor !== "Apple Computer, Inc.";
+  if (globalThis.location?.protocol === "https:" && protocol === "http:" && !isAllowed) {
     throw new LendwattError(
       "mixed-content",
       `An HTTPS page may not talk to ${origin}. Put that server behind HTTPS, and give its https:// address.`,

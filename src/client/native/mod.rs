@@ -7,8 +7,8 @@ mod store;
 pub mod tls;
 
 #[cfg(feature = "network")]
-pub use http::{Network, server_url};
-pub use store::Folder;
+pub use http::{Network, UrlError, server_url};
+pub use store::{Folder, once_free};
 
 /// How this program names itself to servers and pools.
 #[cfg(feature = "network")]

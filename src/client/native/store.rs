@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use atomic_write_file::AtomicWriteFile;
+use backon::{BlockingRetryable, ConstantBuilder};
 use tokio::sync::Mutex;
 
 use crate::{Lock, Store, StoreError};
@@ -37,13 +38,13 @@ impl Folder {
         &self,
         folder: &Path,
         name: &str,
-        task: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+        task: impl Fn(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
         let lane = self.hasher.hash_one(name) as usize % self.lanes.len();
         let (turn, path) = (self.lanes[lane].clone().lock_owned().await, folder.join(name));
         let done = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            task(&path)
+            once_free(|| task(&path))
         });
         done.await
             .unwrap_or_else(|panic| Err(panic.into()))
@@ -94,6 +95,19 @@ impl Store for Folder {
         };
         Ok(self.with_file(&self.locks, name, lock).await?.map(|file| Box::new(file) as Lock))
     }
+}
+
+/// On Windows a virus scanner or an indexer opens each new file for a moment, and nothing can replace it meanwhile.
+pub fn once_free<T>(task: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    let is_held = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
+    };
+    let tries = ConstantBuilder::new().with_delay(Duration::from_millis(50)).with_max_times(80);
+    task.retry(tries).sleep(std::thread::sleep).when(is_held).call()
 }
 
 /// Temporary files, whose names begin with a dot, are left out, and abandoned ones are swept up.

@@ -2,6 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+pub use rustls::RootCertStore;
+use rustls::client::WebPkiServerVerifier;
+use rustls::client::danger::ServerCertVerifier;
 use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, ConfigBuilder, Error, WantsVerifier};
 use rustls_platform_verifier::Verifier;
@@ -17,6 +20,18 @@ pub fn provider() -> CryptoProvider {
 pub fn builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
     let builder = ClientConfig::builder_with_provider(provider().into());
     builder.with_safe_default_protocol_versions().expect("ring has cipher suites for TLS 1.2 and 1.3")
+}
+
+/// Windows and macOS check a certificate by requests of their own, which would go round a proxy. So there this has
+/// Mozilla's roots alone.
+pub fn offline_verifier() -> Result<Arc<dyn ServerCertVerifier>, Error> {
+    if cfg!(target_os = "linux") {
+        return Ok(system_verifier()?);
+    }
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned());
+    let verifier = WebPkiServerVerifier::builder_with_provider(roots.into(), provider().into()).build();
+    Ok(verifier.map_err(|why| Error::General(why.to_string()))?)
 }
 
 /// Trusts what the system does. Mozilla's roots are added, since a rented GPU's bare container has none.

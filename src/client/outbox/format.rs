@@ -45,7 +45,7 @@ pub fn read<'a>(server: &str, record: &'a str) -> Result<&'a str, Unreadable> {
 }
 
 /// FNV-1a. The standard library's hash may change between releases.
-fn fingerprint(text: &str) -> String {
+pub fn fingerprint(text: &str) -> String {
     let mut hasher = FnvHasher::default();
     hasher.write(text.as_bytes());
     format!("{:016x}", hasher.finish())

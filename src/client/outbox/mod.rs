@@ -19,6 +19,7 @@ use tokio::sync::watch;
 
 use crate::storage::{Storage, Unreadable, to_json};
 use crate::{Store, Totals};
+pub use format::fingerprint;
 use lendwatt_engine::Checkpoint;
 use lendwatt_engine::DeviceTag;
 use lendwatt_engine::{Engine, Job, Work, until};

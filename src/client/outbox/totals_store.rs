@@ -32,10 +32,12 @@ pub struct Credit {
     pub gain: Gain,
 }
 
+/// The record writes the totals themselves, with their history.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct StoredTotals {
-    #[serde(with = "As::<DisplayFromStr>")]
+    #[serde(with = "As::<DisplayFromStr>", skip_serializing)]
     searched: u128,
+    #[serde(skip_serializing)]
     accepted: u64,
     /// By the outbox record's key.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -109,7 +111,7 @@ impl<'a> TotalsStore<'a> {
         let Totals { searched, accepted } = before.plus(gain);
         let after = StoredTotals { searched, accepted, included };
         if after != before {
-            self.record.write(&after).await?;
+            self.record.write(Totals { searched, accepted }, &after).await?;
         }
         self.book.replace(Some(after));
         Some(())

@@ -5,7 +5,7 @@ mod counts;
 mod overview;
 mod requests;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use crate::Storage;
@@ -53,6 +53,8 @@ pub enum Event<Status, Accepted> {
 pub struct Run<'a, W: Work> {
     pub engine: &'a Engine<W>,
     commands: watch::Receiver<Command>,
+    /// A sentence for while it is paused, unless that was the user's own command.
+    pub pause_reason: RefCell<Option<String>>,
     stage: watch::Sender<Stage>,
     waits: Waits,
     told_to_try_now: Notify,
@@ -71,6 +73,7 @@ impl<'a, W: Work> Run<'a, W> {
         Self {
             engine,
             commands,
+            pause_reason: RefCell::default(),
             stage: watch::Sender::default(),
             waits: Waits::default(),
             told_to_try_now: Notify::new(),

@@ -42,6 +42,9 @@ pub struct Overview {
     pub device: Option<DeviceInUse>,
     #[ts(skip)]
     pub devices: Vec<DeviceRate>,
+    /// False once every GPU has failed, and only the CPU works.
+    #[ts(skip)]
+    pub healthy: bool,
     /// Numbers or hashes per second, over the last two seconds.
     pub rate: f64,
     /// With this run. Absent until they have been read.
@@ -58,7 +61,9 @@ impl<W: Work> Run<'_, W> {
                 (Phase::Stopped, "Stopped. Sending what was finished.".into())
             }
             (Stage::Stopped, _) => (Phase::Stopped, "Stopped.".into()),
-            _ if self.command() == Command::Pause => (Phase::Paused, "Paused.".into()),
+            _ if self.command() == Command::Pause => {
+                (Phase::Paused, self.pause_reason.borrow().clone().unwrap_or_else(|| "Paused.".into()))
+            }
             (Stage::Starting, _) => (Phase::Starting, "Opening the device.".into()),
             (Stage::Checking, _) => {
                 (Phase::Checking, "Checking this device on work that the server knows.".into())
@@ -103,6 +108,7 @@ impl<W: Work> Run<'_, W> {
             notices: self.engine.notices(),
             device,
             devices,
+            healthy: !self.engine.read(|state| state.devices.has_lost_gpus),
             rate,
             lifetime,
         }

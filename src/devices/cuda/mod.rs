@@ -1,9 +1,9 @@
 //! NVIDIA GPUs through CUDA. The driver, and NVRTC if there is one, are loaded at run time.
 
-pub mod compiler;
 mod driver;
 mod exact_fallback;
 mod function;
+mod nvrtc;
 mod sensors;
 
 use std::rc::Rc;
@@ -23,16 +23,18 @@ use driver::explain;
 pub use exact_fallback::WithExactFallback;
 use function::Function;
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
+pub use nvrtc::{Compiled, Nvrtc};
 pub(super) use sensors::vitals;
 
 /// A workload that has CUDA kernels. They use the same buffers as its others.
 pub trait CudaWork: GpuWork {
-    /// Every kernel of the workload, compiled ahead for machines with no NVRTC.
-    const SHIPPED_PTX: Option<&str> = None;
-
     /// The likeliest winner first.
     fn cuda_kernels(kind: Self::Kind) -> Vec<&'static str>;
     fn cuda_source(kind: Self::Kind, kernel: &str) -> Result<Source, Fault>;
+    /// The kernel compiled ahead, for machines with no NVRTC.
+    fn shipped_ptx(_kind: Self::Kind, _kernel: &str) -> Option<&'static str> {
+        None
+    }
     /// For a kernel that is allowed a rare wrong answer, the one that is not.
     fn exact_form(_kernel: &str) -> Option<&'static str> {
         None
@@ -55,6 +57,24 @@ impl Source {
         let (text, shared_bytes) =
             shader.ok_or(not_compiled("there is no such kernel"))?.cuda().map_err(not_compiled)?;
         Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks, shared_bytes })
+    }
+
+    /// `target` is such as `sm_90`, or `compute_75` for PTX alone.
+    pub fn compile<'a>(&self, nvrtc: &'a Nvrtc, target: &str, more: &[&str]) -> Result<Compiled<'a>, Fault> {
+        let (target, blocks) = (format!("-arch={target}"), format!("-DBLOCKS={}", self.blocks));
+        nvrtc.compile(&self.text, &[&[&target, &blocks, "--device-int128", "--std=c++17"], more].concat())
+    }
+
+    /// Machine code for cards of this compute capability.
+    pub fn cubin(&self, nvrtc: &Nvrtc, (major, minor): (i32, i32), cache: &Cache) -> Result<Vec<u8>, Fault> {
+        let target = format!("sm_{major}{minor}");
+        let key = ("cubin", &self.text, self.blocks, &target, nvrtc.version);
+        if let Some(cubin) = cache.get(key) {
+            return Ok(cubin);
+        }
+        let cubin = self.compile(nvrtc, &target, &[])?.cubin()?;
+        cache.put(key, &cubin);
+        Ok(cubin)
     }
 }
 
@@ -99,11 +119,11 @@ impl Cuda {
         }
     }
 
-    /// `shipped` serves where NVRTC is missing, or is too old for the card or too new for the driver.
+    /// Each NVRTC is tried, since one may be too old or too new for the card or the driver. Then `shipped` is.
     pub async fn compile(
         &self,
         source: Source,
-        shipped: Option<&'static str>,
+        shipped: impl FnOnce() -> Option<&'static str> + Send + 'static,
         buffers: Buffers,
     ) -> Result<Rc<dyn Program>, Fault> {
         let source = Source { blocks: self.blocks.unwrap_or(source.blocks), ..source };
@@ -112,9 +132,12 @@ impl Cuda {
         let module = aside(move || {
             let load = |image| context.load_module(image).map_err(explain);
             let capability = context.compute_capability().map_err(explain)?;
-            compiler::cubin(&to_compile, capability, &cache)
-                .and_then(|cubin| load(Ptx::from_binary(cubin)))
-                .or_else(|why| shipped.map_or(Err(why), |ptx| load(Ptx::from_src(ptx))))
+            let build = |nvrtc| load(Ptx::from_binary(to_compile.cubin(nvrtc, capability, &cache)?));
+            Nvrtc::all()
+                .and_then(|all| {
+                    all[1..].iter().fold(build(&all[0]), |built, older| built.or_else(|_| build(older)))
+                })
+                .or_else(|why| shipped().map_or(Err(why), |ptx| load(Ptx::from_src(ptx))))
         });
         Ok(Rc::new(self.function(&module.await?, &source, buffers)?))
     }
@@ -128,8 +151,13 @@ impl Cuda {
         Function::new(self.stream.clone(), module, source, buffers, self.poller.clone()).map_err(explain)
     }
 
-    async fn kernel<W: CudaWork>(&self, kind: W::Kind, name: &str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        Ok(Rc::new(GpuKernel(self.compile(W::cuda_source(kind, name)?, W::SHIPPED_PTX, W::BUFFERS).await?)))
+    async fn kernel<W: CudaWork>(
+        &self,
+        kind: W::Kind,
+        name: &'static str,
+    ) -> Result<Rc<dyn Kernel<W>>, Fault> {
+        let shipped = move || W::shipped_ptx(kind, name);
+        Ok(Rc::new(GpuKernel(self.compile(W::cuda_source(kind, name)?, shipped, W::BUFFERS).await?)))
     }
 }
 
@@ -144,7 +172,10 @@ impl<W: CudaWork> Device<W> for Cuda {
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
-        Ok(W::cuda_kernels(kind))
+        let mut kernels = W::cuda_kernels(kind);
+        let Err(why) = Nvrtc::all() else { return Ok(kernels) };
+        kernels.retain(|kernel| W::shipped_ptx(kind, kernel).is_some());
+        if kernels.is_empty() { Err(why) } else { Ok(kernels) }
     }
 
     async fn load(&self, kind: W::Kind, name: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {

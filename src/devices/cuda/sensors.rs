@@ -1,11 +1,11 @@
-//! An NVIDIA card's power, clock and temperature, from the driver's management library.
+//! An NVIDIA card's power, clock, temperature and fan, from the driver's management library.
 
 use std::sync::LazyLock;
 
 use nvml_wrapper::Nvml;
 use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
 
-use crate::card_api::SensorReadings;
+use lendwatt_engine::SensorReadings;
 
 static NVML: LazyLock<Option<Nvml>> = LazyLock::new(|| Nvml::init().ok());
 
@@ -15,5 +15,6 @@ pub fn vitals(bus: &str) -> Option<SensorReadings> {
         watts: card.power_usage().ok().map(|milliwatts| milliwatts / 1000),
         megahertz: card.clock_info(Clock::SM).ok(),
         celsius: card.temperature(TemperatureSensor::Gpu).ok(),
+        fan: card.fan_speed(0).ok(),
     })
 }

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 const INTERVAL: Duration = Duration::from_millis(2);
 const LONGEST_NAP: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Default)]
 pub struct Poller {
-    /// Flights complete in order, so only the oldest holds this, and asks.
+    /// Launches complete in order, so only the oldest holds this, and asks.
     nap: Rc<Mutex<Duration>>,
 }
 
@@ -37,5 +37,13 @@ impl Poller {
                 *next_nap = (began.elapsed() * 9 / 10).min(LONGEST_NAP);
             }
         }
+    }
+}
+
+/// On Windows, Tokio's timer ticks every 15.6 ms, which is longer than a batch. A thread's sleep is exact.
+async fn sleep(time: Duration) {
+    cfg_select! {
+        windows => { _ = tokio::task::spawn_blocking(move || std::thread::sleep(time)).await; }
+        _ => { tokio::time::sleep(time).await; }
     }
 }

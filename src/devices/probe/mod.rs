@@ -82,9 +82,9 @@ pub async fn of_api(
 ) -> Result<Report, Fault> {
     #[cfg(feature = "cuda")]
     if api.backend == super::Backend::Cuda {
-        super::cuda::compiler::version()?;
+        super::cuda::Nvrtc::all()?;
         let cuda = super::cuda::Cuda::open(api, Default::default(), None).await?;
-        let compile = async |chain: Chain| cuda.compile(chain.cuda(), None, BUFFERS).await;
+        let compile = async |chain: Chain| cuda.compile(chain.cuda(), || None, BUFFERS).await;
         return probe(cuda.identity(), compile, settings, clock).await;
     }
     of_gpu(&super::gpu::adapters::open(api).await?, settings, clock).await

@@ -11,10 +11,11 @@ use lendwatt_devices::{Choice, NativeWork, thread_count};
 use lendwatt_input::{username, whole_number};
 
 use super::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
-use lendwatt_terminal::contribute::server::{self, Embed, EmbeddedServer};
+use lendwatt_terminal::contribute::server::{self, Embed, EmbeddedServer, Url};
 use lendwatt_terminal::contribute::{RunOptions, ignore, variables};
 use lendwatt_terminal::offline::measure::report;
 use lendwatt_terminal::shared::{Shared, refuse};
+use lendwatt_terminal::unquoted::Unquoted;
 
 /// For a single field. With `--repeat` there is no limit unless one is given.
 const USUAL_TRIES: u32 = 10;
@@ -26,8 +27,8 @@ pub struct Options {
     #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
     mode: Mode,
     /// The server, or `public` for the public search [default: one embedded in this program]
-    #[arg(long, value_name = "URL")]
-    api_base: Option<String>,
+    #[arg(long, value_name = "URL", value_parser = Unquoted(|text: &str| server_url(address_of(text))))]
+    api_base: Option<Url>,
     /// Who is credited
     #[arg(long, short, value_name = "NAME", value_parser = username, default_value = "anonymous")]
     username: String,
@@ -63,7 +64,7 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 
 async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { mode, api_base, username, repeat, validate, running, prefetch, benchmark, .. } = options;
-    running.open_console(shared.json);
+    running.open_console(&shared);
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
     let choice = options.gpu.apply_to(shared.choice());
     if let Some(time) = benchmark.time() {
@@ -83,6 +84,7 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
 
     let Connection { client, embedded, is_transient } = connect(api_base, &shared, embed).await?;
     let store = Folder::new(&shared.data_folder());
+    tracing::info!("The work is credited to {username}.");
     let api =
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
     let plan = Plan {
@@ -95,8 +97,8 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let order = Order { api, plan, tries, store };
     let ending = match mode {
-        Mode::Detailed => order.carry_out::<Span>(&running, choice).await,
-        Mode::NiceOnly => order.carry_out::<only::Field>(&running, choice).await,
+        Mode::Detailed => order.carry_out::<Span>(&running, &shared, choice).await,
+        Mode::NiceOnly => order.carry_out::<only::Field>(&running, &shared, choice).await,
     };
     if let Some(server) = embedded {
         server.close.await;
@@ -116,10 +118,11 @@ impl Order {
     async fn carry_out<W: Search + NativeWork>(
         self,
         running: &RunOptions,
+        shared: &Shared,
         choice: Choice,
     ) -> Result<ExitCode> {
         let Self { api, plan, tries, store } = self;
-        let ending = running.contribute(choice, None, tries, async |run, emit, groups| {
+        let ending = running.contribute(shared, choice, None, tries, async |run, emit, groups| {
             Session::<W>::new(run, api, &store, emit).with_plan(plan).search(groups).await;
         });
         ending.await
@@ -132,9 +135,8 @@ struct Connection {
     is_transient: bool,
 }
 
-async fn connect(api_base: Option<String>, shared: &Shared, embed: Embed) -> Result<Connection> {
-    if let Some(text) = api_base {
-        let url = server_url(address_of(&text)).unwrap_or_else(|why| refuse(format!("--api-base: {why}")));
+async fn connect(api_base: Option<Url>, shared: &Shared, embed: Embed) -> Result<Connection> {
+    if let Some(url) = api_base {
         let client = server::named(&url)?;
         tracing::info!("Results go to {}", client.root);
         return Ok(Connection { client, embedded: None, is_transient: false });

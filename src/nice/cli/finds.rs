@@ -9,7 +9,18 @@ use lendwatt_client::native::Folder;
 use lendwatt_terminal::shared::Shared;
 
 pub async fn run(shared: &Shared) -> Result<()> {
-    let (finds, unreadable) = crate::finds(&Folder::new(&shared.data_folder())).await?;
+    let data = shared.data_folder();
+    anyhow::ensure!(
+        data.is_dir(),
+        "there is no folder {}. Give the one that `lendwatt nice` uses with --data",
+        data.display()
+    );
+    let (finds, unreadable) = crate::finds(&Folder::new(&data)).await?;
+    if finds.is_empty() && data.join(crate::wire::DATABASE_FILE).exists() {
+        tracing::warn!(
+            "This is a server's folder. `lendwatt admin export finds` lists what its members have found."
+        );
+    }
     if unreadable > 0 {
         tracing::warn!("Records left out, being damaged or from a newer Lendwatt: {unreadable}.");
     }
@@ -18,7 +29,7 @@ pub async fn run(shared: &Shared) -> Result<()> {
         writeln!(output, "{}", serde_json::to_string(&finds)?)?;
     } else {
         writeln!(output, "base,number,num_uniques")?;
-        for KeptFind { base, number, num_uniques } in finds {
+        for KeptFind { base, number, num_uniques, .. } in finds {
             writeln!(output, "{base},{number},{num_uniques}")?;
         }
     }

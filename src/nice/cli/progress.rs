@@ -10,12 +10,21 @@ use lendwatt_terminal::contribute::reporter::Progress;
 
 impl Progress for Status {
     type Accepted = AcceptedField;
+    const WORKLOAD: &str = "nice";
     const CANDIDATES: &str = "numbers";
     const RESULT: &str = "field";
     const USUAL_METRICS_PORT: Option<u16> = None;
 
     fn overview(&self) -> &Overview {
         &self.overview
+    }
+
+    fn devices_mut(&mut self) -> &mut [lendwatt_engine::DeviceRate] {
+        &mut self.overview.devices
+    }
+
+    fn credited(&self) -> Option<&str> {
+        Some(&self.username)
     }
 
     fn figures(&self) -> Vec<String> {

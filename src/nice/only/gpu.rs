@@ -123,4 +123,8 @@ impl CudaWork for Field {
     fn cuda_source(scheme: Scheme, _: &str) -> Result<Source, lendwatt_engine::Fault> {
         Source::of(shader(scheme, true), kernel::THREADS, 8)
     }
+
+    fn shipped_ptx(scheme: Scheme, kernel: &str) -> Option<&'static str> {
+        crate::shipped_ptx::find(scheme.base, kernel)
+    }
 }

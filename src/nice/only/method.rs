@@ -48,6 +48,11 @@ impl Scheme {
         self.method == Method::Stride || (40..=64).contains(&self.base.get())
     }
 
+    /// Names the digits that the filters inspect. A release that inspects others must give them a new number.
+    pub(crate) fn witness_definition(self) -> u32 {
+        self.method as u32 + 1
+    }
+
     /// A limb is two digits.
     pub(super) fn radix(self) -> u32 {
         self.base.get().pow(2)

@@ -19,3 +19,8 @@ mod stretch;
 pub use field::Field;
 pub use finds::Finds;
 pub use method::{Method, Scheme};
+
+/// Without any, a base has no nice number, and needs no search.
+pub fn has_roots(base: crate::Base) -> bool {
+    !roots::roots(base).is_empty()
+}

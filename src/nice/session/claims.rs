@@ -79,13 +79,15 @@ impl<'a, W: Search> Session<'a, W> {
         }
         let request = async || {
             let turn = self.turn(&self.throttle.claims).await;
-            let offer = self.api.claim().await;
+            let contributor = self.contributor.borrow().clone();
+            let offer = self.api.claim(contributor).await;
             self.end_turn(turn, offer.as_ref().err());
             offer
         };
         match self.run.retry(self.throttle.claims.what, request).await? {
             Offer::Field(receipt, field) => {
                 self.shortage.set(None);
+                self.adopt_identity(&receipt.contributor);
                 Ok(Some((receipt, field)))
             }
             Offer::Nothing(why, asked) => self.wait_for_work(why, asked).await.map(|()| None),

@@ -39,7 +39,8 @@ impl<'a, W: Search> Session<'a, W> {
                 return Ok(Ending::Unsound(why));
             }
             let tally = W::tally(&findings);
-            let Some(sent) = self.run.unless_leaving(self.api.submit(W::MODE, &pending.claim, &tally)).await
+            let Some(sent) =
+                self.run.unless_leaving(self.api.submit(&pending.claim, &pending.work, &findings)).await
             else {
                 return Ok(Ending::Unfinished);
             };

@@ -4,6 +4,7 @@
 mod claims;
 mod delivery;
 mod error;
+mod identity;
 mod lateness;
 mod no_work;
 mod progress;
@@ -17,7 +18,7 @@ use std::time::Duration;
 use error::SessionError;
 use futures_util::future::join;
 use futures_util::{StreamExt, stream};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Notify, mpsc, watch};
 
 use super::api::Receipt;
 use super::{AcceptedField, Api, Search, Span, Status};
@@ -50,6 +51,8 @@ pub struct Plan {
 pub struct Session<'a, W: Search = Span> {
     run: &'a Run<'a, W>,
     api: Api,
+    contributor: RefCell<Option<crate::wire::Contributor>>,
+    has_new_identity: Notify,
     plan: Plan,
     storage: Storage<'a>,
     outbox: Outbox<'a, W, Receipt>,
@@ -76,6 +79,8 @@ impl<'a, W: Search> Session<'a, W> {
             outbox: Outbox::new(run.engine, store, &api.client.root, W::MODE.totals_name()),
             throttle: Throttle::new(&Plan::default(), api.is_public()),
             api,
+            contributor: RefCell::default(),
+            has_new_identity: Notify::new(),
             shortage: Cell::default(),
             emit,
             progress: RefCell::default(),
@@ -96,7 +101,7 @@ impl<'a, W: Search> Session<'a, W> {
             let deliveries = deliveries.clone();
             async move {
                 if !self.plan.validate_only {
-                    self.inherit(&deliveries).await;
+                    join(self.inherit(&deliveries), self.recall_identity()).await;
                 }
                 self.has_inherited.send_replace(true);
             }
@@ -106,13 +111,18 @@ impl<'a, W: Search> Session<'a, W> {
         // Results go out even if no device can be opened.
         let deliver = async { join(inherit, deliver).await.1 };
         let run = self.run.conduct(groups, self.work(deliveries), deliver, || self.status(), self.emit);
-        self.outbox.keep_during(run).await;
+        tokio::select! {
+            biased;
+            never = self.keep_identity() => never,
+            () = self.outbox.keep_during(run) => {}
+        }
         (self.emit)(Event::Status(self.status()));
     }
 
     fn status(&self) -> Status {
         let no_work = self.shortage.get().map(|shortage| shortage.why);
-        let mut status = self.progress.borrow().status(self.run, self.outbox.results_aside(), no_work);
+        let mut status =
+            self.progress.borrow().status(self.run, &self.api.username, self.outbox.results_aside(), no_work);
         status.overview.lifetime = self.outbox.totals();
         status
     }

@@ -52,7 +52,7 @@ pub fn explain(why: NoWork, mode: Mode) -> &'static str {
     match (why, mode) {
         (NoWork::Finished, _) => "This server's search is finished: every field has been searched.",
         (NoWork::Held, _) => {
-            "Every field that is left has been claimed. One is free again if its claim runs out."
+            "Every field that is left has been claimed, or is being searched again as a check."
         }
         (NoWork::None, Mode::NiceOnly) => {
             "The server has no nice-only work now. Choose the detailed search instead."

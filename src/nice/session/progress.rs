@@ -49,7 +49,13 @@ impl Progress {
         is_news
     }
 
-    pub fn status<W: Search>(&self, run: &Run<W>, aside: KeptResults, no_work: Option<NoWork>) -> Status {
+    pub fn status<W: Search>(
+        &self,
+        run: &Run<W>,
+        username: &str,
+        aside: KeptResults,
+        no_work: Option<NoWork>,
+    ) -> Status {
         let (field, unsent, totals) = run.engine.read(|state| {
             let in_hand =
                 state.queue.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
@@ -73,6 +79,7 @@ impl Progress {
         let backlog = (unsent >= MAX_UNSENT).then(|| format!("It has yet to take {unsent} results"));
         Status {
             overview: run.overview(doing.ok_or(backlog.as_deref()), unsent > 0),
+            username: username.into(),
             field,
             best: totals.as_ref().and_then(|(base, total)| Some(BestFind::new(*base, &total.best?))),
             histogram: totals.map(|(base, total)| Histogram { base, bins: total.bins }),

@@ -7,13 +7,13 @@ use crate::upstream::Upstream;
 use crate::{Destination, Session, Span};
 use anyhow::Result;
 use futures_util::future::LocalBoxFuture;
-use lendwatt_client::native::{Folder, server_url};
+use lendwatt_client::native::Folder;
 use lendwatt_devices::cpu::MAX_THREADS;
 use lendwatt_devices::{Backend, Choice};
 use lendwatt_engine::{BATCH_TIME, Work};
 use lendwatt_input::{bench_duration, whole_number, whole_number_within};
 
-use super::source::SourceOptions;
+use super::source::{Named, SourceOptions};
 use lendwatt_terminal::contribute::server::Embed;
 use lendwatt_terminal::contribute::{RunOptions, ignore, server, variables};
 use lendwatt_terminal::offline::measure::report;
@@ -27,9 +27,9 @@ pub struct Options {
     /// As in quantus-miner
     #[arg(value_enum, ignore_case = true)]
     action: Option<Action>,
-    /// A Lendwatt relay, or upstream's captcha service
-    #[arg(long, value_name = "URL", conflicts_with_all = ["node_addr", "stratum", "token", "pin"])]
-    pool: Option<String>,
+    /// Exit with 1 when no GPU works, and do not go on with the CPU
+    #[arg(long)]
+    require_gpu: bool,
     #[command(flatten)]
     source: SourceOptions,
     #[command(flatten)]
@@ -80,34 +80,38 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 }
 
 async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<ExitCode> {
-    let Options { action, pool, mut source, mut running, devices, duration } = options;
-    running.open_console(shared.json);
-    let choice = devices.apply_to(shared.choice());
+    let Options { action, require_gpu, mut source, mut running, devices, duration } = options;
+    running.open_console(&shared);
+    let mut choice = devices.apply_to(shared.choice());
+    choice.needs_gpu |= require_gpu;
     if action == Some(Action::Benchmark) {
         return report(Span::for_bench(), duration, choice, &shared).await.map(|()| ExitCode::SUCCESS);
     }
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
-    if pool.is_none() && (action == Some(Action::Serve) || source.has_token()) {
+    if action == Some(Action::Serve) || source.has_token() {
         source.assume_local_node();
     }
     let mut embedded = None;
-    let destination = match (pool, source.upstream().unwrap_or_else(|why| refuse(why))) {
-        (Some(pool), _) => {
-            let url = server_url(&pool)
-                .unwrap_or_else(|why| refuse(format!("--pool: {why}. A stratum pool takes --stratum")));
-            Destination::Either(server::named(&url)?)
-        }
-        (None, Upstream::Practice) => {
+    let destination = match source.resolve().unwrap_or_else(|why| refuse(why)) {
+        Named::Relay(url) => Destination::Either(server::named(&url)?),
+        Named::Upstream(Upstream::Practice) => {
             tracing::warn!(
                 "No node or pool is named, so the embedded server sets practice jobs, which pay no one.",
             );
             Destination::Relay(embedded.insert(embed(None).await?).client.clone(), None)
         }
-        (None, upstream) => Destination::Direct(upstream),
+        Named::Upstream(upstream) => {
+            upstream
+                .terms()
+                .payee
+                .iter()
+                .for_each(|payee| tracing::info!("The work is credited to {payee}."));
+            Destination::Direct(upstream)
+        }
     };
     let store = Folder::new(&shared.data_folder());
     running
-        .contribute(choice, Some((&store, Span::NAME)), None, async |run, emit, groups| {
+        .contribute(&shared, choice, Some((&store, Span::NAME)), None, async |run, emit, groups| {
             Session::new(run, emit).mine(destination, groups).await
         })
         .await

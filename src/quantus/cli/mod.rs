@@ -4,6 +4,8 @@ mod benchmarks;
 #[cfg(feature = "network")]
 pub mod contribute;
 #[cfg(feature = "network")]
+mod panel;
+#[cfg(feature = "network")]
 mod progress;
 pub mod scan;
 #[cfg(feature = "network")]

@@ -1,16 +1,20 @@
 //! How mining is put to the user.
 
+use crate::report::RigFigures;
 use crate::wire::Source;
 use crate::{AcceptedShare, Status};
 use lendwatt_client::{Overview, Phase};
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
 use lendwatt_terminal::contribute::figures::{amount, counted, long_time, scaled};
-use lendwatt_terminal::contribute::metrics::{counter, gauge};
+use lendwatt_terminal::contribute::metrics::{counter, gauge, label};
 use lendwatt_terminal::contribute::reporter::Progress;
 
 impl Progress for Status {
     type Accepted = AcceptedShare;
+    const WORKLOAD: &str = "quantus";
     const CANDIDATES: &str = "hashes";
     const RESULT: &str = "share";
     const USUAL_METRICS_PORT: Option<u16> = Some(9900);
@@ -19,18 +23,29 @@ impl Progress for Status {
         &self.overview
     }
 
+    fn devices_mut(&mut self) -> &mut [lendwatt_engine::DeviceRate] {
+        &mut self.overview.devices
+    }
+
+    fn credited(&self) -> Option<&str> {
+        self.terms.as_ref()?.payee.as_deref()
+    }
+
+    fn panel(&self) -> Vec<String> {
+        super::panel::lines(self, &score(self))
+    }
+
     fn figures(&self) -> Vec<String> {
         let wait = long_time(self.seconds_per_share).map(|wait| format!("one every {wait}"));
         [format!("{}H/s", scaled(self.overview.rate)), score(self)].into_iter().chain(wait).collect()
     }
 
-    fn describe(&self, AcceptedShare { header, forwarded, token, .. }: &AcceptedShare) -> String {
+    fn describe(&self, AcceptedShare { forwarded, token, .. }: &AcceptedShare) -> String {
+        let details = super::panel::difficulty_and_latency(&self.rig).join(", ");
         match token {
             Some(token) => format!("A share was accepted. Its token is {token}"),
-            None if *forwarded && is_for_node(self) => {
-                format!("A solution for the header {header} was sent to the node.")
-            }
-            None => format!("A share for the header {header} was accepted."),
+            None if *forwarded && is_for_node(self) => format!("Solution sent ({details})"),
+            None => format!("Share accepted ({details})"),
         }
     }
 
@@ -50,6 +65,24 @@ impl Progress for Status {
         );
         counter(registry, "lendwatt_shares_stale", "Shares overtaken by a new job", shares.stale);
         counter(registry, "lendwatt_shares_rejected", "Shares refused for another reason", shares.rejected);
+        let RigFigures { pool, latency, difficulty, job_age, uptime, average_rate, effective_rate } =
+            &self.rig;
+        for (name, help, value) in [
+            ("pool_latency_seconds", "The last round trip to the pool", *latency),
+            ("difficulty", "The hashes that a share takes on average", *difficulty),
+            ("job_age_seconds", "How long the job has been mined", *job_age),
+            ("uptime_seconds", "How long this run has lasted", Some(*uptime)),
+            ("average_rate", "Hashes a second over 15 minutes", Some(*average_rate)),
+            ("effective_rate", "Hashes a second, going by the accepted shares", Some(*effective_rate)),
+            ("seconds_per_share", "The expected time to a share", self.seconds_per_share),
+        ] {
+            value.into_iter().for_each(|value| {
+                registry.register(format!("lendwatt_{name}"), help, ConstGauge::new(value))
+            });
+        }
+        pool.iter().for_each(|pool| {
+            registry.register("lendwatt_pool", "The pool in use", Info::new([("address", label(pool))]))
+        });
         counter(registry, "miner_hashes", "Hashes computed", *hashes);
 
         let (cpus, gpus): (Vec<_>, Vec<_>) = overview.devices.iter().partition(|device| device.threads > 0);

@@ -84,6 +84,6 @@ async fn the_exact_cuda_form_is_exact() {
     let text = [include_str!("cuda/field.cu"), exercise].concat();
     let source = Source { text, entry: "exercise", threads: 64, blocks: 1, shared_bytes: 0 };
     let cuda = Cuda::open(&api(true), Default::default(), None).await.unwrap();
-    let program = cuda.compile(source, None, BUFFERS).await.unwrap();
+    let program = cuda.compile(source, || None, BUFFERS).await.unwrap();
     check(&*program, |[a, b, c]| [a * b + c, a * a % u128::from(P) * b, 2 * a + b + c]).await;
 }

@@ -10,7 +10,7 @@ use lendwatt_engine::FallbackGroup;
 
 use super::miner::{Queue, Source};
 use super::{MiningError, Session};
-use crate::upstream::{Link, Offer, Puzzle, Upstream};
+use crate::upstream::{InUse, Link, Offer, Puzzle, Upstream};
 use crate::wire::NoncePrefix;
 use crate::{Bytes, Nonce, ShareOutcome, Span};
 
@@ -42,6 +42,7 @@ impl Source for Direct<'_> {
     async fn follow(&self, queue: &Queue<Self::Job>) -> Result<Infallible, MiningError> {
         let mut offers = self.link.offers.clone();
         loop {
+            self.note_server();
             let job = match offers.borrow_and_update().clone() {
                 Offer::Work { round, puzzle } => {
                     // Every miner of a node gets the same job, so only the random bytes keep them apart.
@@ -72,6 +73,17 @@ impl Source for Direct<'_> {
         nonces: &[Nonce],
         _: &Queue<Self::Job>,
     ) -> Vec<ShareOutcome> {
-        vec![self.link.hand_in(round, nonces[0]).await]
+        let outcome = self.link.hand_in(round, nonces[0]).await;
+        self.note_server();
+        vec![outcome]
+    }
+}
+
+impl Direct<'_> {
+    fn note_server(&self) {
+        if let Some(InUse { address, terms, latency }) = self.link.in_use.borrow().clone() {
+            let progress = &mut *self.session.progress.borrow_mut();
+            (progress.pool, progress.terms, progress.latency) = (Some(address), Some(terms), latency);
+        }
     }
 }

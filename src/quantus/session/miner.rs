@@ -76,6 +76,7 @@ impl Session<'_> {
             until(queue, |backlog| backlog.job.is_some() && has_room(backlog)).await;
             let Some(job) = queue.borrow().job.clone() else { continue };
             let span = S::span(&job, turn);
+            self.progress.borrow_mut().job_began = self.run.engine.clock.now();
             let searching = self.run.engine.stream(span);
             loop {
                 let found = tokio::select! {
@@ -121,9 +122,10 @@ impl Session<'_> {
                 answers.inspect(|_| self.progress.borrow_mut().shares.unanswered -= count).await
             }
         };
-        let header = S::span(&job, 0).header;
+        let Span { header, target, .. } = S::span(&job, 0);
         for (&nonce, outcome) in nonces.iter().zip(answers) {
             if let Some((forwarded, token)) = self.count(outcome) {
+                self.progress.borrow_mut().rates.paid_work += target.expected_hashes();
                 (self.emit)(Event::Accepted(AcceptedShare { header, nonce, forwarded, token }));
             }
         }

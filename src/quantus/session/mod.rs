@@ -4,6 +4,7 @@ mod captcha;
 #[cfg(feature = "network")]
 mod direct;
 mod miner;
+mod rates;
 mod relay;
 
 use std::cell::RefCell;
@@ -13,7 +14,7 @@ use lendwatt_client::{Client, Command, Event, FailedRequest, RequestError, Run, 
 use lendwatt_engine::FallbackGroup;
 use serde::de::IgnoredAny;
 
-use crate::report::ShareCounts;
+use crate::report::{RigFigures, ShareCounts};
 use crate::wire::{Source, Terms};
 use crate::{AcceptedShare, Span, Status, Target};
 use captcha::Captcha;
@@ -61,6 +62,10 @@ struct Progress {
     waiting: Option<String>,
     upstream_refusal: Option<String>,
     shares: ShareCounts,
+    pool: Option<String>,
+    latency: Option<Duration>,
+    job_began: Duration,
+    rates: rates::Rates,
 }
 
 impl<'a> Session<'a> {
@@ -82,6 +87,7 @@ impl<'a> Session<'a> {
             #[cfg(feature = "network")]
             Destination::Direct(upstream) => return self.mine_directly(upstream, groups).await,
         };
+        self.progress.borrow_mut().pool = Some(client.root.clone());
         if is_relay {
             self.mine_from(Relay(self, &client), groups).await;
         } else {
@@ -130,7 +136,11 @@ impl<'a> Session<'a> {
 
     /// `target` is of the job in hand.
     fn status(&self, target: Option<Target>) -> Status {
-        let Progress { terms, waiting, upstream_refusal, shares } = &*self.progress.borrow();
+        let (now, hashes) =
+            (self.run.engine.clock.now(), self.run.engine.read(|state| state.devices.searched() as u64));
+        let rates = self.progress.borrow_mut().rates.read(now, hashes);
+        let Progress { terms, waiting, upstream_refusal, shares, pool, latency, job_began, .. } =
+            &*self.progress.borrow();
         let doing = match terms {
             Some(Terms { source: Source::Practice, .. }) => "Mining practice jobs, which pay no one.".into(),
             Some(Terms { payee: Some(payee), .. }) => format!("Mining Quantus for {payee}."),
@@ -140,7 +150,16 @@ impl<'a> Session<'a> {
         let overview = self.run.overview(target.map(|_| doing).ok_or(waiting.as_deref()), false);
         Status {
             terms: terms.clone(),
-            hashes: self.run.engine.read(|state| state.devices.searched() as u64),
+            hashes,
+            rig: RigFigures {
+                pool: pool.clone(),
+                latency: latency.map(|latency| latency.as_secs_f64()),
+                difficulty: target.map(|target| target.expected_hashes()),
+                job_age: target.map(|_| now.saturating_sub(*job_began).as_secs_f64()),
+                uptime: rates.uptime,
+                average_rate: rates.average,
+                effective_rate: rates.effective,
+            },
             shares: *shares,
             upstream_refusal: upstream_refusal.clone(),
             seconds_per_share: target

@@ -65,7 +65,10 @@ impl Source for Relay<'_> {
             if queue.borrow().job.map(round) != Some(round(*found_for)) {
                 return Ok(Verdicts { verdicts: vec![Verdict::Stale; nonces.len()] });
             }
-            self.1.post("/quantus/shares", &shares, TIMEOUT).await
+            let (began, reply) =
+                (run.engine.clock.now(), self.1.post("/quantus/shares", &shares, TIMEOUT).await);
+            self.0.progress.borrow_mut().latency = Some(run.engine.clock.now() - began);
+            reply
         };
         match run.keep_trying(SENDING, is_refusal, send).await {
             Ok(Verdicts { verdicts }) => verdicts.into_iter().map(outcome_of).collect(),

@@ -6,16 +6,22 @@ use std::str::FromStr;
 
 use lendwatt_input::InputError;
 use rustls::pki_types::ServerName;
+use tokio::net::TcpStream;
 
 use super::{in_time, passing};
 use lendwatt_client::RequestError;
 
+#[derive(Clone)]
 pub struct Address {
     pub(super) host: ServerName<'static>,
-    port: u16,
+    pub(super) port: u16,
 }
 
 impl Address {
+    pub(super) async fn connect_tcp(&self) -> Result<TcpStream, RequestError> {
+        self.connect(async |address| TcpStream::connect(address).await.map_err(passing)).await
+    }
+
     /// Tries each of the host's addresses, IPv4 first because that is all a node listens on.
     pub(super) async fn connect<T, Attempt: Future<Output = Result<T, RequestError>>>(
         &self,

@@ -6,7 +6,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
 use super::watchdog::Activity;
-use super::{Link, Offer, Puzzle, ShareOutcome};
+use super::{InUse, Link, Offer, Puzzle, ShareOutcome};
 use crate::Nonce;
 
 const QUEUED_SOLUTIONS: usize = 1024;
@@ -18,6 +18,7 @@ pub struct JobChannel {
     /// A relay has a site to serve too, so it outlasts a pool that refuses even its first login.
     pub is_relay: bool,
     pub activity: watch::Sender<Activity>,
+    pub in_use: watch::Sender<Option<InUse>>,
     /// Whether the server is turning down what it is sent.
     refusing: watch::Sender<bool>,
     offers: watch::Sender<Offer>,
@@ -38,13 +39,26 @@ impl JobChannel {
         let (offers, offered) = watch::channel(Offer::Waiting(waiting));
         let (submitted, solutions) = mpsc::channel(QUEUED_SOLUTIONS);
         let (refusing, is_refusing) = watch::channel(false);
-        let activity = watch::Sender::default();
-        let channel = Self { is_relay: false, activity, refusing, offers, solutions, round: 0, job: None };
-        (channel, Link { offers: offered, is_refusing, solutions: submitted })
+        let (activity, (used, in_use)) = (watch::Sender::default(), watch::channel(None));
+        let channel = Self {
+            is_relay: false,
+            activity,
+            in_use: used,
+            refusing,
+            offers,
+            solutions,
+            round: 0,
+            job: None,
+        };
+        (channel, Link { offers: offered, is_refusing, in_use, solutions: submitted })
     }
 
     pub fn note_login(&self) {
         self.activity.send_modify(|activity| activity.logged_in_at = Some(Instant::now()));
+    }
+
+    pub fn note_latency(&self, latency: std::time::Duration) {
+        self.in_use.send_modify(|server| server.iter_mut().for_each(|server| server.latency = Some(latency)));
     }
 
     pub fn set_refusing(&self, is_refusing: bool) {

@@ -23,7 +23,7 @@ const AVOID_FOR: Duration = Duration::from_secs(30 * 60);
 
 pub(super) trait Server {
     /// Such as "pool". Unlike the name, anyone may see it.
-    const NOUN: &str;
+    fn noun(&self) -> &'static str;
     fn name(&self) -> String;
     /// One connection, from its start to its end.
     async fn run(&self, channel: &mut JobChannel) -> Ended;
@@ -71,7 +71,7 @@ impl<S: Server> Failover<S> {
             fault = first_fault(activity.clone()) => Ok(fault),
             recovered = first_to_recover(&self.servers[..self.index]) => {
                 self.index = recovered;
-                self.channel.withdraw(format!("Connecting to the {}.", S::NOUN));
+                self.channel.withdraw(format!("Connecting to the {}.", self.noun()));
                 tracing::info!("Going back to {}.", self.name());
                 return Ok(());
             }
@@ -99,7 +99,7 @@ impl<S: Server> Failover<S> {
         if matches!(fault, Fault::Refusals | Fault::NoAnswers) {
             self.channel.set_refusing(true);
         }
-        self.channel.withdraw(format!("Logging in to the {} again, since {fault}.", S::NOUN));
+        self.channel.withdraw(format!("Logging in to the {} again, since {fault}.", self.noun()));
         if is_repeat && self.servers.len() > 1 {
             self.index = (self.index + 1) % self.servers.len();
             tracing::warn!("Leaving {name}: {fault}. Trying {}.", self.name());
@@ -115,7 +115,7 @@ impl<S: Server> Failover<S> {
             return Err(error);
         }
         self.channel
-            .withdraw(format!("The {} cannot be reached, or refuses the login. Trying again.", S::NOUN));
+            .withdraw(format!("The {} cannot be reached, or refuses the login. Trying again.", self.noun()));
         self.index = (self.index + 1) % self.servers.len();
         if self.index > 0 {
             tracing::warn!("No link to {name}: {error}. Trying {}.", self.name());
@@ -127,6 +127,10 @@ impl<S: Server> Failover<S> {
         tracing::warn!("No link to {name}: {error}. Next try in {delay:.1?}.");
         sleep(delay).await;
         Ok(())
+    }
+
+    fn noun(&self) -> &'static str {
+        self.servers[self.index].0.noun()
     }
 
     fn name(&self) -> String {

@@ -22,6 +22,13 @@ pub enum LoginError {
     Mistyped,
 }
 
+/// The login with this machine's name, unless it has one already.
+pub fn with_worker(login: &str, worker: &str) -> String {
+    // An email address has dots of its own.
+    let mark = if login.contains('@') { '/' } else { '.' };
+    if login.contains(['/', mark]) { login.into() } else { format!("{login}{mark}{worker}") }
+}
+
 pub fn check_login(login: &str) -> Result<(), LoginError> {
     let account = account_of(login);
     let digits = account.trim_start_matches("0x");

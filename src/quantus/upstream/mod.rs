@@ -9,6 +9,7 @@ mod failover;
 mod login;
 mod node;
 mod practice;
+mod proxy;
 mod secret;
 mod stratum;
 mod tls;
@@ -25,27 +26,77 @@ pub use address::Address;
 use channel::{JobChannel, Receipt};
 use failover::{Server, stay_connected};
 use lendwatt_client::RequestError;
-pub use login::check_login;
+pub use login::{check_login, with_worker};
 pub use node::Node;
 use practice::Practice;
+pub use proxy::Proxy;
 pub use secret::Secret;
 pub use stratum::{Pool, Transport};
 pub use tls::Pin;
 
 pub const MAX_EXTRANONCE_BYTES: usize = 8;
+const CLOSED_AFTER_LOGIN: &str = "it closed the connection after the login, and gave no reason. Some pools do so for a bad Quantus address, so check yours";
 /// For each step of connecting, and for each write.
 const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Upstream {
     Practice,
-    Node(Node),
     /// At least one. Each after the first is a backup for those before it.
-    Stratum(Vec<Pool>),
+    Servers(Vec<Endpoint>),
+}
+
+pub enum Endpoint {
+    Node(Node),
+    Stratum(Pool),
+}
+
+impl Endpoint {
+    fn terms(&self) -> Terms {
+        match self {
+            Self::Node(node) => {
+                Terms { source: Source::Node, payee: Some(node.user.clone().unwrap_or_else(|| node.name())) }
+            }
+            Self::Stratum(pool) => Terms { source: Source::Stratum, payee: Some(pool.user.clone()) },
+        }
+    }
+}
+
+impl Server for Endpoint {
+    fn noun(&self) -> &'static str {
+        if let Self::Node(Node { user: None, .. }) = self { "node" } else { "pool" }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Node(node) => node.name(),
+            Self::Stratum(pool) => pool.name(),
+        }
+    }
+
+    async fn run(&self, channel: &mut JobChannel) -> Ended {
+        let address = match self {
+            Self::Node(Node { address, .. }) | Self::Stratum(Pool { address, .. }) => address.to_string(),
+        };
+        channel.in_use.send_replace(Some(InUse { address, terms: self.terms(), latency: None }));
+        match self {
+            Self::Node(node) => node.run(channel).await,
+            Self::Stratum(pool) => pool.run(channel).await,
+        }
+    }
+}
+
+/// The server that is being mined for, or tried.
+#[derive(Clone)]
+pub struct InUse {
+    pub address: String,
+    pub terms: Terms,
+    /// Of the last round trip.
+    pub latency: Option<Duration>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Offer {
-    /// UpstreamJob ids repeat, so rounds are numbered here. A number is never used again, even after reconnecting.
+    /// Job ids repeat, so rounds are numbered here. A number is never used again, even after reconnecting.
     Work { round: u64, puzzle: Puzzle },
     /// Why there is no job. It quotes no server and names no host, so anyone may see it.
     Waiting(String),
@@ -63,6 +114,7 @@ pub struct Link {
     pub offers: watch::Receiver<Offer>,
     /// Whether the server turned down the last share, or has stopped answering them.
     pub is_refusing: watch::Receiver<bool>,
+    pub(crate) in_use: watch::Receiver<Option<InUse>>,
     solutions: mpsc::Sender<(u64, Nonce, Receipt)>,
 }
 
@@ -85,22 +137,12 @@ impl Link {
 type Ended = Result<Infallible, RequestError>;
 
 impl Upstream {
-    pub fn source(&self) -> Source {
+    /// Of the first server, for someone who mines here directly.
+    pub fn terms(&self) -> Terms {
         match self {
-            Self::Practice => Source::Practice,
-            Self::Node(_) => Source::Node,
-            Self::Stratum(_) => Source::Stratum,
+            Self::Practice => Terms { source: Source::Practice, payee: None },
+            Self::Servers(servers) => servers[0].terms(),
         }
-    }
-
-    /// For someone who mines here directly.
-    pub(crate) fn terms(&self) -> Terms {
-        let payee = match self {
-            Self::Practice => None,
-            Self::Node(node) => Some(node.name()),
-            Self::Stratum(pools) => Some(pools[0].user.clone()),
-        };
-        Terms { source: self.source(), payee }
     }
 
     /// The future ends only if the settings are wrong on first contact.
@@ -114,18 +156,16 @@ impl Upstream {
     }
 
     fn open_as(self, is_relay: bool) -> (Link, impl Future<Output = RequestError>) {
-        let noun = match self {
-            Self::Practice => Practice::NOUN,
-            Self::Node(_) => Node::NOUN,
-            Self::Stratum(_) => Pool::NOUN,
+        let noun = match &self {
+            Self::Practice => Practice.noun(),
+            Self::Servers(servers) => servers[0].noun(),
         };
         let (mut channel, link) = JobChannel::new(format!("Connecting to the {noun}."));
         channel.is_relay = is_relay;
         (link, async move {
             match self {
                 Self::Practice => stay_connected(vec![Practice], channel).await,
-                Self::Node(node) => stay_connected(vec![node], channel).await,
-                Self::Stratum(pools) => stay_connected(pools, channel).await,
+                Self::Servers(servers) => stay_connected(servers, channel).await,
             }
         })
     }

@@ -18,7 +18,9 @@ use tokio_util::codec::LengthDelimitedCodec;
 use super::channel::{JobChannel, UpstreamJob};
 use super::secret::scrubbed;
 use super::tls::CertificateCheck;
-use super::{Address, Ended, Pin, Puzzle, Secret, Server, ShareOutcome, in_time, passing};
+use super::{
+    Address, CLOSED_AFTER_LOGIN, Ended, Pin, Puzzle, STEP_TIMEOUT, Secret, ShareOutcome, in_time, passing,
+};
 use crate::{Difficulty, Nonce};
 use lendwatt_client::RequestError;
 
@@ -35,32 +37,39 @@ const WAIT_FOR_JOB: Duration = Duration::from_millis(500);
 pub struct Node {
     pub address: Address,
     pub token: Secret,
-    pub pin: Pin,
+    /// Without one, the certificate is checked against the system's roots.
+    pub pin: Option<Pin>,
+    /// For a pool, whose token is this login.
+    pub user: Option<String>,
 }
 
-impl Server for Node {
-    const NOUN: &str = "node";
-
-    fn name(&self) -> String {
-        format!("the node at {}", self.address)
+impl Node {
+    pub(super) fn name(&self) -> String {
+        format!("the {} at {}", if self.user.is_some() { "pool" } else { "node" }, self.address)
     }
 
-    async fn run(&self, channel: &mut JobChannel) -> Ended {
+    pub(super) async fn run(&self, channel: &mut JobChannel) -> Ended {
         let connection = self.address.connect(|address| self.handshake(address)).await?;
         tracing::info!("Connected to {}.", self.name());
         channel.withdraw("The node has no job yet. It may be syncing.");
         // Held until the end: a node answers dropped streams by closing, which would hide the first cause.
         let mut streams =
             in_time("opening a stream", connection.open_bi()).await?.map_err(|why| self.explain(why))?;
-        let Err(error) = self.converse(&mut streams, channel).await;
+        let Err(error) = self.converse(&connection, &mut streams, channel).await;
         channel.withdraw("The link to the node has broken.");
-        Err(timeout(WAIT_FOR_REASON, connection.closed()).await.map_or(error, |why| self.explain(why)))
+        Err(match timeout(WAIT_FOR_REASON, connection.closed()).await {
+            Ok(ConnectionError::ApplicationClosed(close))
+                if close.reason.is_empty() && !channel.activity.borrow().has_had_job() =>
+            {
+                passing(CLOSED_AFTER_LOGIN)
+            }
+            closed => closed.map_or(error, |why| self.explain(why)),
+        })
     }
-}
 
-impl Node {
     async fn handshake(&self, address: SocketAddr) -> Result<Connection, RequestError> {
-        let check = CertificateCheck::pinned(self.pin);
+        let by_system = || CertificateCheck::by_system(format!("quic://{}", self.address), false);
+        let check = self.pin.map_or_else(by_system, CertificateCheck::pinned);
         let mut tls = check.config();
         tls.alpn_protocols = vec![ALPN.into()];
         let mut transport = TransportConfig::default();
@@ -78,13 +87,17 @@ impl Node {
             SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
         };
         let endpoint = Endpoint::client(local).map_err(passing)?;
-        // Every node's certificate is for this name.
-        let connecting = endpoint.connect_with(config, address, "localhost").map_err(passing)?;
-        connecting.await.map_err(|error| check.objection().unwrap_or_else(|| self.explain(error)))
+        // Every node's certificate is for localhost.
+        let name = if self.pin.is_some() { "localhost".into() } else { self.address.host.to_str() };
+        let connecting = endpoint.connect_with(config, address, &name).map_err(passing)?;
+        let connected =
+            timeout(STEP_TIMEOUT * 9 / 10, connecting).await.unwrap_or(Err(ConnectionError::TimedOut));
+        connected.map_err(|error| check.objection().unwrap_or_else(|| self.explain(error)))
     }
 
     async fn converse(
         &self,
+        connection: &Connection,
         (outgoing, incoming): &mut (SendStream, RecvStream),
         channel: &mut JobChannel,
     ) -> Ended {
@@ -100,6 +113,7 @@ impl Node {
                 biased;
                 frame = frames.next() => {
                     let frame = frame.ok_or_else(|| passing("it ended the stream"))?.map_err(passing)?;
+                    channel.note_latency(connection.rtt());
                     channel.offer(read_job(&frame).ok_or_else(|| passing("it sent something that is not a job"))?);
                 }
                 () = sleep_until(go_on), if last_sent.is_some() => {}
@@ -120,10 +134,15 @@ impl Node {
         let other_protocol = TransportErrorCode::crypto(AlertDescription::NoApplicationProtocol.into());
         match error {
             ConnectionError::ApplicationClosed(close) if close.reason.starts_with(b"auth failed") => {
-                RequestError::lasting(
-                    "the node refused the token. Give the one in its miner-auth-token file".into(),
-                )
+                RequestError::lasting(match self.user {
+                    Some(_) => "the pool refused the login. Check --user".into(),
+                    None => "the node refused the token. Give the one in its miner-auth-token file".into(),
+                })
             }
+            ConnectionError::TimedOut => passing(format!(
+                "it does not answer. QUIC goes over UDP, so check that no firewall or router blocks UDP port {}",
+                self.address.port
+            )),
             ConnectionError::ConnectionClosed(close) if close.error_code == other_protocol => {
                 RequestError::lasting(format!("the server does not speak {ALPN}"))
             }

@@ -13,10 +13,12 @@ const DIFFICULTY: u64 = 500_000_000_000_000;
 pub struct Practice;
 
 impl Server for Practice {
-    const NOUN: &str = "source of practice jobs";
+    fn noun(&self) -> &'static str {
+        "source of practice jobs"
+    }
 
     fn name(&self) -> String {
-        format!("the {}", Self::NOUN)
+        format!("the {}", self.noun())
     }
 
     async fn run(&self, channel: &mut JobChannel) -> Ended {

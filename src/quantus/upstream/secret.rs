@@ -12,6 +12,7 @@ const SHORTEST_DISTINCT: usize = 6;
 pub(super) const NO_PASSWORD: &str = "x";
 
 /// Never empty, and free of control characters.
+#[derive(Clone)]
 pub struct Secret(String);
 
 impl Secret {
@@ -19,7 +20,7 @@ impl Secret {
         super::login::check_token(&self.0).map(|()| self)
     }
 
-    pub(super) fn expose(&self) -> &str {
+    pub(crate) fn expose(&self) -> &str {
         &self.0
     }
 }

@@ -14,7 +14,7 @@ use x509_cert::certificate::{CertificateInner, Raw};
 use x509_cert::der::{Decode, Encode};
 
 use crate::Bytes;
-use lendwatt_client::native::tls::{builder, provider, system_verifier};
+use lendwatt_client::native::tls::{builder, offline_verifier, provider, system_verifier};
 use lendwatt_client::{RequestError, for_display};
 
 /// The SHA-256 of a certificate's DER. Never printed: a node's token looks just like it, and they get swapped.
@@ -43,7 +43,10 @@ pub(super) struct CertificateCheck {
 enum Trust {
     Pinned(Pin),
     /// With the server's URL, for the advice on how to pin it.
-    System(String),
+    System {
+        url: String,
+        is_behind_proxy: bool,
+    },
 }
 
 impl CertificateCheck {
@@ -51,8 +54,8 @@ impl CertificateCheck {
         Self::new(Trust::Pinned(pin))
     }
 
-    pub fn by_system(url: String) -> Arc<Self> {
-        Self::new(Trust::System(url))
+    pub fn by_system(url: String, is_behind_proxy: bool) -> Arc<Self> {
+        Self::new(Trust::System { url, is_behind_proxy })
     }
 
     fn new(trust: Trust) -> Arc<Self> {
@@ -99,12 +102,13 @@ impl ServerCertVerifier for CertificateCheck {
             Trust::Pinned(_) => {
                 format!("the server's certificate is not the pinned one: its SHA-256 is {shown}")
             }
-            Trust::System(url) => {
-                match system_verifier()?.verify_server_cert(leaf, intermediates, name, ocsp, now) {
+            Trust::System { url, is_behind_proxy } => {
+                let verifier = if *is_behind_proxy { offline_verifier()? } else { system_verifier()? };
+                match verifier.verify_server_cert(leaf, intermediates, name, ocsp, now) {
                     Ok(verified) => return Ok(verified),
                     Err(why) => format!(
                         "the pool is not trusted ({}). If its certificate is self-signed, and you trust this network, \
-                     pin it with --stratum '{url}#{shown}'",
+                     pin it by giving its address as '{url}#{shown}'",
                         for_display(&why.to_string())
                     ),
                 }

@@ -1,15 +1,14 @@
 //! The thread that uses the database. Requests that arrive during one write to disk share the next, and
 //! none is answered before that is done.
 
-use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
 use anyhow::Context;
 use axum::http::StatusCode;
 use tokio::sync::oneshot;
 
-use super::store::Store;
+use super::store::{News, Store};
 use crate::error::Refusal;
 
 const MAX_WAITING: usize = 4096;
@@ -25,20 +24,22 @@ enum Order {
 
 /// The thread ends when this is closed, or the last copy is dropped.
 #[derive(Clone)]
-pub struct DatabaseThread(mpsc::SyncSender<Order>);
+pub struct DatabaseThread(mpsc::SyncSender<Order>, Weak<()>);
 
 impl DatabaseThread {
-    /// Without a folder, the database is in memory.
-    pub fn open(data: Option<&Path>) -> anyhow::Result<Self> {
-        let store = match data {
-            Some(data) => {
-                Store::open(data).with_context(|| format!("could not use the data in {}", data.display()))?
-            }
-            None => Store::in_memory()?,
-        };
-        let (sender, orders) = mpsc::sync_channel(MAX_WAITING);
-        std::thread::Builder::new().name("database".into()).spawn(move || work(store, &orders))?;
-        Ok(Self(sender))
+    /// A server that is embedded in a client leaves the telling of finds to that.
+    pub fn start(store: Store, logs_finds: bool) -> std::io::Result<Self> {
+        let ((sender, orders), life) = (mpsc::sync_channel(MAX_WAITING), Arc::new(()));
+        let handle = Self(sender, Arc::downgrade(&life));
+        std::thread::Builder::new().name("database".into()).spawn(move || {
+            work(store, &orders, logs_finds);
+            drop(life);
+        })?;
+        Ok(handle)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.1.strong_count() == 0
     }
 
     /// After the tasks that are waiting.
@@ -64,7 +65,7 @@ impl DatabaseThread {
     }
 }
 
-fn work(mut store: Store, orders: &mpsc::Receiver<Order>) {
+fn work(mut store: Store, orders: &mpsc::Receiver<Order>, logs_finds: bool) {
     for first in orders {
         let (mut tasks, mut closing) = (Vec::new(), None);
         for order in std::iter::once(first).chain(orders.try_iter()).take(MAX_TOGETHER) {
@@ -75,9 +76,17 @@ fn work(mut store: Store, orders: &mpsc::Receiver<Order>) {
         }
         if !tasks.is_empty() {
             match store.together(|store| Vec::from_iter(tasks.into_iter().map(|task| task(store)))) {
-                Ok(replies) => replies.into_iter().for_each(|reply| reply()),
+                Ok(replies) => {
+                    store.news.iter().for_each(|news| match news {
+                        News::Find(_) if !logs_finds => {}
+                        News::Find(text) | News::Finished(text) => tracing::info!("{text}"),
+                        News::Trouble(text) => tracing::warn!("{text}"),
+                    });
+                    replies.into_iter().for_each(|reply| reply());
+                }
                 Err(error) => log_failure(&error),
             }
+            store.news.clear();
         }
         if let Some(sender) = closing {
             return drop(sender.send(store.close()));

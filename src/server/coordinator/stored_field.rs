@@ -51,3 +51,9 @@ impl StoredField {
         }
     }
 }
+
+impl std::fmt::Display for StoredField {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} numbers from {} in base {}", self.size(), self.numbers.start, self.base)
+    }
+}

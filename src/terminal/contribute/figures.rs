@@ -32,3 +32,13 @@ pub fn long_time(seconds: Option<f64>) -> Option<HumanDuration> {
 pub fn counted(count: u64, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Such as `45 s`, `12 min` or `3 d 4 h`.
+pub fn short_time(seconds: f64) -> String {
+    match seconds as u64 {
+        seconds @ ..100 => format!("{seconds} s"),
+        seconds @ ..6000 => format!("{} min", seconds / 60),
+        seconds @ ..86_400 => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+        seconds => format!("{} d {} h", seconds / 86_400, seconds / 3600 % 24),
+    }
+}

@@ -1,4 +1,4 @@
-//! The latest status, served for Prometheus.
+//! The latest status, served for Prometheus and as JSON.
 
 use std::fmt::Debug;
 use std::net::{IpAddr, SocketAddr};
@@ -8,6 +8,7 @@ use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::routing::get;
 use lendwatt_client::Phase;
+use lendwatt_engine::DeviceRate;
 use lendwatt_input::whole_number;
 use prometheus_client::encoding::EncodeCounterValue;
 use prometheus_client::encoding::text::encode;
@@ -21,6 +22,7 @@ use tokio::sync::watch;
 
 use super::reporter::Progress;
 use crate::console;
+use crate::remote::{LatestStatus, status_route};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -42,6 +44,7 @@ impl MetricsOptions {
     pub async fn serve<P: Progress>(
         &self,
         statuses: watch::Receiver<Option<P>>,
+        latest: LatestStatus,
         usual_port: Option<u16>,
     ) -> Result<()> {
         let Some(port) = self.metrics_port.or(usual_port).filter(|_| !self.no_metrics) else { return Ok(()) };
@@ -63,25 +66,39 @@ impl MetricsOptions {
             text.map(|text| ([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
                 .ok_or(StatusCode::SERVICE_UNAVAILABLE)
         };
-        tokio::spawn(axum::serve(listener, Router::new().route("/metrics", get(scrape))).into_future());
+        let routes = Router::new().route("/metrics", get(scrape)).route("/status", status_route(latest));
+        tokio::spawn(axum::serve(listener, routes).into_future());
         Ok(())
     }
 }
 
 fn render(status: &impl Progress) -> Option<String> {
     let (overview, mut registry) = (status.overview(), Registry::default());
-    let rates = Family::<[(&str, String); 4], Gauge>::default();
-    // Two cards of one model differ only by their place.
-    for (place, it) in overview.devices.iter().enumerate() {
-        let labels = [
-            ("place", place.to_string()),
-            ("device", it.device.identity.name.clone()),
-            ("backend", it.device.identity.backend.into()),
-            ("kernel", it.device.kernel.into()),
-        ];
-        rates.get_or_create(&labels).set(it.rate as i64);
+    type Figure = fn(&DeviceRate) -> Option<f64>;
+    let figures: [(&str, &str, Figure); 6] = [
+        ("rate", "Numbers or hashes a second on each device", |it| Some(it.rate)),
+        ("shares", "Shares that each device has found", |it| Some(it.found as f64)),
+        ("celsius", "Each card's temperature", |it| it.sensors.celsius.map(f64::from)),
+        ("fan_percent", "Each card's fan speed", |it| it.sensors.fan.map(f64::from)),
+        ("watts", "Each card's power", |it| it.sensors.watts.map(f64::from)),
+        ("per_joule", "Numbers or hashes for a joule on each card", |it| it.per_joule),
+    ];
+    for (name, help, figure) in figures {
+        let family = Family::<[(&str, String); 5], Gauge>::default();
+        // Two cards of one model differ only by their place.
+        for (place, it) in overview.devices.iter().enumerate() {
+            let labels = [
+                ("place", place.to_string()),
+                ("bus", it.bus.clone().unwrap_or_default()),
+                ("device", label(&it.device.identity.name)),
+                ("backend", it.device.identity.backend.into()),
+                ("kernel", it.device.kernel.into()),
+            ];
+            figure(it).into_iter().for_each(|value| _ = family.get_or_create(&labels).set(value as i64));
+        }
+        registry.register(format!("lendwatt_device_{name}"), help, family);
     }
-    registry.register("lendwatt_device_rate", "Numbers or hashes a second on each device", rates);
+    gauge(&mut registry, "lendwatt_healthy", "0 once every GPU has failed", overview.healthy.into());
     gauge(&mut registry, "lendwatt_rate", "Numbers or hashes a second", overview.rate as i64);
     let is_waiting = overview.state == Phase::Waiting;
     gauge(&mut registry, "lendwatt_waiting", "1 while the server gives no work", is_waiting.into());
@@ -89,6 +106,11 @@ fn render(status: &impl Progress) -> Option<String> {
 
     let mut text = String::new();
     encode(&mut text, &registry).ok().map(|()| text)
+}
+
+/// The library writes a label as it is given.
+pub fn label(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || c == '"' || c == '\\', " ")
 }
 
 pub fn gauge(registry: &mut Registry, name: &str, help: &str, value: i64) {

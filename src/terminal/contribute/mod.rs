@@ -1,9 +1,14 @@
 //! What the commands that contribute have in common, around a workload's session.
 
 pub mod figures;
+mod guest;
+mod hours;
+pub mod keys;
 pub mod metrics;
 pub mod reporter;
+mod sensor_cache;
 pub mod server;
+mod steering;
 pub mod variables;
 
 use std::cell::Cell;
@@ -16,12 +21,18 @@ use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::{DeviceRate, FallbackGroup, Pace};
 use lendwatt_input::intensity;
 use thread_priority::ThreadPriority;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 
-use crate::console::{self, Level};
+use crate::console::{self, Level, Style};
+use crate::remote::{LatestStatus, Order, Orders, Remote, RunFile};
+use crate::shared::{Shared, refuse};
 use crate::signals::Signals;
+use guest::GuestOptions;
+use keys::Keys;
 use metrics::MetricsOptions;
 use reporter::{Progress, Reporter};
+use sensor_cache::SensorCache;
+use steering::Steering;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -46,6 +57,11 @@ pub struct RunOptions {
     verbose: bool,
     #[command(flatten)]
     metrics: MetricsOptions,
+    /// For the app: take orders from standard input.
+    #[arg(long, hide = true)]
+    supervised: bool,
+    #[command(flatten)]
+    guest: GuestOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -55,10 +71,15 @@ enum Priority {
 }
 
 impl RunOptions {
-    pub fn open_console(&self, json: bool) {
+    pub fn open_console(&self, shared: &Shared) {
         let asked = self.verbose.then_some(Level::Debug).or(self.log_level);
         let level = asked.or_else(Level::from_environment).unwrap_or(Level::Info);
-        console::open(level, json, !self.no_progress);
+        let style = match self {
+            Self { supervised: true, .. } => Style::Supervised,
+            Self { no_progress: true, .. } => Style::Log,
+            _ => Style::Live,
+        };
+        console::open(level, shared, style);
     }
 
     fn intensity_for(&self, devices: &[DeviceRate]) -> u8 {
@@ -69,12 +90,14 @@ impl RunOptions {
     /// Runs a session until it ends, and reports on it. `totals` is for one that keeps none of its own.
     pub async fn contribute<W: NativeWork, P: Progress>(
         &self,
+        shared: &Shared,
         mut choice: Choice,
         totals: Option<(&Folder, &str)>,
         tries: Option<u32>,
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P, P::Accepted>), Vec<FallbackGroup<W>>),
     ) -> Result<ExitCode> {
         let signals = Signals::listen()?;
+        let reasons_to_pause = self.guest.watch(&choice).await.unwrap_or_else(|why| refuse(why));
         if self.priority == Priority::Low {
             // Only for the threads that search. This one feeds the GPUs, which would starve on a busy machine.
             choice.prepare_thread = Some(lower_priority);
@@ -91,14 +114,26 @@ impl RunOptions {
         pace_for(&[]);
 
         let (commands, reporter) = (watch::Sender::new(Command::Run), Reporter::new());
-        self.metrics.serve(reporter.statuses(), P::USUAL_METRICS_PORT).await?;
-        let emit = |event: Event<P, _>| {
-            if let Event::Status(status) = &event {
+        self.metrics.serve(reporter.statuses(), reporter.latest(), P::USUAL_METRICS_PORT).await?;
+        let ((sender, orders), sensors) = (mpsc::unbounded_channel(), SensorCache::default());
+        let (_listed, keys) = if self.supervised {
+            keys::take_orders_from_input(sender.clone());
+            (None, None)
+        } else {
+            let listed = list(shared, P::WORKLOAD, reporter.latest(), sender.clone()).await;
+            let warn =
+                |why| tracing::warn!("`lendwatt status` and `lendwatt stop` cannot reach this run: {why}.");
+            (listed.map_err(warn).ok(), Keys::listen(sender.clone()))
+        };
+        keys.iter().for_each(|_| tracing::info!("{}", keys::HINT));
+        let emit = |mut event: Event<P, _>| {
+            if let Event::Status(status) = &mut event {
                 pace_for(&status.overview().devices);
+                sensors.fill_in(status.devices_mut());
             }
             reporter.report(event);
             if console::has_lost_reader() {
-                commands.send_replace(Command::Leave);
+                let _ = sender.send(Order::Leave);
             }
         };
         let retries = tries.map(|tries| tries.saturating_sub(1));
@@ -108,14 +143,27 @@ impl RunOptions {
         }
         tokio::select! {
             biased;
-            why = signals.pass_on(&commands) => reporter.fail(why),
+            why = Steering { signals, orders, reasons_to_pause }.steer(&run, &commands) => reporter.fail(why),
             () = session(&run, &emit, choice.groups()) => {}
         }
         Ok(reporter.close())
     }
 }
 
-fn lower_priority() {
+async fn list(
+    shared: &Shared,
+    workload: &str,
+    latest: LatestStatus,
+    orders: Orders,
+) -> std::io::Result<Option<RunFile>> {
+    let remote = Remote::bind(0).await?;
+    let file = RunFile::reserve(&shared.data_folder(), &format!("{workload}-{}", remote.listing.port))?;
+    file.iter().try_for_each(|file| file.publish(&remote.listing))?;
+    remote.serve(latest, orders, Default::default(), Default::default());
+    Ok(file)
+}
+
+pub fn lower_priority() {
     if let Err(why) = ThreadPriority::Min.set_for_current() {
         tracing::debug!("A thread's priority could not be lowered: {why}.");
     }

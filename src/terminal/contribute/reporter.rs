@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::output::OUT;
@@ -15,17 +16,22 @@ use tracing::Level;
 use tracing::level_filters::LevelFilter;
 
 use super::figures::{amount, counted};
-use crate::console;
+use crate::remote::LatestStatus;
+use crate::{console, log_file};
+use lendwatt_engine::DeviceRate;
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
 /// A log says how things stand this often. Between times it says only what is new.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
 /// A fast GPU finishes dozens of fields a second.
 const RESULTS_PER_LOG_INTERVAL: u32 = 30;
+const UNHEALTHY: &str = "UNHEALTHY: every GPU has failed, and only the CPU works.";
 
 /// A workload's status.
 pub trait Progress: Serialize + Send + Sync + 'static {
     type Accepted: Serialize;
+    /// Its command.
+    const WORKLOAD: &str;
     /// What is searched, in the plural.
     const CANDIDATES: &str;
     /// What is accepted, in the singular.
@@ -34,8 +40,16 @@ pub trait Progress: Serialize + Send + Sync + 'static {
     const USUAL_METRICS_PORT: Option<u16>;
 
     fn overview(&self) -> &Overview;
+    fn devices_mut(&mut self) -> &mut [DeviceRate];
+    /// Who is credited or paid, once that is known.
+    fn credited(&self) -> Option<&str>;
     /// The rate first, then what has been done.
     fn figures(&self) -> Vec<String>;
+    /// What a terminal shows below the message, in 80 columns.
+    fn panel(&self) -> Vec<String> {
+        let lines = [self.figures().join(" | ")].into_iter().chain(device_of(self.overview()));
+        lines.filter(|_| self.overview().rate > 0.0).collect()
+    }
     fn describe(&self, accepted: &Self::Accepted) -> String;
     /// All the news of this run that no one may miss.
     fn headlines(&self) -> Vec<String> {
@@ -44,6 +58,29 @@ pub trait Progress: Serialize + Send + Sync + 'static {
     /// What this run has done.
     fn achievement(&self) -> String;
     fn add_metrics(&self, registry: &mut Registry);
+}
+
+fn device_of(overview: &Overview) -> Option<String> {
+    overview
+        .device
+        .as_ref()
+        .map(|it| format!("{} ({}, {})", it.identity.name, it.identity.backend, it.kernel))
+}
+
+/// With what a reader that knows no workload needs.
+fn status_event<P: Progress>(status: &P) -> String {
+    #[derive(Serialize)]
+    struct Labelled<'a, P> {
+        workload: &'a str,
+        #[serde(flatten)]
+        status: &'a P,
+        credited: Option<&'a str>,
+        figures: Vec<String>,
+    }
+    console::event_line(
+        "status",
+        Labelled { workload: P::WORKLOAD, status, credited: status.credited(), figures: status.figures() },
+    )
 }
 
 pub(super) struct Reporter<P> {
@@ -82,19 +119,22 @@ impl<P: Progress> Reporter<P> {
         self.status.subscribe()
     }
 
+    pub fn latest(&self) -> LatestStatus {
+        let statuses = self.statuses();
+        Arc::new(move || statuses.borrow().as_ref().map(status_event))
+    }
+
     pub fn report(&self, event: Event<P, P::Accepted>) {
         match event {
             Event::Status(status) => {
                 let is_new = |headline: &String| self.announced.borrow_mut().insert(headline.clone());
                 status.headlines().into_iter().filter(is_new).for_each(|headline| console::shout(&headline));
                 if console::is_json() {
-                    self.print_status(&status)
-                } else {
-                    self.put_in_words(&status)
+                    self.print_status(&status);
                 }
+                self.put_in_words(&status);
                 self.status.send_replace(Some(status));
             }
-            Event::Accepted(accepted) if console::is_json() => console::print_event("result", accepted),
             Event::Accepted(accepted) => self.show_result(&accepted),
             Event::Failed(why) => self.fail(&why),
         }
@@ -109,7 +149,9 @@ impl<P: Progress> Reporter<P> {
     pub fn close(&self) -> ExitCode {
         console::clear_status_line();
         if let Some(status) = &*self.status.borrow() {
-            console::print_event("status", status);
+            if console::is_json() {
+                console::print(status_event(status));
+            }
             let lifetime = status.overview().lifetime.iter().map(|Totals { searched, accepted }| {
                 format!(
                     " All runs: {}, {}.",
@@ -128,39 +170,50 @@ impl<P: Progress> Reporter<P> {
         let phase = status.overview().state;
         let is_too_soon =
             self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
-        if is_too_soon || OUT.is_behind() {
+        if is_too_soon && !console::is_supervised() || OUT.is_behind() {
             return;
         }
         self.last_json.set(Some((Instant::now(), phase)));
-        console::print_event("status", status);
+        console::print(status_event(status));
     }
 
     fn put_in_words(&self, status: &P) {
-        let Overview { state, message, summary, is_retrying, device, rate, .. } = status.overview();
+        let Overview { state, message, summary, is_retrying, rate, healthy, .. } = status.overview();
         let mut said = self.said.borrow_mut();
         if said.since.elapsed() >= LOG_INTERVAL {
             *said = Said::nothing();
         }
-        let mut parts = status.figures();
-        parts.extend(
-            device.iter().map(|it| format!("{} ({}, {})", it.identity.name, it.identity.backend, it.kernel)),
-        );
-        let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
+        let warning = (!healthy).then(|| UNHEALTHY.to_owned());
         if console::has_status_line() {
-            return console::set_status_line(&line);
+            console::set_status_lines(
+                [message.clone()].into_iter().chain(warning.clone()).chain(status.panel()).collect(),
+            );
         }
         if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0))
         {
-            if *is_retrying { tracing::warn!("{line}") } else { tracing::info!("{line}") }
+            let parts = Vec::from_iter(
+                status.figures().into_iter().chain(device_of(status.overview())).chain(warning),
+            );
+            let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
+            match *is_retrying || !healthy {
+                _ if console::has_status_line() || console::is_json() => log_file::write(&line),
+                true => tracing::warn!("{line}"),
+                false => tracing::info!("{line}"),
+            }
         }
     }
 
     fn show_result(&self, accepted: &P::Accepted) {
+        console::print_event("result", accepted);
         let mut said = self.said.borrow_mut();
         said.results += 1;
         let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::INFO } else { Level::DEBUG };
         if let Some(status) = self.status.borrow().as_ref().filter(|_| level <= LevelFilter::current()) {
-            console::print(status.describe(accepted));
+            let line = status.describe(accepted);
+            log_file::write(&line);
+            if !console::is_json() {
+                console::print(console::with_time(&line));
+            }
         }
     }
 }

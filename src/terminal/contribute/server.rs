@@ -7,7 +7,7 @@ use anyhow::Result;
 use futures_util::future::LocalBoxFuture;
 use lendwatt_client::Client;
 use lendwatt_client::native::Network;
-use reqwest::Url;
+pub use reqwest::Url;
 
 /// Starts `lendwatt serve` in this process, with its defaults. Without a folder it keeps nothing.
 pub type Embed = fn(Option<PathBuf>) -> LocalBoxFuture<'static, Result<EmbeddedServer>>;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use lendwatt_devices::cards::SensorReadings;
+use lendwatt_engine::SensorReadings;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 

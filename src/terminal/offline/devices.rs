@@ -30,8 +30,13 @@ pub fn run(shared: &Shared) -> Result<()> {
     let (kernel, _) = cpu::simd_levels()[0];
     let mut notes = Vec::from_iter(no_cuda.iter().map(|why| format!("CUDA is not available: {why}.")));
     #[cfg(feature = "cuda")]
-    if let (None, Err(why)) = (no_cuda, lendwatt_devices::cuda::compiler::version()) {
-        notes.push(format!("CUDA can mine Quantus, but not search for nice numbers: {why}."));
+    if no_cuda.is_none() {
+        notes.push(match lendwatt_devices::cuda::Nvrtc::all() {
+            Ok(all) => format!("CUDA compiles with NVRTC {}.{}.", all[0].version.0, all[0].version.1),
+            Err(why) => {
+                format!("CUDA can mine Quantus, and search the bases in public use, but no others: {why}.")
+            }
+        });
     }
     if gpus.iter().any(|gpu| gpu.kind == CardKind::Software) {
         notes.push("A software renderer is used only with --allow-software.".into());

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use lendwatt_devices::cards::{Inventory, SensorReadings};
+use lendwatt_devices::cards::Inventory;
 use lendwatt_devices::{Choice, NativeWork};
-use lendwatt_engine::{BenchReport, DeviceInUse};
+use lendwatt_engine::{BenchReport, DeviceInUse, SensorReadings};
 use serde::Serialize;
 
 use super::{Measurable, alone, print, with_engine};

@@ -53,7 +53,7 @@ pub fn print(shared: &Shared, report: &impl Serialize, text: &str) -> Result<()>
     Ok(writeln!(stdout(), "{text}")?)
 }
 
-fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let mut table = comfy_table::Table::new();
     table.load_style(comfy_table::presets::NOTHING).set_header(header).add_rows(rows);
     table.trim_fmt()

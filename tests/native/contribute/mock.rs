@@ -16,6 +16,8 @@ pub struct Call {
     number: usize,
     pub method: String,
     pub path: String,
+    /// With its query.
+    pub target: String,
     pub body: String,
 }
 
@@ -39,7 +41,8 @@ fn read_call(number: usize, stream: &TcpStream) -> Option<Call> {
     let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).ok()?;
     let mut words = head.first()?.split(' ').map(String::from);
-    Some(Call { number, method: words.next()?, path: words.next()?, body })
+    let (method, target) = (words.next()?, words.next()?);
+    Some(Call { number, method, path: target.split('?').next()?.into(), target, body })
 }
 
 pub fn reply(stream: &mut TcpStream, status: u16, body: &str) {
@@ -80,7 +83,7 @@ impl Gate {
             match (&state.stand_in, behind.upgrade()) {
                 (Some((path, status, body)), _) if *path == call.path => reply(stream, *status, body),
                 (_, Some(server)) => {
-                    let response = server.request(&call.method, &call.path, &call.body);
+                    let response = server.request(&call.method, &call.target, &call.body);
                     reply(stream, response.status().as_u16(), response.body());
                 }
                 (_, None) => {}

@@ -55,7 +55,7 @@ fn upstreams_variables_are_obeyed_and_flags_come_first() {
 
 #[test]
 fn a_log_gets_plain_lines_and_a_nice_number_is_announced_and_kept() {
-    let (gate, data) = (Gate::start("--base 10"), tempdir().unwrap());
+    let (gate, data) = (Gate::start("--base 10 --stay"), tempdir().unwrap());
     let run = Running::keeping(data.path(), &format!("nice --api-base {}", gate.url)).exits_with(0);
     assert_eq!(
         run.output(),
@@ -72,7 +72,7 @@ fn a_log_gets_plain_lines_and_a_nice_number_is_announced_and_kept() {
 
 #[test]
 fn niceonly_claims_its_own_kind_of_field_and_submits_no_distribution() {
-    let gate = Gate::start("--base 10");
+    let gate = Gate::start("--base 10 --stay");
     let mut command = contributor(&format!("nice --api-base {}", gate.url));
     Running::spawn(command.env("NICE_MODE", "niceonly"), None)
         .exits_with(0)

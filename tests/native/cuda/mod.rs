@@ -4,8 +4,7 @@ use std::process::{Command, Output};
 use std::rc::Rc;
 
 use lendwatt_devices::cache::Cache;
-use lendwatt_devices::cuda::compiler::{Compiled, cubin};
-use lendwatt_devices::cuda::{CudaWork, Source, WithExactFallback};
+use lendwatt_devices::cuda::{CudaWork, Nvrtc, Source, WithExactFallback};
 use lendwatt_devices::probe::Chain;
 use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_launch};
 use lendwatt_nice as nice;
@@ -18,6 +17,19 @@ use crate::fakes::FakeGpu;
 
 const NICE_SCAN: &str = "scan nice --base 10 --start 47 --size 53 --json";
 
+fn nvrtc() -> &'static Nvrtc {
+    &Nvrtc::all().unwrap()[0]
+}
+
+/// The kernels use nothing new, so the header may admit older drivers and cards than NVRTC's does.
+fn ptx_for(oldest_card: &str, source: &Source) -> String {
+    let ptx = source.compile(nvrtc(), "compute_75", &[]).unwrap().ptx().unwrap();
+    let (_, body) = ptx.split_once(".address_size").unwrap();
+    let lines =
+        body.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
+    format!(".version 7.0\n.target {oldest_card}\n.address_size {}\n", Vec::from_iter(lines).join("\n"))
+}
+
 fn poseidon() -> Source {
     quantus::Span::cuda_source(Walk::Line, "cuda-fast").unwrap()
 }
@@ -25,7 +37,7 @@ fn poseidon() -> Source {
 #[test]
 fn poseidon_compiles_without_spills() {
     for target in ["sm_75", "sm_86", "sm_90", "sm_120"] {
-        let log = Compiled::new(&poseidon(), target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
+        let log = poseidon().compile(nvrtc(), target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
         assert_eq!(log.matches(" 0 bytes spill stores").count(), 2, "{log}");
     }
 }
@@ -41,29 +53,51 @@ fn the_other_kernels_compile() {
         sources.push(nice::only::Field::cuda_source(Scheme { base: crate::base(62), method }, "").unwrap());
     }
     for source in sources {
-        assert!(cubin(&source, (9, 0), &Cache::default()).unwrap().starts_with(b"\x7fELF"));
+        assert!(source.cubin(nvrtc(), (9, 0), &Cache::default()).unwrap().starts_with(b"\x7fELF"));
     }
 }
 
 #[test]
 fn the_shipped_ptx_matches_the_source() {
-    let ptx = Compiled::new(&poseidon(), "compute_75", &[]).unwrap().ptx().unwrap();
-    // The kernel uses nothing new, so its header may admit older drivers and cards than NVRTC's does.
-    let (_, body) = ptx.split_once(".address_size").unwrap();
-    let lines =
-        body.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
-    let fresh = format!(
-        "// Compiled from src/quantus/gpu/cuda. To renew it, run the tests with LENDWATT_RENEW=1.\n\
-         .version 7.0\n.target sm_52\n.address_size {}\n",
-        Vec::from_iter(lines).join("\n")
+    let heading =
+        "// Compiled from src/quantus/gpu/cuda. To renew it, run the tests with LENDWATT_RENEW=1.\n";
+    crate::assert_generated(
+        "generated/poseidon2.ptx",
+        &(heading.to_owned() + &ptx_for("sm_52", &poseidon())),
     );
-    crate::assert_generated("generated/poseidon2.ptx", &fresh);
+}
+
+/// With the kernel that is likeliest to win, if the base has one.
+fn check_shipped<W: CudaWork>(base: nice::Base, kind: W::Kind, all: &mut String) -> bool {
+    let kernel = W::cuda_kernels(kind)[0];
+    let Ok(source) = W::cuda_source(kind, kernel) else { return true };
+    let ptx = ptx_for("sm_61", &source);
+    *all += &(nice::shipped_ptx::heading(base, kernel) + &ptx);
+    W::shipped_ptx(kind, kernel) == Some(&ptx)
+}
+
+#[test]
+fn the_shipped_ptx_of_nice_numbers_matches_the_source() {
+    let (mut all, mut is_current) = (String::new(), true);
+    for base in nice::Base::all().filter(|base| nice::shipped_ptx::BASES.contains(&base.get())) {
+        is_current &= check_shipped::<nice::Span>(base, base, &mut all);
+        for method in [Method::Stride, Method::Join] {
+            is_current &= check_shipped::<nice::only::Field>(base, Scheme { base, method }, &mut all);
+        }
+    }
+    if std::env::var_os("LENDWATT_RENEW").is_some() {
+        let mut packed = flate2::read::GzEncoder::new(all.as_bytes(), flate2::Compression::best());
+        std::io::copy(&mut packed, &mut std::fs::File::create("generated/nice.ptx.gz").unwrap()).unwrap();
+    } else {
+        assert!(is_current, "generated/nice.ptx.gz is out of date. Run the tests with LENDWATT_RENEW=1");
+    }
+    assert!(std::fs::metadata("generated/nice.ptx.gz").unwrap().len() < 2_000_000);
 }
 
 #[test]
 fn a_compiled_kernel_is_cached_and_a_damaged_one_is_not_believed() {
     let folder = tempfile::tempdir().unwrap();
-    let compile = || cubin(&Chain::Alu.cuda(), (9, 0), &Cache(Some(folder.path().into()))).unwrap();
+    let compile = || Chain::Alu.cuda().cubin(nvrtc(), (9, 0), &Cache(Some(folder.path().into()))).unwrap();
     let first = compile();
     let file = std::fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
     let written = || std::fs::metadata(&file).unwrap().modified().unwrap();
@@ -97,7 +131,7 @@ async fn a_rare_wrong_hash_is_done_again_exactly() {
 fn with_libraries(has_idle_driver: bool, arguments: &str) -> (Output, String) {
     let folder = tempfile::tempdir().unwrap();
     for name in
-        ["libcuda.so", "libcuda.so.1", "libnvrtc.so", "libnvrtc.so.11", "libnvrtc.so.12", "libnvrtc.so.13"]
+        ["libcuda.so", "libcuda.so.1", "libnvrtc.so", "libnvrtc.so.11.2", "libnvrtc.so.12", "libnvrtc.so.13"]
     {
         std::fs::write(folder.path().join(name), "").unwrap();
     }
@@ -121,12 +155,7 @@ fn a_missing_or_idle_part_of_cuda_is_passed_over_or_is_an_error_when_named() {
         format!("scan quantus --header {} --nonce 0 --count 99 --difficulty 9 --json", "1".repeat(64));
     for (has_idle_driver, scan, under_auto, when_named) in [
         (false, NICE_SCAN, "no adapter was found", "no CUDA driver was found"),
-        (
-            true,
-            NICE_SCAN,
-            "Idle Card (cuda) is not used: NVRTC",
-            "NVRTC, the CUDA toolkit's run-time compiler",
-        ),
+        (true, NICE_SCAN, "Idle Card (cuda) is not used", "did not compute it"),
         (true, &quantus_scan, "accepted a test kernel, but did not compute it", "did not compute it"),
     ] {
         let (output, errors) = with_libraries(has_idle_driver, scan);

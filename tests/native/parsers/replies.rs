@@ -35,8 +35,15 @@ fn submission() -> String {
     let tally = truth(&span(10, 47, 53));
     let (unique_distribution, nice_numbers) = (Some(distribution(&tally)), tally.listed);
     let (username, client_version) = ("ada".into(), "1".into());
-    to_string(&Submission { claim_id: 1, username, client_version, unique_distribution, nice_numbers })
-        .unwrap()
+    to_string(&Submission {
+        claim_id: 1,
+        username,
+        client_version,
+        unique_distribution,
+        nice_numbers,
+        ..Submission::default()
+    })
+    .unwrap()
 }
 
 fn error_body() -> impl Strategy<Value = String> {

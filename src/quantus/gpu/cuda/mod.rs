@@ -16,8 +16,6 @@ const FAST: &str = "cuda-fast";
 const EXACT: &str = "cuda-exact";
 
 impl CudaWork for Span {
-    const SHIPPED_PTX: Option<&str> = Some(include_str!("../../../../generated/poseidon2.ptx"));
-
     /// Consecutive nonces are for scans and the captcha service, where no hit may be missed.
     fn cuda_kernels(walk: Walk) -> Vec<&'static str> {
         if walk == Walk::Line { vec![FAST, EXACT] } else { vec![EXACT] }
@@ -32,6 +30,10 @@ impl CudaWork for Span {
             blocks: 6,
             shared_bytes: 0,
         })
+    }
+
+    fn shipped_ptx(_: Walk, _: &str) -> Option<&'static str> {
+        Some(include_str!("../../../../generated/poseidon2.ptx"))
     }
 
     fn exact_form(kernel: &str) -> Option<&'static str> {

@@ -31,7 +31,9 @@ struct Scripted<'a> {
 }
 
 impl Server for Scripted<'_> {
-    const NOUN: &'static str = "pool";
+    fn noun(&self) -> &'static str {
+        "pool"
+    }
 
     fn name(&self) -> String {
         self.number.to_string()

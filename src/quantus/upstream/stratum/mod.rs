@@ -19,7 +19,9 @@ use super::channel::{JobChannel, Receipt, UpstreamJob};
 use super::secret::{NO_PASSWORD, scrubbed};
 use super::tls::CertificateCheck;
 use super::watchdog::Activity;
-use super::{Address, Ended, Pin, STEP_TIMEOUT, Secret, Server, ShareOutcome, in_time, passing};
+use super::{
+    Address, CLOSED_AFTER_LOGIN, Ended, Pin, Proxy, STEP_TIMEOUT, Secret, ShareOutcome, in_time, passing,
+};
 use crate::{Bytes, hash};
 use lendwatt_client::native::AGENT;
 use lendwatt_client::{Complaint, RequestError};
@@ -36,6 +38,7 @@ pub struct Pool {
     pub transport: Transport,
     pub user: String,
     pub password: Option<Secret>,
+    pub proxy: Option<Proxy>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,16 +48,16 @@ pub enum Transport {
     Tls(Option<Pin>),
 }
 
-impl Server for Pool {
-    const NOUN: &str = "pool";
-
-    fn name(&self) -> String {
+impl Pool {
+    pub(super) fn name(&self) -> String {
         format!("the pool at {}", self.address)
     }
 
-    async fn run(&self, channel: &mut JobChannel) -> Ended {
-        let connect = |address| async move { TcpStream::connect(address).await.map_err(passing) };
-        let stream = self.address.connect(connect).await?;
+    pub(super) async fn run(&self, channel: &mut JobChannel) -> Ended {
+        let stream = match &self.proxy {
+            Some(proxy) => proxy.connect(&self.address).await?,
+            None => self.address.connect_tcp().await?,
+        };
         stream.set_nodelay(true).map_err(passing)?;
         match self.transport {
             Transport::Tcp => self.converse(stream, channel).await.map_err(|error| {
@@ -69,15 +72,14 @@ impl Server for Pool {
             Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, channel).await,
         }
     }
-}
 
-impl Pool {
     async fn handshake(
         &self,
         stream: TcpStream,
         pin: Option<Pin>,
     ) -> Result<TlsStream<TcpStream>, RequestError> {
-        let by_system = || CertificateCheck::by_system(format!("stratum+tls://{}", self.address));
+        let by_system =
+            || CertificateCheck::by_system(format!("stratum+tls://{}", self.address), self.proxy.is_some());
         let check = pin.map_or_else(by_system, CertificateCheck::pinned);
         let connecting =
             TlsConnector::from(Arc::new(check.config())).connect(self.address.host.clone(), stream);
@@ -96,7 +98,12 @@ impl Pool {
         send(lines.get_mut(), LOGIN_ID, "login", login).await?;
         channel.withdraw("The pool has no job yet.");
 
-        let mut session = Session { login: None, extranonce: Vec::new(), unanswered: VecDeque::new() };
+        let mut session = Session {
+            login: None,
+            extranonce: Vec::new(),
+            unanswered: VecDeque::new(),
+            began: Instant::now(),
+        };
         let (mut give_up, mut keep_alive) = (Instant::now() + STEP_TIMEOUT, Instant::now() + KEEP_ALIVE);
         let mut id = LOGIN_ID;
         loop {
@@ -105,7 +112,9 @@ impl Pool {
                 // A job that has already arrived makes the queued solutions stale.
                 biased;
                 line = lines.next() => {
-                    let line = line.ok_or_else(|| passing("it closed the connection"))?.map_err(passing)?;
+                    let has_had_job = channel.activity.borrow().has_had_job();
+                    let closed = || passing(if has_had_job { "it closed the connection" } else { CLOSED_AFTER_LOGIN });
+                    let line = line.ok_or_else(closed)?.map_err(passing)?;
                     self.hear(&line, &mut session, channel)?;
                     if session.login.is_some() {
                         give_up = Instant::now() + IDLE_LIMIT;
@@ -122,7 +131,7 @@ impl Pool {
                     send(lines.get_mut(), id, "submit", share).await?;
                     channel.activity.send_modify(Activity::note_share);
                     session.unanswered.truncate(MAX_UNANSWERED_SHARES - 1);
-                    session.unanswered.push_front((id, receipt));
+                    session.unanswered.push_front((id, Instant::now(), receipt));
                 }
             }
         }
@@ -146,6 +155,7 @@ impl Pool {
             Message::Reply { id: LOGIN_ID, outcome: Ok(result) } if session.login.is_none() => {
                 session.login = Some(result["id"].clone());
                 channel.note_login();
+                channel.note_latency(session.began.elapsed());
                 tracing::info!("Logged in to {}.", self.name());
                 if !result["job"].is_null() {
                     session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, channel);
@@ -154,7 +164,7 @@ impl Pool {
             Message::Reply { id: messages::NO_ID, outcome: Err(Refusal(why)) } => {
                 tracing::warn!("The pool reports an error: {}", self.quote(&why));
             }
-            Message::Reply { id, outcome } => match (session.answered(id), outcome) {
+            Message::Reply { id, outcome } => match (session.answered(id, channel), outcome) {
                 (Some(receipt), Ok(_)) => channel.settle(
                     receipt,
                     ShareOutcome::Accepted { forwarded: true, token: None },
@@ -185,14 +195,15 @@ struct Session {
     login: Option<Value>,
     /// A job that has none keeps the last one's.
     extranonce: Vec<u8>,
-    /// The request ids of shares, newest first.
-    unanswered: VecDeque<(u64, Receipt)>,
+    /// The request ids of shares and when they were sent, newest first.
+    unanswered: VecDeque<(u64, Instant, Receipt)>,
+    began: Instant,
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         // A relay does not listen.
-        self.unanswered.drain(..).for_each(|(_, receipt)| _ = receipt.send(ShareOutcome::Unanswered));
+        self.unanswered.drain(..).for_each(|(.., receipt)| _ = receipt.send(ShareOutcome::Unanswered));
     }
 }
 
@@ -202,9 +213,11 @@ impl Session {
         channel.offer(job);
     }
 
-    fn answered(&mut self, id: u64) -> Option<Receipt> {
-        let index = self.unanswered.iter().rposition(|&(unanswered, _)| unanswered == id)?;
-        self.unanswered.remove(index).map(|(_, receipt)| receipt)
+    fn answered(&mut self, id: u64, channel: &JobChannel) -> Option<Receipt> {
+        let index = self.unanswered.iter().rposition(|&(unanswered, ..)| unanswered == id)?;
+        let (_, sent, receipt) = self.unanswered.remove(index)?;
+        channel.note_latency(sent.elapsed());
+        Some(receipt)
     }
 }
 
@@ -237,7 +250,8 @@ mod tests {
     /// How long the client stays with a pool that gives its first requests these results, and then is silent.
     async fn time_connected(results: &[Value]) -> Duration {
         let address = "localhost:1".parse().unwrap();
-        let pool = Pool { address, transport: Transport::Tcp, user: "me".into(), password: None };
+        let pool =
+            Pool { address, transport: Transport::Tcp, user: "me".into(), password: None, proxy: None };
         let (mut channel, _link) = JobChannel::new(String::new());
         let (near, far) = duplex(4096);
         let mut far = BufReader::new(far).lines();

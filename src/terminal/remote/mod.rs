@@ -1,0 +1,81 @@
+//! Lets a run's own user, and no one else, see it and command it from another process.
+//!
+//! Each run listens on loopback, and leaves its address and key in a private file under `runs/` in the data folder.
+
+pub mod commands;
+mod guard;
+mod run_file;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::Path;
+use axum::http::{StatusCode, header};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Router, middleware};
+use serde::{Deserialize, Serialize};
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+
+pub use guard::new_key;
+pub use run_file::{Listing, RunFile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    Pause,
+    Resume,
+    /// Take no new work, and deliver what is in hand.
+    Finish,
+    /// Compute no more, and deliver what is finished.
+    Stop,
+    /// Save what is in hand, and end the process.
+    Leave,
+    TryNow,
+}
+
+pub type Orders = mpsc::UnboundedSender<Order>;
+/// Gives the latest `status` event, once there is one.
+pub type LatestStatus = Arc<dyn Fn() -> Option<String> + Send + Sync>;
+
+pub fn status_route(latest: LatestStatus) -> MethodRouter {
+    get(async move || {
+        latest()
+            .map(|line| ([(header::CONTENT_TYPE, "application/json")], line))
+            .ok_or(StatusCode::SERVICE_UNAVAILABLE)
+    })
+}
+
+pub struct Remote {
+    listener: TcpListener,
+    pub listing: Listing,
+}
+
+impl Remote {
+    /// Port 0 picks a free one.
+    pub async fn bind(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        let listing =
+            Listing { port: listener.local_addr()?.port(), key: new_key()?, process: std::process::id() };
+        Ok(Self { listener, listing })
+    }
+
+    /// Only the `open` routes need no key.
+    pub fn serve(self, latest: LatestStatus, orders: Orders, private: Router, open: Router) {
+        let order = async move |Path(order): Path<Order>| match orders.send(order) {
+            Ok(()) => StatusCode::NO_CONTENT,
+            Err(_) => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        let routes = private
+            .route("/run/status", status_route(latest))
+            .route("/run/{order}", post(order))
+            .route_layer(middleware::from_fn_with_state(self.listing.key, guard::require_key))
+            .merge(open)
+            .layer(middleware::from_fn(guard::require_own_site));
+        tokio::spawn(
+            axum::serve(self.listener, routes.into_make_service_with_connect_info::<SocketAddr>())
+                .into_future(),
+        );
+    }
+}
