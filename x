@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 source scripts/setup.sh
+source scripts/cross.sh
 source scripts/native.sh
 source scripts/web.sh
 source scripts/release.sh
@@ -12,22 +13,27 @@ usage() {
 usage: ./x start [options]   build, and serve the page (options go to `lendwatt serve`)
        ./x build             target/release/lendwatt, the static site in dist/, and the npm package in lib/
        ./x lib               only lib/ (npm runs this before it packs)
-       ./x package           the native archive, the npm tarball and the static site, in release/
+       ./x package [TARGET...]
+                             archives in release/: for this machine, for those targets, or for `all`
        ./x check             format, lints and types
-       ./x test              every check and every test
-       ./x test rust|browser [FILTER]
+       ./x test              every check and every test, but those of other platforms
+       ./x test rust|browser|platforms [FILTER]
                              only those tests, or the ones among them whose names hold FILTER
        ./x bench [part...]   the figures in docs/performance.md
 TEXT
 }
 
-build() {
+build_web() {
   need_node
   build_site
   build_wasm_without_mining
   build_lib
   # So that a site can load any build from its server.
   cp lib/{lendwatt.global.js,nice.js,nice.global.js,external.js,worker.js,lendwatt.wasm} dist
+}
+
+build() {
+  build_web
   step "Building the program"
   cargo build --locked --release --features page
 }
@@ -67,6 +73,7 @@ test_node() {
   [ ${#named[@]} != 0 ] || named=("--test-name-pattern=$filter" "$@")
   need_browsers
   need_vulkan
+  need_program jq jq
   step "Running the tests in Node and the browsers"
   node --import tsx --test --test-concurrency=1 --test-reporter=spec "${named[@]}"
 }
@@ -77,7 +84,10 @@ test_all() {
   check_style
   build
   # Now, because `cargo test` leaves a program whose libraries have the tests' features.
-  pack_release
+  rm -rf $RELEASE
+  pack_web
+  pack_native "$(rustc --print host-tuple)" target/release
+  check_workflows
   step "Running clippy"
   # In the builds' profiles, whose macros and build scripts are compiled already.
   clippy --release --all-targets --features page
@@ -90,6 +100,18 @@ test_all() {
   check_install
 }
 
+test_platforms() {
+  [ "$(uname -sm)" = "Linux x86_64" ] || fail "The other platforms are emulated on x86-64 Linux, which this is not."
+  need_rust
+  package all
+  cargo_for $LINUX --features page --example test-upstream
+  need_old_glibc
+  need_qemu
+  need_wine
+  export LENDWATT_PROGRAM=target/$LINUX/release/lendwatt
+  test_node "$1" tests/platforms/*.test.ts
+}
+
 test_part() {
   case ${1:-all} in
     all) test_all ;;
@@ -99,6 +121,7 @@ test_part() {
       build_test_upstream
       test_node "${2:-}" tests/browser/*.test.ts
       ;;
+    platforms) test_platforms "${2:-}" ;;
     *) usage >&2 && exit 2 ;;
   esac
 }
@@ -123,8 +146,8 @@ case ${1:-} in
     ;;
   build) build ;;
   package)
-    build
-    pack_release
+    need_rust
+    package "${@:2}"
     ;;
   lib)
     # As a script of npm's, this finds the packages installed, and must not install them again.

@@ -1,7 +1,8 @@
 # What only the native program's checks need. It uses the helpers of setup.sh.
 
 NVRTC=13.0.88
-FOREIGN_TARGETS=(aarch64-apple-darwin x86_64-pc-windows-msvc)
+MAC=aarch64-apple-darwin
+WINDOWS_MSVC=x86_64-pc-windows-msvc
 
 # NVRTC compiles with no GPU at hand. The shipped PTX is compared with this version's output.
 need_nvrtc() {
@@ -12,25 +13,20 @@ need_nvrtc() {
   export LD_LIBRARY_PATH=${libraries[0]}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
-need_target() {
-  local conda_rust=$CACHE/rust-$CONDA_RUST
-  [ ! -d "$(rustc --print target-libdir --target "$1")" ] || return 0
-  if [ -e "$conda_rust/.complete" ]; then
-    "$(command -v micromamba || command -v mamba || command -v conda)" install --yes --quiet --prefix "$conda_rust" \
-      --override-channels --channel conda-forge "rust-std-$1=$CONDA_RUST" >&2
-  else
-    rustup target add "$1"
-  fi || fail "Rust's standard library for $1 could not be installed."
+# Nothing is linked, so the libraries' C is given to a compiler that does nothing.
+check_native_targets() {
+  step "Type-checking for macOS and Windows"
+  need_target $MAC
+  need_target $WINDOWS_MSVC
+  TARGET_CC=true TARGET_AR=true clippy --release --target $MAC --features page
+  TARGET_CC=true TARGET_AR=true clippy --release --target $WINDOWS_MSVC --features page \
+    --package lendwatt --package lendwatt-launcher
 }
 
-# The network and the server are left out, because they compile C.
-check_native_targets() {
-  local target
-  step "Type-checking for macOS and Windows"
-  for target in "${FOREIGN_TARGETS[@]}"; do
-    need_target "$target"
-    clippy --release --package lendwatt --target "$target" --no-default-features --features cuda
-  done
+check_workflows() {
+  from_conda actionlint actionlint shellcheck || fail "actionlint comes from conda-forge. Install micromamba."
+  step "Checking the workflows"
+  actionlint
 }
 
 # As a user would, but from a snapshot of the working tree, and with the dependencies already built.

@@ -99,11 +99,13 @@ from_apt() {
 }
 
 find_chromium() {
-  CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome)}
+  CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome ||
+    command -v "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")}
 }
 
 find_firefox() {
-  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox)}
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox ||
+    command -v /Applications/Firefox.app/Contents/MacOS/firefox)}
 }
 
 need_browsers() {
@@ -112,6 +114,9 @@ need_browsers() {
   find_firefox || { from_apt firefox-esr && find_firefox; } ||
     fail "Firefox is needed. Install it, or set FIREFOX to its path."
   export CHROMIUM FIREFOX
+  [ "$(uname)" = Linux ] || return 0
+  need_program WebKitWebDriver webkit2gtk-driver
+  need_display
 }
 
 need_vulkan() {

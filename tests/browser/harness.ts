@@ -12,7 +12,7 @@ import { createInterface } from "node:readline";
 import type { AcceptedField, Status } from "lendwatt";
 import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from "playwright-core";
 
-export const PROGRAM = "target/release/lendwatt";
+export const PROGRAM = process.env.LENDWATT_PROGRAM ?? "target/release/lendwatt";
 
 declare global {
   /** The package, on a page that `openPage` has opened. */

@@ -11,7 +11,8 @@ const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const words = (...texts) => texts.join(" ").split(/\s+/).sort();
 
 const NICE = {
-  values: "createContributor scan bench probe lifetimeTotals keptFinds unsentResults LendwattError",
+  values:
+    "createContributor scan bench probe lifetimeTotals dailyTotals keptFinds unsentResults LendwattError",
   types: `Workload Contributor ContributorOptions Comfort DeviceOptions Status Result Totals ErrorCode
     BenchOptions BenchResult ProbeOptions ProbeResult TaskOptions TaskStatus WidgetElement
     NiceMode NiceStatus NiceScanOptions NiceScanResult AcceptedField Find UnsentResults`,

@@ -52,6 +52,7 @@ fn the_types_are_current() {
 fn the_constants_are_current() {
     let shared = json!({
         "BACKENDS": names::<BrowserBackend>(),
+        "DAYS_KEPT": lendwatt_client::DAYS_KEPT,
         "INTENSITY": { "least": INTENSITY.start(), "most": INTENSITY.end() },
         "THREADS": { "least": THREADS.start(), "most": THREADS.end() },
         "MAX_NAME_CHARS": MAX_NAME_CHARS,

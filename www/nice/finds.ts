@@ -1,5 +1,6 @@
-import { isDecimal, readRecords } from "../package/records";
+import { readRecords } from "../package/records";
 import { keysFrom } from "../shared/database";
+import { isDecimal } from "../shared/decimal";
 import type { Find } from "./types.js";
 
 /** Every near miss and nice number that this browser has found, whatever the server made of it. The best come first. */
@@ -10,6 +11,6 @@ export async function keptFinds(): Promise<Find[]> {
   );
   const digitsMissing = ({ base, num_uniques }: Find): number => base - num_uniques;
   return stored
-    .map(({ base, number, num_uniques }) => ({ base, number, num_uniques }))
+    .map(({ base, number, num_uniques, date }) => ({ base, number, num_uniques, ...(date && { date }) }))
     .sort((a, b) => digitsMissing(a) - digitsMissing(b));
 }

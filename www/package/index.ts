@@ -2,7 +2,7 @@
 
 export { type ErrorCode, LendwattError } from "../shared/error.js";
 export { createContributor } from "./contributor.js";
-export { lifetimeTotals } from "./records.js";
+export { dailyTotals, lifetimeTotals } from "./records.js";
 export { bench, probe, scan } from "./tasks.js";
 export type {
   BenchOptions,

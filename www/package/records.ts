@@ -39,6 +39,13 @@ export async function lifetimeTotals(workload: Workloads[Workload]["totals"]): P
   return { searched: String(searched > 0 ? searched : 0), accepted };
 }
 
+/** The same for each of the last 90 days on which there was work, by local dates such as `2027-01-31`. */
+export async function dailyTotals(workload: Workloads[Workload]["totals"]): Promise<Record<string, Totals>> {
+  const [, name] = lookUp(workload, ({ totals }) => totals);
+  const [book] = await readRecords<Totals & { days?: Record<string, Totals> }>(`totals-${name}`, isCount);
+  return Object.fromEntries(Object.entries(book?.days ?? {}).filter(([, totals]) => isCount(totals)));
+}
+
 function isCount(count: Partial<Totals> | undefined): boolean {
   return (
     typeof count?.searched === "string" && /^-?\d+$/.test(count.searched) && Number.isInteger(count.accepted)
@@ -64,10 +71,6 @@ function parse<Content>(json: string, isWhole: (record: Partial<Content>) => boo
 
 export function readTexts(keys: string | IDBKeyRange): Promise<string[]> {
   return records("readonly", (store) => promisifyRequest<string[]>(store.getAll(keys))).catch(unreadable);
-}
-
-export function isDecimal(value: unknown): boolean {
-  return typeof value === "string" && /^\d+$/.test(value);
 }
 
 function unreadable(cause: unknown): never {

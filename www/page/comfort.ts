@@ -1,5 +1,6 @@
 // The controls that may be changed in the middle of a run.
 import type { Comfort } from "lendwatt";
+import { isApp } from "../app/api";
 import { type Battery, findBattery } from "../shared/battery";
 import { byId, setText } from "./dom";
 
@@ -35,7 +36,7 @@ function label(slider: HTMLInputElement, text: string): void {
 
 export function labelSliders(): void {
   label(intensity, `${intensity.value}%`);
-  label(threads, `${threads.value} of ${cores}`);
+  label(threads, threads.value === "0" ? "Automatic" : `${threads.value} of ${cores}`);
 }
 
 function offerIf(isPossible: boolean, checkbox: HTMLInputElement): void {
@@ -61,11 +62,15 @@ function offerRunningOn(battery: Battery): void {
 
 export function setUpComfort(): void {
   threads.max = String(cores);
+  watchComfort(labelSliders);
+  if (isApp) {
+    [threads.min, threads.defaultValue] = ["0", "0"];
+    return;
+  }
   threads.value = String(Math.max(1, cores - 1));
   void findBattery().then((battery) => {
     offerIf(battery !== undefined, pauseOnBattery);
     if (battery) offerRunningOn(battery);
   });
   offerIf("wakeLock" in navigator, keepAwake);
-  watchComfort(labelSliders);
 }

@@ -1,5 +1,7 @@
 // Turns the buttons into commands for a contributor, and its events into calls on a view.
 import { type Contributor, type ContributorOptions, createContributor, type Status } from "lendwatt";
+import { isApp } from "../app/api";
+import { createAppContributor } from "../app/contributor";
 import { currentActivity, setActivity } from "./activity";
 import { watchComfort } from "./comfort";
 import { peekDestination } from "./destination";
@@ -20,7 +22,11 @@ const stop = byId("stop", HTMLButtonElement);
 const pause = byId("pause", HTMLButtonElement);
 const finish = byId("finish", HTMLButtonElement);
 
-export function setUpContribution(choice: WorkloadChoice, view: ContributionView): void {
+/** Returns a function that shows a run of the chosen workload which was started elsewhere. */
+export function setUpContribution(
+  choice: WorkloadChoice,
+  view: ContributionView,
+): (running: Contributor) => void {
   let current: Contributor | null = null;
   let running = false;
 
@@ -34,10 +40,13 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
   }
 
   function listenTo(contributor: Contributor, workload: PageWorkload, options: ContributorOptions): void {
+    current = contributor;
+    view.reset();
     // A stopped contributor may still be delivering, after the visitor has chosen other work.
     const variant = workload.variant();
-    const isLatest = (): boolean =>
-      contributor === current && variant === workload.variant() && options.server === peekDestination();
+    const isChosen = (): boolean => variant === workload.variant() && options.server === peekDestination();
+    // The app's settings can change under a run, which then goes on with them.
+    const isLatest = (): boolean => contributor === current && ((isApp && running) || isChosen());
     const isOnScreen = (): boolean =>
       isLatest() && workload === choice.chosen && currentActivity() !== "tool";
     contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail, options));
@@ -56,11 +65,9 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
     view.showError("");
     const workload = choice.chosen;
     const options = readContributorOptions(workload);
-    const contributor = await createContributor(options);
+    const contributor = await (isApp ? createAppContributor : createContributor)(options);
     // Two quick submits must not leave a contributor running that Stop cannot reach.
     if (running) return;
-    current = contributor;
-    view.reset();
     listenTo(contributor, workload, options);
     // Its first status locks the controls.
     contributor.start();
@@ -82,4 +89,5 @@ export function setUpContribution(choice: WorkloadChoice, view: ContributionView
     if (current?.status.state === "paused") current.start();
     else current?.pause();
   });
+  return (contributor) => listenTo(contributor, choice.chosen, readContributorOptions(choice.chosen));
 }

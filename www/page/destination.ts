@@ -1,4 +1,6 @@
 // The choice of where results go.
+import { isApp } from "../app/api";
+import { bind, type Table } from "../app/settings";
 import { isPublic, placeName } from "../shared/address";
 import { byId } from "./dom";
 
@@ -22,7 +24,9 @@ function isPublicOffered(): boolean {
 
 /** Brings the note and the watchers up to date with the form. */
 export function refreshDestination(isSettled: boolean = true): void {
-  if (toPublic.checked && !isPublicOffered()) toLocal.checked = true;
+  // The app then hides the whole choice, and keeps it for the workload that has one.
+  const isUnusable = isApp ? peekDestination() === null : toPublic.checked;
+  if (isUnusable && !isPublicOffered()) toLocal.checked = true;
   localNote.hidden = placeName(peekDestination() ?? "") !== placeName(thisServer.href);
   for (const watcher of watchers) watcher(isSettled);
 }
@@ -49,6 +53,21 @@ export function setDestination(server: string): void {
 /** Takes what `peekDestination` gave on an earlier visit, perhaps for another workload. */
 export function restoreDestination(server: string): void {
   if (server !== thisServer.href && (server !== PUBLIC_SEARCH || isPublicOffered())) setDestination(server);
+}
+
+/** For the app, whose own server has no address to keep. */
+export function bindDestination(workload: string, key: string): void {
+  bind({
+    workload,
+    show(table: Table): void {
+      const server = table[key]?.[0]?.trim();
+      if (!server) toLocal.checked = true;
+      else if (isPublic(server)) toPublic.checked = true;
+      else [toOther.checked, serverUrl.value] = [true, server];
+      refreshDestination();
+    },
+    read: () => ({ [key]: toLocal.checked ? null : peekDestination() }),
+  });
 }
 
 /** The `server` option for the package, or null while the URL is blank. */

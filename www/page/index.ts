@@ -1,17 +1,20 @@
 // Joins the page's parts to each other.
 import type { Status } from "lendwatt";
+import { setUpApp } from "../app";
+import { isApp } from "../app/api";
+import { APP_TOOLS } from "../app/tools";
 import { setActivity } from "./activity";
 import { labelSliders, setUpComfort } from "./comfort";
 import { setUpContribution } from "./contribution";
 import { peekDestination, refreshDestination, setUpDestination, watchDestination } from "./destination";
 import { showGlance } from "./glance";
-import { loadLifetime, showLifetime } from "./lifetime-view";
+import { followLifetime, loadLifetime } from "./lifetime-view";
 import { Link } from "./link";
 import { clearRateHistory, resetRate, showRate } from "./rate-view";
 import { keepSettings, loadSettings, restoreSettings } from "./saved-settings";
 import { fillFromLink } from "./settings";
 import { resetStatus, showError, showStatus } from "./status-view";
-import { setUpTools } from "./tools";
+import { BROWSER_TOOLS, setUpTools } from "./tools";
 import { clearToolOutput } from "./tools/runner";
 import type { PageWorkload } from "./workload";
 import { WorkloadChoice } from "./workload-choice";
@@ -39,8 +42,9 @@ function resetForEachServer(workloads: PageWorkload[], choice: WorkloadChoice): 
 
 /** The first workload is the default. */
 export function setUpPage(workloads: [PageWorkload, ...PageWorkload[]]): void {
-  const saved = loadSettings();
-  const link = new Link(location.search);
+  // The app has its own settings, which no link may change.
+  const saved = isApp ? {} : loadSettings();
+  const link = new Link(isApp ? "" : location.search);
   const linkedName = link.choice(
     "workload",
     workloads.map(({ name }) => name),
@@ -50,17 +54,22 @@ export function setUpPage(workloads: [PageWorkload, ...PageWorkload[]]): void {
 
   setUpDestination();
   setUpComfort();
-  setUpTools(choice);
-  setUpContribution(choice, {
+  setUpTools(choice, isApp ? APP_TOOLS : BROWSER_TOOLS);
+  const follow = setUpContribution(choice, {
     reset: clearRateHistory,
     showOverview(status: Status): void {
       showStatus(status, choice.chosen.activityName);
       showRate(status.rate, choice.chosen.rateFormat);
       showGlance(status, choice.chosen);
-      if (status.lifetime) showLifetime(status.lifetime);
+      followLifetime(status);
     },
     showError,
   });
+  if (isApp) {
+    resetForEachServer(workloads, choice);
+    void setUpApp(workloads, choice, follow);
+    return;
+  }
 
   restoreSettings(saved);
   fillFromLink(link);

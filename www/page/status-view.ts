@@ -41,8 +41,8 @@ export function showStatus(status: Overview, activityName: string): void {
   tryNow.hidden = !status.canTryNow;
 }
 
-export function showToolStatus(activity: string, text: string, isPaused: boolean): void {
-  showStatus({ ...IDLE, state: isPaused ? "paused" : "searching", message: text }, activity);
+export function showToolStatus(activity: string, text: string, state: Status["state"]): void {
+  showStatus({ ...IDLE, state, message: text }, activity);
 }
 
 export function resetStatus(): void {

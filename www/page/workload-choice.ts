@@ -24,13 +24,13 @@ export class WorkloadChoice {
     this.#onChange = onChange;
     this.#chosen = first;
     this.#show(first);
-    for (const workload of all) {
-      radioOf(workload).addEventListener("change", () => {
-        this.#visit.abort();
-        this.#show(workload);
-        this.enter();
-      });
-    }
+    for (const workload of all) radioOf(workload).addEventListener("change", () => this.choose(workload));
+  }
+
+  choose(workload: PageWorkload): void {
+    this.#visit.abort();
+    this.#show(workload);
+    this.enter();
   }
 
   get chosen(): PageWorkload {

@@ -33,6 +33,8 @@ export interface PageWorkload<W extends Workload = Workload> {
   rateFormat: RateFormat;
   /** Fills in its own controls, as the page loads. */
   fillFromLink?(link: Link): void;
+  /** In the app: ties to its settings those controls that `data-setting` cannot. */
+  bindSettings?(): void;
   /** What the form now chooses. */
   variant(): Variant;
   /** The visitor has chosen this workload. `left` aborts when they choose another. */

@@ -18,7 +18,11 @@ export type Find = { base: Base,
 /**
  * In decimal.
  */
-number: string, num_uniques: number, };
+number: string, num_uniques: number, 
+/**
+ * The local date, such as `2027-01-31`. Finds that 0.1.0 kept have none.
+ */
+date?: string, };
 
 export type NearMiss = { 
 /**
@@ -116,4 +120,36 @@ rate: number,
  * With this run. Absent until they have been read.
  */
 lifetime: Totals | null, };
+
+export type BaseProgress = { mode: NiceMode, base: Base, 
+/**
+ * Every field has a result, and no second search is pending.
+ */
+finished: boolean, size: string, searched: string, confirmed: string, 
+/**
+ * The sum of the results that stand. Only the detailed mode has it.
+ */
+bins?: Array<string>, 
+/**
+ * For equal parts of the base in order, the shares that are searched and confirmed, from 0 to 1.
+ */
+map: Array<[number, number]>, 
+/**
+ * The names with a result in the last ten minutes, the latest first.
+ */
+active: Array<string>, 
+/**
+ * Numbers a second, over the last five to ten minutes.
+ */
+rate: number, seconds_left: number | null, best: Array<CreditedFind>, };
+
+export type CreditedFind = { mode: NiceMode, base: Base, number: string, num_uniques: number, 
+/**
+ * Of the first to send it.
+ */
+username: string, 
+/**
+ * In Unix seconds.
+ */
+found_at: number, };
 

@@ -1,5 +1,6 @@
 // The finished fields of the chosen mode and server: accepted in this visit, still to be sent, and refused.
-import { type NiceMode, type UnsentResults, unsentResults } from "lendwatt";
+import { type NiceMode, type NiceStatus, type UnsentResults, unsentResults } from "lendwatt";
+import { isApp } from "../../app/api";
 import { peekDestination, watchDestination } from "../../page/destination";
 import { byId, setText } from "../../page/dom";
 import { groupDigits } from "../../page/format";
@@ -31,19 +32,23 @@ function show(results: UnsentResults, isSending: boolean): void {
 }
 
 export function countAcceptedField({ mode, server }: { mode?: NiceMode; server?: string }): void {
+  if (isApp) return;
   const key = scope(mode, server);
   acceptedFields.set(key, (acceptedFields.get(key) ?? 0) + 1);
   showAccepted();
 }
 
-export function showUnsent(results: UnsentResults): void {
+export function showFields(status: NiceStatus): void {
   lastStatusAt = performance.now();
-  show(results, true);
+  show(status, !isApp || status.state !== "stopped");
+  // The app's run may be older than this visit.
+  if (isApp) setText(accepted, groupDigits(String(status.accepted)));
 }
 
 async function showStored(): Promise<void> {
   const [asked, server] = [chosenScope(), peekDestination()];
-  const stored = server === null ? null : await unsentResults({ server, mode: readMode() }).catch(() => null);
+  const stored =
+    server === null || isApp ? null : await unsentResults({ server, mode: readMode() }).catch(() => null);
   const isReported = performance.now() - lastStatusAt < REFRESH_MS;
   if (asked === chosenScope() && !isReported) show(stored ?? { unsent: 0, refused: 0 }, false);
 }
@@ -54,7 +59,7 @@ export function followFields(left: AbortSignal): void {
     showAccepted();
     void showStored();
   };
-  const timer = setInterval(() => document.hidden || showStored(), REFRESH_MS);
+  const timer = setInterval(() => isApp || document.hidden || showStored(), REFRESH_MS);
   left.addEventListener("abort", () => clearInterval(timer));
   modeMenu.addEventListener("change", refresh, { signal: left });
   watchDestination(refresh, left);

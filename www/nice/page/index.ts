@@ -1,17 +1,21 @@
 import type { AcceptedField, ContributorOptions, NiceMode } from "lendwatt";
+import { bindDestination } from "../../page/destination";
 import { byId } from "../../page/dom";
 import { progressText, type RateParts, scale, shortCount, steadyDigits } from "../../page/format";
 import type { PageWorkload, Variant } from "../../page/workload";
 import { countAcceptedField, followFields } from "./fields-view";
 import { noteFinds, readKeptFinds } from "./kept-finds";
 import { KNOWN_ANSWERS } from "./known-answers";
-import { followLeaderboard, refreshLeaderboard } from "./leaderboard";
+import { leaderboard } from "./leaderboard";
 import { fillModeFromLink, modeMenu, readMode, showMarkupOfMode } from "./mode";
+import { groupProgress } from "./progress";
 import { scanRange } from "./scan";
 import { resetNiceView, showNiceStatus } from "./view";
 import "./nice.css";
 
 const username = byId("username", HTMLInputElement);
+
+const PANELS = [groupProgress, leaderboard];
 
 const VARIANTS: Record<NiceMode, Variant> = {
   detailed: { benchmark: "nice-detailed", totals: "nice", knownAnswers: KNOWN_ANSWERS.detailed },
@@ -29,6 +33,7 @@ export const nice: PageWorkload<"nice"> = {
     axisLabel: shortCount,
   },
   fillFromLink: fillModeFromLink,
+  bindSettings: () => bindDestination("nice", "api-base"),
   variant: () => VARIANTS[readMode()],
   enter(left: AbortSignal, onNewVariant: () => void): void {
     const followMode = (): void => {
@@ -39,7 +44,7 @@ export const nice: PageWorkload<"nice"> = {
     showMarkupOfMode();
     modeMenu.addEventListener("change", followMode, { signal: left });
     followFields(left);
-    followLeaderboard(left);
+    for (const panel of PANELS) panel.follow(left);
     void readKeptFinds();
   },
   readOptions: () => ({ mode: readMode(), username: username.value }),
@@ -49,7 +54,7 @@ export const nice: PageWorkload<"nice"> = {
   onResult({ base, numbers }: AcceptedField, options: ContributorOptions<"nice">): void {
     noteFinds(numbers.map((find) => ({ base, ...find })));
     countAcceptedField(options);
-    refreshLeaderboard();
+    for (const panel of PANELS) panel.noteResult();
   },
   scan: scanRange,
 };

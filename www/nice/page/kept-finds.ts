@@ -1,7 +1,10 @@
-// The finds that this browser has kept, and their export.
+// The finds that this browser or the app has kept, and their export.
 import { type Find, keptFinds } from "lendwatt";
-import { byId, setText } from "../../page/dom";
-import { groupDigits } from "../../page/format";
+import { isApp } from "../../app/api";
+import { appRecords } from "../../app/records";
+import { byId, create, setText } from "../../page/dom";
+import { counted, groupDigits } from "../../page/format";
+import { recentDays } from "../../page/history-view";
 import { longList, saveJson } from "../../page/long-list";
 import { announceIfNice, isKnown } from "./announcement";
 import { offerBest } from "./best";
@@ -13,19 +16,35 @@ const list = byId("finds", HTMLElement);
 /** The store's and this visit's, so that a long list is not read over and over, and a failing store loses none. */
 const finds = new Map<string, Find>();
 
-const describe = ({ number, num_uniques, base }: Find): string =>
-  `${groupDigits(number)} uses ${num_uniques === base ? "all" : `${num_uniques} of the`} ${base} digits in base ${base}`;
+function describe({ number, num_uniques, base, date }: Find): string {
+  const used = num_uniques === base ? "all" : `${num_uniques} of the`;
+  return `${groupDigits(number)} uses ${used} ${base} digits in base ${base}${date ? ` (${date})` : ""}`;
+}
 
-export function noteFinds(found: Find[]): void {
+/** Below the bars of the days' work. */
+function markDays(): void {
+  const counts = new Map<string | undefined, number>();
+  for (const { date } of finds.values()) counts.set(date, (counts.get(date) ?? 0) + 1);
+  const mark = (date: string): HTMLElement =>
+    create("i", counts.has(date) ? { title: `${date}: ${counted(counts.get(date) ?? 0, "find")}` } : {});
+  byId("find-days", HTMLElement).replaceChildren(...recentDays().map(mark));
+}
+
+/** A find that is new to the page is today's, unless the store has given it. */
+export function noteFinds(found: Find[], areStored: boolean = false): void {
   const before = finds.size;
-  for (const { base, number, num_uniques } of found) {
-    const find = { base, number, num_uniques };
-    finds.set(`${base}:${number}`, find);
+  for (const { base, number, num_uniques, date: storedDate } of found) {
+    const key = `${base}:${number}`;
+    if (finds.has(key) && !areStored) continue;
+    const date = areStored ? storedDate : recentDays().at(-1);
+    const find = { base, number, num_uniques, ...(date && { date }) };
+    finds.set(key, find);
     offerBest(find);
     // The visitor may have been away when it was found.
     if (!isKnown(find)) announceIfNice(find);
   }
-  if (finds.size === before) return;
+  if (finds.size === 0 || (finds.size === before && !areStored)) return;
+  markDays();
   const bestFirst = [...finds.values()].sort((a, b) => b.num_uniques / b.base - a.num_uniques / a.base);
   list.replaceChildren(longList("near-misses", bestFirst, describe));
   setText(count, groupDigits(String(finds.size)));
@@ -34,7 +53,8 @@ export function noteFinds(found: Find[]): void {
 
 /** The card of totals says so if the store cannot be read. */
 export async function readKeptFinds(): Promise<void> {
-  noteFinds(await keptFinds().catch(() => []));
+  const stored = isApp ? appRecords<Find>("find").then((records) => [...records.values()]) : keptFinds();
+  noteFinds(await stored.catch(() => []), true);
 }
 
 async function exportFinds(): Promise<void> {

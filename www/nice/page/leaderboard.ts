@@ -1,25 +1,55 @@
-// The destination's leaderboard. No server is asked unless the visitor has opened it.
-import { peekDestination, watchDestination } from "../../page/destination";
-import { byId, create, setText } from "../../page/dom";
-import { errorText, groupDigits, spokenCount } from "../../page/format";
-import { isPublic } from "../../shared/address";
-import { fetchLeaders, type Leader } from "./leaders";
-import { modeMenu, readMode } from "./mode";
+// Who has searched the most numbers for the chosen server.
+import type { NiceMode } from "lendwatt";
+import { byId, create } from "../../page/dom";
+import { groupDigits, spokenCount } from "../../page/format";
+import { isDecimal } from "../../shared/decimal";
+import type { BaseProgress } from "../generated/types";
+import { baseOption, fetchBases, offerBases } from "./bases";
+import { askServer, ServerPanel } from "./server-panel";
 
-const REFRESH_MS = 15_000;
-const AFTER_RESULT_MS = 2000;
+const FIRST_SHOWN = 20;
+const MORE_SHOWN = 100;
+/** The server gives no more at once. */
+const MOST_SHOWN = 1000;
 
-const panel = byId("leaderboard", HTMLDetailsElement);
-const note = byId("leaderboard-note", HTMLElement);
+interface Leader {
+  /** An earlier release's server gives none. */
+  rank?: number;
+  /** A stranger's text. */
+  username: string;
+  fields: number;
+  /** In decimal. */
+  numbers: string;
+}
+
+interface Board {
+  /** Best first, and then the visitor's own row. */
+  leaders: Leader[];
+  bases: BaseProgress[];
+}
+
 const table = byId("leaders", HTMLTableElement);
+const baseMenu = byId("leaderboard-base", HTMLSelectElement);
+const more = byId("more-leaders", HTMLButtonElement);
 const nameField = byId("username", HTMLInputElement);
 
-let asked: { server: string | null; mode: string; at: number } | null = null;
-let hasNewResult = false;
-let isLoading = false;
-let timer: ReturnType<typeof setTimeout> | undefined;
+let limit = FIRST_SHOWN;
 
 const ownName = (): string => nameField.value.trim() || "anonymous";
+
+function isLeader(row: Partial<Leader> | null): row is Leader {
+  return isDecimal(row?.numbers) && typeof row?.username === "string" && Number.isSafeInteger(row.fields);
+}
+
+async function fetchBoard(root: string, mode: NiceMode): Promise<Board | string> {
+  const bases = (await fetchBases(root, mode)) ?? [];
+  const query = new URLSearchParams({ mode, name: ownName(), limit: String(limit) });
+  if (bases.some(({ base }) => String(base) === baseMenu.value)) query.set("base", baseMenu.value);
+  const rows = await askServer(root, `/leaderboard?${query}`);
+  if (!Array.isArray(rows) || !rows.every(isLeader)) return "This server has no leaderboard.";
+  if (rows.length === 0 && !query.has("base")) return "No one has finished a field here yet.";
+  return { leaders: rows.slice(0, limit + 1), bases };
+}
 
 function row({ rank, username, fields, numbers }: Leader, index: number): HTMLElement {
   const cell = (text: string): HTMLElement => create("td", {}, text);
@@ -35,61 +65,19 @@ function row({ rank, username, fields, numbers }: Leader, index: number): HTMLEl
   );
 }
 
-/** A sentence stands in for the rows where there are none. */
-function show(content: Leader[] | string): void {
-  const leaders = typeof content === "string" ? [] : content;
-  setText(note, typeof content === "string" ? content : "");
-  table.hidden = leaders.length === 0;
+function show(board: Board | null): void {
+  const { leaders = [], bases = [] } = board ?? {};
+  table.hidden = board === null;
   table.tBodies[0]?.replaceChildren(...leaders.map(row));
+  more.hidden = leaders.length < limit || limit === MOST_SHOWN;
+  byId("leaderboard-bases", HTMLElement).hidden = bases.length < 2;
+  offerBases(baseMenu, [new Option("All bases", ""), ...bases.map(baseOption)]);
 }
 
-async function contentFor(server: string | null): Promise<Leader[] | string> {
-  if (server === null) return "Enter the server’s URL to see its leaderboard.";
-  if (isPublic(server)) return "The public search shows its leaderboard at nicenumbers.net.";
-  try {
-    const leaders = await fetchLeaders(server, readMode(), ownName());
-    if (leaders === null) return "This server has no leaderboard.";
-    return leaders.length > 0 ? leaders : "No one has finished a field here yet.";
-  } catch (error) {
-    return errorText(error);
-  }
-}
+export const leaderboard = new ServerPanel({ name: "leaderboard", fetch: fetchBoard, show });
 
-async function load(): Promise<void> {
-  clearTimeout(timer);
-  if (!panel.open) return;
-  const request = { server: peekDestination(), mode: readMode(), at: performance.now() };
-  if (request.server !== asked?.server || request.mode !== asked.mode) show("Asking the server…");
-  [asked, hasNewResult, isLoading] = [request, false, true];
-  const content = await contentFor(request.server);
-  if (asked !== request) return;
-  isLoading = false;
-  show(content);
-  loadAgainAfter(hasNewResult ? AFTER_RESULT_MS : REFRESH_MS);
-}
-
-function loadAgainAfter(milliseconds: number): void {
-  clearTimeout(timer);
-  // Not for a URL that is being typed.
-  const again = (): void => {
-    if (document.hidden || peekDestination() !== asked?.server) loadAgainAfter(REFRESH_MS);
-    else void load();
-  };
-  timer = setTimeout(again, milliseconds);
-}
-
-export function refreshLeaderboard(): void {
-  hasNewResult = true;
-  if (asked && panel.open && !isLoading) loadAgainAfter(asked.at + AFTER_RESULT_MS - performance.now());
-}
-
-export function followLeaderboard(left: AbortSignal): void {
-  panel.addEventListener("toggle", load, { signal: left });
-  modeMenu.addEventListener("change", load, { signal: left });
-  nameField.addEventListener("change", load, { signal: left });
-  // A half-typed URL may be some other host's, which must not be contacted.
-  watchDestination((isSettled) => isSettled && peekDestination() !== asked?.server && void load(), left);
-  left.addEventListener("abort", () => {
-    panel.open = false;
-  });
-}
+for (const control of [nameField, baseMenu]) control.addEventListener("change", leaderboard.load);
+more.addEventListener("click", () => {
+  limit = Math.min(limit + MORE_SHOWN, MOST_SHOWN);
+  void leaderboard.load();
+});

@@ -1,9 +1,9 @@
 // What a bug report needs, as text to copy. A part that fails is reported, and the rest goes on.
 import { bench, probe } from "lendwatt";
 import { version } from "../../../package.json";
-import { create } from "../dom";
 import { errorText } from "../format";
 import type { PageWorkload } from "../workload";
+import { copyableReport } from "./copyable-report";
 import { findGpu, type Gpu, whyNoGpu } from "./gpu";
 import { readToolOptions } from "./progress";
 import { runChecks } from "./self-test";
@@ -65,23 +65,5 @@ async function reportText(workload: PageWorkload, signal: AbortSignal): Promise<
 }
 
 export async function showDeviceReport(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
-  const text = create("textarea", {
-    class: "report",
-    readonly: "",
-    wrap: "off",
-    "aria-label": "Device report",
-  });
-  text.value = await reportText(workload, signal);
-  const outcome = create("span", { class: "aside" });
-  const copy = create("button", {}, "Copy the report");
-  copy.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(text.value);
-      outcome.textContent = "Copied.";
-    } catch {
-      text.select();
-      outcome.textContent = "The browser refused. The text is selected for you to copy.";
-    }
-  });
-  return [text, create("p", { class: "report-actions" }, copy, outcome)];
+  return copyableReport("Device report", await reportText(workload, signal));
 }

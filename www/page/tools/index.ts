@@ -5,7 +5,7 @@ import type { PageWorkload } from "../workload";
 import type { WorkloadChoice } from "../workload-choice";
 import { showDeviceReport } from "./device-report";
 import { readToolOptions } from "./progress";
-import { runTool } from "./runner";
+import { runTool, type Tools } from "./runner";
 import { selfTest } from "./self-test";
 
 async function benchmark(workload: PageWorkload, signal: AbortSignal): Promise<HTMLElement[]> {
@@ -23,11 +23,13 @@ async function benchmark(workload: PageWorkload, signal: AbortSignal): Promise<H
   return [rate, create("p", { class: "caption" }, `${result.device}, kernel ${result.kernel}${pace}`)];
 }
 
-export function setUpTools(choice: WorkloadChoice): void {
+export const BROWSER_TOOLS: Tools = { benchmark, selfTest, deviceReport: showDeviceReport };
+
+export function setUpTools(choice: WorkloadChoice, tools: Tools): void {
   for (const [id, activity, tool] of [
-    ["benchmark", "Measuring", benchmark],
-    ["self-test", "Testing", selfTest],
-    ["device-report", "Testing and measuring", showDeviceReport],
+    ["benchmark", "Measuring", tools.benchmark],
+    ["self-test", "Testing", tools.selfTest],
+    ["device-report", "Testing and measuring", tools.deviceReport],
   ] as const) {
     byId(id, HTMLButtonElement).addEventListener("click", () => {
       void runTool(activity, (signal) => tool(choice.chosen, signal));

@@ -27,7 +27,7 @@ function show({
   setText(words, text);
   if (progress === null) bar.removeAttribute("value");
   else bar.value = progress;
-  showToolStatus(activity, text, waiting !== null);
+  showToolStatus(activity, text, waiting === null ? "searching" : "paused");
 }
 
 /** `name` is such as `Scanning`. */

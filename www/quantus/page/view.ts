@@ -3,7 +3,7 @@ import type { QuantusStatus } from "lendwatt";
 import { byId, setText } from "../../page/dom";
 import { groupDigits, roughDuration, spokenCount } from "../../page/format";
 
-const SHARE_KINDS = ["accepted", "stale", "rejected", "forwarded"] as const;
+const SHARE_KINDS = ["accepted", "stale", "rejected", "forwarded", "sent"] as const;
 
 const counters = SHARE_KINDS.map((kind) => ({ kind, element: byId(`shares-${kind}`, HTMLElement) }));
 const nextShare = byId("next-share", HTMLElement);

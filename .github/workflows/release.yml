@@ -1,0 +1,78 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    container:
+      image: node:22-bookworm
+      options: --privileged
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - name: Check that the tag is the version
+        run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - name: Build every archive, and run each
+        run: ./x test platforms
+      - uses: actions/upload-artifact@v4
+        with:
+          name: archives-linux
+          path: release/
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: dist/
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - uses: dtolnay/rust-toolchain@stable
+      - run: ./x package
+      - name: Start what is to be published
+        run: |
+          tar -xzf release/*-apple-darwin.tar.gz -C "$RUNNER_TEMP" --strip-components 1
+          "$RUNNER_TEMP/lendwatt" selftest --backend cpu
+      - uses: actions/upload-artifact@v4
+        with:
+          name: archives-macos
+          path: release/*-apple-darwin.tar.gz
+
+  publish:
+    needs: [linux, macos]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: archives-*
+          merge-multiple: true
+      - run: sha256sum lendwatt-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md." lendwatt-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+
+  pages:
+    needs: publish
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4

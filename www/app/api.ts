@@ -1,0 +1,53 @@
+// Requests to `lendwatt app`, which serves this page as its control panel. Their other half is `src/app/routes.rs`.
+
+export const isApp = "app" in document.documentElement.dataset;
+
+const KEY_NAME = "lendwatt-app-key";
+
+/** The app cannot be commanded from this page any more. */
+export class AppLost extends Error {}
+
+let key: Promise<string> | undefined;
+
+async function send(path: string, request: RequestInit, body?: unknown): Promise<string> {
+  const headers = { ...request.headers, "content-type": "application/json" };
+  const reply = await fetch(path, { ...request, headers, body: JSON.stringify(body) }).catch((cause) => {
+    request.signal?.throwIfAborted();
+    throw new AppLost("Lendwatt is not running. Start it again to open a new page.", { cause });
+  });
+  if (reply.status === 401)
+    throw new AppLost("This page has no key. Start Lendwatt again to open one that has.");
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(text);
+  return text;
+}
+
+/** The address has the key or a ticket for it. It is moved out of sight, to where a reload finds it. */
+async function findKey(): Promise<string> {
+  const fragment = location.hash.slice(1);
+  history.replaceState(null, "", location.pathname);
+  addEventListener("hashchange", () => location.reload());
+  const ticket = new URLSearchParams(fragment).get("ticket");
+  const given = ticket ? JSON.parse(await send("/app/key", { method: "POST" }, ticket)) : fragment;
+  try {
+    if (given) sessionStorage.setItem(KEY_NAME, given);
+    return sessionStorage.getItem(KEY_NAME) ?? "";
+  } catch {
+    return given;
+  }
+}
+
+export async function ask(
+  method: string,
+  path: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<string> {
+  key ??= findKey();
+  const authorization = `Bearer ${encodeURIComponent(await key)}`;
+  return send(path, { method, signal, headers: { authorization } }, body);
+}
+
+export async function get<Reply>(path: string): Promise<Reply> {
+  return JSON.parse(await ask("GET", path));
+}

@@ -1,0 +1,82 @@
+// How far the chosen server's group has come with each base.
+import type { NiceMode } from "lendwatt";
+import { byId, create } from "../../page/dom";
+import { groupDigits, roughDuration, spokenCount } from "../../page/format";
+import type { BaseProgress, CreditedFind } from "../generated/types";
+import { baseOption, fetchBases, offerBases } from "./bases";
+import { Histogram } from "./histogram";
+import { ServerPanel } from "./server-panel";
+
+const report = byId("progress-report", HTMLElement);
+const baseMenu = byId("progress-base", HTMLSelectElement);
+const histogram = new Histogram(byId("progress-histogram", HTMLElement));
+
+let bases: BaseProgress[] = [];
+
+/** Rounded down, so that 100% means all. */
+function percent(part: string, whole: string): string {
+  return `${Number((1000n * BigInt(part)) / (BigInt(whole) || 1n)) / 10}%`;
+}
+
+/** A stranger's text: <bdi> keeps its direction marks from reordering ours. */
+const nameOf = (name: string): HTMLElement => create("bdi", {}, String(name));
+
+function timeLeft({ finished, searched, size, seconds_left }: BaseProgress): string {
+  if (finished) return "None: it is finished";
+  if (searched === size) return "Only second searches are left";
+  return seconds_left ? roughDuration(seconds_left) : "Not known until results come in";
+}
+
+function facts(progress: BaseProgress): HTMLElement[] {
+  const { size, searched, confirmed, rate, active } = progress;
+  const rows: [string, ...(string | Node)[]][] = [
+    ["Searched", `${percent(searched, size)} of ${spokenCount(Number(size))} numbers`],
+    ["Confirmed", percent(confirmed, size)],
+    ["Rate", `${spokenCount(Number(rate))} numbers a second`],
+    ["Time left", timeLeft(progress)],
+    ["Active", ...(active.length > 0 ? active.flatMap((name) => [", ", nameOf(name)]).slice(1) : ["No one"])],
+  ];
+  return rows.flatMap(([name, ...value]) => [create("dt", {}, name), create("dd", {}, ...value)]);
+}
+
+function square([searched, confirmed]: [number, number]): HTMLElement {
+  const element = create("i");
+  element.style.setProperty("--searched", `${100 * searched}%`);
+  element.style.setProperty("--confirmed", `${100 * confirmed}%`);
+  return element;
+}
+
+function findItem({ number, num_uniques, base, username }: CreditedFind): HTMLElement {
+  const score = num_uniques === base ? "is nice" : `has ${num_uniques} digits`;
+  return create("li", {}, `${groupDigits(String(number))} ${score}. Found by `, nameOf(username));
+}
+
+function draw(): void {
+  const progress = bases.find(({ base }) => String(base) === baseMenu.value);
+  report.hidden = !progress;
+  if (!progress) return;
+  const { base, map, bins = [], best } = progress;
+  byId("progress-map", HTMLElement).replaceChildren(...map.map(square));
+  byId("progress-facts", HTMLElement).replaceChildren(...facts(progress));
+  histogram.show({ base, bins: bins.map(Number) });
+  const finds = best.length > 0 ? best.map(findItem) : [create("li", {}, "None yet.")];
+  byId("progress-finds", HTMLElement).replaceChildren(...finds);
+}
+
+export const groupProgress = new ServerPanel<BaseProgress[]>({
+  name: "progress",
+  async fetch(root: string, mode: NiceMode): Promise<BaseProgress[] | string> {
+    const found = await fetchBases(root, mode);
+    if (found === null) return "This server does not tell its progress.";
+    return found.length > 0 ? found : "No one has begun this mode here yet.";
+  },
+  show(found: BaseProgress[] | null): void {
+    bases = found ?? [];
+    // The one in hand comes first.
+    const inOrder = bases.toSorted((a, b) => Number(a.finished) - Number(b.finished) || b.base - a.base);
+    offerBases(baseMenu, inOrder.map(baseOption));
+    draw();
+  },
+});
+
+baseMenu.addEventListener("change", draw);

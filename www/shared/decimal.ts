@@ -1,0 +1,3 @@
+export function isDecimal(value: unknown): boolean {
+  return typeof value === "string" && /^\d+$/.test(value);
+}
