@@ -90,7 +90,7 @@ impl<W: Work> Engine<W> {
     pub fn scan_status(&self) -> TaskStatus {
         let status = self.task_status();
         self.read(|State { queue, devices, .. }| {
-            match queue.jobs().next().filter(|_| status.device.is_some()) {
+            match queue.jobs().next().filter(|job| status.device.is_some() || job.searched > 0) {
                 Some(job) => TaskStatus {
                     progress: Some(job.searched as f64 / job.work.size().max(1) as f64),
                     seconds_left: devices

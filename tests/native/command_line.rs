@@ -93,7 +93,7 @@ fn bad_arguments_exit_with_2_and_name_the_cause() {
         ("bench nice-detailed --start 1", "base 50's range"),
         ("bench --start 1", "base 58's range"),
         ("bench quantus --base 50", "takes no --base"),
-        ("bench nice-detailed --threads 257", "at most 256"),
+        ("bench nice-detailed --threads 257", "from 0 to 256"),
     ] {
         let output = program(arguments).output().unwrap();
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arguments}");

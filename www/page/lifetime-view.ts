@@ -14,7 +14,7 @@ const accepted = byId("lifetime-accepted", HTMLElement);
 const unkept = byId("lifetime-unkept", HTMLElement);
 
 let wanted: TotalsName | undefined;
-let timer: ReturnType<typeof setTimeout> | undefined;
+let isReloadDue = false;
 
 function showTotals(totals: Totals | null): void {
   searched.dataset.count = totals?.searched ?? "";
@@ -42,8 +42,10 @@ export async function loadLifetime(name: TotalsName): Promise<void> {
 
 export function followLifetime({ lifetime }: Status): void {
   if (lifetime) showTotals(lifetime);
-  timer ??= setTimeout(() => {
-    timer = undefined;
+  if (isReloadDue) return;
+  isReloadDue = true;
+  setTimeout(() => {
+    isReloadDue = false;
     if (wanted) void loadHistory(wanted);
   }, HISTORY_MS);
 }

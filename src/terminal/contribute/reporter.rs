@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -212,7 +213,8 @@ impl<P: Progress> Reporter<P> {
             let line = status.describe(accepted);
             log_file::write(&line);
             if !console::is_json() {
-                console::print(console::with_time(&line));
+                // Scripts read these lines, and expect them bare.
+                console::print(if io::stdout().is_terminal() { console::with_time(&line) } else { line });
             }
         }
     }

@@ -45,7 +45,9 @@ impl Settings {
     /// A file that does not exist is empty.
     pub fn read(path: &Path, program: &Command) -> Result<Self, SettingsError> {
         let text = match read_text(path, MAX_BYTES) {
-            Err(why) if why.kind() == io::ErrorKind::NotFound => String::new(),
+            Err(why) if matches!(why.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                String::new()
+            }
             text => text.map_err(|why| SettingsError::Unreadable(path.into(), why))?,
         };
         Self::parse(path, text, program)

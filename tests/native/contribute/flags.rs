@@ -63,9 +63,10 @@ fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
         ("quantus --cpu-workers 1e3", "from 0 to 256"),
         (&format!("quantus --user qzSECRET --stratum stratum+tcp://{address}"), "wrong or missing character"),
         (&format!("quantus --user ADDRESS.WORKER --stratum stratum+tcp://{address}"), "placeholder"),
-        ("quantus serve", "needs --auth-token"),
+        ("quantus serve", "needs --tls-cert-sha256"),
+        (&format!("quantus serve --tls-cert-sha256 {}", "0".repeat(64)), "needs --auth-token"),
         ("quantus --auth-token SECRET", "needs --tls-cert-sha256"),
-        (&format!("quantus --pool stratum+tcp://{address}"), "takes --stratum"),
+        (&format!("quantus --pool stratum+tcp://{address}"), "needs --user"),
         (&format!("quantus --pool {url} --auth-token SECRET"), "cannot be used with"),
         (&format!("quantus --user ada --stratum stratum+tls://{address}#SECRET"), "64 hex digits"),
     ] {

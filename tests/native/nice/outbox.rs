@@ -284,7 +284,8 @@ async fn a_nice_number_is_kept_and_announced_before_its_field_is_sent() {
     assert!(heard.noticed("69 is a nice number in base 10!"));
     let first = heard.statuses.iter().find(|status| !status.nice.is_empty()).unwrap();
     assert!(first.field.as_ref().unwrap().progress < 1.0);
-    assert_eq!((&finds(&rig.store).await.unwrap().0, first.nice.len()), (&first.nice, 1));
+    let (kept, _) = finds(&rig.store).await.unwrap();
+    assert!(matches!(&kept[..], [find] if find.number == first.nice[0].number && find.date.is_some()));
 }
 
 #[tokio::test(start_paused = true)]
@@ -383,10 +384,8 @@ async fn lifetime_totals_add_up_over_tabs_and_runs() {
     tokio::join!(tabs[0].run(&[]), tabs[1].run(&[]));
     let heard = rig.tab_for_fields(1).run(&[]).await;
     assert_eq!(heard.last().overview.lifetime, Some(Totals { searched: 15 * A_SECOND, accepted: 15 }));
-    assert_eq!(
-        rig.store.disk.records.borrow()["totals-nice"],
-        r#"{"version":1,"searched":"1500000","accepted":15}"#
-    );
+    let stored = rig.store.disk.records.borrow()["totals-nice"].clone();
+    assert!(stored.starts_with(r#"{"version":1,"searched":"1500000","accepted":15,"days":{"#), "{stored}");
 }
 
 #[tokio::test(start_paused = true)]
