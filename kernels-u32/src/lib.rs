@@ -7,5 +7,7 @@
 pub mod nice;
 pub mod quantus;
 mod shader;
+#[cfg(test)]
+mod test_gpu;
 
 pub use shader::{CompileError, ENTRY_POINT, Shader};

@@ -39,6 +39,15 @@ fn link(text: String, intrinsic: Option<&str>) -> String {
     }
 }
 
+/// CubeCL loads an atomic by adding 0 to it, for which the threads of a warp would take turns.
+#[cfg(feature = "cuda")]
+fn with_plain_load(line: &str) -> String {
+    match line.strip_suffix(", uint32(0));").and_then(|rest| rest.split_once("atomicAdd(")) {
+        Some((before, word)) => format!("{before}*(volatile uint32 *)({word});"),
+        None => line.into(),
+    }
+}
+
 impl Shader {
     pub fn new(workgroup_size: u32, expand: impl FnOnce(&mut Scope, Input, Output)) -> Self {
         let mut builder = KernelBuilder::new();
@@ -74,6 +83,7 @@ impl Shader {
         let kernel =
             self.compile(CppCompiler::<CudaDialect<PtxWmmaCompiler>>::default(), &Default::default())?;
         let text = link(kernel.to_string().replace("#include <cuda_runtime.h>", ""), intrinsic);
+        let text = Vec::from_iter(text.lines().map(with_plain_load)).join("\n");
         Ok((text.replace(&bounds, &format!("{bounds}, BLOCKS")), kernel.shared_memory_size() as u32))
     }
 

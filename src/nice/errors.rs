@@ -32,6 +32,8 @@ pub enum Flaw {
     Bins(Base),
     #[error("the bins count {counted} numbers, not {size}")]
     Sum { counted: u128, size: u64 },
+    #[error("a bit flipped while the powers were stepped")]
+    Drifted,
     #[error("a count is too large")]
     HugeCount,
     #[error("{searched} pieces were searched, not {size}")]

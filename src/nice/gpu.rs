@@ -50,7 +50,7 @@ impl GpuWork for Span {
         words[input::SIZE] = span.size() as u32;
         words[input::CUTOFF] = span.cutoff();
         words[input::SAMPLE] = *sample_at as u32 / SAMPLE_SIZE;
-        write_limbs(span.base(), span.numbers().start, &mut words[input::START..]);
+        write_limbs(span.base(), span.numbers().start - u128::from(input::LEAD), &mut words[input::START..]);
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
@@ -72,12 +72,17 @@ impl GpuWork for Span {
         let sample_tally = Tally {
             bins: bins(output::SAMPLE_BINS).collect(),
             listed: listed.iter().filter(|find| sample.numbers().contains(&find.number)).copied().collect(),
-            best: None,
+            ..Tally::default()
         };
 
         let truncated = passed > output::LIST_CAPACITY;
         Outcome {
-            findings: Tally { bins: bins(output::BINS).collect(), listed, best },
+            findings: Tally {
+                bins: bins(output::BINS).collect(),
+                listed,
+                best,
+                has_drifted: words[output::DRIFTED] != 0,
+            },
             truncated,
             sample: (!truncated).then_some((sample, sample_tally)),
         }

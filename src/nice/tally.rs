@@ -23,6 +23,9 @@ pub struct Tally {
     pub listed: Vec<Find>,
     /// Any one number from the highest bin.
     pub best: Option<Find>,
+    /// A run of steps did not end where it should have, so a bit has flipped and the bins are wrong.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_drifted: bool,
 }
 
 impl Tally {
@@ -49,6 +52,7 @@ impl Tally {
         for (bin, count) in self.bins.iter_mut().zip(&other.bins) {
             *bin += count;
         }
+        self.has_drifted |= other.has_drifted;
         self.listed.extend(&other.listed);
         self.listed.sort();
         if let Some(best) = other.best {
@@ -60,6 +64,9 @@ impl Tally {
     /// batch, and the server to every submission.
     pub fn verify(&self, span: &Span, truncated: bool) -> Result<(), Flaw> {
         let base = span.base();
+        if self.has_drifted {
+            return Err(Flaw::Drifted);
+        }
         if self.bins.len() != base.get() as usize {
             return Err(Flaw::Bins(base));
         }

@@ -143,7 +143,7 @@ impl Submission {
         Ok(Tally {
             bins: counts.collect::<Result<_, _>>()?,
             listed: sorted(self.nice_numbers.clone()),
-            best: None,
+            ..Tally::default()
         })
     }
 }

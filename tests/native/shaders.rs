@@ -2,7 +2,7 @@
 
 use lendwatt_devices::gpu::{Abilities, GpuWork};
 use lendwatt_devices::probe::Chain;
-use lendwatt_nice::only::{Method, Scheme};
+use lendwatt_nice::only::Scheme;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{BinaryOperator, Expression, Literal, Module};
@@ -91,11 +91,7 @@ fn every_variant_validates_and_translates() {
     nice::Base::all().for_each(check_variants::<nice::Span>);
     [quantus::Walk::Consecutive, quantus::Walk::Line].into_iter().for_each(check_variants::<quantus::Span>);
     for base in nice::Base::all().filter(|&base| nice::only::has_roots(base)) {
-        let schemes = [Method::Stride, Method::Join].map(|method| Scheme { base, method });
-        schemes
-            .into_iter()
-            .filter(|scheme| scheme.is_possible())
-            .for_each(check_variants::<nice::only::Field>);
+        Scheme::all(base).into_iter().for_each(check_variants::<nice::only::Field>);
     }
     for chain in Chain::ALL {
         translated(&chain.wgsl(), Capabilities::empty());

@@ -35,6 +35,16 @@ pub fn union(left: &Array<u32>, right: &Array<u32>, #[comptime] base: u32) -> Ar
 }
 
 #[cube]
+pub fn equal(left: &Array<u32>, right: &Array<u32>, #[comptime] base: u32) -> bool {
+    let mut differences = 0u32;
+    #[unroll]
+    for word in 0..comptime!(words(base)) {
+        differences |= left[word] ^ right[word];
+    }
+    differences == 0
+}
+
+#[cube]
 pub fn count(set: &Array<u32>, #[comptime] base: u32) -> u32 {
     let mut total = 0u32;
     #[unroll]

@@ -18,11 +18,12 @@ pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] p
 
     let run = Run::of_this_thread(input);
     let mut stepper = Stepper::new(input, run.last, plan);
-    if comptime!(plan.variant == Variant::Shifts) {
-        shifts::search(output, &memory, &mut stepper, run, plan);
+    let steps = if comptime!(plan.variant == Variant::Shifts) {
+        shifts::search(output, &memory, &mut stepper, run, plan)
     } else {
-        planes::search(output, &memory, &mut stepper, run, plan);
-    }
+        planes::search(output, &memory, &mut stepper, run, plan)
+    };
+    report::drift(output, stepper.is_at(input, run.last - steps, plan));
     sync_cube();
 
     report::bins(input, output, &memory, plan.base);

@@ -21,6 +21,7 @@ const BLOCK: u32 = 32;
 pub const PLANE_INDEX: Intrinsic =
     Intrinsic { wgsl: include_str!("plane_index.wgsl"), cuda: include_str!("plane_index.cu") };
 
+/// Returns how many steps it took.
 #[cube]
 pub fn search(
     output: &mut Array<Atomic<u32>>,
@@ -28,7 +29,7 @@ pub fn search(
     stepper: &mut Stepper,
     run: Run,
     #[comptime] plan: Plan,
-) {
+) -> u32 {
     // Two bins share a word, which saves registers.
     let bin_words = comptime!(plan.base.div_ceil(2) as usize);
     let mut bins = Array::<u32>::new(bin_words);
@@ -75,6 +76,7 @@ pub fn search(
         let numbers = bins[comptime!(bin as usize / 2)] >> comptime!(bin % 2 * 16) & 0xffff;
         report::count(memory, comptime!(bin + 1).runtime(), numbers);
     }
+    (run.steps + BLOCK - 1) / BLOCK * BLOCK
 }
 
 /// A thread's part of the planes.

@@ -48,6 +48,13 @@ pub fn count(histogram: &Memory, uniques: u32, numbers: u32) {
     histogram[((uniques - 1) * HISTOGRAM_COPIES + UNIT_POS_X % HISTOGRAM_COPIES) as usize].fetch_add(numbers);
 }
 
+#[cube]
+pub fn drift(output: &mut Array<Atomic<u32>>, is_right: bool) {
+    if !is_right {
+        output[output::DRIFTED].store(1);
+    }
+}
+
 /// Of two numbers in a run, the one with more distinct digits has the higher score.
 #[cube]
 pub fn score(uniques: u32, step: u32) -> u32 {

@@ -8,6 +8,7 @@ use super::report::{self, Memory, Run};
 use super::stepper::Stepper;
 use super::words::from_digit;
 
+/// Returns how many steps it took.
 #[cube]
 pub fn search(
     output: &mut Array<Atomic<u32>>,
@@ -15,7 +16,7 @@ pub fn search(
     stepper: &mut Stepper,
     run: Run,
     #[comptime] plan: Plan,
-) {
+) -> u32 {
     let mut high = high_digits(stepper, plan);
     let mut best = 0u32;
     for step in 0..run.steps {
@@ -31,11 +32,14 @@ pub fn search(
 
         let borrows = stepper.step(plan);
         if borrows.any() {
+            report::drift(output, digit_set::equal(&high, &high_digits(stepper, plan), plan.base));
             stepper.repay(borrows, plan);
             digit_set::copy(&mut high, &high_digits(stepper, plan), plan.base);
         }
     }
     run.witness(output, best);
+    report::drift(output, digit_set::equal(&high, &high_digits(stepper, plan), plan.base));
+    run.steps
 }
 
 #[cube]

@@ -2,12 +2,15 @@
 //!
 //! A step takes from the low digits of each value alone. The rare borrows of those are passed on apart.
 
+#[cfg(test)]
+mod tests;
+
 use cubecl::prelude::*;
 
 use super::buffers::input;
 use super::limbs::{multiply, normalise};
 use super::plan::{Plan, Power};
-use super::words::{DIGITS_PER_WORD, pack, ripple, subtract, subtract_word};
+use super::words::{DIGITS_PER_WORD, differences, pack, ripple, subtract, subtract_word};
 
 #[derive(CubeType)]
 pub struct Stepped {
@@ -43,7 +46,7 @@ impl Borrows {
 
 #[cube]
 impl Stepper {
-    /// At this offset from the input's first number.
+    /// At this offset from the input's first number. It may have wrapped below 0.
     pub fn new(input: &Array<u32>, offset: u32, #[comptime] plan: Plan) -> Stepper {
         let root_limbs = comptime!(plan.root_limbs());
         // Unused limbs cost nothing once compiled.
@@ -56,7 +59,8 @@ impl Stepper {
             n[limb] = 0;
             previous[limb] = 0;
             if comptime!(limb < root_limbs) {
-                n[limb] = input[input::START + limb] + offset * comptime!(u32::from(limb == 0));
+                n[limb] =
+                    input[input::START + limb] + (offset + input::LEAD) * comptime!(u32::from(limb == 0));
                 // Adding the highest value that the limbs can hold takes one away.
                 previous[limb] = n[limb] + comptime!(plan.base * plan.base - 1);
             }
@@ -87,6 +91,14 @@ impl Stepper {
         }
     }
 
+    /// Each step follows from the last, so a bit that flipped in any of them still shows at the end.
+    pub fn is_at(&self, input: &Array<u32>, offset: u32, #[comptime] plan: Plan) -> bool {
+        let right = Stepper::new(input, offset, plan);
+        let powers = self.square.differences(&right.square, plan.square)
+            | self.cube.differences(&right.cube, plan.cube);
+        powers | differences(&self.acceleration, &right.acceleration, plan.cube_step_moving) == 0
+    }
+
     /// If there is any borrow, [`Self::repay`] must follow.
     pub fn step(&mut self, #[comptime] plan: Plan) -> Borrows {
         let square = subtract(&mut self.square.moving, &self.square.step, plan.square.moving, plan.base);
@@ -109,6 +121,15 @@ impl Stepper {
             plan.cube_step_moving,
             plan.base,
         );
+    }
+}
+
+#[cube]
+impl Stepped {
+    fn differences(&self, other: &Stepped, #[comptime] power: Power) -> u32 {
+        differences(&self.moving, &other.moving, power.moving)
+            | differences(&self.high, &other.high, power.high)
+            | differences(&self.step, &other.step, power.moving)
     }
 }
 

@@ -87,3 +87,15 @@ pub fn ripple(
         borrow = subtract_word(number, u32::cast_from(borrow) >> 31, word, base);
     }
 }
+
+/// 0 if the lowest `digits` digits agree. The bytes above them hold whatever borrows have left there.
+#[cube]
+pub fn differences(left: &Array<u32>, right: &Array<u32>, #[comptime] digits: usize) -> u32 {
+    let mut all = 0u32;
+    #[unroll]
+    for word in 0..comptime!(digits.div_ceil(DIGITS_PER_WORD)) {
+        let spare = comptime!(((word + 1) * DIGITS_PER_WORD).saturating_sub(digits) as u32);
+        all |= (left[word] ^ right[word]) & comptime!(u32::MAX >> (8 * spare));
+    }
+    all
+}

@@ -1,12 +1,12 @@
 //! An exact sum of products of limbs, although it has 51 bits and no type here has more than 32.
 //!
-//! A column takes at most four products (one of weight 2 counts twice), at most three of them negative,
-//! of factors from -2^7 to 2^24 + 2^7. So its sum S is between -3.01 × 2^48 and 4.01 × 2^48.
+//! A column takes at most three products (one of weight 2 counts twice) of short elements' limbs. So its sum S is
+//! between -1.9 × 2^48 and 3.75 × 2^48.
 //!
 //! **With floats.** Wrapping integers give S mod 2^32. The same sum in f32, on top of `ANCHOR`, stays
 //! between 2^51 and 2^52, where a float's last bit is worth 2^28. Its bits are therefore H, close to
-//! S / 2^28: each of four additions is off by under 2^28 whichever way it rounds, and the conversions and
-//! products by under 2^27 together. S - H × 2^28 is then under 1.125 × 2^30, so S mod 2^32 fixes it.
+//! S / 2^28: each of three additions is off by under 2^28 whichever way it rounds, and the conversions and
+//! products by under 2^28 together. S - H × 2^28 is then under 2^30, so S mod 2^32 fixes it.
 //!
 //! **With integers.** Each factor is split into 12-bit halves, and three products a pair (Karatsuba) give
 //! the three parts of S, none above 2^28.1.
@@ -28,7 +28,7 @@ pub struct Column {
     high: i32,
 }
 
-/// S = `rest` + (`carry` - [`excess`]) × 2^24, with `rest` under 1.125 × 2^30 in size and the true carry
+/// S = `rest` + (`carry` - [`excess`]) × 2^24, with `rest` under 2^30 in size and the true carry
 /// under 1.01 × 2^26.
 #[derive(CubeType, Clone, Copy)]
 pub struct Split {

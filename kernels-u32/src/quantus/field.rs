@@ -1,10 +1,12 @@
 //! The field of p = 2^64 - 2^32 + 1, in four signed limbs of 24 bits.
 //!
 //! 2^96 is -1 mod p, so a product is a negacyclic convolution with no reduction step, and sums need no
-//! carries until the 7 spare bits run out. An element is either
+//! carries until the 7 spare bits run out. An element is one of
 //!
-//! - **tight**: every limb from -2^7 to 2^24 + 2^7, as a factor must be; or
-//! - **loose**: any limbs at all. Nothing here makes one above 1.4 × 2^30 in size.
+//! - **loose**: any limbs at all. Nothing here makes one above 1.45 × 2^30 in size;
+//! - **tight**: every limb from -2^7 to 2^24 + 2^7, so that many can be added; or
+//! - **short**: two limbs from 0 to 2^24, a third from -0.37 to 1.37 times that, and no fourth. A factor must be
+//!   short, and a product then takes 9 multiplications, not 16.
 //!
 //! `tests.rs` runs these functions at those bounds.
 
@@ -30,6 +32,23 @@ pub fn element(first: i32, second: i32, third: i32, fourth: i32) -> Element {
 pub fn tighten(x: Element) -> Element {
     let low = x & Element::new(0xff_ffff);
     low + element(-(x[3] >> 24), x[0] >> 24, x[1] >> 24, x[2] >> 24)
+}
+
+/// Loose to short. What lies at 2^72 moves to 2^40 - 2^8. With `is_narrow`, the fourth limb must be under 2^19 in
+/// size, and the third then comes out nearly tight.
+#[cube]
+pub fn shorten(x: Element, #[comptime] is_narrow: bool) -> Element {
+    let over = x[3] + (x[2] >> 24);
+    let mut second = x[1] + (over & 0xff) * 0x1_0000;
+    let mut first = x[0];
+    if comptime!(is_narrow) {
+        first -= over * 0x100;
+    } else {
+        first -= (over & 0xffff) * 0x100;
+        second -= over >> 16;
+    }
+    second += first >> 24;
+    element(first & 0xff_ffff, second & 0xff_ffff, (x[2] & 0xff_ffff) + (over >> 8) + (second >> 24), 0i32)
 }
 
 /// Loose: under 1.2 × 2^30.
@@ -58,32 +77,33 @@ fn product_column(
 ) -> Split {
     let mut column = Column::new();
     #[unroll]
-    for i in 0..4usize {
-        let sign = comptime!(if i <= limb { 1i32 } else { -1i32 });
-        column.add(sign, a[i], b[comptime!((4 + limb - i) % 4)], arithmetic);
+    for i in 0..3usize {
+        let j = comptime!((4 + limb - i) % 4);
+        if comptime!(j < 3) {
+            column.add(comptime!(if i <= limb { 1i32 } else { -1i32 }), a[i], b[j], arithmetic);
+        }
     }
     column.split(without_excess(limb, arithmetic), arithmetic)
 }
 
-/// Tight factors, and a tight result.
+/// Short factors, and a loose result.
 #[cube]
 pub fn multiply(a: Element, b: Element, #[comptime] arithmetic: Arithmetic) -> Element {
-    tighten(join(
+    join(
         product_column(a, b, 0usize, arithmetic),
         product_column(a, b, 1usize, arithmetic),
         product_column(a, b, 2usize, arithmetic),
         product_column(a, b, 3usize, arithmetic),
-    ))
+    )
 }
 
 #[cube]
 fn square_column(a: Element, #[comptime] limb: usize, #[comptime] arithmetic: Arithmetic) -> Split {
     let mut column = Column::new();
     #[unroll]
-    for i in 0..4usize {
+    for i in 0..3usize {
         let j = comptime!((4 + limb - i) % 4);
-        // Limbs 0, 1 and 3 are doubled, and never limb 2, which saves an instruction.
-        if comptime!(i == j || i != 2 && (j == 2 || i == 0 || i == 3 && j == 1)) {
+        if comptime!(i <= j && j < 3) {
             let weight =
                 comptime!((if i <= limb { 1i32 } else { -1i32 }) * (if i == j { 1i32 } else { 2i32 }));
             column.add(weight, a[i], a[j], arithmetic);
@@ -92,23 +112,23 @@ fn square_column(a: Element, #[comptime] limb: usize, #[comptime] arithmetic: Ar
     column.split(without_excess(limb, arithmetic), arithmetic)
 }
 
-/// As `multiply`, in ten products.
+/// As `multiply`, in six products.
 #[cube]
 pub fn square(a: Element, #[comptime] arithmetic: Arithmetic) -> Element {
-    tighten(join(
+    join(
         square_column(a, 0usize, arithmetic),
         square_column(a, 1usize, arithmetic),
         square_column(a, 2usize, arithmetic),
         square_column(a, 3usize, arithmetic),
-    ))
+    )
 }
 
-/// x^7. Loose to tight.
+/// x^7. Loose to loose.
 #[cube]
 pub fn sbox(loose: Element, #[comptime] arithmetic: Arithmetic) -> Element {
-    let x = tighten(loose);
-    let x2 = square(x, arithmetic);
-    multiply(multiply(x2, x, arithmetic), square(x2, arithmetic), arithmetic)
+    let x = shorten(loose, false);
+    let x3 = shorten(multiply(shorten(square(x, arithmetic), false), x, arithmetic), false);
+    multiply(shorten(square(x3, arithmetic), false), x, arithmetic)
 }
 
 fn diagonal_limb(plan: Plan, lane: usize, shift: usize, limb: usize) -> i32 {
@@ -126,15 +146,15 @@ fn diagonal_column(
 ) -> Split {
     let mut column = Column::new();
     #[unroll]
-    for shift in 0..4usize {
+    for shift in 0..3usize {
         let constant = comptime!(diagonal_limb(plan, lane, shift, limb));
         column.add(1i32, x[shift], constant.runtime(), plan.arithmetic);
     }
     column.split(addend, plan.arithmetic)
 }
 
-/// x times the lane's diagonal constant, in three columns, plus the addend. From a tight x, the product is
-/// loose: under 1.2 × 2^30.
+/// x times the lane's diagonal constant, in three columns, plus the addend. From a short x, the product is
+/// loose, under 1.2 × 2^30, and its fourth limb is under 2^19.
 #[cube]
 pub fn times_diagonal(
     x: Element,

@@ -28,7 +28,7 @@ pub const LANES: usize = 12;
 pub const VARIANTS: [(&str, Arithmetic); 2] =
     [("u32-floats", Arithmetic::Floats), ("u32-integers", Arithmetic::Integers)];
 
-/// How the high part of a sum of products is found. Both openers are exact.
+/// How the high part of a sum of products is found. Both ways are exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Floats,
@@ -42,8 +42,8 @@ pub struct Plan {
     pub on_line: bool,
     /// What each lane of the opening state gains for each unit of the nonce's coordinate.
     pub slopes: [i32; LANES],
-    /// For each lane and j, the diagonal constant times 2^(24j), as three limbs of at most 2^23 in size.
-    pub diagonal: [[[i32; 3]; 4]; LANES],
+    /// For each lane and j, the diagonal constant times 2^(24j), as two limbs of at most 2^23 in size and one of 2^16.
+    pub diagonal: [[[i32; 3]; 3]; LANES],
 }
 
 pub fn shader(plan: Plan) -> Shader {

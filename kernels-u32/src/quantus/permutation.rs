@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::buffers::input;
-use super::field::{Element, element, sbox, tighten, times_diagonal};
+use super::field::{Element, element, sbox, shorten, tighten, times_diagonal};
 use super::schedule::{PARTIAL_ROUNDS, Rounds, mix, mix_across_groups, mix_group};
 use super::{LANES, NONCES_PER_WORKGROUP, Plan};
 
@@ -46,7 +46,7 @@ impl Rounds<Element> for Constants {
             #[unroll]
             for lane in 0..4usize {
                 let constant = this.table[first + 4 * group as usize + lane];
-                let boxed = sbox(state[lane] + constant, comptime!(this.plan.arithmetic));
+                let boxed = tighten(sbox(state[lane] + constant, comptime!(this.plan.arithmetic)));
                 state[lane] = state[lane + 4];
                 state[lane + 4] = state[lane + 8];
                 state[lane + 8] = boxed;
@@ -56,13 +56,17 @@ impl Rounds<Element> for Constants {
         mix_across_groups::<Element>(state);
     }
 
-    /// A diagonal product and twelve tight elements make at most 1.4 × 2^30.
+    /// A diagonal product and twelve short elements make at most 1.4 × 2^30.
     ///
     /// A turn of the loop ends one round and begins the next. A compiler then starts each product's columns from
     /// the sum, where it would otherwise add the sum apart.
     fn all_partial(this: &Self, state: &mut Array<Element>, _input: &Array<u32>, first: usize) {
         let rounds = comptime!(PARTIAL_ROUNDS as u32);
         let mut sum = Element::new(0i32);
+        #[unroll]
+        for lane in 1..LANES {
+            state[lane] = shorten(state[lane], false);
+        }
         for turn in this.zero..comptime!(rounds + 1) {
             if turn > 0 {
                 #[unroll]
@@ -71,12 +75,13 @@ impl Rounds<Element> for Constants {
                 }
             }
             if turn < rounds {
-                state[0] =
+                let boxed =
                     sbox(state[0] + this.table[first + turn as usize], comptime!(this.plan.arithmetic));
+                state[0] = shorten(boxed, false);
                 sum = state[0];
                 #[unroll]
                 for lane in 1..LANES {
-                    state[lane] = tighten(state[lane]);
+                    state[lane] = shorten(state[lane], true);
                     sum += state[lane];
                 }
             }

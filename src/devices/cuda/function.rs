@@ -14,20 +14,20 @@ use cudarc::driver::{
 use futures_util::FutureExt;
 
 use super::{Source, explain};
-use crate::gpu::{Buffers, Dispatch, HUNG_AFTER, Poller, Program, Reading};
+use crate::gpu::{Buffers, Dispatch, HUNG_AFTER, Inputs, Poller, Program, Reading};
 
 pub struct Function {
     loaded: Rc<RefCell<Loaded>>,
     poller: Poller,
 }
 
-/// A stream runs in order, so all dispatches share one input and one output buffer.
+/// A stream runs in order, so dispatches can share their buffers.
 struct Loaded {
     stream: Arc<CudaStream>,
     function: CudaFunction,
     threads: u32,
     shared_bytes: u32,
-    input: CudaSlice<u32>,
+    inputs: Inputs<CudaSlice<u32>>,
     output: CudaSlice<u32>,
     /// Host memory that the card can fill without holding up the caller. Freeing it waits for the whole
     /// card, so each piece is used again.
@@ -47,7 +47,7 @@ impl Function {
             function: module.load_function(source.entry)?,
             threads: source.threads,
             shared_bytes: source.shared_bytes,
-            input: stream.alloc_zeros(buffers.input_words)?,
+            inputs: Inputs::default(),
             output: stream.alloc_zeros(buffers.output_words)?,
             readbacks: Vec::new(),
             spare_readbacks: Vec::new(),
@@ -65,7 +65,8 @@ impl Loaded {
     }
 
     fn submit(&mut self, dispatch: &Dispatch) -> Result<usize, DriverError> {
-        self.stream.memcpy_htod(&dispatch.input, &mut self.input)?;
+        let input = self.inputs.buffer_for(dispatch, |words| self.stream.clone_htod(words))?;
+        self.stream.memcpy_htod(&dispatch.input, input)?;
         self.stream.memset_zeros(&mut self.output)?;
         let shape = LaunchConfig {
             grid_dim: (dispatch.workgroups, 1, 1),
@@ -76,7 +77,7 @@ impl Loaded {
         let unused = 0u64;
         let mut launch = self.stream.launch_builder(&self.function);
         // SAFETY: a `Source` takes these buffers, and keeps within them.
-        unsafe { launch.arg(&self.input).arg(&mut self.output).arg(&unused).launch(shape) }?;
+        unsafe { launch.arg(&*input).arg(&mut self.output).arg(&unused).launch(shape) }?;
 
         let readback = self.spare_readbacks.pop().unwrap_or(self.readbacks.len());
         if readback == self.readbacks.len() {

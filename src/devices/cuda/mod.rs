@@ -1,7 +1,6 @@
 //! NVIDIA GPUs through CUDA. The driver, and NVRTC if there is one, are loaded at run time.
 
 mod driver;
-mod exact_fallback;
 mod function;
 mod nvrtc;
 mod sensors;
@@ -17,10 +16,9 @@ use kernels_u32::Shader;
 
 use super::cache::Cache;
 use super::card_api::CardApi;
-use super::gpu::{Buffers, Dispatch, GpuKernel, GpuWork, Poller, Program, aside, batching};
+use super::gpu::{Buffers, Dispatch, GpuWork, Poller, Program, aside, batching, load_with_exact_form};
 pub(super) use driver::apis;
 use driver::explain;
-pub use exact_fallback::WithExactFallback;
 use function::Function;
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
 pub use nvrtc::{Compiled, Nvrtc};
@@ -33,10 +31,6 @@ pub trait CudaWork: GpuWork {
     fn cuda_source(kind: Self::Kind, kernel: &str) -> Result<Source, Fault>;
     /// The kernel compiled ahead, for machines with no NVRTC.
     fn shipped_ptx(_kind: Self::Kind, _kernel: &str) -> Option<&'static str> {
-        None
-    }
-    /// For a kernel that is allowed a rare wrong answer, the one that is not.
-    fn exact_form(_kernel: &str) -> Option<&'static str> {
         None
     }
 }
@@ -111,7 +105,7 @@ impl Cuda {
             Source { text: text.into(), entry: "proof", threads: THREADS, blocks: 1, shared_bytes: 0 };
         let function =
             self.function(&module, &source, Buffers { input_words: 1, output_words: THREADS as usize })?;
-        let output = function.run(&[Dispatch { input: vec![FACTOR], workgroups: 1 }]).await?;
+        let output = function.run(&[Dispatch { input: vec![FACTOR], table: None, workgroups: 1 }]).await?;
         if output.into_iter().eq((1..=THREADS).map(|thread| thread.wrapping_mul(FACTOR))) {
             Ok(())
         } else {
@@ -150,15 +144,6 @@ impl Cuda {
     ) -> Result<Function, Fault> {
         Function::new(self.stream.clone(), module, source, buffers, self.poller.clone()).map_err(explain)
     }
-
-    async fn kernel<W: CudaWork>(
-        &self,
-        kind: W::Kind,
-        name: &'static str,
-    ) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        let shipped = move || W::shipped_ptx(kind, name);
-        Ok(Rc::new(GpuKernel(self.compile(W::cuda_source(kind, name)?, shipped, W::BUFFERS).await?)))
-    }
 }
 
 #[async_trait(?Send)]
@@ -179,12 +164,9 @@ impl<W: CudaWork> Device<W> for Cuda {
     }
 
     async fn load(&self, kind: W::Kind, name: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        let kernel = self.kernel(kind, name).await?;
-        Ok(match W::exact_form(name) {
-            Some(exact) => {
-                Rc::new(WithExactFallback { fast: kernel, exact: self.kernel(kind, exact).await? })
-            }
-            None => kernel,
-        })
+        let compile = async |name: &'static str| {
+            self.compile(W::cuda_source(kind, name)?, move || W::shipped_ptx(kind, name), W::BUFFERS).await
+        };
+        load_with_exact_form(name, compile).await
     }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 pub mod adapters;
+mod exact_fallback;
 mod pipeline;
 #[cfg(not(target_arch = "wasm32"))]
 mod poller;
@@ -13,13 +14,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+pub use exact_fallback::WithExactFallback;
+pub(super) use exact_fallback::load_with_exact_form;
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) use poller::Poller;
-pub use work::{Abilities, GpuWork};
+pub use work::{Abilities, GpuWork, Table};
 pub use work::{Buffers, Dispatch, Program, Reading};
-pub(super) use work::{GpuKernel, batching};
+pub(super) use work::{Inputs, batching};
 
 /// How long a device that is being closed may take over the work that it still has.
 pub(super) const HUNG_AFTER: Duration = Duration::from_secs(1);
@@ -137,6 +140,6 @@ impl<W: GpuWork> Device<W> for Gpu {
     }
 
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        Ok(Rc::new(GpuKernel(self.compile(W::wgsl(kind, kernel)?, W::BUFFERS).await?)))
+        load_with_exact_form(kernel, async |name| self.compile(W::wgsl(kind, name)?, W::BUFFERS).await).await
     }
 }

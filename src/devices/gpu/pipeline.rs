@@ -1,12 +1,15 @@
 //! One compiled shader, and the launching of it.
 
+use std::cell::RefCell;
+use std::convert::Infallible;
+
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use lendwatt_engine::Fault;
 use tokio::sync::oneshot;
 use wgpu::{BufferUsages, ErrorFilter};
 
-use super::{Buffers, Dispatch, Link, Program, Reading};
+use super::{Buffers, Dispatch, Inputs, Link, Program, Reading};
 
 /// The refusal of a driver's own compiler, such as Metal's or DX12's, is an internal error. In a browser wgpu
 /// panics on those, and the pipeline's layout is then invalid anyway.
@@ -15,12 +18,14 @@ const REFUSALS: &[ErrorFilter] = cfg_select! {
     _ => &[ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal],
 };
 
-/// A queue runs in order, so all dispatches share one input and one output buffer.
+const WRITABLE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DST);
+
+/// A queue runs in order, so dispatches can share their buffers.
 pub(super) struct Pipeline {
     link: Link,
     pipeline: wgpu::ComputePipeline,
-    bindings: wgpu::BindGroup,
-    input: wgpu::Buffer,
+    layout: wgpu::BindGroupLayout,
+    inputs: RefCell<Inputs<(wgpu::Buffer, wgpu::BindGroup)>>,
     output: wgpu::Buffer,
 }
 
@@ -33,30 +38,37 @@ impl Pipeline {
             _ => super::aside(move || compile(&device, wgsl).now_or_never().expect("only a browser waits")).await,
         };
         let (pipeline, layout) = compiled?;
-        let writable = BufferUsages::STORAGE | BufferUsages::COPY_DST;
-        let input = link.buffer(buffers.input_words, writable);
-        let output = link.buffer(buffers.output_words, writable | BufferUsages::COPY_SRC);
-        let bindings = link.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let output = link.buffer(buffers.output_words, WRITABLE | BufferUsages::COPY_SRC);
+        Ok(Self { link, pipeline, layout, inputs: RefCell::default(), output })
+    }
+
+    fn bind(&self, words: &[u32]) -> (wgpu::Buffer, wgpu::BindGroup) {
+        let input = self.link.buffer(words.len(), WRITABLE);
+        self.link.queue.write_buffer(&input, 0, bytemuck::cast_slice(words));
+        let bindings = self.link.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
-            layout: &layout,
+            layout: &self.layout,
             entries: &[
                 wgpu::BindGroupEntry { binding: 0, resource: input.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: output.as_entire_binding() },
+                wgpu::BindGroupEntry { binding: 1, resource: self.output.as_entire_binding() },
             ],
         });
-        Ok(Self { link, pipeline, bindings, input, output })
+        (input, bindings)
     }
 
     /// Each dispatch is a submission of its own: watchdogs time submissions, and a compositor gets its turn
     /// between them.
     fn submit(&self, dispatch: &Dispatch, readback: &wgpu::Buffer, slot: u64) {
-        self.link.queue.write_buffer(&self.input, 0, bytemuck::cast_slice(&dispatch.input));
+        let mut inputs = self.inputs.borrow_mut();
+        let Ok((input, bindings)) =
+            inputs.buffer_for(dispatch, |words| Ok::<_, Infallible>(self.bind(words)));
+        self.link.queue.write_buffer(input, 0, bytemuck::cast_slice(&dispatch.input));
 
         let mut encoder = self.link.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&self.output, 0, None);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings, &[]);
+        pass.set_bind_group(0, &*bindings, &[]);
         pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
         drop(pass);
         let bytes = self.output.size();
@@ -74,7 +86,7 @@ async fn compile(
     let source = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
     #[expect(unsafe_code, reason = "wgpu's bounds and loop checks cost up to a tenth of the rate")]
     // SAFETY: only this project's shaders come here. Their loops are bounded, and they index by
-    // constants, by digits, or by a slot that they have compared with its list's capacity.
+    // constants, by digits, by places that the host wrote, or by a slot that they have compared with its list's capacity.
     let module =
         unsafe { device.create_shader_module_trusted(source, wgpu::ShaderRuntimeChecks::unchecked()) };
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

@@ -147,7 +147,11 @@ impl Trial<'_> {
     async fn lanes_at_once(&self) -> Result<u32, Fault> {
         let (mut lanes, mut shortest) = (WORKGROUP, Duration::MAX);
         while lanes < self.settings.lanes {
-            let (time, _) = self.run(std::slice::from_ref(&(0..lanes)), 0).await?;
+            // The best of three, since one stall would leave a large card with a workgroup at a time.
+            let mut time = Duration::MAX;
+            for _ in 0..3 {
+                time = time.min(self.run(std::slice::from_ref(&(0..lanes)), 0).await?.0);
+            }
             shortest = shortest.min(time);
             if time - shortest > SUBMISSION_TIME / 2 {
                 break;
@@ -160,6 +164,7 @@ impl Trial<'_> {
     async fn run(&self, pieces: &[Range<u32>], seed: u32) -> Result<(Duration, Vec<u32>), Fault> {
         let dispatch = |lanes: &Range<u32>| Dispatch {
             input: vec![lanes.start, lanes.end, self.settings.lanes - 1, self.settings.steps, seed],
+            table: None,
             workgroups: (lanes.end - lanes.start).div_ceil(WORKGROUP),
         };
         let began = self.clock.now();

@@ -35,7 +35,7 @@ impl Field {
         Self::by(Scheme::for_size(base, size), start, size)
     }
 
-    /// The method is normally chosen by the size. The scheme must be possible.
+    /// The method is normally chosen by the size.
     pub fn by(scheme: Scheme, start: u128, size: u128) -> Result<Self, RangeError> {
         if size > Self::MAX_SIZE.into() {
             return Err(RangeError::TooLarge { size, most: Self::MAX_SIZE });
@@ -49,8 +49,7 @@ impl Field {
     pub fn for_bench(base: Option<Base>, start: Option<u128>) -> Result<Self, RangeError> {
         let (usual_base, usual_start, size) = Self::BENCH;
         let base = base.map_or_else(|| usual_base.try_into(), Ok)?;
-        let lively =
-            || Self::lively_starts(Scheme::for_size(base, 0), size).next().unwrap_or(base.range().start);
+        let lively = || Self::lively_starts(Scheme::stride(base), size).next().unwrap_or(base.range().start);
         let start = start.or((base.get() == usual_base).then_some(usual_start)).unwrap_or_else(lively);
         let field = Self::new(base, start, base.range().end.saturating_sub(start).clamp(1, size))?;
         if field.size() == 0 {

@@ -1,25 +1,35 @@
 //! The host's half of the GPU kernels, whose buffers are laid out in `kernels-u32/src/nice/only/buffers.rs`.
 
+use std::sync::Arc;
+
 use kernels_u32::Shader;
-use kernels_u32::nice::only::buffers::{input, output};
+use kernels_u32::nice::only::buffers::{input, output, table};
 use kernels_u32::nice::only::{self as kernel, Plan, Power};
 
+use super::cpu::tables::{FRACTION_BITS, Tables};
 use super::roots::roots;
-use super::stretch::{Common, Stretch};
 use super::{Field, Finds, Method, Scheme};
 use crate::Find;
 #[cfg(feature = "cuda")]
 use lendwatt_devices::cuda::{CudaWork, Source};
-use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
+use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork, Table};
 use lendwatt_engine::{Batch, Outcome, Work};
 
-const _: () = assert!(Scheme::TOPS_PER_STRIDE == kernel::THREADS as u64);
+const _: () = assert!(FRACTION_BITS == kernel::FRACTION_BITS);
 
-fn kernel_name(scheme: Scheme) -> &'static str {
-    if scheme.method == Method::Join { "u32-join" } else { "u32-stride" }
+/// Each with the threads of its workgroup. NVIDIA's Vulkan driver runs only three workgroups on a multiprocessor.
+fn kernels(scheme: Scheme) -> &'static [(&'static str, u32)] {
+    match scheme.method {
+        Method::Join => &[("u32-join", 128), ("u32-join-wide", 256)],
+        Method::Stride => &[("u32-stride", Scheme::TOPS_PER_STRIDE as u32)],
+    }
 }
 
-fn shader(scheme: Scheme, must_regroup: bool) -> Option<Shader> {
+fn threads(scheme: Scheme, kernel: &str) -> Option<u32> {
+    kernels(scheme).iter().find(|&&(name, _)| name == kernel).map(|&(_, threads)| threads)
+}
+
+fn shader(scheme: Scheme, kernel: &str, is_cuda: bool) -> Option<Shader> {
     let inspected = scheme.inspected();
     let [square, cube] =
         [0, 1].map(|at| Power { digits: scheme.digits()[at], high_from: inspected.high_from[at] });
@@ -27,11 +37,11 @@ fn shader(scheme: Scheme, must_regroup: bool) -> Option<Shader> {
         base: scheme.base.get(),
         roots: roots(scheme.base).len() as u32,
         root_limbs: scheme.root_limbs(),
-        limbs_below_top: scheme.limbs_below_top(),
+        digits_below_top: scheme.digits_below_top(),
         lows: scheme.lows(),
-        most_tops: Stretch::MOST_TOPS_TO_JOIN as u32,
         low_digits: inspected.low,
-        must_regroup,
+        threads: threads(scheme, kernel)?,
+        is_cuda,
         square,
         cube,
     };
@@ -49,6 +59,42 @@ impl Field {
         };
         (first_top * self.scheme.top_weight(), tops)
     }
+
+    fn tables(&self) -> Option<Arc<Tables>> {
+        (self.scheme.method == Method::Join)
+            .then(|| Tables::of(self.scheme, &self.stretches[0], &self.numbers()))
+    }
+}
+
+fn words_of(set: u128) -> [u32; 3] {
+    [0, 32, 64].map(|shift| (set >> shift) as u32)
+}
+
+fn table_words(scheme: Scheme, Tables { tops, lows, .. }: &Tables) -> Arc<[u32]> {
+    let mut words = vec![0; table::LOWS + lows.len() + 1];
+    for (class, rows) in lows.iter().enumerate() {
+        words[table::LOWS + class] = words.len() as u32;
+        words.extend(rows.iter().flat_map(|row| &row.lows[..row.length]).map(|&low| low as u32));
+    }
+    let first = words.len();
+    let per_class = tops.iter().map(|rows| rows.iter().map(|row| row.length).sum()).max().unwrap_or(0);
+    (words[table::LOWS + lows.len()], words[table::TOPS]) = (first as u32, first as u32);
+    words[table::TOPS_PER_CLASS] = per_class as u32;
+
+    let (row_length, parts) = (per_class * tops.len(), 3 + scheme.base.get().div_ceil(32) as usize);
+    words.resize(first + parts * row_length, u32::MAX);
+    for (class, rows) in tops.iter().enumerate() {
+        let lanes = rows.iter().flat_map(|row| (0..row.length).map(move |lane| (row, lane)));
+        for (place, (row, lane)) in (first + class * per_class..).zip(lanes) {
+            let numbers = [&row.tops, &row.leading[0], &row.leading[1]].map(|values| values[lane] as u32);
+            for (part, word) in
+                (0..parts).zip(numbers.into_iter().chain(words_of(row.certificates.get(lane))))
+            {
+                words[place + part * row_length] = word;
+            }
+        }
+    }
+    words[input::WORDS..].into()
 }
 
 impl GpuWork for Field {
@@ -59,31 +105,43 @@ impl GpuWork for Field {
     const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
 
     fn gpu_kernels(scheme: Scheme, _: Abilities) -> Vec<&'static str> {
-        vec![kernel_name(scheme)]
+        kernels(scheme).iter().map(|&(name, _)| name).collect()
     }
 
-    fn shader(scheme: Scheme, _: &str) -> Option<Shader> {
-        shader(scheme, false)
+    fn shader(scheme: Scheme, kernel: &str) -> Option<Shader> {
+        shader(scheme, kernel, false)
     }
 
     fn encode(Batch { work: field, sample_at }: &Batch<Self>, words: &mut [u32]) {
         let (scheme, stretch, numbers) = (field.scheme, &field.stretches[0], field.numbers());
         let (origin, tops) = field.origin();
-        let Common { certificate, reaches, roots } = stretch.common(scheme, &numbers);
-        let taken = certificate.unwrap_or_default();
-        words[input::REACHES..][..2].copy_from_slice(reaches);
+        if let Some(Tables { taken, growth, .. }) = field.tables().as_deref() {
+            words[input::TAKEN..][..3].copy_from_slice(&words_of(*taken));
+            words[input::REACHES..][..2].copy_from_slice(&growth.reaches);
+            words[input::PER_TOP] = growth.per_top.to_bits();
+            words[input::PER_MIDDLE] = growth.per_middle.to_bits();
+            words[input::WHOLES..][..2].copy_from_slice(&growth.wholes);
+            words[input::FRACTIONS..][..2].copy_from_slice(&growth.fractions.map(f32::to_bits));
+            words[input::SCALES..][..2].copy_from_slice(&growth.scales.map(f32::to_bits));
+        } else {
+            words[input::REACHES..][..2]
+                .copy_from_slice(&scheme.reaches(stretch.numbers(scheme, &numbers).end));
+        }
         words[input::FIRST_PIECE] = stretch.pieces.start as u32;
         words[input::TOPS] = tops as u32;
         words[input::CUTOFF] = field.cutoff;
         words[input::SAMPLE] = *sample_at as u32;
         words[input::ORIGIN_CLASS] = (origin % u128::from(scheme.classes())) as u32;
-        words[input::TAKEN..][..2].copy_from_slice(&[taken as u32, (taken >> 32) as u32]);
         for (at, number) in
             [(input::ORIGIN, origin), (input::FIRST, numbers.start), (input::LAST, numbers.end - 1)]
         {
             crate::gpu::write_limbs(scheme.base, number, &mut words[at..][..input::LIMBS]);
         }
-        words[input::ROOTS..][..roots.len()].copy_from_slice(roots);
+        words[input::ROOTS..].iter_mut().zip(roots(scheme.base)).for_each(|(word, root)| *word = root);
+    }
+
+    fn table(&self) -> Table {
+        self.tables().map(|tables| tables.words.get_or_init(|| table_words(self.scheme, &tables)).clone())
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
@@ -117,14 +175,15 @@ impl GpuWork for Field {
 #[cfg(feature = "cuda")]
 impl CudaWork for Field {
     fn cuda_kernels(scheme: Scheme) -> Vec<&'static str> {
-        vec![kernel_name(scheme)]
+        kernels(scheme).iter().map(|&(name, _)| name).collect()
     }
 
-    fn cuda_source(scheme: Scheme, _: &str) -> Result<Source, lendwatt_engine::Fault> {
-        Source::of(shader(scheme, true), kernel::THREADS, 8)
+    fn cuda_source(scheme: Scheme, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {
+        let threads = threads(scheme, kernel).unwrap_or(1);
+        Source::of(shader(scheme, kernel, true), threads, 1024 / threads)
     }
 
     fn shipped_ptx(scheme: Scheme, kernel: &str) -> Option<&'static str> {
-        crate::shipped_ptx::find(scheme.base, kernel)
+        crate::shipped_ptx::find(scheme, kernel)
     }
 }

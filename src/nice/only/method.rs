@@ -1,10 +1,12 @@
 //! The two ways of searching, and which digits their filters may look at.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use ruint::aliases::U384;
 use serde::{Deserialize, Serialize};
 
+use super::roots::roots;
 use crate::Base;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -12,7 +14,7 @@ use crate::Base;
 pub enum Method {
     /// n = top × b² + low. A piece is [`Scheme::TOPS_PER_STRIDE`] tops, with every low.
     Stride,
-    /// n = top × b⁶ + middle × b³ + low. A piece is one middle and one class of lows, with a stretch of tops.
+    /// n = top × b^k + middle × b³ + low. A piece is one middle and one class of lows, with a stretch of tops.
     Join,
 }
 
@@ -20,6 +22,13 @@ pub enum Method {
 pub struct Scheme {
     pub base: Base,
     pub method: Method,
+    /// Of the join. Format version 1 has none, and means the most.
+    #[serde(default = "most_middle_digits")]
+    pub middle_digits: u32,
+}
+
+fn most_middle_digits() -> u32 {
+    Scheme::TOPS_TO_GROW.len() as u32
 }
 
 /// The positions in n² and n³ that the filters may look at. The two ends never overlap: if they did, a digit
@@ -34,18 +43,31 @@ pub(super) struct Inspected {
 
 impl Scheme {
     pub(super) const TOPS_PER_STRIDE: u64 = 128;
-    /// With fewer tops, listing the residues costs more than the join saves.
-    const FEWEST_TOPS_TO_JOIN: u128 = 128;
+    /// Below 40 a base has too few digits to join on. Above 70 a block's place outgrows a kernel's words.
+    const JOINED: RangeInclusive<u32> = 40..=70;
+    /// Each digit of the middle makes b times as many pieces, and lets fewer pairs through. It is used once a piece
+    /// would keep this many tops: a little before it pays, so that no field is quicker than a smaller one.
+    const TOPS_TO_GROW: [u128; 3] = [15, 50, 150];
 
-    pub(super) fn for_size(base: Base, size: u128) -> Self {
-        let join = Self { base, method: Method::Join };
-        let is_worth_it = join.is_possible() && size >= Self::FEWEST_TOPS_TO_JOIN * join.top_weight();
-        if is_worth_it { join } else { Self { base, method: Method::Stride } }
+    pub fn stride(base: Base) -> Self {
+        Self { base, method: Method::Stride, middle_digits: 0 }
     }
 
-    /// Below 40 a base has too few digits to join on. Above 64 a set of digits outgrows a word.
-    pub fn is_possible(self) -> bool {
-        self.method == Method::Stride || (40..=64).contains(&self.base.get())
+    /// Those that fields of this base are searched by, from the smallest fields up.
+    pub fn all(base: Base) -> Vec<Self> {
+        let join = |middle_digits| Self { base, method: Method::Join, middle_digits };
+        match Self::JOINED.contains(&base.get()) {
+            true => (0..=most_middle_digits()).map(join).collect(),
+            false => vec![Self::stride(base)],
+        }
+    }
+
+    pub(super) fn for_size(base: Base, size: u128) -> Self {
+        let (all, roots) = (Self::all(base), roots(base).len() as u128);
+        let is_worth_it = |&(scheme, fewest): &(&Self, u128)| {
+            size / scheme.top_weight() * roots >= fewest * u128::from(scheme.classes())
+        };
+        all[all[1..].iter().zip(Self::TOPS_TO_GROW).take_while(is_worth_it).count()]
     }
 
     /// Names the digits that the filters inspect. A release that inspects others must give them a new number.
@@ -63,12 +85,18 @@ impl Scheme {
         self.base.get() - 1
     }
 
-    pub(super) fn limbs_below_top(self) -> usize {
-        if self.method == Method::Join { 3 } else { 1 }
+    /// k, the length of a residue.
+    pub(super) fn digits_below_top(self) -> usize {
+        if self.method == Method::Join { 3 + self.middle_digits as usize } else { 2 }
     }
 
-    pub(super) fn top_weight(self) -> u128 {
-        u128::from(self.radix()).pow(self.limbs_below_top() as u32)
+    pub fn top_weight(self) -> u128 {
+        u128::from(self.base.get()).pow(self.digits_below_top() as u32)
+    }
+
+    /// How many the join has.
+    pub fn middles(self) -> u32 {
+        self.base.get().pow(self.middle_digits)
     }
 
     /// How many lows there are. The numbers that differ only in their low are a block.

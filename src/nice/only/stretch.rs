@@ -1,11 +1,9 @@
 //! Cuts a field into stretches of tops, and those into pieces of about equal cost.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::roots::roots;
 use super::{Method, Scheme, leading};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,24 +12,11 @@ pub struct Stretch {
     pub tops: u64,
     /// Those that are to be searched.
     pub pieces: Range<u64>,
-    /// Shared with its slices, so that it is worked out once and not for each batch.
-    #[serde(skip)]
-    common: Arc<OnceLock<Common>>,
-}
-
-/// What all the pieces of a stretch start from.
-#[derive(Debug)]
-pub struct Common {
-    /// The leading digits that all its numbers share. `None` if one of them repeats.
-    pub certificate: Option<u128>,
-    /// See [`Scheme::reaches`].
-    pub reaches: [u32; 2],
-    pub roots: Vec<u32>,
 }
 
 impl Stretch {
-    /// More would make a piece too long for a slow GPU, and fewer would list the same residues more often.
-    pub const MOST_TOPS_TO_JOIN: u64 = 1 << 15;
+    /// More would spoil the middle digits' fractions, and fewer would list the same residues more often.
+    pub const MOST_TOPS_TO_JOIN: u64 = 1 << 17;
     /// A stride's stretches serve only to rule parts of a field out.
     const STRIDE_STRETCHES: u128 = 64;
 
@@ -49,31 +34,20 @@ impl Stretch {
             let first_top = tops.start + index * each;
             let tops = each.min(tops.end - first_top) as u64;
             let pieces = match scheme.method {
-                Method::Join => u64::from(scheme.lows() * scheme.classes()),
+                Method::Join => u64::from(scheme.middles() * scheme.classes()),
                 Method::Stride => tops.div_ceil(Scheme::TOPS_PER_STRIDE),
             };
-            Self { first_top, tops, pieces: 0..pieces, common: Arc::default() }
+            Self { first_top, tops, pieces: 0..pieces }
         };
         let is_live = |stretch: &Self| !leading::rules_out(scheme, stretch.numbers(scheme, numbers));
         (0..count.div_ceil(each)).map(stretch).filter(is_live).collect()
     }
 
     /// The first and last tops may reach outside the field.
-    fn numbers(&self, scheme: Scheme, field: &Range<u128>) -> Range<u128> {
+    pub fn numbers(&self, scheme: Scheme, field: &Range<u128>) -> Range<u128> {
         let [start, end] =
             [self.first_top, self.first_top + u128::from(self.tops)].map(|top| top * scheme.top_weight());
         start.max(field.start)..end.min(field.end)
-    }
-
-    pub fn common(&self, scheme: Scheme, field: &Range<u128>) -> &Common {
-        self.common.get_or_init(|| {
-            let numbers = self.numbers(scheme, field);
-            Common {
-                certificate: leading::certificate(scheme, &numbers),
-                reaches: scheme.reaches(numbers.end),
-                roots: roots(scheme.base),
-            }
-        })
     }
 
     pub fn with_pieces(&self, pieces: Range<u64>) -> Self {

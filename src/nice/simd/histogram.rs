@@ -42,7 +42,8 @@ impl<'a> Lanes<'a> {
         }
 
         let highest = highest.reduce_max();
-        for value in lowest.reduce_min()..=highest {
+        // A flipped bit can make a count that has no bin.
+        for value in lowest.reduce_min().max(1)..=highest.min(tally.bins.len() as u8) {
             let mut matches = S::u8s::splat(simd, 0);
             for uniques in block.iter() {
                 matches = count_where::<S>(matches, uniques.simd_eq(value));

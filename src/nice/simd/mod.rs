@@ -25,22 +25,26 @@ pub fn search(level: Level, span: &Span) -> Tally {
 #[inline(always)]
 fn search_in_fewest_planes<S: Simd>(simd: S, span: &Span) -> Tally {
     match span.base().get() {
-        ..=40 => search_with::<S, 5>(simd, span),
-        41..=48 => search_with::<S, 6>(simd, span),
-        49..=56 => search_with::<S, 7>(simd, span),
-        57..=64 => search_with::<S, 8>(simd, span),
-        _ => search_with::<S, 13>(simd, span),
+        ..=40 => search_with::<S, 5>(simd, span, |_| {}),
+        41..=48 => search_with::<S, 6>(simd, span, |_| {}),
+        49..=56 => search_with::<S, 7>(simd, span, |_| {}),
+        57..=64 => search_with::<S, 8>(simd, span, |_| {}),
+        _ => search_with::<S, 13>(simd, span, |_| {}),
     }
 }
 
-/// Each copy is a function of its own, so that it has the registers to itself.
+/// Each copy is a function of its own, so that it has the registers to itself. Tests flip bits in `disturb`.
 #[inline(never)]
-fn search_with<S: Simd, const PLANES: usize>(simd: S, span: &Span) -> Tally {
+fn search_with<S: Simd, const PLANES: usize>(
+    simd: S,
+    span: &Span,
+    mut disturb: impl FnMut(&mut Stepper<S>),
+) -> Tally {
     simd.vectorize(
         #[inline(always)]
         || {
             let lanes = Lanes::new(span, S::u8s::LEN);
-            let mut stepper = Stepper::new(simd, &lanes);
+            let mut stepper = Stepper::new(simd, &lanes, 0);
             let mut high_digits = DigitSet::<S, PLANES>::of(simd, stepper.high_digits());
             let mut tally = Tally::empty(span.base());
             let mut block = [S::u8s::splat(simd, 0); BLOCK_STEPS];
@@ -58,9 +62,36 @@ fn search_with<S: Simd, const PLANES: usize>(simd: S, span: &Span) -> Tally {
                     }
                 }
                 lanes.record(simd, block, first_step, &mut tally);
+                tally.has_drifted |= !high_digits.equals(&DigitSet::of(simd, stepper.high_digits()));
+                disturb(&mut stepper);
             }
+            // Each step follows from the last, so a bit that flipped in any of them still shows.
+            tally.has_drifted |= !stepper.digits().eq(Stepper::new(simd, &lanes, lanes.run).digits());
             tally.listed.sort();
             tally
         },
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Flaw;
+
+    #[test]
+    fn a_bit_that_flips_in_any_digit_is_noticed() {
+        let span = Span::new(50.try_into().unwrap(), 62 * 10u128.pow(15), 40_000).unwrap();
+        assert_eq!(search(Level::new(), &span).verify(&span, false), Ok(()));
+        let mut random = fastrand::Rng::with_seed(18);
+        for _ in 0..500 {
+            let mut flip = Some((random.usize(..), 1 << random.u8(..8)));
+            let tally = dispatch!(Level::new(), simd => search_with::<_, 7>(simd, &span, |stepper| {
+                if let Some((digit, bit)) = flip.take() {
+                    let count = stepper.digits().count();
+                    *stepper.digits().nth(digit % count).unwrap() ^= bit;
+                }
+            }));
+            assert_eq!(tally.verify(&span, false), Err(Flaw::Drifted));
+        }
+    }
 }

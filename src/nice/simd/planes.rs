@@ -70,6 +70,11 @@ impl<S: Simd, const PLANES: usize> DigitSet<S, PLANES> {
     }
 
     #[inline(always)]
+    pub fn equals(&self, other: &Self) -> bool {
+        (0..PLANES).all(|plane| self.planes[plane].as_slice() == other.planes[plane].as_slice())
+    }
+
+    #[inline(always)]
     pub fn count(&self) -> S::u8s {
         let mut total = self.planes[0].count_ones();
         for plane in &self.planes[1..] {

@@ -40,11 +40,11 @@ pub struct Stepper<S: Simd> {
 }
 
 impl<S: Simd> Stepper<S> {
-    #[inline(always)]
-    pub fn new(simd: S, lanes: &Lanes) -> Self {
+    #[inline(never)]
+    pub fn new(simd: S, lanes: &Lanes, step: u64) -> Self {
         let base = lanes.span.base();
         let (radix, squares, cubes) = (Radix::new(simd, base), base.square_digits(), base.cube_digits());
-        let starts: Vec<_> = (0..S::u8s::LEN).map(|lane| lanes.number(lane, 0)).collect();
+        let starts: Vec<_> = (0..S::u8s::LEN).map(|lane| lanes.number(lane, step)).collect();
         let zero = vec![radix.zero(); cubes];
         let mut one = zero.clone();
         one[0] += 1;
@@ -72,6 +72,13 @@ impl<S: Simd> Stepper<S> {
             two: times(2, &one, &zero),
             six,
         }
+    }
+
+    /// Every digit of its state.
+    pub fn digits(&mut self) -> impl Iterator<Item = &mut u8> {
+        let Self { square, cube, square_step, cube_step, acceleration, two, six, .. } = self;
+        let values = [square, cube, square_step, cube_step, acceleration].map(|value| &mut value.digits);
+        values.into_iter().chain([two, six]).flatten().flat_map(|digits| digits.as_mut_slice())
     }
 
     #[inline(always)]

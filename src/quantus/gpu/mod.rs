@@ -1,5 +1,7 @@
 //! The host's half of the GPU kernels, whose buffers are laid out in `kernels-u32/src/quantus/buffers.rs`.
 
+#[cfg(not(target_arch = "wasm32"))]
+mod constants;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod tables;
@@ -17,6 +19,9 @@ use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 use tables::{DIAGONAL, limbs, round_constants};
 
+const CUDA_FAST: &str = "cuda-fast";
+const CUDA_EXACT: &str = "cuda-exact";
+
 impl GpuWork for Span {
     const PER_WORKGROUP: u64 = kernel::NONCES_PER_WORKGROUP as u64;
     const MAX_BATCH: u64 = kernel::MAX_NONCES as u64;
@@ -24,19 +29,34 @@ impl GpuWork for Span {
     const BATCHES_PER_READBACK: usize = 1;
     const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
 
-    fn gpu_kernels(_: Walk, abilities: Abilities) -> Vec<&'static str> {
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables, reason = "a browser has only exact kernels"))]
+    fn gpu_kernels(walk: Walk, abilities: Abilities) -> Vec<&'static str> {
         let narrow = VARIANTS.map(|(name, _)| name);
         match abilities.has_u64 {
             #[cfg(not(target_arch = "wasm32"))]
-            true => [narrow, wide::VARIANTS.map(|(name, _)| name)].concat(),
+            true => wide::kernels(walk).chain(narrow).collect(),
             _ => narrow.into(),
         }
     }
 
+    fn exact_form(kernel: &str) -> Option<&'static str> {
+        match kernel {
+            CUDA_FAST => Some(CUDA_EXACT),
+            #[cfg(not(target_arch = "wasm32"))]
+            wide::FAST => Some(wide::VARIANTS[0].0),
+            _ => None,
+        }
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn table(&self) -> lendwatt_devices::gpu::Table {
+        Some(wide::fast::TABLE.clone())
+    }
+
     fn shader(walk: Walk, kernel: &str) -> Option<Shader> {
         #[cfg(not(target_arch = "wasm32"))]
-        if let Some((_, shape)) = wide::VARIANTS.into_iter().find(|&(name, _)| name == kernel) {
-            return Some(wide::shader(walk, shape));
+        if let Some(shader) = wide::shader(walk, kernel) {
+            return Some(shader);
         }
         let (_, arithmetic) = VARIANTS.into_iter().find(|&(name, _)| name == kernel)?;
         let on_line = walk == Walk::Line;

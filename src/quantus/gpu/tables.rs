@@ -31,11 +31,11 @@ pub fn round_constants() -> Vec<u64> {
 
 /// For each lane and j, the diagonal constant times 2^(24j). With these a product needs three columns,
 /// not four. The limbs are signed, and at most 2^23 in size.
-pub static DIAGONAL: LazyLock<[[Limbs; 4]; LANES]> = LazyLock::new(|| {
+pub static DIAGONAL: LazyLock<[[Limbs; 3]; LANES]> = LazyLock::new(|| {
     const HALVES: i128 = 1 << 23 | 1 << 47;
     MATRIX_DIAG.map(|constant| {
         let mut shifted = Goldilocks::new(constant);
-        [(); 4].map(|()| {
+        [(); 3].map(|()| {
             let raised = i128::from(shifted.as_canonical_u64()) + HALVES;
             shifted *= Goldilocks::new(1 << 24);
             let balanced = |shift: u32| (raised >> shift & 0xff_ffff) as i32 - (1 << 23);

@@ -4,11 +4,12 @@ use std::process::{Command, Output};
 use std::rc::Rc;
 
 use lendwatt_devices::cache::Cache;
-use lendwatt_devices::cuda::{CudaWork, Nvrtc, Source, WithExactFallback};
+use lendwatt_devices::cuda::{CudaWork, Nvrtc, Source};
+use lendwatt_devices::gpu::WithExactFallback;
 use lendwatt_devices::probe::Chain;
 use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_launch};
 use lendwatt_nice as nice;
-use lendwatt_nice::only::{Method, Scheme};
+use lendwatt_nice::only::Scheme;
 use lendwatt_quantus::{self as quantus, Walk};
 use serde_json::{Value, json};
 
@@ -49,8 +50,10 @@ fn the_other_kernels_compile() {
         let source = |kernel| nice::Span::cuda_source(base, kernel).unwrap();
         sources.extend(nice::Span::cuda_kernels(base).into_iter().map(source));
     }
-    for method in [Method::Stride, Method::Join] {
-        sources.push(nice::only::Field::cuda_source(Scheme { base: crate::base(62), method }, "").unwrap());
+    for scheme in [Scheme::all(crate::base(70))[0], Scheme::stride(crate::base(97))] {
+        sources.push(
+            nice::only::Field::cuda_source(scheme, nice::only::Field::cuda_kernels(scheme)[0]).unwrap(),
+        );
     }
     for source in sources {
         assert!(source.cubin(nvrtc(), (9, 0), &Cache::default()).unwrap().starts_with(b"\x7fELF"));
@@ -68,11 +71,11 @@ fn the_shipped_ptx_matches_the_source() {
 }
 
 /// With the kernel that is likeliest to win, if the base has one.
-fn check_shipped<W: CudaWork>(base: nice::Base, kind: W::Kind, all: &mut String) -> bool {
+fn check_shipped<W: CudaWork>(kind: W::Kind, all: &mut String) -> bool {
     let kernel = W::cuda_kernels(kind)[0];
     let Ok(source) = W::cuda_source(kind, kernel) else { return true };
     let ptx = ptx_for("sm_61", &source);
-    *all += &(nice::shipped_ptx::heading(base, kernel) + &ptx);
+    *all += &(nice::shipped_ptx::heading(kind, kernel) + &ptx);
     W::shipped_ptx(kind, kernel) == Some(&ptx)
 }
 
@@ -80,9 +83,9 @@ fn check_shipped<W: CudaWork>(base: nice::Base, kind: W::Kind, all: &mut String)
 fn the_shipped_ptx_of_nice_numbers_matches_the_source() {
     let (mut all, mut is_current) = (String::new(), true);
     for base in nice::Base::all().filter(|base| nice::shipped_ptx::BASES.contains(&base.get())) {
-        is_current &= check_shipped::<nice::Span>(base, base, &mut all);
-        for method in [Method::Stride, Method::Join] {
-            is_current &= check_shipped::<nice::only::Field>(base, Scheme { base, method }, &mut all);
+        is_current &= check_shipped::<nice::Span>(base, &mut all);
+        for scheme in Scheme::all(base) {
+            is_current &= check_shipped::<nice::only::Field>(scheme, &mut all);
         }
     }
     if std::env::var_os("LENDWATT_RENEW").is_some() {

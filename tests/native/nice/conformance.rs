@@ -29,8 +29,11 @@ fn vectors() -> impl Iterator<Item = (Span, Tally)> {
     cases.into_iter().map(|case| {
         let find =
             |(number, num_uniques): (String, u32)| Find { number: number.parse().unwrap(), num_uniques };
-        let tally =
-            Tally { bins: case.bins, listed: case.near_misses.into_iter().map(find).collect(), best: None };
+        let tally = Tally {
+            bins: case.bins,
+            listed: case.near_misses.into_iter().map(find).collect(),
+            ..Tally::default()
+        };
         (span(case.base, case.start.parse().unwrap(), case.size.parse().unwrap()), tally)
     })
 }

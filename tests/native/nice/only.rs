@@ -8,13 +8,13 @@ use lendwatt_nice::{Base, Find, reference};
 use crate::fakes::{FakeGpu, engine, truth};
 use crate::{base, search_all};
 
-fn scheme(b: u32, method: Method) -> Scheme {
-    Scheme { base: base(b), method }
+/// The one that the largest fields use.
+fn widest(b: u32) -> Scheme {
+    Scheme::all(base(b)).pop().unwrap()
 }
 
 fn schemes(bases: impl IntoIterator<Item = Base>) -> impl Iterator<Item = Scheme> {
-    let both = |base| [Method::Stride, Method::Join].map(|method| Scheme { base, method });
-    bases.into_iter().flat_map(both).filter(|scheme| scheme.is_possible() && scheme.base.get() % 4 != 3)
+    bases.into_iter().filter(|base| base.get() % 4 != 3).flat_map(Scheme::all)
 }
 
 /// The pieces that could hold this number, in a field that has it or ends just short of it.
@@ -24,14 +24,15 @@ fn around(scheme: Scheme, number: u128, start: u128, end: u128) -> Field {
         return field;
     }
     let b = u128::from(scheme.base.get());
-    let piece = (number / b.pow(3) % b.pow(3) * (b - 1) + number % b.pow(3) % (b - 1)) as u64;
+    let piece =
+        (number / b.pow(3) % u128::from(scheme.middles()) * (b - 1) + number % b.pow(3) % (b - 1)) as u64;
     field.slice(piece.saturating_sub(1)..field.size().min(piece + 2))
 }
 
 /// The known-answer case, both ends of the range, and fields that begin or end at a witness or just past it.
 fn cases(scheme: Scheme) -> Vec<Field> {
     let range = scheme.base.range();
-    let reach = u128::from(scheme.base.get()).pow(if scheme.method == Method::Join { 6 } else { 2 }) * 150;
+    let reach = scheme.top_weight() * 150;
     let within =
         |number, start: u128, end: u128| around(scheme, number, start.max(range.start), end.min(range.end));
     let mut cases = Field::known_answer_cases(scheme);
@@ -140,16 +141,33 @@ fn a_field_is_cut_without_gaps_or_else_is_ruled_out_at_once() {
     assert_eq!((no_roots.size(), repeating.size()), (0, 0));
 
     let bench = Field::for_bench(None, None).unwrap();
-    assert_eq!((bench.kind(), bench.size()), (scheme(58, Method::Join), 58u64.pow(3) * 57));
+    assert_eq!((bench.kind(), bench.size()), (widest(58), 58u64.pow(3) * 57));
     let halves = [bench.slice(0..777), bench.slice(777..bench.size())];
     assert_eq!(halves.iter().map(Work::covered).sum::<u64>(), 10u64.pow(15));
-    assert_eq!(Field::new(base(58), bench.numbers().start, 1 << 40).unwrap().kind().method, Method::Stride);
+    let middle_digits =
+        |zeros| Field::new(base(58), bench.numbers().start, 10u128.pow(zeros)).unwrap().kind().middle_digits;
+    assert_eq!([0, 9, 10, 12, 15].map(middle_digits), [0, 0, 1, 2, 3]);
+}
+
+/// Each fills its lists to other lengths, and so stops and goes on at other places.
+fn whole_fields(b: u32) -> Vec<Field> {
+    let start = Field::for_bench(Some(base(b)), None).unwrap().numbers().start;
+    Scheme::all(base(b))[..3].iter().map(|&scheme| Field::by(scheme, start, 300_000_000).unwrap()).collect()
+}
+
+#[test]
+fn the_length_of_the_middle_changes_no_witness() {
+    for b in [40, 58, 70] {
+        let tallies = Vec::from_iter(whole_fields(b).iter().map(truth).map(|it| (it.witnesses, it.checksum)));
+        assert!(tallies.iter().all(|tally| *tally == tallies[0]), "base {b}: {tallies:?}");
+        assert!(b == 70 || tallies[0].0 > 0, "base {b}");
+    }
 }
 
 /// Base 40's range is small enough to join a whole field, whose witnesses a test of its own then looks for.
 #[test]
 fn a_whole_joined_field_misses_no_number() {
-    let known = &Field::known_answer_cases(scheme(40, Method::Join))[0];
+    let known = &Field::known_answer_cases(widest(40))[0];
     let witness = truth(known).listed[0].number;
     let (start, size) = (witness - 300_000, 6_000_000);
     let whole = Field::by(known.kind(), start, size).unwrap().with_cutoff(0);
@@ -201,8 +219,15 @@ async fn a_device_that_starts_finding_nothing_is_dropped() {
 async fn the_gpu_conforms(choice: Choice) {
     let is_hardware = crate::has_hardware_gpu();
     let bases = Base::all().filter(|base| is_hardware || [10, 17, 40, 58, 64, 65, 97].contains(&base.get()));
-    let cases = schemes(bases).flat_map(cases).chain(dense_cases(if is_hardware { 100_000 } else { 20 }));
-    let cases = answered(cases, truth);
+    // A software driver takes a second to compile each.
+    let is_tried = |it: &Scheme| is_hardware || [0, 3].contains(&it.middle_digits) || it.base.get() == 58;
+    let cases = schemes(bases).filter(is_tried).flat_map(cases).chain(dense_cases(if is_hardware {
+        100_000
+    } else {
+        20
+    }));
+    let crowded = [40, 58, 70].map(|b| whole_fields(b)[0].slice(0..8));
+    let cases = answered(cases.chain(crowded), truth);
     println!("{} cases, {} witnesses", cases.len(), cases.iter().map(|(_, it)| it.witnesses).sum::<u64>());
     conforms(choice, &cases).await;
 }

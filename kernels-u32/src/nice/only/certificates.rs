@@ -24,7 +24,7 @@ pub fn certify(
     digit_set::count(set, plan.base) == length
 }
 
-/// Returns how many digits it has inserted. Past the lowest a carry is at most 1, as no reach comes near b³.
+/// No reach comes near b³.
 #[cube]
 fn gather_shared(
     set: &mut Array<u32>,
@@ -35,10 +35,24 @@ fn gather_shared(
 ) -> u32 {
     let below = digit(limbs, comptime!(power.high_from - 1), base) * base
         + digit(limbs, comptime!(power.high_from - 2), base);
-    let mut carry = (below + reach) / comptime!(base * base);
+    add_shared(set, limbs, power.high_from, power.digits, (below + reach) / comptime!(base * base), base)
+}
+
+/// Inserts those of the digits at `start..end` that adding `most`, which is at most b, to the lowest would not
+/// reach. Returns how many they are.
+#[cube]
+pub fn add_shared(
+    set: &mut Array<u32>,
+    limbs: &Array<u32>,
+    #[comptime] start: usize,
+    #[comptime] end: usize,
+    most: u32,
+    #[comptime] base: u32,
+) -> u32 {
+    let mut carry = most;
     let mut length = 0u32;
     #[unroll]
-    for position in power.high_from..power.digits {
+    for position in start..end {
         let candidate = digit(limbs, position, base);
         let is_shared = u32::cast_from(carry == 0);
         digit_set::add(set, candidate, is_shared, base);

@@ -1,247 +1,245 @@
-//! The overlap join. A workgroup lists the residues of its piece once. It then lists prefixes a tile at a time,
-//! pairs each tile with every residue, and judges the finalists together so that no thread idles.
-//!
-//! The cross-end test, that a pair shares no digit, loses no solution because the two sets come from different
-//! positions.
+//! The overlap join. A workgroup lists the residues of its piece, and then its prefixes a tile at a time. Each
+//! thread pairs one residue with the whole tile, and the finalists are judged together so that no thread idles.
 
 use cubecl::prelude::*;
 
-use super::buffers::input;
-use super::certificates::certify;
+use super::buffers::{input, table};
+use super::list::{Length, goes_on, uniform};
+use super::middle::Lines;
 use super::powers::{Place, lowest};
+use super::tile::{self, AT_ONCE, TILE, Tile, WORDS_AT_ONCE};
+use super::tops::Tops;
 use super::verdicts::Judge;
-use super::{Plan, THREADS, middle, residues};
-use crate::nice::digit_set;
+use super::{Plan, residues};
+use crate::nice::{digit_set, limbs::digit};
 
 /// What WebGPU guarantees, less the counters and their padding.
-const WORKGROUP_WORDS: u32 = (16_384 - 128) / 4;
-/// A tile is paired once another round of prefixes might not fit.
-const TILE: u32 = 3 * THREADS;
+const WORKGROUP_WORDS: u32 = (16_384 - 192) / 4;
+const RESIDUES: u32 = 1024;
 /// A finalist is its low, with its prefix's place in the tile above.
-const LOW_BITS: u32 = 18;
-/// The sampled piece has only this much of the queue, so that every spot check also covers a full one.
-const SAMPLE_QUEUE: u32 = 4;
-
-const WARP: u32 = 32;
-
-const RESIDUES: usize = 0;
-const PREFIXES: usize = 1;
-const FINALISTS: usize = 2;
-
-type Set = Vector<u32, Const<2>>;
-
-/// Two to a word, with room for them all.
-fn residue_words(plan: Plan) -> u32 {
-    plan.lows_per_class().div_ceil(2)
-}
+const LOW_BITS: u32 = 19;
+/// The sampled piece has only this much of the queue, so that spot checks also cover a full one.
+const SAMPLE_QUEUE: u32 = 64;
 
 fn queue_length(plan: Plan) -> u32 {
-    WORKGROUP_WORDS - residue_words(plan) - 3 * TILE
+    WORKGROUP_WORDS - RESIDUES - tile::words(plan)
 }
 
 #[derive(CubeType)]
 struct Piece {
     middle: u32,
-    class: u32,
-    counts: SharedMemory<Atomic<u32>>,
-    /// Each is its low's index within the class.
-    residues: SharedMemory<Atomic<u32>>,
-    tops: SharedMemory<u32>,
-    certificates: SharedMemory<Set>,
+    /// Each is its low.
+    residues: SharedMemory<u32>,
+    residue_count: Length,
+    tile: Tile,
+    prefix_count: Length,
     finalists: SharedMemory<u32>,
-    judge: Judge,
+    finalist_count: Length,
+    queue_room: u32,
 }
 
-/// Every thread must reach every barrier, so the number of rounds is fixed and no barrier is in a branch.
+/// The first pair that a thread has yet to deal with.
+#[derive(CubeType)]
+struct Cursor {
+    residue: u32,
+    prefix: u32,
+}
+
 #[cube]
 pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] plan: Plan) {
-    let mut piece = Piece::open(input[input::FIRST_PIECE] + CUBE_POS_X, plan);
+    let number = input[input::FIRST_PIECE] + CUBE_POS_X;
+    let class = number % comptime!(plan.classes());
+    let mut piece = Piece::open(input, number / comptime!(plan.classes()), plan);
+    let tops = Tops::of_piece(input, piece.middle, class, plan);
+    let judge = Judge::open();
     sync_cube();
-    piece.list_residues(input, plan);
 
-    let rounds = comptime!((plan.roots * plan.most_tops.div_ceil(plan.classes())).div_ceil(THREADS));
-    for round in 0..rounds {
-        piece.list_prefix(input, round * THREADS + UNIT_POS, plan);
-        piece.empty(FINALISTS);
-        sync_cube();
-
-        let prefixes = piece.counts[PREFIXES].load();
-        let is_due = prefixes > TILE - THREADS || round == rounds - 1 && prefixes > 0;
-        if is_due {
-            piece.pair(input, output, prefixes, plan);
+    let mut next_low = input[table::LOWS + class as usize] + UNIT_POS;
+    loop {
+        next_low = piece.list_residues(input, next_low, input[table::LOWS + class as usize + 1], plan);
+        let residues = piece.residue_count.close();
+        let mut next_top = UNIT_POS;
+        loop {
+            next_top = piece.list_prefixes(input, &tops, next_top, plan);
+            let prefixes = piece.prefix_count.close();
+            piece.join(input, output, &judge, u32::min(residues, RESIDUES), u32::min(prefixes, TILE), plan);
+            if prefixes < TILE {
+                break;
+            }
         }
-        sync_cube();
-
-        if is_due {
-            piece.judge_finalists(input, output, plan);
-            piece.empty(PREFIXES);
+        if residues < RESIDUES {
+            break;
         }
-        sync_cube();
     }
-    piece.judge.close(input, output);
+    judge.close(input, output);
 }
 
 #[cube]
 impl Piece {
-    fn open(number: u32, #[comptime] plan: Plan) -> Piece {
-        let counts = SharedMemory::<Atomic<u32>>::new(3usize);
-        let residues = SharedMemory::<Atomic<u32>>::new(comptime!(residue_words(plan) as usize));
-        if UNIT_POS < 3 {
-            counts[UNIT_POS as usize].store(0);
-        }
-        for word in range_stepped(UNIT_POS, comptime!(residue_words(plan)), THREADS) {
-            residues[word as usize].store(0);
-        }
+    fn open(input: &Array<u32>, middle: u32, #[comptime] plan: Plan) -> Piece {
+        let whole_queue = comptime!(queue_length(plan));
         Piece {
-            middle: number / comptime!(plan.classes()),
-            class: number % comptime!(plan.classes()),
-            counts,
-            residues,
-            tops: SharedMemory::<u32>::new(comptime!(TILE as usize)),
-            certificates: SharedMemory::<Set>::new(comptime!(TILE as usize)),
-            finalists: SharedMemory::<u32>::new(comptime!(queue_length(plan) as usize)),
-            judge: Judge::open(),
+            middle,
+            residues: SharedMemory::<u32>::new(comptime!(RESIDUES as usize)),
+            residue_count: Length::open(),
+            tile: Tile::new(plan),
+            prefix_count: Length::open(),
+            finalists: SharedMemory::<u32>::new(comptime!(whole_queue as usize)),
+            finalist_count: Length::open(),
+            queue_room: uniform(select(
+                CUBE_POS_X == input[input::SAMPLE],
+                SAMPLE_QUEUE,
+                whole_queue.runtime(),
+            )),
         }
     }
 
-    fn empty(&self, #[comptime] list: usize) {
-        if UNIT_POS == 0 {
-            self.counts[list].store(0);
-        }
-    }
-
-    fn at_top_0(&self, index: u32, #[comptime] plan: Plan) -> Place {
-        Place { top: 0, middle: self.middle, low: self.class + index * comptime!(plan.classes()) }
-    }
-
-    fn list_residues(&self, input: &Array<u32>, #[comptime] plan: Plan) {
+    /// Returns where this thread must go on.
+    fn list_residues(&mut self, input: &Array<u32>, first: u32, end: u32, #[comptime] plan: Plan) -> u32 {
         let mut taken = digit_set::empty(plan.base);
-        taken[0] = input[input::TAKEN];
-        taken[1] = input[input::TAKEN + 1];
-        for index in range_stepped(UNIT_POS, comptime!(plan.lows_per_class()), THREADS) {
-            let place = self.at_top_0(index, plan);
-            if place.low < plan.lows && residues::fits(&lowest(input, place, 3usize, plan), &taken, plan) {
-                let slot = self.counts[RESIDUES].fetch_add(1);
-                self.residues[(slot / 2) as usize].fetch_or(index << (slot % 2 * 16));
+        #[unroll]
+        for word in 0..comptime!(plan.words()) {
+            taken[word] = input[input::TAKEN + word];
+        }
+        let mut next = first;
+        let mut is_open = next < end;
+        while goes_on(is_open, plan) {
+            if is_open {
+                let place = Place { top: 0, middle: self.middle, low: input[next as usize] };
+                let powers = lowest(input, place, comptime!(plan.digits_below_top.div_ceil(2)), plan);
+                if residues::fits(&powers, &taken, plan) {
+                    let slot = self.residue_count.take_slot();
+                    is_open = slot < RESIDUES;
+                    if is_open {
+                        self.residues[slot as usize] = place.low;
+                    }
+                }
+                next += select(is_open, plan.threads, 0u32);
+                is_open = is_open && next < end;
             }
         }
+        next
     }
 
-    /// Counts through the tops that put this piece's numbers in a root class.
-    fn list_prefix(&mut self, input: &Array<u32>, index: u32, #[comptime] plan: Plan) {
-        let classes = comptime!(plan.classes());
-        let class_at_top_0 = (input[input::ORIGIN_CLASS] + self.middle + self.class) % classes;
-        let root = input[input::ROOTS + (index % plan.roots) as usize];
-        let top = (root + classes - class_at_top_0) % classes + index / plan.roots * classes;
-        if top < input[input::TOPS] {
-            let mut set = digit_set::empty(plan.base);
-            if certify(input, top, self.middle, &mut set, plan) {
-                let slot = self.counts[PREFIXES].fetch_add(1) as usize;
-                let mut certificate = Set::empty();
-                certificate[0] = set[0];
-                certificate[1] = set[1];
-                self.tops[slot] = top;
-                self.certificates[slot] = certificate;
+    /// Returns where this thread must go on.
+    fn list_prefixes(&mut self, input: &Array<u32>, tops: &Tops, first: u32, #[comptime] plan: Plan) -> u32 {
+        let mut next = first;
+        let mut is_open = next < tops.count;
+        while goes_on(is_open, plan) {
+            if is_open {
+                let place = tops.place(input, next, plan);
+                let mut certificate = digit_set::empty(plan.base);
+                if tops.certify(input, place, &mut certificate, plan) {
+                    let slot = self.prefix_count.take_slot();
+                    is_open = slot < TILE;
+                    if is_open {
+                        self.tile.put(slot, input[place as usize], &certificate, plan);
+                    }
+                }
+                next += select(is_open, plan.threads, 0u32);
+                is_open = is_open && next < tops.count && self.prefix_count.so_far() < TILE;
             }
         }
+        next
     }
 
-    fn pair(
+    fn join(
         &mut self,
         input: &Array<u32>,
         output: &mut Array<Atomic<u32>>,
+        judge: &Judge,
+        residues: u32,
         prefixes: u32,
         #[comptime] plan: Plan,
     ) {
-        let residues = self.counts[RESIDUES].load();
-        // The threads of a warp go round together, so that they can wait for each other.
-        for first_slot in range_stepped(UNIT_POS / WARP * WARP, residues, THREADS) {
-            let slot = first_slot + UNIT_POS % WARP;
-            let entry = u32::min(slot, residues - 1);
-            let place =
-                self.at_top_0(self.residues[(entry / 2) as usize].load() >> (entry % 2 * 16) & 0xffff, plan);
-            let powers = lowest(input, place, 4usize, plan);
-            let digits = residues::digits(&powers, plan);
-            for first in range_stepped(0u32, prefixes, 32u32) {
-                let mut fitting = select(slot < residues, self.fitting(&digits, first, prefixes), 0);
-                let mut passed = 0u32;
-                while fitting != 0 {
-                    let bit = fitting.trailing_zeros();
-                    fitting &= fitting - 1;
-                    let top = self.tops[(first + bit) as usize];
-                    let certificate = self.certificates[(first + bit) as usize];
-                    let fits = middle::fits(
-                        &powers,
-                        top,
-                        digits[0] | certificate[0],
-                        digits[1] | certificate[1],
-                        plan,
-                    );
-                    passed |= u32::cast_from(fits) << bit;
-                }
-                if passed != 0 {
-                    self.enqueue(input, output, first, passed, place.low, plan);
-                }
-                if comptime!(plan.must_regroup) {
-                    sync_plane();
-                }
+        self.tile.transpose(prefixes, plan);
+        sync_cube();
+        let mut cursor = Cursor { residue: UNIT_POS, prefix: 0u32 };
+        loop {
+            let mut is_open = cursor.residue < residues && prefixes > 0;
+            while goes_on(is_open, plan) {
+                let had_room = self.pair(input, &mut cursor, is_open, prefixes, plan);
+                is_open = had_room && cursor.residue < residues;
+            }
+            let finalists = self.finalist_count.close();
+            for turn in range_stepped(UNIT_POS, u32::min(finalists, self.queue_room), plan.threads) {
+                let finalist = self.finalists[turn as usize];
+                let top = self.tile.tops[(finalist >> LOW_BITS) as usize];
+                let low = finalist % comptime!(1u32 << LOW_BITS);
+                judge.judge(input, output, Place { top, middle: self.middle, low }, plan);
+            }
+            sync_cube();
+            if finalists <= self.queue_room {
+                break;
             }
         }
     }
 
-    /// A finalist that finds the queue full is judged on the spot, which is slower and loses nothing.
-    fn enqueue(
+    /// Queues one residue's finalists and moves the cursor on. Says whether the queue had room for them all.
+    fn pair(
         &mut self,
         input: &Array<u32>,
-        output: &mut Array<Atomic<u32>>,
-        first: u32,
-        passed: u32,
-        low: u32,
+        cursor: &mut Cursor,
+        has_residue: bool,
+        prefixes: u32,
         #[comptime] plan: Plan,
-    ) {
-        let mut turn = self.counts[FINALISTS].fetch_add(passed.count_ones());
-        let mut left = passed;
-        while left != 0 {
-            let prefix = first + left.trailing_zeros();
-            left &= left - 1;
-            if turn < queue_room(input, plan) {
-                self.finalists[turn as usize] = prefix << LOW_BITS | low;
-            } else {
-                self.judge.judge(
-                    input,
-                    output,
-                    Place { top: self.tops[prefix as usize], middle: self.middle, low },
-                    plan,
-                );
-            }
-            turn += 1;
-        }
-    }
-
-    /// A bit for each of 32 prefixes that passes the cross-end test. Places past the list's end hold anything.
-    fn fitting(&self, digits: &Array<u32>, first: u32, prefixes: u32) -> u32 {
-        let mut bits = 0u32;
+    ) -> bool {
+        let k = plan.digits_below_top;
+        let low = self.residues[select(has_residue, cursor.residue, 0u32) as usize];
+        let powers =
+            lowest(input, Place { top: 0, middle: self.middle, low }, comptime!(k.div_ceil(2) + 1), plan);
+        let lines = Lines::new(&powers, plan);
+        let set = residues::digits(&powers, plan);
+        let mut digits = Array::<u32>::new(comptime!(2 * k));
         #[unroll]
-        for bit in 0..32u32 {
-            let certificate = self.certificates[(first + bit) as usize];
-            let shared = certificate[0] & digits[0] | certificate[1] & digits[1];
-            bits |= select(shared == 0, comptime!(1u32 << bit).runtime(), 0u32);
+        for position in 0..k {
+            digits[position] = digit(&powers.square, position, plan.base);
+            digits[k + position] = digit(&powers.cube, position, plan.base);
         }
-        bits & u32::MAX >> (32 - u32::min(prefixes - first, 32))
-    }
 
-    fn judge_finalists(&self, input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] plan: Plan) {
-        let queued = u32::min(self.counts[FINALISTS].load(), queue_room(input, plan));
-        for turn in range_stepped(UNIT_POS, queued, THREADS) {
-            let finalist = self.finalists[turn as usize];
-            let top = self.tops[(finalist >> LOW_BITS) as usize];
-            let low = finalist & comptime!((1u32 << LOW_BITS) - 1);
-            self.judge.judge(input, output, Place { top, middle: self.middle, low }, plan);
+        let mut is_open = has_residue;
+        for turn in 0..(prefixes + AT_ONCE - 1) / AT_ONCE {
+            let mut first = turn * AT_ONCE;
+            let mut words = Array::<u32>::new(WORDS_AT_ONCE);
+            #[unroll]
+            for word in 0..WORDS_AT_ONCE {
+                let row = turn * comptime!(WORDS_AT_ONCE as u32) + comptime!(word as u32);
+                words[word] = select(is_open, self.tile.fitting(row, &digits, plan), 0u32);
+            }
+            // One loop for all four words, so that a warp waits for its slowest thread only once.
+            while goes_on(words[0] | words[1] | words[2] | words[3] != 0, plan) {
+                let is_spent = words[0] == 0;
+                #[unroll]
+                for word in 0..3usize {
+                    words[word] = select(is_spent, words[word + 1], words[word]);
+                }
+                words[3] = select(is_spent, 0u32, words[3]);
+                first += select(is_spent, 32u32, 0u32);
+                if words[0] != 0 {
+                    let skipped = words[0].leading_zeros();
+                    words[0] ^= 0x8000_0000u32.runtime() >> skipped;
+                    let prefix = first + skipped;
+                    let seen = digit_set::union(&set, &self.tile.certificate(prefix, plan), plan.base);
+                    if lines.fits(self.tile.tops[prefix as usize], &seen, plan) && prefix >= cursor.prefix {
+                        let slot = self.finalist_count.take_slot();
+                        if slot < self.queue_room {
+                            self.finalists[slot as usize] = prefix << LOW_BITS | low;
+                        } else {
+                            is_open = false;
+                            cursor.prefix = prefix;
+                            #[unroll]
+                            for word in 0..WORDS_AT_ONCE {
+                                words[word] = 0;
+                            }
+                        }
+                    }
+                }
+            }
         }
+        if is_open {
+            cursor.residue += plan.threads;
+            cursor.prefix = 0;
+        }
+        is_open
     }
-}
-
-#[cube]
-fn queue_room(input: &Array<u32>, #[comptime] plan: Plan) -> u32 {
-    select(CUBE_POS_X == input[input::SAMPLE], SAMPLE_QUEUE, comptime!(queue_length(plan)).runtime())
 }

@@ -1,20 +1,84 @@
-//! The middle-digit filter. It loses no solution because it is exact: for n = r + t × b⁶, digits 6 and 7 of
-//! n² are those of r² plus 2rt, and of n³ those of r³ plus 3r²t, all modulo b².
+//! The middle-digit filter. `cpu/middle.rs` has the method and its bounds.
 
 use cubecl::prelude::*;
 
 use super::Plan;
-use super::powers::{Powers, add_lowest};
-use crate::nice::digit_set;
+use super::powers::Powers;
+use crate::nice::limbs::digit;
 
-/// Whether they are four more digits. `at_top_0` has four limbs, and `top` is under 2^15, so a product is
-/// under 2^29.
+/// Digits k and k + 1 of each power, as fractions of 2^32 that are linear in the top.
+#[derive(CubeType)]
+pub struct Lines {
+    starts: Array<u32>,
+    slopes: Array<u32>,
+}
+
 #[cube]
-pub fn fits(at_top_0: &Powers, top: u32, seen_low: u32, seen_high: u32, #[comptime] plan: Plan) -> bool {
-    let mut limbs = Array::<u32>::new(2usize);
-    limbs[0] = (at_top_0.square[3] + 2 * at_top_0.n[0] * top) % comptime!(plan.radix());
-    limbs[1] = (at_top_0.cube[3] + 3 * at_top_0.square[0] * top) % comptime!(plan.radix());
-    let mut set = digit_set::empty(plan.base);
-    add_lowest(&mut set, &limbs, 4usize, plan.base);
-    (set[0] & (seen_low ^ u32::MAX)).count_ones() + (set[1] & (seen_high ^ u32::MAX)).count_ones() == 4
+impl Lines {
+    pub fn new(at_top_0: &Powers, #[comptime] plan: Plan) -> Lines {
+        let mut starts = Array::<u32>::new(2usize);
+        let mut slopes = Array::<u32>::new(2usize);
+        starts[0] = start(&at_top_0.square, plan);
+        starts[1] = start(&at_top_0.cube, plan);
+        slopes[0] = slope(2 * at_top_0.n[0], plan);
+        slopes[1] = slope(3 * at_top_0.square[0], plan);
+        Lines { starts, slopes }
+    }
+
+    /// Whether none of the four has been seen. It is cheaper to leave a repeat among them to the final test.
+    pub fn fits(&self, top: u32, seen: &Array<u32>, #[comptime] plan: Plan) -> bool {
+        let mut clashes = 0u32;
+        #[unroll]
+        for power in 0..2usize {
+            let fraction = self.starts[power] + self.slopes[power] * top;
+            clashes |= from_digit(seen, first_digit(fraction, plan), plan);
+            clashes |= from_digit(seen, first_digit(fraction * plan.base, plan), plan);
+        }
+        clashes & 1 == 0
+    }
+}
+
+fn step(plan: Plan) -> u32 {
+    ((1u64 << 32) / u64::from(plan.radix())) as u32
+}
+
+#[cube]
+fn start(limbs: &Array<u32>, #[comptime] plan: Plan) -> u32 {
+    let k = plan.digits_below_top;
+    let value = if comptime!(k.is_multiple_of(2)) {
+        limbs[comptime!(k / 2)]
+    } else {
+        digit(limbs, comptime!(k + 1), plan.base) * plan.base + digit(limbs, k, plan.base)
+    };
+    value * comptime!(step(plan)) + comptime!(step(plan) / 2)
+}
+
+#[cube]
+fn slope(value: u32, #[comptime] plan: Plan) -> u32 {
+    let rest = comptime!(step(plan).wrapping_mul(plan.radix()).wrapping_neg());
+    value * comptime!(step(plan)) + value * rest / comptime!(plan.radix())
+}
+
+#[cube]
+fn first_digit(fraction: u32, #[comptime] plan: Plan) -> u32 {
+    if comptime!(plan.is_cuda) {
+        u32::cast_from((u64::cast_from(fraction) * comptime!(u64::from(plan.base))) >> 32)
+    } else {
+        ((fraction >> 7) * plan.base) >> 25
+    }
+}
+
+/// The set, with this digit's bit the lowest.
+#[cube]
+fn from_digit(set: &Array<u32>, digit: u32, #[comptime] plan: Plan) -> u32 {
+    if comptime!(plan.is_cuda && plan.words() == 2) {
+        u32::cast_from((u64::cast_from(set[1]) << 32 | u64::cast_from(set[0])) >> u64::cast_from(digit))
+    } else {
+        let mut word = set[0];
+        #[unroll]
+        for higher in 1..comptime!(plan.words()) {
+            word = select(digit >= comptime!(32 * higher as u32), set[higher], word);
+        }
+        word >> (digit & 31)
+    }
 }

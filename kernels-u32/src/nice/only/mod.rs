@@ -6,15 +6,19 @@
 pub mod buffers;
 mod certificates;
 mod join;
+mod list;
 mod middle;
 mod powers;
 mod residues;
 mod stride;
+mod tile;
+mod tops;
 mod verdicts;
 
 use crate::Shader;
 
-pub const THREADS: u32 = 128;
+/// The bits below the point in a top's leading digits.
+pub const FRACTION_BITS: u32 = 6;
 
 /// The host's `Scheme`, spelled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,15 +26,13 @@ pub struct Plan {
     pub base: u32,
     pub roots: u32,
     pub root_limbs: usize,
-    /// 3 for the join, and 1 for the stride.
-    pub limbs_below_top: usize,
+    pub digits_below_top: usize,
     pub lows: u32,
-    /// In one of the join's stretches.
-    pub most_tops: u32,
     /// This many of each power's lowest digits are inspected.
     pub low_digits: usize,
-    /// Under CUDA, threads that part in a loop do not meet again unless told to.
-    pub must_regroup: bool,
+    pub threads: u32,
+    /// CUDA has 64-bit shifts, and its threads that part in a loop do not meet again unless told to.
+    pub is_cuda: bool,
     pub square: Power,
     pub cube: Power,
 }
@@ -52,15 +54,21 @@ impl Plan {
         self.base - 1
     }
 
+    /// Of a set of digits.
+    fn words(self) -> usize {
+        super::digit_set::words(self.base)
+    }
+
     fn lows_per_class(self) -> u32 {
         self.lows.div_ceil(self.classes())
     }
 }
 
 pub fn join(plan: Plan) -> Shader {
-    Shader::new(THREADS, |scope, input, output| join::search::expand(scope, input, output, plan))
+    Shader::new(plan.threads, |scope, input, output| join::search::expand(scope, input, output, plan))
+        .with(list::UNIFORM)
 }
 
 pub fn stride(plan: Plan) -> Shader {
-    Shader::new(THREADS, |scope, input, output| stride::search::expand(scope, input, output, plan))
+    Shader::new(plan.threads, |scope, input, output| stride::search::expand(scope, input, output, plan))
 }

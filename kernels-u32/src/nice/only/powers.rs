@@ -50,16 +50,18 @@ pub fn lowest(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comp
 #[cube]
 fn number(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comptime] plan: Plan) -> Array<u32> {
     let mut n = Array::<u32>::new(limbs);
+    let top_limb = comptime!(plan.digits_below_top / 2);
     #[unroll]
     for limb in 0..limbs {
-        if comptime!(limb == plan.limbs_below_top) {
-            n[limb] = input[input::ORIGIN + limb] + place.top;
-        } else if comptime!(limb > plan.limbs_below_top) {
-            n[limb] = input[input::ORIGIN + limb];
-        } else if comptime!(limb == 0) {
-            n[limb] = place.low;
-        } else {
-            n[limb] = place.middle * comptime!(if limb == 1 { plan.base } else { 0 });
+        n[limb] = if comptime!(limb < top_limb) { 0u32.runtime() } else { input[input::ORIGIN + limb] };
+        if comptime!(limb == 0) {
+            n[limb] += place.low;
+        }
+        if comptime!(limb == 1) {
+            n[limb] += place.middle * plan.base;
+        }
+        if comptime!(limb == top_limb) {
+            n[limb] += place.top * comptime!(plan.base.pow(plan.digits_below_top as u32 % 2));
         }
     }
     normalise(&mut n, limbs, plan.base);

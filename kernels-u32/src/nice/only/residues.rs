@@ -10,8 +10,8 @@ use crate::nice::digit_set;
 #[cube]
 pub fn digits(powers: &Powers, #[comptime] plan: Plan) -> Array<u32> {
     let mut set = digit_set::empty(plan.base);
-    add_lowest(&mut set, &powers.square, comptime!(2 * plan.limbs_below_top), plan.base);
-    add_lowest(&mut set, &powers.cube, comptime!(2 * plan.limbs_below_top), plan.base);
+    add_lowest(&mut set, &powers.square, plan.digits_below_top, plan.base);
+    add_lowest(&mut set, &powers.cube, plan.digits_below_top, plan.base);
     set
 }
 
@@ -20,5 +20,5 @@ pub fn digits(powers: &Powers, #[comptime] plan: Plan) -> Array<u32> {
 pub fn fits(powers: &Powers, taken: &Array<u32>, #[comptime] plan: Plan) -> bool {
     let all = digit_set::union(&digits(powers, plan), taken, plan.base);
     digit_set::count(&all, plan.base)
-        == digit_set::count(taken, plan.base) + comptime!(4 * plan.limbs_below_top as u32)
+        == digit_set::count(taken, plan.base) + comptime!(2 * plan.digits_below_top as u32)
 }

@@ -10,22 +10,22 @@ use super::buffers::input;
 use super::certificates::certify;
 use super::powers::{Place, lowest};
 use super::verdicts::Judge;
-use super::{Plan, THREADS, residues};
+use super::{Plan, residues};
 use crate::nice::digit_set;
 
 #[cube]
 pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] plan: Plan) {
-    let words = comptime!(digit_set::words(plan.base));
+    let words = comptime!(plan.words());
     let judge = Judge::open();
     let listed = SharedMemory::<Atomic<u32>>::new(1usize);
-    let mut tops = SharedMemory::<u32>::new(comptime!(THREADS as usize));
-    let mut certificates = SharedMemory::<u32>::new(comptime!(THREADS as usize * words));
+    let mut tops = SharedMemory::<u32>::new(comptime!(plan.threads as usize));
+    let mut certificates = SharedMemory::<u32>::new(comptime!(plan.threads as usize * words));
     if UNIT_POS == 0 {
         listed[0].store(0);
     }
     sync_cube();
 
-    let own_top = CUBE_POS_X * THREADS + UNIT_POS;
+    let own_top = CUBE_POS_X * plan.threads + UNIT_POS;
     let mut certificate = digit_set::empty(plan.base);
     let is_live = certify(input, own_top, 0u32, &mut certificate, plan);
     if is_live && own_top < input[input::TOPS] {
@@ -40,7 +40,7 @@ pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] p
 
     let classes = comptime!(plan.classes());
     let per_block = comptime!(plan.roots * plan.lows_per_class());
-    for index in range_stepped(UNIT_POS, listed[0].load() * per_block, THREADS) {
+    for index in range_stepped(UNIT_POS, listed[0].load() * per_block, plan.threads) {
         let slot = (index / per_block) as usize;
         let root = input[input::ROOTS + (index % plan.roots) as usize];
         let class = (root + classes - (input[input::ORIGIN_CLASS] + tops[slot]) % classes) % classes;

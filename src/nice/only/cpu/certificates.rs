@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::digit_sets::Set;
-use super::powers::{LANES, Powers, Row, digits};
+use super::powers::{LANES, Powers, Row, digits, spell};
 use crate::only::Scheme;
 
 /// A block whose certificate has no repeat.
@@ -21,7 +21,7 @@ pub struct Certifier {
     high_from: [usize; 2],
     reaches: [u32; 2],
     powers: Powers,
-    digits: Vec<[Row; 2]>,
+    digits: Vec<Row>,
 }
 
 impl Certifier {
@@ -36,7 +36,7 @@ impl Certifier {
         let origin = self.powers.limbs_of(origin);
         for tops in tops.chunks(LANES) {
             self.powers.start_from(&origin);
-            self.powers.add(self.scheme.limbs_below_top(), tops.iter().copied());
+            self.powers.add_tops(tops.iter().copied());
             self.powers.work_out(simd);
             let (mut certificates, mut lengths) = ([T::from(false); LANES], [0; LANES]);
             for power in 0..2 {
@@ -50,7 +50,7 @@ impl Certifier {
         }
     }
 
-    /// Past the lowest inspected digit a carry is at most 1, as no reach comes near b³.
+    /// No reach comes near b³.
     #[inline(always)]
     fn gather<S: Simd, T: Set>(
         &mut self,
@@ -60,24 +60,34 @@ impl Certifier {
         lengths: &mut [u32; LANES],
     ) {
         let (base, lowest) = (self.scheme.base.get() as i32, self.high_from[power] - 2);
-        self.digits.clear();
-        for limbs in &[&self.powers.square, &self.powers.cube][power][lowest / 2..] {
-            self.digits.push(digits(simd, limbs, base));
-        }
-        let rows = &self.digits.as_flattened()[lowest % 2..][..self.scheme.digits()[power] - lowest];
+        spell(simd, &[&self.powers.square, &self.powers.cube][power][lowest / 2..], base, &mut self.digits);
+        let rows = &self.digits[lowest % 2..][..self.scheme.digits()[power] - lowest];
 
         let reach = self.reaches[power] as i32;
         let below: Row = std::array::from_fn(|lane| {
             rows[1][lane].wrapping_mul(base).wrapping_add(rows[0][lane]).wrapping_add(reach)
         });
-        let [_, mut carries] = digits(simd, &below, base * base);
-        for row in &rows[2..] {
-            for lane in 0..LANES {
-                let is_shared = carries[lane] == 0;
-                sets[lane] = sets[lane] | T::only(row[lane], is_shared);
-                lengths[lane] = lengths[lane].wrapping_add(is_shared.into());
-                carries[lane] = (row[lane].wrapping_add(carries[lane]) >= base).into();
-            }
+        add_shared(&rows[2..], digits(simd, &below, base * base)[1], base, sets, lengths);
+    }
+}
+
+/// Inserts, and counts, the digits that adding `most` to the lowest would not reach. That is at most b, so past
+/// the lowest digit a carry is at most 1.
+#[inline(always)]
+pub fn add_shared<T: Set>(
+    rows: &[Row],
+    most: Row,
+    base: i32,
+    sets: &mut [T; LANES],
+    lengths: &mut [u32; LANES],
+) {
+    let mut carries = most;
+    for row in rows {
+        for lane in 0..LANES {
+            let is_shared = carries[lane] == 0;
+            sets[lane] = sets[lane] | T::only(row[lane], is_shared);
+            lengths[lane] = lengths[lane].wrapping_add(is_shared.into());
+            carries[lane] = (row[lane].wrapping_add(carries[lane]) >= base).into();
         }
     }
 }

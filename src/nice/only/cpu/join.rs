@@ -3,34 +3,32 @@
 
 use fearless_simd::prelude::*;
 
-use super::certificates::{Certifier, Prefix};
-use super::digit_sets::DigitSets;
+use super::certificates::Prefix;
+use super::digit_sets::{DigitSets, Set};
 use super::middle::Middle;
 use super::pairs::{TILE, Tile};
-use super::residues::Sieve;
+use super::tables::Tables;
 use super::verdicts::Judge;
-use crate::only::stretch::{Common, join_piece};
-use crate::only::{Field, Finds, Scheme};
+use super::{lows, tops};
+use crate::only::roots::roots;
+use crate::only::stretch::join_piece;
+use crate::only::{Field, Finds};
 
 #[inline(always)]
-pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
-    let (scheme, classes) = (field.scheme, field.scheme.classes());
-    let sets = DigitSets::<u64>::new(scheme.base);
-    let (mut sieve, mut middle_digits) = (Sieve::<3>::new(scheme), Middle::new(scheme));
-    let mut judge = Judge::new(field);
+pub fn search<S: Simd, T: Set>(simd: S, field: &Field) -> Finds {
+    let (scheme, classes, roots) = (field.scheme, field.scheme.classes(), roots(field.base()));
+    let (sets, mut middle_digits, mut judge) =
+        (DigitSets::<T>::new(scheme.base), Middle::new(scheme), Judge::new(field));
     let (mut residues, mut lines, mut prefixes, mut finalists) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
 
+    let mut tile = Tile::new();
+
     for stretch in &field.stretches {
-        let Common { certificate, reaches, roots } = stretch.common(scheme, &field.numbers());
-        let Some(taken) = certificate.map(|digits| digits as u64) else {
-            continue;
-        };
-        let mut certifier = Certifier::new(scheme, *reaches);
-        let lowest_limbs = fitting_lowest_limbs(simd, &sets, scheme, taken);
-        // Both are by class, and filled as they are needed. A list of prefixes serves one piece for each root.
-        let mut lows: Vec<Option<Vec<u32>>> = vec![None; classes as usize];
-        let mut listed: Vec<Option<Vec<Prefix<u64>>>> = vec![None; classes as usize];
+        let tables = Tables::of(scheme, stretch, &field.numbers());
+        let taken = T::from_halves(tables.taken as u64, (tables.taken >> 64) as u64);
+        // By class, and filled as they are needed. A list serves one piece for each root.
+        let mut listed: Vec<Option<Vec<Prefix<T>>>> = vec![None; classes as usize];
         for piece in stretch.pieces.clone() {
             let (middle, class) = join_piece(scheme, piece);
             if class == 0 {
@@ -41,12 +39,18 @@ pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
             let class_at_top_0 = ((origin + u128::from(class)) % u128::from(classes)) as u32;
 
             prefixes.clear();
-            for root in roots {
-                let top_class = (root + classes - class_at_top_0) % classes;
-                let list = &mut listed[top_class as usize];
+            for root in &roots {
+                let top_class = ((root + classes - class_at_top_0) % classes) as usize;
+                let list = &mut listed[top_class];
                 if list.is_none() {
-                    let tops = Vec::from_iter((top_class..stretch.tops as u32).step_by(classes as usize));
-                    certifier.sift(simd, origin, &tops, list.insert(Vec::new()));
+                    tops::sift(
+                        simd,
+                        scheme,
+                        &tables.growth,
+                        middle,
+                        &tables.tops[top_class],
+                        list.insert(Vec::new()),
+                    );
                 }
                 prefixes.extend(list.iter().flatten());
             }
@@ -54,19 +58,11 @@ pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
                 continue;
             }
 
-            let lows =
-                lows[class as usize].get_or_insert_with(|| lows_in_class(scheme, &lowest_limbs, class));
-            sieve.sift(simd, &sets, origin, taken, lows, &mut residues);
+            lows::sift(simd, scheme, &sets, taken, middle, &tables.lows[class as usize], &mut residues);
             middle_digits.lines(simd, origin, &residues, &mut lines);
-            for tile in prefixes.chunks(TILE) {
-                Tile::new(tile, &middle_digits).pair(
-                    simd,
-                    &sets,
-                    &middle_digits,
-                    &residues,
-                    &lines,
-                    &mut finalists,
-                );
+            for prefixes in prefixes.chunks(TILE) {
+                tile.fill(simd, prefixes);
+                tile.pair(simd, &sets, &middle_digits, &residues, &lines, &mut finalists);
             }
             judge.judge(simd, &sets, origin, &finalists);
             residues.clear();
@@ -75,26 +71,4 @@ pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
         }
     }
     judge.finds
-}
-
-/// The lowest limbs that the low-digit filter lets through whatever the middle, each with its class.
-#[inline(always)]
-fn fitting_lowest_limbs<S: Simd>(
-    simd: S,
-    sets: &DigitSets<u64>,
-    scheme: Scheme,
-    taken: u64,
-) -> Vec<(u32, u32)> {
-    let mut fitting = Vec::new();
-    Sieve::<1>::new(scheme).sift(simd, sets, 0, taken, &Vec::from_iter(0..scheme.radix()), &mut fitting);
-    fitting.iter().map(|residue| (residue.low, residue.low % scheme.classes())).collect()
-}
-
-/// One third digit puts a lowest limb in the class, or two where 0 does, since b - 1 then does too.
-fn lows_in_class(scheme: Scheme, lowest_limbs: &[(u32, u32)], class: u32) -> Vec<u32> {
-    let (classes, radix) = (scheme.classes(), scheme.radix());
-    let third_digit = |own: u32| if own <= class { class - own } else { class + classes - own };
-    let twins =
-        lowest_limbs.iter().filter(|&&(_, own)| own == class).map(|&(limb, _)| limb + classes * radix);
-    lowest_limbs.iter().map(|&(limb, own)| limb + third_digit(own) * radix).chain(twins).collect()
 }

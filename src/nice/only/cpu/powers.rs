@@ -14,6 +14,7 @@ const ABREAST: usize = 4;
 pub type Row = [i32; LANES];
 
 pub struct Powers {
+    scheme: Scheme,
     radix: i32,
     /// Lowest limb first. [`Self::work_out`] carries whatever has been added.
     pub n: Vec<Row>,
@@ -24,13 +25,13 @@ pub struct Powers {
 impl Powers {
     pub fn whole(scheme: Scheme) -> Self {
         let [square, cube] = scheme.digits().map(|digits| vec![[0; LANES]; digits.div_ceil(2)]);
-        Self { radix: scheme.radix() as i32, n: vec![[0; LANES]; scheme.root_limbs()], square, cube }
+        Self { scheme, radix: scheme.radix() as i32, n: vec![[0; LANES]; scheme.root_limbs()], square, cube }
     }
 
     /// Only the lowest limbs of each.
     pub fn lowest(scheme: Scheme, limbs: usize) -> Self {
         let rows = vec![[0; LANES]; limbs];
-        Self { radix: scheme.radix() as i32, n: rows.clone(), square: rows.clone(), cube: rows }
+        Self { scheme, radix: scheme.radix() as i32, n: rows.clone(), square: rows.clone(), cube: rows }
     }
 
     /// Gives every lane this number.
@@ -41,9 +42,21 @@ impl Powers {
         }
     }
 
+    #[inline(always)]
+    pub fn add_lows(&mut self, lows: impl Iterator<Item = u32>) {
+        self.add(0, lows);
+    }
+
+    #[inline(always)]
+    pub fn add_tops(&mut self, tops: impl Iterator<Item = u32>) {
+        let position = self.scheme.digits_below_top();
+        let weight = self.scheme.base.get().pow(position as u32 % 2);
+        self.add(position / 2, tops.map(|top| top.wrapping_mul(weight)));
+    }
+
     /// Adds to one limb, lane by lane. In the smallest bases n has no limb for a top, and every top is 0.
     #[inline(always)]
-    pub fn add(&mut self, limb: usize, values: impl Iterator<Item = u32>) {
+    fn add(&mut self, limb: usize, values: impl Iterator<Item = u32>) {
         if let Some(row) = self.n.get_mut(limb) {
             row.iter_mut().zip(values).for_each(|(limb, value)| *limb = limb.wrapping_add(value as i32));
         }
@@ -70,6 +83,15 @@ impl Powers {
             multiply(simd, self.radix, &self.n, &self.n, &mut self.square, at);
             multiply(simd, self.radix, &self.n, &self.square, &mut self.cube, at);
         }
+    }
+}
+
+/// A row for each digit of these limbs.
+#[inline(always)]
+pub fn spell<S: Simd>(simd: S, limbs: &[Row], base: i32, rows: &mut Vec<Row>) {
+    rows.clear();
+    for limb in limbs {
+        rows.extend(digits(simd, limb, base));
     }
 }
 

@@ -7,40 +7,33 @@ use fearless_simd::prelude::*;
 
 use super::certificates::{Certifier, Prefix};
 use super::digit_sets::DigitSets;
-use super::residues::Sieve;
+use super::residues::of_one_limb;
 use super::verdicts::{Finalist, Judge};
-use crate::only::stretch::Common;
+use crate::only::roots::roots;
 use crate::only::{Field, Finds};
 
 #[inline(always)]
 pub fn search<S: Simd>(simd: S, field: &Field) -> Finds {
     let (scheme, classes) = (field.scheme, field.scheme.classes());
     let sets = DigitSets::<u128>::new(scheme.base);
-    let (mut sieve, mut judge) = (Sieve::<1>::new(scheme), Judge::new(field));
+    let (roots, mut judge) = (roots(scheme.base), Judge::new(field));
 
     let mut residues = vec![Vec::new(); classes as usize];
-    for (class, kept) in (0..).zip(&mut residues) {
-        sieve.sift(
-            simd,
-            &sets,
-            0,
-            0,
-            &Vec::from_iter((class..scheme.lows()).step_by(classes as usize)),
-            kept,
-        );
+    for residue in of_one_limb(scheme, &sets) {
+        residues[(residue.low % classes) as usize].push(residue);
     }
 
     let (mut prefixes, mut finalists) = (Vec::<Prefix<u128>>::new(), Vec::new());
     for stretch in &field.stretches {
-        let Common { reaches, roots, .. } = stretch.common(scheme, &field.numbers());
-        let mut certifier = Certifier::new(scheme, *reaches);
+        let mut certifier =
+            Certifier::new(scheme, scheme.reaches(stretch.numbers(scheme, &field.numbers()).end));
         for piece in stretch.pieces.clone() {
             let (first_top, tops) = stretch.stride_tops(piece..piece + 1);
             let (origin, origin_class) =
                 (first_top * scheme.top_weight(), (first_top % u128::from(classes)) as u32);
             certifier.sift(simd, origin, &Vec::from_iter(0..tops as u32), &mut prefixes);
             for prefix in prefixes.drain(..) {
-                for root in roots {
+                for root in &roots {
                     let class = (root + classes - (origin_class + prefix.top) % classes) % classes;
                     let fitting =
                         residues[class as usize].iter().filter(|it| it.digits & prefix.certificate == 0);

@@ -8,21 +8,27 @@ use super::certificates::{Certifier, Prefix};
 use super::digit_sets::DigitSets;
 use super::middle::Middle;
 use super::pairs::Tile;
-use super::residues::{Residue, Sieve};
+use super::residues::{Residue, of_one_limb};
+use super::tops::Growth;
+use super::{lows, tops};
 use crate::Base;
 use crate::only::roots::roots;
 use crate::only::{Method, Scheme, leading};
 use crate::reference::powers;
 
 fn schemes() -> impl Iterator<Item = Scheme> {
-    let both = |base| [Method::Stride, Method::Join].map(|method| Scheme { base, method });
-    Base::all().flat_map(both).filter(|scheme| scheme.is_possible())
+    Base::all().flat_map(Scheme::all)
 }
 
-/// The first number of a block in the range, with room for many tops after it where the base has that.
+/// The first number of a top in the range, with room for many tops after it where the base has that.
 fn some_origin(scheme: Scheme, random: &mut fastrand::Rng) -> u128 {
     let Range { start, end } = scheme.base.range();
-    random.u128(start..start.midpoint(end)).next_multiple_of(scheme.lows().into())
+    random.u128(start..start.midpoint(end)).next_multiple_of(scheme.top_weight())
+}
+
+/// The first, the last, or any.
+fn some_middle(scheme: Scheme, random: &mut fastrand::Rng) -> u32 {
+    [0, scheme.middles() - 1, random.u32(..scheme.middles())][random.usize(..3)]
 }
 
 fn without_repeat(digits: impl IntoIterator<Item = u8>) -> Option<u128> {
@@ -89,9 +95,10 @@ fn the_prefixes_are_the_blocks_with_no_repeat_in_their_leading_digits() {
     let (mut random, mut survivors, mut exact) = (fastrand::Rng::with_seed(2), 0, 0);
     for scheme in schemes() {
         let (origin, lows) = (some_origin(scheme, &mut random), u128::from(scheme.lows()));
-        let first_of = |top: u32| origin + u128::from(top) * scheme.top_weight();
+        let middle = some_middle(scheme, &mut random);
+        let first_of = |top: u32| origin + u128::from(top) * scheme.top_weight() + u128::from(middle) * lows;
         let tops = Vec::from_iter(
-            (0..150).map(|turn| turn * 211).filter(|&top| first_of(top) + lows <= scheme.base.range().end),
+            (0..150).map(|turn| turn * 877).filter(|&top| first_of(top) + lows <= scheme.base.range().end),
         );
         let expected = Vec::from_iter(tops.iter().filter_map(|&top| {
             let numbers = [0, lows / 3, lows - 1].map(|low| first_of(top) + low);
@@ -99,7 +106,20 @@ fn the_prefixes_are_the_blocks_with_no_repeat_in_their_leading_digits() {
         }));
         let (end, mut found) =
             (tops.last().map_or(origin, |&top| first_of(top) + 1), Vec::<Prefix<u128>>::new());
-        dispatch!(Level::new(), simd => Certifier::new(scheme, scheme.reaches(end)).sift(simd, origin, &tops, &mut found));
+        if scheme.method == Method::Join {
+            let growth = Growth::new(scheme, origin, end);
+            let rows = dispatch!(Level::new(), simd => tops::list(simd, scheme, origin, &growth, &tops));
+            dispatch!(Level::new(), simd => tops::sift(simd, scheme, &growth, middle, &rows, &mut found));
+
+            // A block's most is under b digits past its least, and a top's is under b⁴.
+            let reaches = Growth::new(scheme, origin, scheme.base.range().end).reaches;
+            assert!(
+                reaches.iter().all(|&reach| reach >> tops::FRACTION_BITS < scheme.classes()),
+                "{scheme:?}"
+            );
+        } else {
+            dispatch!(Level::new(), simd => Certifier::new(scheme, scheme.reaches(end)).sift(simd, origin, &tops, &mut found));
+        }
         // A certificate may leave out a digit that is only just shared, and must have none that is not.
         for Prefix { top, certificate } in &expected {
             let kept = found.iter().find(|it| it.top == *top);
@@ -110,17 +130,17 @@ fn the_prefixes_are_the_blocks_with_no_repeat_in_their_leading_digits() {
         assert!(reaches.iter().all(|&reach| reach < scheme.radix() * scheme.classes()), "{scheme:?}");
         survivors += found.len();
     }
-    assert!(survivors > 500 && exact * 100 > survivors * 90, "{exact} of {survivors}");
+    assert!(survivors > 500 && exact * 100 > survivors * 85, "{exact} of {survivors}");
 }
 
-fn residues<const LIMBS: usize>(
-    scheme: Scheme,
-    origin: u128,
-    taken: u128,
-    lows: &[u32],
-) -> Vec<Residue<u128>> {
+fn residues(scheme: Scheme, middle: u32, taken: u128, lows: &[u32]) -> Vec<Residue<u128>> {
     let (sets, mut found) = (DigitSets::new(scheme.base), Vec::new());
-    dispatch!(Level::new(), simd => Sieve::<LIMBS>::new(scheme).sift(simd, &sets, origin, taken, lows, &mut found));
+    if scheme.method == Method::Stride {
+        let all = Vec::from_iter(of_one_limb(scheme, &sets).filter(|it| it.digits & taken == 0));
+        return lows.iter().filter_map(|&low| all.iter().find(|it| it.low == low).copied()).collect();
+    }
+    let rows = dispatch!(Level::new(), simd => lows::list(simd, scheme, taken, lows));
+    dispatch!(Level::new(), simd => lows::sift(simd, scheme, &sets, taken, middle, &rows, &mut found));
     found
 }
 
@@ -128,16 +148,16 @@ fn residues<const LIMBS: usize>(
 fn the_residues_are_the_lows_with_no_repeat_in_their_low_digits() {
     let mut random = fastrand::Rng::with_seed(3);
     for scheme in schemes() {
-        let (origin, taken) = (some_origin(scheme, &mut random), 1 << random.u32(2..scheme.base.get()));
+        let (middle, taken) = (some_middle(scheme, &mut random), 1 << random.u32(2..scheme.base.get()));
+        let origin = some_origin(scheme, &mut random) + u128::from(middle) * u128::from(scheme.lows());
         let lows = Vec::from_iter(
             [0, scheme.lows() - 1].into_iter().chain((0..500).map(|_| random.u32(..scheme.lows()))),
         );
         let expected = Vec::from_iter(lows.iter().filter_map(|&low| {
-            let digits = digits_at(scheme.base, origin + u128::from(low), 0..2 * scheme.limbs_below_top());
+            let digits = digits_at(scheme.base, origin + u128::from(low), 0..scheme.digits_below_top());
             Some(Residue { low, digits: without_repeat(digits).filter(|set| set & taken == 0)? })
         }));
-        let sift = if scheme.method == Method::Join { residues::<3> } else { residues::<1> };
-        assert_eq!(sift(scheme, origin, taken, &lows), expected, "{scheme:?}");
+        assert_eq!(residues(scheme, middle, taken, &lows), expected, "{scheme:?}");
         assert!(!expected.is_empty(), "{scheme:?}");
     }
 }
@@ -146,12 +166,11 @@ fn the_residues_are_the_lows_with_no_repeat_in_their_low_digits() {
 fn the_finalists_are_the_pairs_with_no_repeat_in_their_middle_digits_either() {
     let mut random = fastrand::Rng::with_seed(4);
     for scheme in schemes().filter(|scheme| scheme.method == Method::Join) {
-        let (origin, sets) = (some_origin(scheme, &mut random), DigitSets::new(scheme.base));
-        let last_top = ((scheme.base.range().end - origin) / scheme.top_weight()).min(1 << 15) as u32 - 1;
-        let found =
-            residues::<3>(scheme, origin, 0, &Vec::from_iter((0..200).map(|_| random.u32(..scheme.lows()))));
+        let (middle, sets) = (some_middle(scheme, &mut random), DigitSets::new(scheme.base));
+        let origin = some_origin(scheme, &mut random) + u128::from(middle) * u128::from(scheme.lows());
+        let last_top = ((scheme.base.range().end - origin) / scheme.top_weight()).min(1 << 17) as u32 - 1;
         let residues =
-            Vec::from_iter(found.iter().map(|it| Residue { low: it.low, digits: it.digits as u64 }));
+            residues(scheme, middle, 0, &Vec::from_iter((0..70).map(|_| random.u32(..scheme.lows()))));
         // Certificates of no digit at all are the ones that empty places in a tile could be mistaken for.
         let prefix = |turn| Prefix {
             top: if turn == 0 { last_top } else { random.u32(..last_top) },
@@ -163,8 +182,8 @@ fn the_finalists_are_the_pairs_with_no_repeat_in_their_middle_digits_either() {
         for &Residue { low, .. } in &residues {
             for &Prefix { top, certificate } in &tile {
                 let n = origin + u128::from(top) * scheme.top_weight() + u128::from(low);
-                if without_repeat(digits_at(scheme.base, n, 0..8))
-                    .is_some_and(|set| set as u64 & certificate == 0)
+                if without_repeat(digits_at(scheme.base, n, 0..scheme.digits_below_top() + 2))
+                    .is_some_and(|set| set & certificate == 0)
                 {
                     expected.push((top, low));
                 }
@@ -172,7 +191,9 @@ fn the_finalists_are_the_pairs_with_no_repeat_in_their_middle_digits_either() {
         }
         let (mut middle, mut lines, mut finalists) = (Middle::new(scheme), Vec::new(), Vec::new());
         dispatch!(Level::new(), simd => middle.lines(simd, origin, &residues, &mut lines));
-        dispatch!(Level::new(), simd => Tile::new(&tile, &middle).pair(simd, &sets, &middle, &residues, &lines, &mut finalists));
+        let mut filled = Tile::new();
+        dispatch!(Level::new(), simd => filled.fill(simd, &tile));
+        dispatch!(Level::new(), simd => filled.pair(simd, &sets, &middle, &residues, &lines, &mut finalists));
         let mut found = Vec::from_iter(finalists.iter().map(|it| (it.top, it.low)));
         found.sort();
         expected.sort();

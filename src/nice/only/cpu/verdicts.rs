@@ -48,8 +48,8 @@ impl<'a> Judge<'a> {
         let inspected_count = (2 * low + digits[0] - high_from[0] + digits[1] - high_from[1]) as u32;
         for finalists in finalists.chunks(LANES) {
             self.powers.start_from(&limbs);
-            self.powers.add(0, finalists.iter().map(|finalist| finalist.low));
-            self.powers.add(scheme.limbs_below_top(), finalists.iter().map(|finalist| finalist.top));
+            self.powers.add_lows(finalists.iter().map(|finalist| finalist.low));
+            self.powers.add_tops(finalists.iter().map(|finalist| finalist.top));
             self.powers.work_out(simd);
 
             let [mut inspected, mut others] = [[T::from(false); LANES]; 2];

@@ -1,19 +1,15 @@
 //! Poseidon2 in CUDA C, which has the carry flags that CubeCL lacks. This writes its tables.
 
-mod constants;
-
 use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{NONCES_PER_WORKGROUP, SAMPLE_SIZE};
 use qp_poseidon_core::Goldilocks;
 use qp_poseidon_core::poseidon2::{INITIAL_EXTERNAL_CONSTANTS, MATRIX_DIAG};
 
+use super::{CUDA_EXACT as EXACT, CUDA_FAST as FAST};
+use crate::gpu::constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
 use crate::gpu::tables::PARTIAL_ROUNDS;
 use crate::{LANES, Span, Walk};
-use constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
 use lendwatt_devices::cuda::{CudaWork, Source};
-
-const FAST: &str = "cuda-fast";
-const EXACT: &str = "cuda-exact";
 
 impl CudaWork for Span {
     /// Consecutive nonces are for scans and the captcha service, where no hit may be missed.
@@ -34,10 +30,6 @@ impl CudaWork for Span {
 
     fn shipped_ptx(_: Walk, _: &str) -> Option<&'static str> {
         Some(include_str!("../../../../generated/poseidon2.ptx"))
-    }
-
-    fn exact_form(kernel: &str) -> Option<&'static str> {
-        (kernel == FAST).then_some(EXACT)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Poseidon2 for GPUs whose shaders have 64-bit integers. It shares its buffers and its frame with the
-//! 32-bit kernel, and is exact. [`field`] has the arithmetic.
+//! 32-bit kernel. Here it is exact, with the arithmetic of [`field`], and [`fast`] drops rare carries.
 
+pub(super) mod fast;
 pub(super) mod field;
+pub(super) mod loose;
 
 use cubecl::prelude::*;
 use kernels_u32::Shader;
@@ -14,6 +16,7 @@ use qp_poseidon_core::poseidon2::MATRIX_DIAG;
 use crate::{LANES, Walk};
 use field::{P, Sum, fold, halves, multiply_add, plus, sbox};
 
+pub const FAST: &str = "u64-fast";
 pub const VARIANTS: [(&str, Shape); 2] = [("u64-carries", Shape::Carries), ("u64-apple", Shape::Apple)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,10 +28,19 @@ pub enum Shape {
     Apple,
 }
 
-pub fn shader(walk: Walk, shape: Shape) -> Shader {
-    Shader::new(NONCES_PER_WORKGROUP, |scope, input, output| {
+/// Consecutive nonces are for scans and the captcha service, where no hit may be missed.
+pub fn kernels(walk: Walk) -> impl Iterator<Item = &'static str> {
+    (walk == Walk::Line).then_some(FAST).into_iter().chain(VARIANTS.map(|(name, _)| name))
+}
+
+pub fn shader(walk: Walk, kernel: &str) -> Option<Shader> {
+    if kernel == FAST {
+        return Some(Shader::new(NONCES_PER_WORKGROUP, fast::search::expand));
+    }
+    let (_, shape) = VARIANTS.into_iter().find(|&(name, _)| name == kernel)?;
+    Some(Shader::new(NONCES_PER_WORKGROUP, |scope, input, output| {
         search::expand(scope, input, output, walk, shape)
-    })
+    }))
 }
 
 #[cube]
@@ -42,6 +54,9 @@ fn search(
     if frame.offset < input[input::SIZE] {
         let on_line = comptime!(walk == Walk::Line);
         let mut state = opening_state(input, coordinate(input, frame.offset, on_line), walk, shape);
+        if comptime!(on_line) {
+            external(&mut state);
+        }
         finish_sponge::<u64, Wide>(&Wide { shape }, &mut state, input, comptime!(u32::from(on_line)));
         let lane = select(state[0] >= P, state[0] - P, state[0]);
         frame.count(input, output, u32::cast_from(lane), u32::cast_from(lane >> 32));
@@ -80,9 +95,6 @@ fn opening_state(
         if comptime!(walk == Walk::Line && slope != 0) {
             state[lane] = sbox(state[lane], shape);
         }
-    }
-    if comptime!(walk == Walk::Line) {
-        external(&mut state);
     }
     state
 }

@@ -5,7 +5,21 @@ use std::rc::Rc;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
+use super::work::{GpuKernel, GpuWork, Program};
 use lendwatt_engine::{Batch, Fault, Kernel, Outcome, Work, check_launch};
+
+pub async fn load_with_exact_form<W: GpuWork>(
+    name: &'static str,
+    compile: impl AsyncFn(&'static str) -> Result<Rc<dyn Program>, Fault>,
+) -> Result<Rc<dyn Kernel<W>>, Fault> {
+    let kernel = Rc::new(GpuKernel(compile(name).await?));
+    Ok(match W::exact_form(name) {
+        Some(exact) => {
+            Rc::new(WithExactFallback { fast: kernel, exact: Rc::new(GpuKernel(compile(exact).await?)) })
+        }
+        None => kernel,
+    })
+}
 
 /// A launch that would fail the engine's checks is done again exactly, and the device is judged on that.
 pub struct WithExactFallback<W> {
