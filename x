@@ -96,7 +96,7 @@ test_all() {
   clippy --profile web --target $WASM --package lendwatt-worker --no-default-features
   check_native_targets
   test_rust --release --features page
-  test_node "" tests/{browser,release}/*.test.ts
+  test_node "" tests/{browser,program,release}/*.test.ts
   check_install
 }
 
@@ -108,6 +108,7 @@ test_platforms() {
   need_old_glibc
   need_qemu
   need_wine
+  need_program unzip unzip
   export LENDWATT_PROGRAM=target/$LINUX/release/lendwatt
   test_node "$1" tests/platforms/*.test.ts
 }
@@ -119,7 +120,7 @@ test_part() {
     browser)
       build
       build_test_upstream
-      test_node "${2:-}" tests/browser/*.test.ts
+      test_node "${2:-}" tests/{browser,program}/*.test.ts
       ;;
     platforms) test_platforms "${2:-}" ;;
     *) usage >&2 && exit 2 ;;

@@ -2,14 +2,12 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PROGRAM } from "../tests/browser/harness";
-import { residentMegabytes } from "./memory";
-
-const TICKS_PER_SECOND = 100;
+import { cpuSeconds, residentMegabytes } from "./usage";
 
 export interface Client extends AsyncDisposable {
   /** Throws if it has ended. */
@@ -42,10 +40,7 @@ export function contribute(...options: string[]): Client {
     },
     results: (): number => results,
     progress: () => progress,
-    cpuSeconds(): number {
-      const [user, system] = readFileSync(`/proc/${client.pid}/stat`, "utf8").split(" ").slice(13);
-      return (Number(user) + Number(system)) / TICKS_PER_SECOND;
-    },
+    cpuSeconds: (): number => cpuSeconds(client.pid),
     async [Symbol.asyncDispose](): Promise<void> {
       client.kill();
       await exited;

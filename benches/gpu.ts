@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "playwright-core";
+import { openPackageInFirefox } from "../tests/browser/firefox";
 import { click, openPage, proxy, serve, untilAccepted } from "../tests/browser/harness";
 import { perSecond, print, printFirstRate, printOtherBases } from "./figures";
 
@@ -14,6 +15,18 @@ export async function gpu(browser: Browser): Promise<void> {
   await nice(browser);
   await quantus(browser);
   await niceOnly(browser);
+}
+
+export async function firefox(): Promise<void> {
+  await using server = await serve();
+  await using opened = await openPackageInFirefox(server.url);
+  for (const workload of ["nice-detailed", "nice-only", "quantus"] as const) {
+    const { rate, kernel } = await opened.page.evaluate(
+      (workload) => lendwatt.bench({ workload, backend: "webgpu" }),
+      workload,
+    );
+    print(`Firefox, ${workload}, ${kernel}`, perSecond(rate));
+  }
 }
 
 async function niceOnly(browser: Browser): Promise<void> {

@@ -1,15 +1,17 @@
 /** Measures the figures in docs/performance.md. Run it with `./x bench [PART...]`. */
 
 import { launch } from "../tests/browser/harness";
+import { app } from "./app";
 import { comfort } from "./comfort";
 import { cpu } from "./cpu";
 import { footprint } from "./footprint";
-import { gpu } from "./gpu";
+import { firefox, gpu } from "./gpu";
 import { native } from "./native";
+import { niceOnly } from "./nice-only";
 import { relay } from "./relay";
 import { server } from "./server";
 
-const GROUPS = { cpu, gpu, native, footprint, comfort, relay, server };
+const GROUPS = { cpu, gpu, firefox, native, "nice-only": niceOnly, app, footprint, comfort, relay, server };
 
 async function main(wanted: string[]): Promise<void> {
   const unknown = wanted.find((name) => !(name in GROUPS));

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { serve } from "../tests/browser/harness";
 import { startUpstream } from "../tests/browser/upstream";
 import { median, print } from "./figures";
-import { residentMegabytes } from "./memory";
+import { residentMegabytes } from "./usage";
 
 const CROWDS = [2000, 8000];
 const JOBS = 7;

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { serve } from "../tests/browser/harness";
 import { contribute } from "./client";
 import { print } from "./figures";
-import { residentMegabytes } from "./memory";
+import { residentMegabytes } from "./usage";
 
 const SAMPLES = 20;
 /** Small, so that anything kept for each field adds up. */

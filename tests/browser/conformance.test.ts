@@ -1,9 +1,10 @@
-/** The vectors of the native conformance tests, through the package in real Chromium. */
+/** The vectors of the native conformance tests, through the package in real Chromium and Firefox. */
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { niceAnswer } from "../vectors/generate";
+import { openPackageInFirefox } from "./firefox";
 import { launch, openPage, serve } from "./harness";
 
 const { cases } = JSON.parse(readFileSync("tests/vectors/nice-detailed.json", "utf8"));
@@ -11,8 +12,22 @@ const { cases } = JSON.parse(readFileSync("tests/vectors/nice-detailed.json", "u
 /** Each scan starts a worker and compiles a shader, which on a software GPU takes seconds. */
 const SOFTWARE_SPREAD = [10, 40, 49, 50, 64, 97];
 
+async function openInChromium(url) {
+  const browser = await launch({ webGpu: true });
+  return { page: await openPage(browser, url), [Symbol.asyncDispose]: () => browser.close() };
+}
+
+const PATHS = [
+  ["the CPU", "cpu", openInChromium],
+  ["Chromium's WebGPU", "webgpu", openInChromium],
+  ["Firefox's WebGPU", "webgpu", openPackageInFirefox],
+];
+
 function hasSoftwareGpu(page) {
-  return page.evaluate(async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter);
+  return page.evaluate(async () => {
+    const adapter = await navigator.gpu.requestAdapter();
+    return adapter.info.isFallbackAdapter ?? adapter.isFallbackAdapter;
+  });
 }
 
 function plainScan(base, start, size) {
@@ -37,11 +52,11 @@ function randomCases() {
   });
 }
 
-for (const backend of ["cpu", "webgpu"]) {
-  test(`${backend} gives the known answers for nice numbers`, async (t) => {
+for (const [name, backend, open] of PATHS) {
+  test(`${name} gives the known answers for nice numbers`, async (t) => {
     await using server = await serve();
-    await using browser = await launch({ webGpu: true });
-    const page = await openPage(browser, server.url);
+    await using opened = await open(server.url);
+    const { page } = opened;
     const isSoftware = await hasSoftwareGpu(page);
     const all = [...cases, ...randomCases()];
     const isInSpread = ({ base, what = "random" }) =>
@@ -66,11 +81,11 @@ for (const backend of ["cpu", "webgpu"]) {
 
 const quantus = JSON.parse(readFileSync("tests/vectors/quantus.json", "utf8")).cases;
 
-for (const backend of ["cpu", "webgpu"]) {
-  test(`${backend} gives the known answers for Quantus`, async (t) => {
+for (const [name, backend, open] of PATHS) {
+  test(`${name} gives the known answers for Quantus`, async (t) => {
     await using server = await serve();
-    await using browser = await launch({ webGpu: true });
-    const page = await openPage(browser, server.url);
+    await using opened = await open(server.url);
+    const { page } = opened;
     const isSlow = backend === "webgpu" && (await hasSoftwareGpu(page));
     const chosen = isSlow ? quantus.filter(({ what }) => what === "crosses 2^256").slice(0, 1) : quantus;
     t.diagnostic(`${chosen.length} of ${quantus.length} cases`);
@@ -86,11 +101,11 @@ for (const backend of ["cpu", "webgpu"]) {
 }
 
 /** 69 is the only nice number known. The engine's own checks, which lower the bar, hold the kernels to more. */
-for (const backend of ["cpu", "webgpu"]) {
-  test(`${backend} passes the nice-only search's checks`, async () => {
+for (const [name, backend, open] of PATHS) {
+  test(`${name} passes the nice-only search's checks`, async () => {
     await using server = await serve();
-    await using browser = await launch({ webGpu: true });
-    const page = await openPage(browser, server.url);
+    await using opened = await open(server.url);
+    const { page } = opened;
     const call = (name, options) =>
       page.evaluate(
         ([name, options]) => lendwatt[name](options),
@@ -107,12 +122,9 @@ for (const backend of ["cpu", "webgpu"]) {
       const found = await call("scan", { workload: "nice", mode: "niceonly", base, start, size });
       assert.deepEqual(found, { backend, numbers }, `${size} numbers from ${start} in base ${base}`);
     }
-    // The benchmark's field is large enough for the overlap join.
     const measured = await call("bench", { workload: "nice-only", seconds: 0.1 });
-    assert.deepEqual(
-      [measured.backend, measured.kernel],
-      [backend, backend === "cpu" ? "simd-wasm128" : "u32-join"],
-    );
+    assert.equal(measured.backend, backend);
+    assert.match(measured.kernel, backend === "cpu" ? /^simd-wasm128$/ : /^u32-join/);
   });
 }
 

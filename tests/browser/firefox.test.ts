@@ -1,39 +1,14 @@
-/** The CPU path in real Firefox. Playwright needs a patched one, so Puppeteer drives it. */
+/** The CPU path in real Firefox. */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import puppeteer from "puppeteer-core";
-import { assertStoredRowsAreRight, listen, serve } from "./harness";
-
-/** Firefox calls home in many ways. Loopback bypasses a proxy, so one that refuses everything fences in the rest. */
-function fencedIn(proxyUrl) {
-  const { hostname, port } = new URL(proxyUrl);
-  return {
-    "network.proxy.type": 1,
-    "network.proxy.http": hostname,
-    "network.proxy.http_port": Number(port),
-    "network.proxy.ssl": hostname,
-    "network.proxy.ssl_port": Number(port),
-    "network.proxy.failover_direct": false,
-    "network.proxy.allow_bypass": false,
-    "network.dns.disabled": true,
-    "network.trr.mode": 5,
-  };
-}
+import { openFirefox } from "./firefox";
+import { assertStoredRowsAreRight, serve } from "./harness";
 
 test("in Firefox", { timeout: 300_000 }, async (t) => {
-  assert.ok(process.env.FIREFOX, "FIREFOX must be the path of Firefox");
   await using server = await serve("--field-size=100001");
-  await using fence = await listen((_, response) => response.writeHead(403).end());
-  await using browser = await puppeteer.launch({
-    browser: "firefox",
-    executablePath: process.env.FIREFOX,
-    extraPrefsFirefox: fencedIn(fence.url),
-    defaultViewport: { width: 1280, height: 900 },
-    timeout: 120_000,
-  });
-  const page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
+  await using firefox = await openFirefox({ webGpu: false });
+  const { page } = firefox;
   const text = (id) => page.evaluate((id) => document.getElementById(id).textContent, id);
   const until = async (id, pattern) => {
     const matches = (id, source) =>

@@ -1,44 +1,52 @@
 /** The test node or pool of tests/upstream/, which `cargo test --release` builds. */
 
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { PROGRAM } from "./harness";
+import { ADDRESS } from "./program";
 
 export interface Upstream extends AsyncDisposable {
+  address: string;
+  pin: string;
   /** The node's token, or the pool's password. */
   token: string;
   /** The options that make `lendwatt serve` mine for it. */
   options: string[];
-  newJob(): void;
+  newJob(difficulty?: number): void;
   /** Waits for the next event of this kind, passing over others. */
   until(event: "login" | "accepted"): Promise<void>;
 }
 
 export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: number): Promise<Upstream> {
-  const child = spawn("target/release/examples/test-upstream", [kind, `--difficulty=${difficulty}`], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
+  const child = spawn(
+    join(dirname(PROGRAM), "examples/test-upstream"),
+    [kind, `--difficulty=${difficulty}`],
+    {
+      stdio: ["pipe", "pipe", "inherit"],
+    },
+  );
   await once(child, "spawn");
   const exited = once(child, "exit");
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  // With no limit, so that a pool whose events no one reads is never held up.
+  const lines = on(createInterface(child.stdout), "line", { close: ["close"] });
   const next = async (): Promise<Record<"address" | "pin" | "token" | "event", string>> => {
     const { done, value } = await lines.next();
     if (done) throw new Error("the test upstream has ended");
-    return JSON.parse(value);
+    return JSON.parse(value[0]);
   };
   const { address, pin, token } = await next();
   const source =
     kind === "node"
       ? [`--node-addr=${address}`, `--auth-token=${token}`]
-      : [
-          `--stratum=stratum+${kind}://${address}`,
-          "--user=qzjTEwCDN6vQ6g4C5dq2NBJ2yxkZ9XtJzprerRgPpmj3ay16V.1",
-          `--password=${token}`,
-        ];
+      : [`--stratum=stratum+${kind}://${address}`, `--user=${ADDRESS}.1`, `--password=${token}`];
   return {
+    address,
+    pin,
     token,
     options: kind === "tcp" ? source : [...source, `--tls-cert-sha256=${pin}`],
-    newJob: () => child.stdin.write('{"job":{}}\n'),
+    newJob: (difficulty) => child.stdin.write(`${JSON.stringify({ job: { difficulty } })}\n`),
     async until(event): Promise<void> {
       while ((await next()).event !== event);
     },

@@ -116,6 +116,33 @@ fn the_database_keeps_its_results_its_totals_and_its_place_in_each_base() {
 }
 
 #[test]
+fn an_upgrade_that_is_killed_is_done_again_and_its_results_count_as_searched() {
+    let data = Data::sample();
+    // Enough that the upgrade writes to its log long before it ends.
+    let more = "WITH RECURSIVE more(id) AS (SELECT 100 UNION ALL SELECT id + 1 FROM more WHERE id < 60099)
+        INSERT INTO fields SELECT id, 'niceonly', 40, 1916284264916 + (id - 100) * 1000, 1000, NULL FROM more;
+        INSERT INTO claims SELECT id, id, 0 FROM fields WHERE id >= 100;
+        INSERT INTO submissions SELECT id, id, 'ada', 'test', '[]', '[]', 0 FROM fields WHERE id >= 100";
+    let open = || rusqlite::Connection::open(data.path(DATABASE)).unwrap();
+    open().execute_batch(more).unwrap();
+
+    let upgrading = data.start("serve --listen 0");
+    let has_begun = || fs::metadata(data.path("coordinator.sqlite-wal")).is_ok_and(|log| log.len() > 100_000);
+    assert!((0..600_000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_micros(100));
+        has_begun()
+    }));
+    drop(upgrading);
+    assert_eq!(open().pragma_query_value(None, "user_version", |row| row.get(0)), Ok(1));
+
+    let progress = data.serve("").get::<Vec<Value>>("/progress");
+    let counts = |base: u32| {
+        progress.iter().find(|it| it["base"] == base).map(|it| json!([it["searched"], it["confirmed"]]))
+    };
+    assert_eq!([counts(10), counts(40)], [Some(json!(["53", "0"])), Some(json!(["60000000", "0"]))]);
+}
+
+#[test]
 fn the_detailed_outbox_is_sent_and_resumed_and_its_totals_grow() {
     let data = Data::sample();
     let server = data.serve("");

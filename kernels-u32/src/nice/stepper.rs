@@ -15,6 +15,7 @@ use super::words::{DIGITS_PER_WORD, differences, pack, ripple, subtract, subtrac
 #[derive(CubeType)]
 pub struct Stepped {
     pub moving: Array<u32>,
+    /// With a 0 above them, where a borrow that should never come leaves its mark.
     pub high: Array<u32>,
     step: Array<u32>,
 }
@@ -110,8 +111,8 @@ impl Stepper {
     }
 
     pub fn repay(&mut self, borrows: Borrows, #[comptime] plan: Plan) {
-        ripple(&mut self.square.high, borrows.square, 0usize, plan.square.high, plan.base);
-        ripple(&mut self.cube.high, borrows.cube, 0usize, plan.cube.high, plan.base);
+        ripple(&mut self.square.high, borrows.square, 0usize, comptime!(plan.square.high + 1), plan.base);
+        ripple(&mut self.cube.high, borrows.cube, 0usize, comptime!(plan.cube.high + 1), plan.base);
         ripple(&mut self.square.step, borrows.square_step, DIGITS_PER_WORD, plan.square.moving, plan.base);
         ripple(&mut self.cube.step, borrows.cube_step, plan.cube_step_moving, plan.cube.moving, plan.base);
         ripple(
@@ -128,7 +129,7 @@ impl Stepper {
 impl Stepped {
     fn differences(&self, other: &Stepped, #[comptime] power: Power) -> u32 {
         differences(&self.moving, &other.moving, power.moving)
-            | differences(&self.high, &other.high, power.high)
+            | differences(&self.high, &other.high, comptime!(power.high + 1))
             | differences(&self.step, &other.step, power.moving)
     }
 }
@@ -142,7 +143,7 @@ fn stepped(
 ) -> Stepped {
     Stepped {
         moving: pack(value, 0usize, power.moving, base),
-        high: pack(value, power.moving, power.high, base),
+        high: pack(value, power.moving, comptime!(power.high + 1), base),
         step: pack(step, 0usize, power.moving, base),
     }
 }

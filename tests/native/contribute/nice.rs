@@ -67,7 +67,10 @@ fn a_log_gets_plain_lines_and_a_nice_number_is_announced_and_kept() {
     let finds = |arguments| program(arguments).arg("--data").arg(data.path()).output().unwrap().stdout;
     assert_eq!(finds("finds"), b"base,number,num_uniques\n10,69,10\n");
     let listed: Value = serde_json::from_slice(&finds("finds --json")).unwrap();
-    assert_eq!(listed, json!([{ "base": 10, "number": "69", "num_uniques": 10 }]));
+    assert_eq!(
+        listed,
+        json!([{ "base": 10, "number": "69", "num_uniques": 10, "date": listed[0]["date"].as_str().unwrap() }])
+    );
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn a_field_is_cut_without_gaps_or_else_is_ruled_out_at_once() {
 
 /// Each fills its lists to other lengths, and so stops and goes on at other places.
 fn whole_fields(b: u32) -> Vec<Field> {
-    let start = Field::for_bench(Some(base(b)), None).unwrap().numbers().start;
+    let start = Field::known_answer_cases(Scheme::all(base(b))[0])[0].numbers().start;
     Scheme::all(base(b))[..3].iter().map(|&scheme| Field::by(scheme, start, 300_000_000).unwrap()).collect()
 }
 
@@ -160,7 +160,7 @@ fn the_length_of_the_middle_changes_no_witness() {
     for b in [40, 58, 70] {
         let tallies = Vec::from_iter(whole_fields(b).iter().map(truth).map(|it| (it.witnesses, it.checksum)));
         assert!(tallies.iter().all(|tally| *tally == tallies[0]), "base {b}: {tallies:?}");
-        assert!(b == 70 || tallies[0].0 > 0, "base {b}");
+        assert!(tallies[0].0 > 0, "base {b}");
     }
 }
 

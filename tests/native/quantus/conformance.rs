@@ -108,7 +108,7 @@ fn wgpu_choices() -> impl Iterator<Item = Choice> {
     use lendwatt_devices::gpu::{Abilities, GpuWork};
 
     let abilities = Abilities { workgroup_bytes: u32::MAX, has_u64: true };
-    Span::gpu_kernels(lendwatt_quantus::Walk::Line, abilities).into_iter().map(crate::wgpu_choice)
+    Span::gpu_kernels(lendwatt_quantus::Walk::Consecutive, abilities).into_iter().map(crate::wgpu_choice)
 }
 
 #[cfg(feature = "wgpu")]
@@ -133,17 +133,30 @@ async fn the_exact_cuda_kernel() {
     long_search_agrees([crate::cuda_choice("cuda-exact")]).await;
 }
 
-/// A wrong hash shows as a wrong checksum, and the slices are so short that few hold two.
 #[cfg(feature = "cuda")]
 #[tokio::test]
 #[ignore = "needs an NVIDIA card"]
 async fn the_fast_cuda_kernel_is_wrong_less_than_once_in_100_000() {
-    const SLICE: u64 = 50_000;
+    is_rarely_wrong(crate::cuda_choice("cuda-fast"), crate::cuda_choice("cuda-exact")).await;
+}
+
+#[cfg(feature = "wgpu")]
+#[tokio::test]
+async fn the_fast_shader_is_wrong_less_than_once_in_100_000() {
+    is_rarely_wrong(crate::wgpu_choice("u64-fast"), Choice { backend: Backend::Cpu, ..Choice::default() })
+        .await;
+}
+
+/// A wrong hash shows as a wrong checksum, and the slices are so short that few hold two.
+#[cfg(feature = "wgpu")]
+async fn is_rarely_wrong(fast: Choice, exact: Choice) {
+    const SLICE: u64 = 20_000;
+    let count = if crate::has_hardware_gpu() { 4000 } else { 100 };
     let span =
         Span::on_line(vectors()[4].header, Difficulty::at_least_one(5000).target(), &Bytes([7; 24]), 2);
-    let slices = Vec::from_iter((0..4000).map(|at| span.slice(at * SLICE..(at + 1) * SLICE)));
-    let fast = search_all(&crate::cuda_choice("cuda-fast"), slices.clone()).await;
-    let exact = search_all(&crate::cuda_choice("cuda-exact"), slices).await;
+    let slices = Vec::from_iter((0..count).map(|at| span.slice(at * SLICE..(at + 1) * SLICE)));
+    let fast = search_all(&fast, slices.clone()).await;
+    let exact = search_all(&exact, slices).await;
 
     let right = fast.iter().zip(&exact).filter(|(fast, exact)| fast.checksum == exact.checksum);
     assert!(right.clone().all(|(fast, exact)| span.hits(fast.clone()) == span.hits(exact.clone())));

@@ -1,0 +1,136 @@
+/** A group finishes a base, and its organiser looks after it. */
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { eventually, ON_ONE_THREAD, User } from "../browser/program";
+
+const get = async (url) => (await fetch(url)).json();
+
+/** A member with a made-up client. `spoil` may change the right counts. */
+function member(user, url, username, spoil = () => {}) {
+  let contributor = "";
+  const claim = async () => {
+    const field = await get(`${url}/claim/detailed${contributor ? `?contributor=${contributor}` : ""}`);
+    contributor = field.contributor ?? contributor;
+    return field;
+  };
+  const search = async () => {
+    const { claim_id, base, range_start, range_size } = await claim();
+    const { bins, numbers } = await user.ask(
+      "scan",
+      "nice",
+      "--backend=cpu",
+      `--base=${base}`,
+      `--start=${range_start}`,
+      `--size=${range_size}`,
+    );
+    spoil(bins);
+    const body = JSON.stringify({
+      claim_id,
+      contributor,
+      username,
+      client_version: "test",
+      unique_distribution: bins.map((count, bin) => ({ num_uniques: bin + 1, count })),
+      nice_numbers: numbers.map((find) => ({ ...find, number: Number(find.number) })),
+    });
+    return (await fetch(`${url}/submit`, { method: "POST", body })).status;
+  };
+  return { claim, search };
+}
+
+test("a base ends with the reference's histogram, through faulty and vanishing members and a kill", async () => {
+  await using organiser = new User();
+  await using ada = new User();
+  await using bob = new User();
+  const options = ["--stay", "--field-size=1e5"];
+  const first = await organiser.serve("--base=25", ...options);
+  const { url } = first;
+
+  const careless = member(organiser, url, "careless", (bins) => {
+    bins[15]--;
+    bins[14]++;
+  });
+  const absurd = member(organiser, url, "absurd", (bins) => {
+    bins[0] += bins.splice(10, 10, ...Array(10).fill(0)).reduce((sum, count) => sum + count);
+  });
+  const vanishing = member(organiser, url, "vanishing");
+  assert.deepEqual(
+    [await careless.search(), await careless.search(), await absurd.search()],
+    [200, 200, 422],
+  );
+  for (let held = 0; held < 20; held++) await vanishing.claim();
+  for (let more = 0; more < 6; more++) await careless.search();
+
+  const contribute = (user, name) =>
+    user.start(
+      "nice",
+      "--json",
+      "--repeat",
+      "--api-base",
+      url,
+      "-u",
+      name,
+      "--intensity=5",
+      ...ON_ONE_THREAD,
+    );
+  const runs = [contribute(ada, "Ada"), contribute(bob, "Bob")];
+  await runs[0].until(({ event }) => event === "result");
+  await first.kill("SIGKILL");
+  const second = await organiser.serve(`--listen=${new URL(url).port}`, ...options);
+
+  const progress = await eventually(async () =>
+    (await get(`${url}/progress`)).find(({ finished }) => finished),
+  );
+  const { bins } = await organiser.ask(
+    "scan",
+    "nice",
+    "--backend=reference",
+    "--base=25",
+    "--start=3339797",
+    `--size=${progress.size}`,
+  );
+  assert.deepEqual([progress.base, progress.searched, progress.bins], [25, progress.size, bins.map(String)]);
+  const leaders = (await get(`${url}/leaderboard?base=25`)).map(({ username }) => username);
+  assert.deepEqual(
+    leaders.filter((name) => !["Ada", "Bob"].includes(name)),
+    [],
+  );
+
+  const all = await organiser.ask("admin", "export");
+  assert.deepEqual(
+    all.filter(({ username }) => username === "careless").map(({ standing }) => standing),
+    Array(8).fill("void"),
+  );
+  await eventually(() => /Base 25 is finished/.test(second.log));
+  assert.match(first.log + second.log, /Shown wrong: careless/);
+  assert.match(first.log + second.log, /4109931/);
+  for (const run of runs) await run.until(({ message }) => /finished/.test(message));
+  assert.equal((await fetch(`${url}/progress?bsae=25`)).status, 400);
+});
+
+test("the organiser's commands work beside the running server", async () => {
+  await using organiser = new User();
+  assert.equal((await organiser.run("finds")).code, 1);
+  assert.equal((await organiser.run("admin", "progress")).code, 1);
+  const { url } = await organiser.serve("--base=10", "--stay", "--field-size=25", "--no-spare-thread");
+  const formula = member(organiser, url, "=1+1");
+  assert.equal(await formula.search(), 200);
+  assert.match((await organiser.run("admin", "progress")).output, /Searched +25 numbers \(47\.16%\)/);
+  assert.match((await organiser.run("admin", "export", "finds")).output, /^detailed,10,69,10,'=1\+1,20/m);
+  assert.match((await organiser.run("admin", "export")).output, /^1,detailed,10,47,25,searched,'=1\+1,/m);
+  assert.match((await organiser.run("finds")).log, /admin export finds/);
+
+  await organiser.ask("admin", "ban", "=1+1");
+  assert.deepEqual([await formula.search(), await get(`${url}/leaderboard`)], [422, []]);
+  await organiser.ask("admin", "unban", "=1+1");
+  assert.equal((await get(`${url}/leaderboard`)).length, 1);
+  assert.deepEqual(await organiser.ask("admin", "release"), { released: 1 });
+  assert.equal((await formula.claim()).range_start, 72);
+
+  await using heir = new User();
+  heir.data = heir.home;
+  await organiser.ask("admin", "backup", join(heir.data, "coordinator.sqlite"));
+  assert.deepEqual(await heir.ask("admin", "export"), await organiser.ask("admin", "export"));
+  assert.equal((await organiser.run("admin", "backup", join(heir.data, "coordinator.sqlite"))).code, 1);
+});

@@ -1,0 +1,117 @@
+/** What a mining rig needs: a pasted command, backups, figures, a log, a proxy and a supervisor's exit. */
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ADDRESS, ON_ONE_THREAD, User } from "../browser/program";
+import { startUpstream } from "../browser/upstream";
+
+const mine = (user, ...words) =>
+  user.start("quantus", "--json", ...ON_ONE_THREAD.slice(0, -1), "--metrics-port=0", ...words);
+const isShare = ({ event }) => event === "result";
+
+test("a pasted command mines, and /status and /metrics have the screen's figures", async () => {
+  await using user = new User();
+  await using pool = await startUpstream("tcp", 20_000);
+  const run = mine(user, "-a", "quantus", "-o", pool.address, "-u", ADDRESS, "-p", "x", "--worker", "rig1");
+  const { url } = await run.until(({ event }) => event === "metrics");
+  await run.until(({ effectiveRate, rate }) => effectiveRate > 0 && rate > 0);
+
+  const status = await (await fetch(new URL("/status", url))).json();
+  assert.deepEqual([status.pool, status.difficulty, status.healthy], [pool.address, 20_000, true]);
+  assert.equal(status.credited, `${ADDRESS}.rig1`);
+  for (const figure of ["latency", "jobAge", "uptime", "averageRate", "secondsPerShare"])
+    assert.ok(status[figure] > 0, figure);
+  const metrics = await (await fetch(url)).text();
+  assert.match(metrics, /^lendwatt_difficulty 20000/m);
+  assert.match(metrics, /^lendwatt_healthy 1/m);
+});
+
+test("one list may mix a pool, a pinned pool and a QUIC pool, each with its own login", async () => {
+  await using user = new User();
+  await using refusing = await startUpstream("tcp", 1000);
+  await using pinned = await startUpstream("tls", 1000);
+  await using quic = await startUpstream("node", 1000);
+  const run = mine(
+    user,
+    ...["-o", refusing.address, "-u", "ada"],
+    ...["-o", `stratum+tls://${pinned.address}#${pinned.pin}`, "-u", ADDRESS, "-p", pinned.token],
+    ...["-o", `quic://${quic.address}#${quic.pin}`, "--auth-token", quic.token],
+  );
+  await pinned.until("accepted");
+  await pinned[Symbol.asyncDispose]();
+  await quic.until("accepted");
+  await run.until(({ pool }) => pool === quic.address);
+});
+
+/** It knows one name, which no resolver does. */
+async function socksProxy(target) {
+  const names = [];
+  const server = createServer(async (client) => {
+    client.on("error", () => {});
+    await once(client, "data");
+    client.write(Buffer.from([5, 0]));
+    const [asked] = await once(client, "data");
+    names.push(asked[3] === 3 ? String(asked.subarray(5, -2)) : "an address");
+    client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    client.pipe(connect(Number(target.split(":")[1]), "127.0.0.1").on("error", () => {})).pipe(client);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return {
+    names,
+    url: `socks5://127.0.0.1:${server.address().port}`,
+    [Symbol.dispose]: () => server.close(),
+  };
+}
+
+test("a proxy carries the pool's name too, and nothing goes round one that is down", async () => {
+  await using user = new User();
+  await using pool = await startUpstream("tls", 1000);
+  using proxy = await socksProxy(pool.address);
+  await mine(
+    user,
+    "-o",
+    `stratum+tls://pool.invalid:3333#${pool.pin}`,
+    "-u",
+    ADDRESS,
+    "--proxy",
+    proxy.url,
+  ).until(isShare);
+  assert.deepEqual([...new Set(proxy.names)], ["pool.invalid"]);
+
+  const direct = mine(
+    user,
+    "-o",
+    `stratum+tls://${pool.address}#${pool.pin}`,
+    "-u",
+    ADDRESS,
+    "--proxy=socks5://127.0.0.1:1",
+  );
+  await direct.until(({ message }) => /proxy/.test(message));
+  assert.ok(!direct.events().some(({ hashes }) => hashes > 0));
+});
+
+test("the log's lines carry the time, and a full log moves aside", async () => {
+  await using user = new User();
+  const file = join(user.data, "rig.log");
+  mkdirSync(user.data);
+  writeFileSync(file, `${"-".repeat(11e6)}\n`);
+  await mine(user, "--log-file", file).until(isShare);
+  await user.ask("stop");
+  assert.ok(existsSync(`${file}.1`));
+  for (const line of readFileSync(file, "utf8").trimEnd().split("\n"))
+    assert.match(line, /^\d{4}-\d\d-\d\d.\d\d:\d\d:\d\d /);
+});
+
+test("with --require-gpu, a rig that has no GPU exits for its supervisor", {
+  skip: process.platform !== "linux",
+}, async () => {
+  await using user = new User();
+  Object.assign(user.env, { VK_DRIVER_FILES: "none", VK_ICD_FILENAMES: "none", CUDA_VISIBLE_DEVICES: "" });
+  const { code, log } = await user.run("quantus", "--require-gpu", "--no-metrics");
+  assert.equal(code, 1);
+  assert.match(log, /GPU|adapter/);
+});
