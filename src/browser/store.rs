@@ -9,6 +9,8 @@ use crate::js::settled;
 
 #[wasm_bindgen]
 extern "C" {
+    // Its class is no global, so `instanceof` cannot tell.
+    #[wasm_bindgen(is_type_of = JsValue::is_object)]
     #[derive(Clone)]
     pub type BrowserStore;
 

@@ -14,6 +14,7 @@ import {
 export async function openApp(browser, app) {
   const page = await browser.newPage();
   page.setDefaultTimeout(120_000);
+  await page.addInitScript("globalThis.__name = (named) => named");
   await page.goto(app.url);
   await page.waitForFunction(() => location.hash === "" && document.getElementById("state").textContent);
   return page;

@@ -97,7 +97,7 @@ test("with what 0.1.0 stored, the page", { timeout: 400_000 }, async (t) => {
   await t.test("sends the unsent results, resumes the fields, and adds to the totals", async () => {
     for (const [mode, fields, resumed] of [
       ["niceonly", 2, /Resumed .*1,916,284,264,916.* at 97%/],
-      ["detailed", 3, /Resumed .*3339797.* at 12%/],
+      ["detailed", 3, /Resumed .*3,339,797.* at 12%/],
     ]) {
       await page.selectOption("#mode", mode);
       await click(page, "Start");

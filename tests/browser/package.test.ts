@@ -39,7 +39,7 @@ test("the package", async (t) => {
       ["scan", { ...BASE_TEN, size: undefined }, /size is missing/],
       ["scan", { ...BASE_TEN, backend: "webgpu" }, /WebGPU is not used: the browser offers no adapter/],
       ["scan", { ...BASE_TEN, threads: 0 }, /threads must be/],
-      ["bench", { workload: "nice-detailed", seconds: 0 }, /seconds must be above 0/],
+      ["bench", { workload: "nice-detailed", seconds: 0 }, /seconds: it must be above 0/],
       ["scan", { ...QUANTUS, header: "12" }, /header: there are 2 hex digits, not 64/],
       ["scan", { ...QUANTUS, difficulty: 0n }, /difficulty must be at least 1/],
       ["createContributor", { workload: "quantus", server: "public" }, /Only the nice numbers search/],

@@ -57,7 +57,7 @@ for (const [what, prelude, query, notice] of [
   ["no WebGPU", "delete WorkerNavigator.prototype.gpu;", "", /browser does not have it/],
   ["no adapter", "navigator.gpu.requestAdapter = async () => null;", "", /offers no adapter/],
   ["a software adapter", SOFTWARE, "", /is a software renderer/],
-  ["a shader error", BROKEN_SHADER, "allowSoftware", /shader did not compile/],
+  ["a shader error", BROKEN_SHADER, "allowSoftware", /kernel did not compile/],
   ["a failed self-test", corruptAfter(0), "allowSoftware&backend=auto", /failed its self-test/],
   ["a GPU that turns wrong", corruptAfter(3), "allowSoftware", /the CPU got another answer/],
   ["a device that keeps being lost", LOST_DEVICE, "allowSoftware", /lost/],

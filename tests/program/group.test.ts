@@ -104,7 +104,7 @@ test("a base ends with the reference's histogram, through faulty and vanishing m
   );
   await eventually(() => /Base 25 is finished/.test(second.log));
   assert.match(first.log + second.log, /Shown wrong: careless/);
-  assert.match(first.log + second.log, /4109931/);
+  assert.match(first.log + second.log, /A near miss: 5501174/);
   for (const run of runs) await run.until(({ message }) => /finished/.test(message));
   assert.equal((await fetch(`${url}/progress?bsae=25`)).status, 400);
 });

@@ -90,7 +90,7 @@ test("a proxy carries the pool's name too, and nothing goes round one that is do
     ADDRESS,
     "--proxy=socks5://127.0.0.1:1",
   );
-  await direct.until(({ message }) => /proxy/.test(message));
+  await direct.until(() => direct.log.match(/the proxy at .* failed/g)?.length > 1);
   assert.ok(!direct.events().some(({ hashes }) => hashes > 0));
 });
 

@@ -61,6 +61,8 @@ export function bindDestination(workload: string, key: string): void {
     workload,
     show(table: Table): void {
       const server = table[key]?.[0]?.trim();
+      // The user has yet to type the address.
+      if (!server && peekDestination() === null) return;
       if (!server) toLocal.checked = true;
       else if (isPublic(server)) toPublic.checked = true;
       else [toOther.checked, serverUrl.value] = [true, server];

@@ -22,7 +22,11 @@ self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
 function serveEngine(port: MessagePort): void {
   port.onmessage = ({ data }: MessageEvent<[string, unknown]>): void =>
     port.postMessage(searchOnCpu(...data));
-  self.addEventListener("error", ({ message }) => port.postMessage(message));
+  self.addEventListener("error", ({ message }) => {
+    // The module's state is unknown after a crash, so later searches get the same answer.
+    port.onmessage = (): void => port.postMessage(message);
+    port.postMessage(message);
+  });
 }
 
 async function run(spec: TaskSpec, firstOrder: Order | undefined): Promise<void> {

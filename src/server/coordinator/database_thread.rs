@@ -78,8 +78,11 @@ fn work(mut store: Store, orders: &mpsc::Receiver<Order>, logs_finds: bool) {
             match store.together(|store| Vec::from_iter(tasks.into_iter().map(|task| task(store)))) {
                 Ok(replies) => {
                     store.news.iter().for_each(|news| match news {
-                        News::Find(_) if !logs_finds => {}
-                        News::Find(text) | News::Finished(text) => tracing::info!("{text}"),
+                        News::NearMiss(_) | News::NiceNumber(_) if !logs_finds => {}
+                        // Apart, since each line of code has its own limit in the log.
+                        News::NearMiss(text) => tracing::info!("{text}"),
+                        News::NiceNumber(text) => tracing::info!("{text}"),
+                        News::Finished(text) => tracing::info!("{text}"),
                         News::Trouble(text) => tracing::warn!("{text}"),
                     });
                     replies.into_iter().for_each(|reply| reply());

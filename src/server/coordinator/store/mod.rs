@@ -38,7 +38,8 @@ pub struct Store {
 }
 
 pub enum News {
-    Find(String),
+    NearMiss(String),
+    NiceNumber(String),
     Trouble(String),
     Finished(String),
 }
