@@ -105,6 +105,6 @@ fn absorb(state: &mut [Goldilocks; LANES], block: &[u8]) {
 }
 
 /// An entry of the external layer's matrix.
-fn external(row: usize, column: usize) -> u64 {
+pub(crate) fn external(row: usize, column: usize) -> u64 {
     [2, 3, 1, 1][(LANES + column - row) % 4] * if row / 4 == column / 4 { 2 } else { 1 }
 }

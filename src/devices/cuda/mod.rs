@@ -28,6 +28,10 @@ pub(super) use sensors::vitals;
 pub trait CudaWork: GpuWork {
     /// The likeliest winner first.
     fn cuda_kernels(kind: Self::Kind) -> Vec<&'static str>;
+    /// Of the cards that have the kernel's instructions.
+    fn oldest_capability(_kernel: &str) -> (i32, i32) {
+        (0, 0)
+    }
     fn cuda_source(kind: Self::Kind, kernel: &str) -> Result<Source, Fault>;
     /// The kernel compiled ahead, for machines with no NVRTC.
     fn shipped_ptx(_kind: Self::Kind, _kernel: &str) -> Option<&'static str> {
@@ -157,7 +161,9 @@ impl<W: CudaWork> Device<W> for Cuda {
     }
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
+        let capability = self.stream.context().compute_capability().map_err(explain)?;
         let mut kernels = W::cuda_kernels(kind);
+        kernels.retain(|kernel| W::oldest_capability(kernel) <= capability);
         let Err(why) = Nvrtc::all() else { return Ok(kernels) };
         kernels.retain(|kernel| W::shipped_ptx(kind, kernel).is_some());
         if kernels.is_empty() { Err(why) } else { Ok(kernels) }

@@ -1,5 +1,5 @@
 //! The round constants, moved to where the kernel adds them for nothing: into the last multiplication of an
-//! S-box, and into the sum that a partial round shares among its lanes.
+//! S-box.
 
 use std::array::from_fn;
 
@@ -21,12 +21,12 @@ type State = [Goldilocks; LANES];
 
 pub struct Constants {
     pub before_layer: Vec<State>,
-    pub in_partial_sum: [Goldilocks; PARTIAL_ROUNDS],
+    pub after_partial_sbox: [Goldilocks; PARTIAL_ROUNDS],
 }
 
 impl Constants {
     pub fn new() -> Self {
-        let (before_partial_rounds, in_partial_sum) = of_partial_rounds();
+        let (before_partial_rounds, after_partial_sbox) = of_partial_rounds();
         let full =
             |rounds: &[[u64; LANES]]| Vec::from_iter(rounds.iter().map(|round| round.map(Goldilocks::new)));
         let permutation = [full(&INITIAL), vec![before_partial_rounds], full(&TERMINAL[1..])].concat();
@@ -39,23 +39,23 @@ impl Constants {
         for (constant, more) in before_layer[SECOND_OPENING_LAYER - 1].iter_mut().zip(earlier) {
             *constant += more;
         }
-        Self { before_layer, in_partial_sum }
+        Self { before_layer, after_partial_sbox }
     }
 }
 
-/// Lane 0's next constant goes into the sum, and so into the other lanes too. Working backwards finds the
-/// offsets that those must start with, in order to end with the next full round's constants.
+/// Working backwards through the internal matrix finds what each S-box must add, and the offsets that the other lanes
+/// must start with, for every round to meet its own constant and the next full round its twelve.
 fn of_partial_rounds() -> (State, [Goldilocks; PARTIAL_ROUNDS]) {
     let mut offsets = TERMINAL[0].map(Goldilocks::new);
-    let mut in_sum = [Goldilocks::ZERO; PARTIAL_ROUNDS];
+    let mut after_sbox = [Goldilocks::ZERO; PARTIAL_ROUNDS];
     let undo_diagonal = MATRIX_DIAG.map(inverse);
+    let undo_sum = inverse((undo_diagonal.into_iter().sum::<Goldilocks>() + Goldilocks::new(1)).as_canonical_u64());
     for round in (0..PARTIAL_ROUNDS).rev() {
-        let shared = offsets[0];
-        offsets = from_fn(|lane| (offsets[lane] - shared) * undo_diagonal[lane]);
-        in_sum[round] = shared - offsets.into_iter().sum::<Goldilocks>();
-        offsets[0] = Goldilocks::new(INTERNAL[round]);
+        let total = (0..LANES).map(|lane| offsets[lane] * undo_diagonal[lane]).sum::<Goldilocks>() * undo_sum;
+        offsets = from_fn(|lane| (offsets[lane] - total) * undo_diagonal[lane]);
+        after_sbox[round] = std::mem::replace(&mut offsets[0], Goldilocks::new(INTERNAL[round]));
     }
-    (offsets, in_sum)
+    (offsets, after_sbox)
 }
 
 /// The layer adds the sum of the three groups to each, after a circulant matrix whose inverse this begins.
@@ -74,7 +74,7 @@ fn undo_external(state: State) -> State {
 }
 
 /// x^(p - 2)
-fn inverse(x: u64) -> Goldilocks {
+pub fn inverse(x: u64) -> Goldilocks {
     const EXPONENT: u64 = 0xffff_fffe_ffff_ffff;
     (0..64).rev().fold(Goldilocks::new(1), |power, bit| {
         power * power * Goldilocks::new(if EXPONENT >> bit & 1 == 1 { x } else { 1 })

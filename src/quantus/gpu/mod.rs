@@ -19,6 +19,7 @@ use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 use tables::{DIAGONAL, limbs, round_constants};
 
+const CUDA_TENSOR: &str = "cuda-tensor";
 const CUDA_FAST: &str = "cuda-fast";
 const CUDA_EXACT: &str = "cuda-exact";
 
@@ -41,7 +42,7 @@ impl GpuWork for Span {
 
     fn exact_form(kernel: &str) -> Option<&'static str> {
         match kernel {
-            CUDA_FAST => Some(CUDA_EXACT),
+            CUDA_TENSOR | CUDA_FAST => Some(CUDA_EXACT),
             #[cfg(not(target_arch = "wasm32"))]
             wide::FAST => Some(wide::VARIANTS[0].0),
             _ => None,

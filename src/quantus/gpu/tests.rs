@@ -119,7 +119,7 @@ async fn the_exact_cuda_form_is_exact() {
         extern "C" __global__ void exercise(const u64 *input, u64 *output) {
             u32 at = 3 * (blockIdx.x * 64 + threadIdx.x);
             u64 a = input[at], b = input[at + 1], c = input[at + 2];
-            output[at] = scale_and_add<true>(a, b % P, 0, c);
+            output[at] = multiply_add<true>(a, b, c);
             output[at + 1] = multiply<true>(square<true>(a), b);
             output[at + 2] = fold<true>(twice(a) + widen(b) + widen(c));
         }"#;

@@ -23,23 +23,26 @@ fn nvrtc() -> &'static Nvrtc {
 }
 
 /// The kernels use nothing new, so the header may admit older drivers and cards than NVRTC's does.
-fn ptx_for(oldest_card: &str, source: &Source) -> String {
-    let ptx = source.compile(nvrtc(), "compute_75", &[]).unwrap().ptx().unwrap();
+fn ptx_for(oldest_card: u32, source: &Source) -> String {
+    let ptx = source.compile(nvrtc(), &format!("compute_{}", oldest_card.max(75)), &[]).unwrap().ptx().unwrap();
     let (_, body) = ptx.split_once(".address_size").unwrap();
     let lines =
         body.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
-    format!(".version 7.0\n.target {oldest_card}\n.address_size {}\n", Vec::from_iter(lines).join("\n"))
+    format!(".version 7.0\n.target sm_{oldest_card}\n.address_size {}\n", Vec::from_iter(lines).join("\n"))
 }
 
-fn poseidon() -> Source {
-    quantus::Span::cuda_source(Walk::Line, "cuda-fast").unwrap()
+fn poseidon(kernel: &str) -> Source {
+    quantus::Span::cuda_source(Walk::Line, kernel).unwrap()
 }
 
 #[test]
 fn poseidon_compiles_without_spills() {
-    for target in ["sm_75", "sm_86", "sm_90", "sm_120"] {
-        let log = poseidon().compile(nvrtc(), target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
-        assert_eq!(log.matches(" 0 bytes spill stores").count(), 2, "{log}");
+    for (kernel, oldest) in [("cuda-fast", "sm_75"), ("cuda-tensor", "sm_80")] {
+        for target in [oldest, "sm_86", "sm_90", "sm_120"] {
+            let log = poseidon(kernel).compile(nvrtc(), target, &["--ptxas-options=-v"]).unwrap().log().unwrap();
+            let spills = Vec::from_iter(log.lines().filter(|line| line.contains("spill stores")));
+            assert!(!spills.is_empty() && spills.iter().all(|it| it.contains(" 0 bytes spill stores")), "{log}");
+        }
     }
 }
 
@@ -64,17 +67,17 @@ fn the_other_kernels_compile() {
 fn the_shipped_ptx_matches_the_source() {
     let heading =
         "// Compiled from src/quantus/gpu/cuda. To renew it, run the tests with LENDWATT_RENEW=1.\n";
-    crate::assert_generated(
-        "generated/poseidon2.ptx",
-        &(heading.to_owned() + &ptx_for("sm_52", &poseidon())),
-    );
+    for (file, kernel, oldest) in [("poseidon2", "cuda-fast", 52), ("poseidon2-tensor", "cuda-tensor", 80)] {
+        let ptx = heading.to_owned() + &ptx_for(oldest, &poseidon(kernel));
+        crate::assert_generated(&format!("generated/{file}.ptx"), &ptx);
+    }
 }
 
 /// With the kernel that is likeliest to win, if the base has one.
 fn check_shipped<W: CudaWork>(kind: W::Kind, all: &mut String) -> bool {
     let kernel = W::cuda_kernels(kind)[0];
     let Ok(source) = W::cuda_source(kind, kernel) else { return true };
-    let ptx = ptx_for("sm_61", &source);
+    let ptx = ptx_for(61, &source);
     *all += &(nice::shipped_ptx::heading(kind, kernel) + &ptx);
     W::shipped_ptx(kind, kernel) == Some(&ptx)
 }

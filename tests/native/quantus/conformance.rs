@@ -137,7 +137,9 @@ async fn the_exact_cuda_kernel() {
 #[tokio::test]
 #[ignore = "needs an NVIDIA card"]
 async fn the_fast_cuda_kernel_is_wrong_less_than_once_in_100_000() {
-    is_rarely_wrong(crate::cuda_choice("cuda-fast"), crate::cuda_choice("cuda-exact")).await;
+    for kernel in ["cuda-fast", "cuda-tensor"] {
+        is_rarely_wrong(crate::cuda_choice(kernel), crate::cuda_choice("cuda-exact")).await;
+    }
 }
 
 #[cfg(feature = "wgpu")]

@@ -1,7 +1,7 @@
 // Arithmetic modulo p = F^2 - F + 1, where F = 2^32, so that F^2 = F - 1 and F^3 = -1.
 // An element is any 64-bit number, reduced or not.
 //
-// Where EXACT is false, a carry that comes about once in 2^32 operations is dropped, and the hash is wrong.
+// Where EXACT is false, a carry that comes about once in 2^31 operations is dropped, and the hash is wrong.
 // Carry chains are PTX, because that is the only form that the assembler fuses with the multiplications.
 
 typedef unsigned int u32;
@@ -26,17 +26,6 @@ INLINE u64 product(u32 a, u32 b) {
     u64 x;
     asm("mul.wide.u32 %0, %1, %2;" : "=l"(x) : "r"(a), "r"(b));
     return x;
-}
-
-// Two words that gain a * b and do not overflow. The assembler would split `mad.wide` into three instructions.
-INLINE void accumulate(u32 &low, u32 &high, u32 a, u32 b) {
-    asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
-}
-
-// The same, with the overflow added to `carry`.
-INLINE void accumulate(u32 &low, u32 &high, u32 &carry, u32 a, u32 b) {
-    asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
-        : "+r"(low), "+r"(high), "+r"(carry) : "r"(a), "r"(b));
 }
 
 // A sum of elements in 96 bits, which defers their carries.
@@ -80,20 +69,39 @@ template <bool EXACT> INLINE u64 finish_product(u64 bottom, Sum middle, u32 a, u
     return reduce<EXACT>(low(bottom), middle.low, middle.high, middle.top);
 }
 
-// A constant as low + high * F, with each word in the 64 bits that a wide multiplication adds for nothing.
-struct Addend {
-    u64 low, high;
-};
+// bottom + (the cross terms of a * b) * F + top * F^2. The assembler adds two carries in one instruction, but
+// only within one block. The rare carries are those of the last line.
+INLINE u64 with_cross_terms(u64 bottom, u64 top, u64 a, u64 b) {
+    u64 cross = product(low(a), high(b));
+    u32 cross_low = low(cross), cross_high = high(cross), w2, w3, middle, over;
+    asm("{ .reg .u64 sum, term;"
+        "mad.lo.cc.u32 %4, %9, %10, %4; madc.hi.cc.u32 %5, %9, %10, %5; addc.u32 %1, %8, 0;"
+        "add.cc.u32 %0, %5, %7;"
+        "cvt.u64.u32 sum, %6; cvt.u64.u32 term, %4; add.u64 sum, sum, term;"
+        "cvt.u64.u32 term, %0; add.u64 sum, sum, term; mov.b64 {%2, %3}, sum;"
+        "addc.u32 %1, %1, %3; }"
+        : "=r"(w2), "=r"(w3), "=r"(middle), "=r"(over), "+r"(cross_low), "+r"(cross_high)
+        : "r"(high(bottom)), "r"(low(top)), "r"(high(top)), "r"(high(a)), "r"(low(b)));
+    return join(low(bottom), middle + over) - w2 - w3;
+}
 
-template <bool EXACT> INLINE u64 multiply(u64 a, u64 b, Addend addend = {}) {
-    Addend fused = EXACT ? Addend{} : addend;
-    u32 w0 = low(fused.low), w1 = high(fused.low);
-    Sum middle = widen(fused.high);
-    accumulate(w0, w1, low(a), low(b));
-    accumulate(middle.low, middle.high, low(a), high(b));
-    accumulate(middle.low, middle.high, middle.top, high(a), low(b));
-    u64 x = finish_product<EXACT>(join(w0, w1), middle, high(a), high(b));
-    return EXACT ? add<true>(x, join(addend.low, addend.high)) : x;
+template <bool EXACT> INLINE u64 multiply_add(u64 a, u64 b, u64 addend) {
+    if (EXACT) {
+        u128 sum = (u128)a * b + addend;
+        return reduce<true>(sum, sum >> 32, sum >> 64, sum >> 96);
+    }
+    // The addend's carry goes straight into the top product.
+    u32 w0, w1, w2, w3;
+    asm("mad.lo.cc.u32 %0, %4, %6, %8; madc.hi.cc.u32 %1, %4, %6, %9;"
+        "madc.lo.cc.u32 %2, %5, %7, 0; madc.hi.u32 %3, %5, %7, 0;"
+        : "=r"(w0), "=r"(w1), "=r"(w2), "=r"(w3)
+        : "r"(low(a)), "r"(high(a)), "r"(low(b)), "r"(high(b)), "r"(low(addend)), "r"(high(addend)));
+    return with_cross_terms(join(w0, w1), join(w2, w3), a, b);
+}
+
+template <bool EXACT> INLINE u64 multiply(u64 a, u64 b) {
+    if (EXACT) return multiply_add<true>(a, b, 0);
+    return with_cross_terms(product(low(a), low(b)), product(high(a), high(b)), a, b);
 }
 
 template <bool EXACT> INLINE u64 square(u64 a) {
@@ -101,39 +109,7 @@ template <bool EXACT> INLINE u64 square(u64 a) {
 }
 
 // x^7 + addend
-template <bool EXACT> INLINE u64 sbox(u64 x, Addend addend = {}) {
-    u64 x2 = square<EXACT>(x), x3 = multiply<EXACT>(x2, x), x4 = square<EXACT>(x2);
-    return multiply<EXACT>(x3, x4, addend);
-}
-
-// x * d + addend, for a constant d below p whose `shifted` is d * F mod p.
-template <bool EXACT> INLINE u64 scale_and_add(u64 x, u64 d, u64 shifted, u64 addend) {
-    if (EXACT) {
-        u128 sum = (u128)x * d + addend;
-        return reduce<true>(sum, sum >> 32, sum >> 64, sum >> 96);
-    }
-    // low(x) * d + high(x) * shifted, as a + bF. Most constants are too small to overflow a column.
-    u32 a0 = low(addend), a1 = 0, b0 = high(addend), b1 = 0, taken;
-    accumulate(a0, a1, low(x), low(d));
-    accumulate(b0, b1, low(x), high(d));
-    // The high word of b is worth F - 1, and its overflow -1.
-    if ((u64)high(d) + high(shifted) < EPSILON) accumulate(b0, b1, high(x), high(shifted)), taken = b1;
-    else asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %1, 0;"
-             : "+r"(b0), "+r"(b1), "=r"(taken) : "r"(high(x)), "r"(high(shifted)));
-    if ((u64)low(d) + low(shifted) < EPSILON) {
-        accumulate(a0, a1, high(x), low(shifted));
-        u64 middle = (u64)a1 + b0 + b1;
-        return join(a0, low(middle) + high(middle)) - (taken + high(middle));
-    }
-
-    // The same, with an overflow of a that is worth F - 1. Only in one block does it take no instruction.
-    u32 middle, over;
-    asm("{ .reg .u64 sum, term;"
-        "mad.lo.cc.u32 %0, %7, %8, %0; madc.hi.cc.u32 %1, %7, %8, %1;"
-        "cvt.u64.u32 sum, %1; cvt.u64.u32 term, %5; add.u64 sum, sum, term;"
-        "cvt.u64.u32 term, %6; add.u64 sum, sum, term; mov.b64 {%3, %4}, sum;"
-        "addc.u32 %2, %2, %4; addc.u32 %3, %3, 0; }"
-        : "+r"(a0), "+r"(a1), "+r"(taken), "=r"(middle), "=r"(over)
-        : "r"(b0), "r"(b1), "r"(high(x)), "r"(low(shifted)));
-    return join(a0, middle + over) - taken;
+template <bool EXACT> INLINE u64 sbox(u64 x, u64 addend) {
+    u64 x2 = square<EXACT>(x);
+    return multiply_add<EXACT>(multiply<EXACT>(x2, x), square<EXACT>(x2), addend);
 }

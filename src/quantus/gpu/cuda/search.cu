@@ -2,46 +2,6 @@
 // come from `mod.rs`, with the round constants where `constants.rs` has moved them. The loops
 // stay rolled, since small code is the faster.
 
-template <bool EXACT> INLINE void external(u64 *state) {
-    Sum mixed[LANES];
-#pragma unroll
-    for (int first = 0; first < LANES; first += 4) {
-        u64 a = state[first], b = state[first + 1], c = state[first + 2], d = state[first + 3];
-        Sum ab = widen(a) + widen(b), cd = widen(c) + widen(d), all = ab + cd;
-        Sum with_b = all + widen(b), with_d = all + widen(d);
-        mixed[first] = with_b + ab;
-        mixed[first + 1] = with_b + twice(c);
-        mixed[first + 2] = with_d + cd;
-        mixed[first + 3] = with_d + twice(a);
-    }
-#pragma unroll
-    for (int position = 0; position < 4; position++) {
-        Sum across = mixed[position] + mixed[position + 4] + mixed[position + 8];
-#pragma unroll
-        for (int lane = position; lane < LANES; lane += 4) state[lane] = fold<EXACT>(mixed[lane] + across);
-    }
-}
-
-// Each round starts the next one's S-box first, so that the other eleven products hide its latency.
-template <bool EXACT> INLINE void partial_rounds(u64 *state) {
-    constexpr u64 diagonal[LANES] = DIAGONAL, shifted[LANES] = SHIFTED_DIAGONAL;
-    u64 boxed = sbox<EXACT>(state[0]);
-#pragma unroll 1
-    for (int round = 0; round < PARTIAL_ROUNDS; round++) {
-        Sum sum = widen(IN_PARTIAL_SUM[round]);
-#pragma unroll
-        for (int lane = 1; lane < LANES; lane++) sum = sum + widen(state[lane]);
-        u64 total = fold<EXACT>(sum + widen(boxed));
-
-        state[0] = scale_and_add<EXACT>(boxed, diagonal[0], shifted[0], total);
-        boxed = sbox<EXACT>(state[0]);
-#pragma unroll
-        for (int lane = 1; lane < LANES; lane++) {
-            state[lane] = scale_and_add<EXACT>(state[lane], diagonal[lane], shifted[lane], total);
-        }
-    }
-}
-
 INLINE u32 swap_bytes(u32 word) { return __byte_perm(word, 0, 0x0123); }
 
 // Lane 0 of the first squeeze.
@@ -56,19 +16,25 @@ template <bool EXACT> INLINE u64 first_lane(const u32 *input, u32 counter) {
         int slope = line_slopes[lane];
         if (!on_line) {
             u64 moved = product(swap_bytes(counter), consecutive_slopes[lane]);
-            state[lane] = sbox<EXACT>(add<EXACT>(add<EXACT>(state[lane], moved), FIRST_INITIAL[lane]));
+            state[lane] = sbox<EXACT>(add<EXACT>(add<EXACT>(state[lane], moved), FIRST_INITIAL[lane]), 0);
         } else if (slope != 0) {
             u64 moved = slope < 0 ? P - product(counter, -slope) : product(counter, slope);
-            state[lane] = sbox<EXACT>(add<EXACT>(state[lane], moved));
+            state[lane] = sbox<EXACT>(add<EXACT>(state[lane], moved), 0);
         }
-        state[lane] = add<EXACT>(state[lane], join(BEFORE_LAYER[0][lane].low, BEFORE_LAYER[0][lane].high));
+        state[lane] = add<EXACT>(state[lane], BEFORE_LAYER[0][lane]);
     }
 
 #pragma unroll 1
     for (int next = 1; next < EXTERNAL_LAYERS; next++) {
+        bool has_partial_rounds = AFTER_PARTIAL_ROUNDS >> next & 1;
+#ifdef TENSOR
+        if (has_partial_rounds) external_and_partial_rounds(state);
+        else external<EXACT>(state);
+#else
         external<EXACT>(state);
+        if (has_partial_rounds) partial_rounds<EXACT>(state);
+#endif
         if (next == SECOND_OPENING_LAYER) continue;
-        if (AFTER_PARTIAL_ROUNDS >> next & 1) partial_rounds<EXACT>(state);
 #pragma unroll
         for (int lane = 0; lane < LANES; lane++) state[lane] = sbox<EXACT>(state[lane], BEFORE_LAYER[next][lane]);
     }
@@ -104,7 +70,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) search_fast(const 
     search<false>(input, output);
 }
 
+#ifndef TENSOR
 // Its corrections need more registers.
 extern "C" __global__ void __launch_bounds__(THREADS) search_exact(const u32 *input, u32 *output) {
     search<true>(input, output);
 }
+#endif

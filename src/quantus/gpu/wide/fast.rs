@@ -8,20 +8,20 @@ use kernels_u32::quantus::frame::{Frame, coordinate};
 use kernels_u32::quantus::schedule::{PARTIAL_ROUNDS, mix};
 
 use super::field::{self, P, halves, plus};
-use super::loose::{estimate, fold, high, join, low, sbox, scale_and_add};
+use super::loose::{estimate, fold, high, low, sbox, scale_and_add};
 use super::{Shape, diagonal, load, opening_state};
 use crate::gpu::constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
 use crate::{LANES, Walk};
 
-const IN_PARTIAL_SUM: usize = input::WORDS;
-const BEFORE_LAYER: usize = IN_PARTIAL_SUM + 2 * PARTIAL_ROUNDS;
+const AFTER_PARTIAL_SBOX: usize = input::WORDS;
+const BEFORE_LAYER: usize = AFTER_PARTIAL_SBOX + 2 * PARTIAL_ROUNDS;
 const LAYERS: u32 = 17;
 /// Of the external matrix.
 const ROW_SUM: u32 = 28;
 
 pub static TABLE: LazyLock<Arc<[u32]>> = LazyLock::new(|| {
-    let Constants { before_layer, in_partial_sum } = Constants::new();
-    let all = in_partial_sum.iter().chain(before_layer.as_flattened());
+    let Constants { before_layer, after_partial_sbox } = Constants::new();
+    let all = after_partial_sbox.iter().chain(before_layer.as_flattened());
     all.flat_map(|constant| [0, 32].map(|shift| (constant.as_canonical_u64() >> shift) as u32)).collect()
 });
 
@@ -79,18 +79,18 @@ fn external(state: &mut Array<u64>) {
 #[cube]
 fn partial_rounds(state: &mut Array<u64>, input: &Array<u32>) {
     for round in input[input::ZERO]..comptime!(PARTIAL_ROUNDS as u32) {
-        state[0] = sbox(state[0], 0u32, 0u32);
-        let at = IN_PARTIAL_SUM + 2 * round as usize;
-        let mut sum = join(input[at], input[at + 1]);
+        let at = AFTER_PARTIAL_SBOX + 2 * round as usize;
+        state[0] = sbox(state[0], input[at], input[at + 1]);
+        let mut sum = state[1];
         let mut estimates = estimate(sum);
         // Lane 0 comes last, since it is the last to be ready.
         #[unroll]
-        for turn in 1..comptime!(LANES + 1) {
+        for turn in 2..comptime!(LANES + 1) {
             let lane = comptime!(turn % LANES);
             sum += state[lane];
             estimates += estimate(state[lane]);
         }
-        let total = fold(sum, estimates, comptime!(LANES as u32 + 1));
+        let total = fold(sum, estimates, comptime!(LANES as u32));
         #[unroll]
         for lane in 0..LANES {
             state[lane] = scale_and_add(state[lane], total, comptime!(diagonal(lane)));
