@@ -49,7 +49,8 @@ fn of_partial_rounds() -> (State, [Goldilocks; PARTIAL_ROUNDS]) {
     let mut offsets = TERMINAL[0].map(Goldilocks::new);
     let mut after_sbox = [Goldilocks::ZERO; PARTIAL_ROUNDS];
     let undo_diagonal = MATRIX_DIAG.map(inverse);
-    let undo_sum = inverse((undo_diagonal.into_iter().sum::<Goldilocks>() + Goldilocks::new(1)).as_canonical_u64());
+    let undo_sum =
+        inverse((undo_diagonal.into_iter().sum::<Goldilocks>() + Goldilocks::new(1)).as_canonical_u64());
     for round in (0..PARTIAL_ROUNDS).rev() {
         let total = (0..LANES).map(|lane| offsets[lane] * undo_diagonal[lane]).sum::<Goldilocks>() * undo_sum;
         offsets = from_fn(|lane| (offsets[lane] - total) * undo_diagonal[lane]);

@@ -7,7 +7,7 @@ use super::buffers::{input, table};
 use super::list::{Length, goes_on, uniform};
 use super::middle::Lines;
 use super::powers::{Place, lowest};
-use super::tile::{self, AT_ONCE, TILE, Tile, WORDS_AT_ONCE};
+use super::tile::{self, AT_ONCE, TILE, Tile};
 use super::tops::Tops;
 use super::verdicts::Judge;
 use super::{Plan, residues};
@@ -197,15 +197,11 @@ impl Piece {
             digits[k + position] = digit(&powers.cube, position, plan.base);
         }
 
-        let mut is_open = has_residue;
+        // The first prefix that has found the queue full. So will every later one.
+        let mut refused = TILE.runtime();
         for turn in 0..(prefixes + AT_ONCE - 1) / AT_ONCE {
-            let mut first = turn * AT_ONCE;
-            let mut words = Array::<u32>::new(WORDS_AT_ONCE);
-            #[unroll]
-            for word in 0..WORDS_AT_ONCE {
-                let row = turn * comptime!(WORDS_AT_ONCE as u32) + comptime!(word as u32);
-                words[word] = select(is_open, self.tile.fitting(row, &digits, plan), 0u32);
-            }
+            let mut words = self.tile.fitting(turn, &digits, has_residue && refused == TILE, plan);
+            let mut last = turn * AT_ONCE + 31;
             // One loop for all four words, so that a warp waits for its slowest thread only once.
             while goes_on(words[0] | words[1] | words[2] | words[3] != 0, plan) {
                 let is_spent = words[0] == 0;
@@ -214,27 +210,27 @@ impl Piece {
                     words[word] = select(is_spent, words[word + 1], words[word]);
                 }
                 words[3] = select(is_spent, 0u32, words[3]);
-                first += select(is_spent, 32u32, 0u32);
+                last += select(is_spent, 32u32, 0u32);
                 if words[0] != 0 {
-                    let skipped = words[0].leading_zeros();
-                    words[0] ^= 0x8000_0000u32.runtime() >> skipped;
-                    let prefix = first + skipped;
+                    let bit = 31 - words[0].leading_zeros();
+                    words[0] ^= 1u32.runtime() << bit;
+                    let prefix = last - bit;
                     let seen = digit_set::union(&set, &self.tile.certificate(prefix, plan), plan.base);
-                    if lines.fits(self.tile.tops[prefix as usize], &seen, plan) && prefix >= cursor.prefix {
-                        let slot = self.finalist_count.take_slot();
-                        if slot < self.queue_room {
+                    if lines.fits(self.tile.tops[prefix as usize], &seen, plan) {
+                        let is_new = prefix >= cursor.prefix;
+                        let slot = self.finalist_count.take_slot_if(is_new);
+                        if is_new && slot < self.queue_room {
                             self.finalists[slot as usize] = prefix << LOW_BITS | low;
-                        } else {
-                            is_open = false;
-                            cursor.prefix = prefix;
-                            #[unroll]
-                            for word in 0..WORDS_AT_ONCE {
-                                words[word] = 0;
-                            }
                         }
+                        refused =
+                            select(is_new && slot >= self.queue_room, u32::min(refused, prefix), refused);
                     }
                 }
             }
+        }
+        let is_open = has_residue && refused == TILE;
+        if refused < TILE {
+            cursor.prefix = refused;
         }
         if is_open {
             cursor.residue += plan.threads;

@@ -30,6 +30,11 @@ impl Length {
         self.count[0].fetch_add(1)
     }
 
+    /// For when few threads take one at a time. NVIDIA's compiler would otherwise spend more on pooling their requests.
+    pub fn take_slot_if(&self, is_wanted: bool) -> u32 {
+        self.count[0].fetch_add(u32::cast_from(is_wanted))
+    }
+
     pub fn so_far(&self) -> u32 {
         self.count[0].load()
     }

@@ -31,10 +31,12 @@ impl Lines {
         #[unroll]
         for power in 0..2usize {
             let fraction = self.starts[power] + self.slopes[power] * top;
-            clashes |= from_digit(seen, first_digit(fraction, plan), plan);
-            clashes |= from_digit(seen, first_digit(fraction * plan.base, plan), plan);
+            let first = next_digit(fraction, plan);
+            clashes |= from_digit(seen, first.digit, plan)
+                | from_digit(seen, next_digit(first.rest, plan).digit, plan);
         }
-        clashes & 1 == 0
+        // Given `clashes & 1`, NVIDIA's compiler tests each of the four apart.
+        clashes.reverse_bits() < 1 << 31
     }
 }
 
@@ -59,12 +61,19 @@ fn slope(value: u32, #[comptime] plan: Plan) -> u32 {
     value * comptime!(step(plan)) + value * rest / comptime!(plan.radix())
 }
 
+#[derive(CubeType)]
+struct Expansion {
+    digit: u32,
+    rest: u32,
+}
+
 #[cube]
-fn first_digit(fraction: u32, #[comptime] plan: Plan) -> u32 {
+fn next_digit(fraction: u32, #[comptime] plan: Plan) -> Expansion {
     if comptime!(plan.is_cuda) {
-        u32::cast_from((u64::cast_from(fraction) * comptime!(u64::from(plan.base))) >> 32)
+        let product = u64::cast_from(fraction) * comptime!(u64::from(plan.base));
+        Expansion { digit: u32::cast_from(product >> 32), rest: u32::cast_from(product) }
     } else {
-        ((fraction >> 7) * plan.base) >> 25
+        Expansion { digit: ((fraction >> 7) * plan.base) >> 25, rest: fraction * plan.base }
     }
 }
 

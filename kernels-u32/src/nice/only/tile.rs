@@ -7,7 +7,7 @@ use super::Plan;
 
 pub const TILE: u32 = 384;
 /// A thread pairs its residue with this many words of 32 prefixes at a time.
-pub const WORDS_AT_ONCE: usize = 4;
+const WORDS_AT_ONCE: usize = 4;
 pub const AT_ONCE: u32 = 32 * WORDS_AT_ONCE as u32;
 
 /// How much workgroup memory a tile takes.
@@ -87,13 +87,27 @@ impl Tile {
         }
     }
 
-    /// A bit for each of the 32 prefixes in this row that have none of these digits.
-    pub fn fitting(&self, row: u32, digits: &Array<u32>, #[comptime] plan: Plan) -> u32 {
-        let mut clashes = 0u32;
+    /// A bit for each of this turn's prefixes that has none of these digits. With no residue, none fits.
+    pub fn fitting(
+        &self,
+        turn: u32,
+        digits: &Array<u32>,
+        has_residue: bool,
+        #[comptime] plan: Plan,
+    ) -> Array<u32> {
+        let mut words = Array::<u32>::new(WORDS_AT_ONCE);
         #[unroll]
-        for position in 0..comptime!(2 * plan.digits_below_top) {
-            clashes |= self.holders[(row * plan.base + digits[position]) as usize];
+        for word in 0..WORDS_AT_ONCE {
+            // The remainders change nothing. They show the compiler that the four words can share each address.
+            let first = turn % 4 * comptime!(WORDS_AT_ONCE as u32 * plan.base);
+            let mut clashes = select(has_residue, 0u32, u32::MAX);
+            #[unroll]
+            for position in 0..comptime!(2 * plan.digits_below_top) {
+                clashes |= self.holders
+                    [(first + digits[position] % 128 + comptime!(word as u32 * plan.base)) as usize];
+            }
+            words[word] = clashes ^ u32::MAX;
         }
-        clashes ^ u32::MAX
+        words
     }
 }

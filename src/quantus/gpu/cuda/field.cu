@@ -28,6 +28,17 @@ INLINE u64 product(u32 a, u32 b) {
     return x;
 }
 
+// Two words that gain a * b and do not overflow. The assembler would split `mad.wide` into three instructions.
+INLINE void accumulate(u32 &low, u32 &high, u32 a, u32 b) {
+    asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+}
+
+// The same, with the overflow added to `carry`.
+INLINE void accumulate(u32 &low, u32 &high, u32 &carry, u32 a, u32 b) {
+    asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %2, 0;"
+        : "+r"(low), "+r"(high), "+r"(carry) : "r"(a), "r"(b));
+}
+
 // A sum of elements in 96 bits, which defers their carries.
 struct Sum {
     u32 low, high, top;
@@ -112,4 +123,33 @@ template <bool EXACT> INLINE u64 square(u64 a) {
 template <bool EXACT> INLINE u64 sbox(u64 x, u64 addend) {
     u64 x2 = square<EXACT>(x);
     return multiply_add<EXACT>(multiply<EXACT>(x2, x), square<EXACT>(x2), addend);
+}
+
+// x * d + addend, for a constant d below p whose `shifted` is d * F mod p.
+template <bool EXACT> INLINE u64 scale_and_add(u64 x, u64 d, u64 shifted, u64 addend) {
+    if (EXACT) return multiply_add<true>(x, d, addend);
+    // low(x) * d + high(x) * shifted, as a + bF. Most constants are too small to overflow a column.
+    u32 a0 = low(addend), a1 = 0, b0 = high(addend), b1 = 0, taken;
+    accumulate(a0, a1, low(x), low(d));
+    accumulate(b0, b1, low(x), high(d));
+    // The high word of b is worth F - 1, and its overflow -1.
+    if ((u64)high(d) + high(shifted) < EPSILON) accumulate(b0, b1, high(x), high(shifted)), taken = b1;
+    else asm("mad.lo.cc.u32 %0, %3, %4, %0; madc.hi.cc.u32 %1, %3, %4, %1; addc.u32 %2, %1, 0;"
+             : "+r"(b0), "+r"(b1), "=r"(taken) : "r"(high(x)), "r"(high(shifted)));
+    if ((u64)low(d) + low(shifted) < EPSILON) {
+        accumulate(a0, a1, high(x), low(shifted));
+        u64 middle = (u64)a1 + b0 + b1;
+        return join(a0, low(middle) + high(middle)) - (taken + high(middle));
+    }
+
+    // The same, with an overflow of a that is worth F - 1. Only in one block does it take no instruction.
+    u32 middle, over;
+    asm("{ .reg .u64 sum, term;"
+        "mad.lo.cc.u32 %0, %7, %8, %0; madc.hi.cc.u32 %1, %7, %8, %1;"
+        "cvt.u64.u32 sum, %1; cvt.u64.u32 term, %5; add.u64 sum, sum, term;"
+        "cvt.u64.u32 term, %6; add.u64 sum, sum, term; mov.b64 {%3, %4}, sum;"
+        "addc.u32 %2, %2, %4; addc.u32 %3, %3, 0; }"
+        : "+r"(a0), "+r"(a1), "+r"(taken), "=r"(middle), "=r"(over)
+        : "r"(b0), "r"(b1), "r"(high(x)), "r"(low(shifted)));
+    return join(a0, middle + over) - taken;
 }

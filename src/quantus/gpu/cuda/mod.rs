@@ -24,14 +24,21 @@ impl CudaWork for Span {
     }
 
     fn cuda_source(_: Walk, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {
-        let tensor = if kernel == TENSOR { tensor_tables() + include_str!("tensor.cu") } else { String::new() };
+        let tensor =
+            if kernel == TENSOR { tensor_tables() + include_str!("tensor.cu") } else { String::new() };
         Ok(Source {
-            text: [include_str!("field.cu"), &tables(), include_str!("rounds.cu"), &tensor, include_str!("search.cu")]
-                .join("\n"),
+            text: [
+                include_str!("field.cu"),
+                &tables(),
+                include_str!("rounds.cu"),
+                &tensor,
+                include_str!("search.cu"),
+            ]
+            .join("\n"),
             entry: if kernel == EXACT { "search_exact" } else { "search_fast" },
             threads: NONCES_PER_WORKGROUP,
-            // With more, some cards spill registers.
-            blocks: if kernel == TENSOR { 4 } else { 5 },
+            // With more, too few registers are left.
+            blocks: 5,
             shared_bytes: 0,
         })
     }
@@ -86,6 +93,7 @@ fn tables() -> String {
     // These are known as the kernel compiles, and end up in its instructions.
     let literals = [
         ("DIAGONAL", list(MATRIX_DIAG)),
+        ("SHIFTED_DIAGONAL", elements(&MATRIX_DIAG.map(|it| Goldilocks::new(it) * Goldilocks::new(1 << 32)))),
         ("LINE_SLOPES", slopes(Walk::Line)),
         ("CONSECUTIVE_SLOPES", slopes(Walk::Consecutive)),
     ];

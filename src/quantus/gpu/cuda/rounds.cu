@@ -22,7 +22,7 @@ template <bool EXACT> INLINE void external(u64 *state) {
 
 // Each round starts the next one's S-box first, so that the other eleven products hide its latency.
 template <bool EXACT> INLINE void partial_rounds(u64 *state) {
-    constexpr u64 diagonal[LANES] = DIAGONAL;
+    constexpr u64 diagonal[LANES] = DIAGONAL, shifted[LANES] = SHIFTED_DIAGONAL;
     u64 boxed = sbox<EXACT>(state[0], AFTER_PARTIAL_SBOX[0]);
 #pragma unroll 1
     for (int round = 1; round <= PARTIAL_ROUNDS; round++) {
@@ -31,9 +31,11 @@ template <bool EXACT> INLINE void partial_rounds(u64 *state) {
         for (int lane = 2; lane < LANES; lane++) sum = sum + widen(state[lane]);
         u64 total = fold<EXACT>(sum + widen(boxed));
 
-        state[0] = multiply_add<EXACT>(boxed, diagonal[0], total);
+        state[0] = scale_and_add<EXACT>(boxed, diagonal[0], shifted[0], total);
         boxed = sbox<EXACT>(state[0], AFTER_PARTIAL_SBOX[round]);
 #pragma unroll
-        for (int lane = 1; lane < LANES; lane++) state[lane] = multiply_add<EXACT>(state[lane], diagonal[lane], total);
+        for (int lane = 1; lane < LANES; lane++) {
+            state[lane] = scale_and_add<EXACT>(state[lane], diagonal[lane], shifted[lane], total);
+        }
     }
 }

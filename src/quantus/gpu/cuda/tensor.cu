@@ -103,9 +103,8 @@ INLINE Tile forms(int step, const Tile *window, int count) {
 // x * factor + addend, for a factor under 32.
 INLINE u64 small_multiply_add(u64 x, u32 factor, u64 addend) {
     Sum sum = widen(addend);
-    asm("mad.lo.cc.u32 %0, %3, %5, %0; madc.hi.cc.u32 %1, %3, %5, %1; addc.u32 %2, 0, 0;"
-        "mad.lo.cc.u32 %1, %4, %5, %1; madc.hi.u32 %2, %4, %5, %2;"
-        : "+r"(sum.low), "+r"(sum.high), "+r"(sum.top) : "r"(low(x)), "r"(high(x)), "r"(factor));
+    accumulate(sum.low, sum.high, sum.top, low(x), factor);
+    accumulate(sum.high, sum.top, high(x), factor);
     return fold<false>(sum);
 }
 

@@ -82,9 +82,8 @@ fn in_terms_of(window: &[Form; WINDOW], wanted: &[Form]) -> Step {
 /// One for each block, and then three for the state after the last.
 fn steps() -> Vec<Step> {
     let mut window: [Form; WINDOW] = from_fn(|place| if place < LANES { variable(place) } else { NOTHING });
-    let mut state: [Form; LANES] = from_fn(|lane| {
-        from_fn(|at| Goldilocks::new(if at < LANES { external(lane, at) } else { 0 }))
-    });
+    let mut state: [Form; LANES] =
+        from_fn(|lane| from_fn(|at| Goldilocks::new(if at < LANES { external(lane, at) } else { 0 })));
     let mut steps = Vec::new();
     for block in 0..BLOCKS {
         let inputs = inputs_ahead(state);
@@ -126,7 +125,8 @@ mod tests {
         for (at, word) in fragments.iter().enumerate() {
             let (tile, half, quad, element) = (at / 256, at / 128 % 2, at / 16 % 8, at / 4 % 4);
             let bytes = &window[4 * tile + element].to_le_bytes()[at % 2 * 4..];
-            let products = word.to_le_bytes().into_iter().zip(bytes).map(|(a, &b)| u64::from(a) * u64::from(b));
+            let products =
+                word.to_le_bytes().into_iter().zip(bytes).map(|(a, &b)| u64::from(a) * u64::from(b));
             sums[quad / 2][4 * half + at / 2 % 2 * 2 + quad % 2] += products.sum::<u64>();
         }
         assert!(sums.as_flattened().chunks(2).all(|two| two[0] + (two[1] << 8) < 1 << 32));

@@ -126,7 +126,10 @@ impl Store {
             let values = params![mode.name(), base.get(), find.number, find.num_uniques, username, now];
             if execute(&self.db, "INSERT OR IGNORE INTO finds VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values)? > 0 {
                 self.news.push(if find.num_uniques == base.get() {
-                    News::NiceNumber(format!("A NICE NUMBER in base {base}: {}, found by {username}.", find.number))
+                    News::NiceNumber(format!(
+                        "A NICE NUMBER in base {base}: {}, found by {username}.",
+                        find.number
+                    ))
                 } else {
                     News::NearMiss(format!(
                         "A near miss: {} has {} of base {base}'s digits, found by {username}.",
