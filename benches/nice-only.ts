@@ -23,19 +23,21 @@ export async function niceOnly(): Promise<void> {
   for (const { base, start, upstream } of WINDOWS) {
     const { rate, backend, kernel } = nativeBench("nice-only", `--base=${base}`, `--start=${start}`);
     print(
-      `Nice-only, base ${base}, ${backend}, ${kernel}`,
+      `Nice-only, 1e15 of base ${base}, ${backend}, ${kernel}`,
       `${perSecond(rate)}; upstream ${perSecond(upstream)} on an H100 (inferred)`,
     );
   }
   for (const base of [64, 65, 70])
     print(`  base ${base}`, perSecond(nativeBench("nice-only", `--base=${base}`).rate));
   for (const { base, start } of WINDOWS.slice(1)) {
+    const startUp = scan(base, start, "1").seconds;
     for (let zeros = 9, seconds = 0; zeros <= 17 && seconds < LONGEST_SCAN_SECONDS; zeros++) {
       // The first run compiles the kernel and chooses it.
       if (seconds < 1) scan(base, start, `1e${zeros}`);
       const result = scan(base, start, `1e${zeros}`);
-      seconds = result.seconds;
-      print(`  1e${zeros} numbers of base ${base}`, `${seconds.toFixed(2)} s. ${result.tally}`);
+      seconds = result.seconds - startUp;
+      const rate = seconds > 1 ? `, ${perSecond(10 ** zeros / seconds)}` : "";
+      print(`  1e${zeros} numbers of base ${base}`, `${seconds.toFixed(2)} s${rate}. ${result.tally}`);
     }
   }
 }

@@ -32,7 +32,31 @@ pub(crate) fn intrinsic(first: u32, second: u32, third: u32) -> u32 {
     fma(first, second, third)
 }
 
+/// CubeCL declares them in the order of a hash map. Caches of compiled kernels need the same text every time.
+fn with_sorted_variables(text: &str) -> String {
+    let is_declaration =
+        |line: &str| line.contains(" l_mut_") && line.ends_with(';') && !line.contains(['=', '(']);
+    let mut lines = Vec::from_iter(text.lines());
+    lines.chunk_by_mut(|line, next| is_declaration(line) && is_declaration(next)).for_each(<[_]>::sort);
+    lines.join("\n")
+}
+
+/// Likewise for where it puts each array in shared memory.
+#[cfg(feature = "cuda")]
+fn lay_out<D: cubecl_cpp::Dialect>(memories: &mut [cubecl_cpp::shared::SharedMemory<D>]) {
+    use cubecl_cpp::shared::SharedMemory::{Array, Value};
+
+    memories.sort_by_key(|&(Array { index, .. } | Value { index, .. })| index);
+    let mut end = 0usize;
+    for memory in memories {
+        let (size, (Array { offset, align, .. } | Value { offset, align, .. })) = (memory.size(), memory);
+        *offset = end.next_multiple_of(*align);
+        end = *offset + size;
+    }
+}
+
 fn link(text: String, intrinsic: Option<&str>) -> String {
+    let text = with_sorted_variables(&text);
     match intrinsic {
         Some(source) => format!("{source}\n{}", text.replace("= fma(", "= intrinsic(")),
         None => text,
@@ -80,8 +104,9 @@ impl Shader {
 
         let bounds = format!("__launch_bounds__({}", self.definition.cube_dim.num_elems());
         let intrinsic = self.intrinsic.as_ref().map(|it| it.cuda);
-        let kernel =
+        let mut kernel =
             self.compile(CppCompiler::<CudaDialect<PtxWmmaCompiler>>::default(), &Default::default())?;
+        lay_out(&mut kernel.body.shared_memories);
         let text = link(kernel.to_string().replace("#include <cuda_runtime.h>", ""), intrinsic);
         let text = Vec::from_iter(text.lines().map(with_plain_load)).join("\n");
         Ok((text.replace(&bounds, &format!("{bounds}, BLOCKS")), kernel.shared_memory_size() as u32))

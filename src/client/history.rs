@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::totals::{KEY_PREFIX, VERSION};
-use crate::{Store, StoreError, Totals, read_record};
+use crate::totals::KEY_PREFIX;
+use crate::{RECORD_VERSION, Store, StoreError, Totals, read_record};
 
 pub const DAYS_KEPT: usize = 90;
 
@@ -35,7 +35,8 @@ impl History {
     pub async fn all(store: &dyn Store) -> Result<BTreeMap<String, Self>, StoreError> {
         let mut all = BTreeMap::new();
         for key in store.keys(KEY_PREFIX).await? {
-            if let Some(Ok(history)) = store.read(&key).await?.map(|text| read_record(&text, VERSION)) {
+            if let Some(Ok(history)) = store.read(&key).await?.map(|text| read_record(&text, RECORD_VERSION))
+            {
                 all.insert(key[KEY_PREFIX.len()..].into(), history);
             }
         }

@@ -67,14 +67,20 @@ pub enum Unreadable {
     Newer,
 }
 
-/// Reads a JSON object whose `version` is the one given.
+/// Of a store's records. Version 2 only adds keys, but a program that passed over them would lose the history, and
+/// resume a nice-only field at the wrong numbers. `www/shared/database.ts` has it too.
+pub const RECORD_VERSION: u32 = 2;
+
+/// Reads a JSON object whose `version` is the one given, or an earlier one.
 pub fn read_record<T: DeserializeOwned>(json: &str, version: u32) -> Result<T, Unreadable> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
     match serde_json::from_str::<Versioned>(json).map(|record| record.version) {
-        Ok(found) if found == version => serde_json::from_str(json).map_err(|_| Unreadable::Damaged),
+        Ok(found) if (1..=version).contains(&found) => {
+            serde_json::from_str(json).map_err(|_| Unreadable::Damaged)
+        }
         Ok(found) if found > version => Err(Unreadable::Newer),
         _ => Err(Unreadable::Damaged),
     }

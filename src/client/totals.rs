@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, DisplayFromStr};
 use ts_rs::TS;
 
-use crate::storage::{Storage, read_record, write_record};
+use crate::storage::{RECORD_VERSION, Storage, read_record, write_record};
 use crate::{History, Lock, today};
 
-pub(crate) const VERSION: u32 = 1;
 pub(crate) const KEY_PREFIX: &str = "totals-";
 /// Another tab holds the lock only for a few reads and one write.
 const LOCK_TRIES: u32 = 20;
@@ -62,7 +61,8 @@ impl<'a> TotalsRecord<'a> {
     /// Write it only while the lock is held.
     pub async fn open<T: Default + DeserializeOwned>(&self) -> Option<(Lock, T)> {
         let lock = self.lock().await?;
-        let read = |text: String| Ok((read_record(&text, VERSION)?, read_record(&text, VERSION)?));
+        let read =
+            |text: String| Ok((read_record(&text, RECORD_VERSION)?, read_record(&text, RECORD_VERSION)?));
         match self.storage.read(&self.key).await?.map_or(Ok(Default::default()), read) {
             Ok((totals, history)) => {
                 self.history.replace(history);
@@ -87,7 +87,7 @@ impl<'a> TotalsRecord<'a> {
         }
         let mut history = self.history.take();
         history.advance(totals, today());
-        self.storage.write(&self.key, &write_record(&Record { history, more }, VERSION)).await
+        self.storage.write(&self.key, &write_record(&Record { history, more }, RECORD_VERSION)).await
     }
 
     async fn lock(&self) -> Option<Lock> {

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Base, Find};
-use lendwatt_client::{Storage, Store, Unreadable, read_record, write_record};
+use lendwatt_client::{RECORD_VERSION, Storage, Store, Unreadable, read_record, write_record};
 
-const VERSION: u32 = 1;
 /// Each has a record of its own, so tabs need no lock and a number found twice is kept once.
 const KEY_PREFIX: &str = "find-";
 
@@ -40,11 +39,11 @@ impl KeptFind {
         let Some(stored) = storage.read(&key).await else { return false };
         let dated = Self { date: Some(lendwatt_client::today()), ..self.clone() };
         stored.is_some_and(|text| !matches!(Self::read(&text), Err(Unreadable::Damaged)))
-            || storage.write(&key, &write_record(&dated, VERSION)).await.is_some()
+            || storage.write(&key, &write_record(&dated, RECORD_VERSION)).await.is_some()
     }
 
     fn read(text: &str) -> Result<Self, Unreadable> {
-        let find: Self = read_record(text, VERSION)?;
+        let find: Self = read_record(text, RECORD_VERSION)?;
         find.number.parse::<u128>().map(|_| find).map_err(|_| Unreadable::Damaged)
     }
 }

@@ -122,7 +122,7 @@ test("with what 0.1.0 stored, the page", { timeout: 400_000 }, async (t) => {
   await t.test("passes over a record that is damaged, or a later release's", async () => {
     const database = sampleDatabase();
     Object.assign(database.stores.records, {
-      "totals-nice": `{"version":2,"searched":"5","accepted":1}`,
+      "totals-nice": `{"version":999,"searched":"5","accepted":1}`,
       "totals-nice-only": `{"version":1,"searched":5,"accepted":"one"}`,
       "totals-quantus": "null",
       "find-10-1": `{"version":1,"base":10}`,

@@ -114,3 +114,20 @@ fn the_search_for_what_metal_miscompiles_finds_it() {
         assert_eq!(what_metal_miscompiles(&module, &info).is_some(), is_found, "{expression}");
     }
 }
+
+/// Otherwise no cache would know a kernel again.
+#[test]
+fn a_kernel_has_the_same_text_every_time() {
+    let (base, walk) = (crate::base(58), quantus::Walk::Line);
+    let scheme = *Scheme::all(base).last().unwrap();
+    let texts = || {
+        [
+            nice::Span::wgsl(base, "u32-planes").unwrap(),
+            nice::only::Field::wgsl(scheme, "u32-join").unwrap(),
+            quantus::Span::wgsl(walk, "u32-floats").unwrap(),
+            quantus::Span::wgsl(walk, "u64-fast").unwrap(),
+        ]
+    };
+    let first = texts();
+    assert!((0..4).all(|_| texts() == first));
+}

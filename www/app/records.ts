@@ -1,8 +1,7 @@
 // What the app has stored in its data folder.
 import type { Totals } from "lendwatt";
+import { isKnownFormat } from "../shared/database";
 import { get } from "./api";
-
-const FORMAT = 1;
 
 /** By their keys. One that is spoilt, or from a later release, is passed over. */
 export async function appRecords<Content>(kind: "totals" | "find"): Promise<Map<string, Content>> {
@@ -11,7 +10,7 @@ export async function appRecords<Content>(kind: "totals" | "find"): Promise<Map<
     texts.flatMap(([key, text]): [string, Content][] => {
       try {
         const record = JSON.parse(text);
-        return record.version === FORMAT ? [[key, record]] : [];
+        return isKnownFormat(record.version) ? [[key, record]] : [];
       } catch {
         return [];
       }

@@ -1,12 +1,9 @@
 import { readTexts } from "../package/records";
-import { keysFrom } from "../shared/database";
+import { isKnownFormat, keysFrom } from "../shared/database";
 import type { Texts } from "../shared/protocol";
 import { KEY_PREFIXES } from "./generated/constants";
 import { checkDestination } from "./options";
 import type { NiceMode, UnsentResults } from "./types.js";
-
-/** The format of `src/client/outbox`: a line of JSON that names the server, and then one for each claim. */
-const FORMAT = 1;
 
 interface StoredClaim {
   checkpoint: { left: unknown[] };
@@ -31,8 +28,9 @@ export async function countUnsent({ root, mode }: Texts): Promise<UnsentResults>
 function resultsIn(record: string, root: string | undefined): StoredClaim[] {
   try {
     const [heading = "", ...lines] = record.trim().split("\n");
+    // As `src/client/outbox` writes it: a line that names the server, and then one for each claim.
     const { version, server } = JSON.parse(heading);
-    if (version !== FORMAT || server !== root) return [];
+    if (!isKnownFormat(version) || server !== root) return [];
     const claims = lines.map((line): StoredClaim => JSON.parse(line));
     return claims.filter(({ checkpoint }) => checkpoint.left.length === 0);
   } catch {

@@ -1,13 +1,10 @@
 /** Reads what the engine has stored. It starts no worker, so a page may do this before any click. */
 
 import { promisifyRequest } from "idb-keyval";
-import { keysFrom, records } from "../shared/database";
+import { isKnownFormat, keysFrom, records } from "../shared/database";
 import { LendwattError } from "../shared/error";
 import type { Totals, Workload, Workloads } from "./types.js";
 import { lookUp } from "./workloads";
-
-/** A record in another format was written by a later release, and is left alone. */
-const FORMAT = 1;
 
 /** As in `src/client/outbox/totals_store.rs`: what an outbox record has earned, which the totals take in a moment later. */
 interface Credit extends Totals {
@@ -63,7 +60,7 @@ export async function readRecords<Content>(
 function parse<Content>(json: string, isWhole: (record: Partial<Content>) => boolean): Content[] {
   try {
     const record = JSON.parse(json);
-    return record.version === FORMAT && isWhole(record) ? [record] : [];
+    return isKnownFormat(record.version) && isWhole(record) ? [record] : [];
   } catch {
     return [];
   }

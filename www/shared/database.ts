@@ -36,3 +36,8 @@ async function connect(): Promise<IDBDatabase> {
 export function keysFrom(prefix: string): IDBKeyRange {
   return IDBKeyRange.bound(prefix, `${prefix}\uffff`);
 }
+
+/** A record in a later format than `RECORD_VERSION`, of `src/client/storage.rs`, is left alone. */
+export function isKnownFormat(version: unknown): boolean {
+  return version === 1 || version === 2;
+}

@@ -76,7 +76,7 @@ pub fn search(
         let numbers = bins[comptime!(bin as usize / 2)] >> comptime!(bin % 2 * 16) & 0xffff;
         report::count(memory, comptime!(bin + 1).runtime(), numbers);
     }
-    (run.steps + BLOCK - 1) / BLOCK * BLOCK
+    run.steps.div_ceil(BLOCK) * BLOCK
 }
 
 /// A thread's part of the planes.

@@ -6,9 +6,7 @@ use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
 use super::totals_store::Credit;
-use crate::storage::{Unreadable, read_record, write_record};
-
-const VERSION: u32 = 1;
+use crate::storage::{RECORD_VERSION, Unreadable, read_record, write_record};
 
 #[derive(Serialize, Deserialize)]
 struct Heading {
@@ -29,17 +27,17 @@ pub fn key_prefix(workload: &str, server: &str) -> String {
 
 pub fn write(server: &str, credit: Credit, lines: &str) -> String {
     let heading = Heading { server: server.into(), checksum: fingerprint(lines), credit: Some(credit) };
-    format!("{}\n{lines}", write_record(&heading, VERSION))
+    format!("{}\n{lines}", write_record(&heading, RECORD_VERSION))
 }
 
 pub fn credit_in(record: &str) -> Option<Credit> {
-    read_record::<Heading>(record.lines().next()?, VERSION).ok()?.credit
+    read_record::<Heading>(record.lines().next()?, RECORD_VERSION).ok()?.credit
 }
 
 /// Gives the lines after the first.
 pub fn read<'a>(server: &str, record: &'a str) -> Result<&'a str, Unreadable> {
     let (heading, lines) = record.split_once('\n').unwrap_or((record, ""));
-    let heading: Heading = read_record(heading, VERSION)?;
+    let heading: Heading = read_record(heading, RECORD_VERSION)?;
     let is_whole = heading.server == server && heading.checksum == fingerprint(lines);
     if is_whole { Ok(lines) } else { Err(Unreadable::Damaged) }
 }

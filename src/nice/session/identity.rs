@@ -1,13 +1,11 @@
 //! The secret by which one of our own servers knows this contributor. Each server gives its own, with the first claim.
 
-use lendwatt_client::{fingerprint, read_record, write_record};
+use lendwatt_client::{RECORD_VERSION, fingerprint, read_record, write_record};
 use serde::{Deserialize, Serialize};
 
 use super::Session;
 use crate::Search;
 use crate::wire::Contributor;
-
-const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -22,7 +20,7 @@ impl<W: Search> Session<'_, W> {
 
     pub(super) async fn recall_identity(&self) {
         let text = self.storage.read(&self.identity_key()).await.flatten();
-        let record = text.and_then(|text| read_record::<Record>(&text, VERSION).ok());
+        let record = text.and_then(|text| read_record::<Record>(&text, RECORD_VERSION).ok());
         self.contributor
             .replace(record.filter(|it| it.server == self.api.client.root).map(|it| it.contributor));
     }
@@ -43,7 +41,10 @@ impl<W: Search> Session<'_, W> {
                 self.storage
                     .write(
                         &key,
-                        &write_record(&Record { server: self.api.client.root.clone(), contributor }, VERSION),
+                        &write_record(
+                            &Record { server: self.api.client.root.clone(), contributor },
+                            RECORD_VERSION,
+                        ),
                     )
                     .await;
             }

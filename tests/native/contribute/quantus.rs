@@ -204,7 +204,7 @@ fn a_gpu_and_the_cpu_mine_together_and_each_has_its_rate() {
     let of_devices = metrics.iter().filter(|(name, _)| name.starts_with("lendwatt_device_rate{"));
     assert_eq!(metrics["miner_hash_rate"], of_devices.map(|(_, rate)| rate).sum::<f64>());
     assert_eq!(metrics["miner_gpu_devices"], 1.0);
-    run.has_logged("The intensity is 75%.");
+    run.until_logged("The intensity is 75%.");
 }
 
 #[test]

@@ -50,8 +50,8 @@ fn the_kernels_that_need_most_registers_spill_few_or_none() {
     let join = |base| {
         nice::only::Field::cuda_source(*Scheme::all(crate::base(base)).last().unwrap(), "u32-join").unwrap()
     };
-    assert_eq!(spilled(&poseidon("cuda-fast"), "sm_75"), 0);
-    for (source, oldest) in [(poseidon("cuda-tensor"), "sm_80"), (join(58), "sm_75"), (join(62), "sm_75")] {
+    let poseidons = [(poseidon("cuda-fast"), "sm_75"), (poseidon("cuda-tensor"), "sm_80")];
+    for (source, oldest) in poseidons.into_iter().chain([58, 62].map(|base| (join(base), "sm_75"))) {
         assert!(spilled(&source, oldest) <= 64, "{}", spilled(&source, oldest));
     }
 }

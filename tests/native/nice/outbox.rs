@@ -152,7 +152,7 @@ async fn records_belong_to_their_server_and_name() {
 async fn a_damaged_or_newer_record_is_left_alone() {
     type Spoil = fn(&str) -> String;
     let cases: [(Spoil, &str); 4] = [
-        (|text| text.replace(r#"{"version":1"#, r#"{"version":2"#), "is from a newer Lendwatt"),
+        (|text| text.replace(r#"{"version":2"#, r#"{"version":3"#), "is from a newer Lendwatt"),
         (|text| text.replace(r#""claim_id":3,"#, r#""claim_id":4,"#), "is damaged"),
         (|text| text[..text.len() / 2].into(), "is damaged"),
         (|_| String::new(), "is damaged"),
@@ -385,12 +385,12 @@ async fn lifetime_totals_add_up_over_tabs_and_runs() {
     let heard = rig.tab_for_fields(1).run(&[]).await;
     assert_eq!(heard.last().overview.lifetime, Some(Totals { searched: 15 * A_SECOND, accepted: 15 }));
     let stored = rig.store.disk.records.borrow()["totals-nice"].clone();
-    assert!(stored.starts_with(r#"{"version":1,"searched":"1500000","accepted":15,"days":{"#), "{stored}");
+    assert!(stored.starts_with(r#"{"version":2,"searched":"1500000","accepted":15,"days":{"#), "{stored}");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_find_is_written_over_a_damaged_record_and_not_over_a_newer_one() {
-    for (stored, is_replaced) in [(r#"{"version":2}"#, false), ("{", true)] {
+    for (stored, is_replaced) in [(r#"{"version":3}"#, false), ("{", true)] {
         let rig = Rig::new(span(10, 47, 53));
         rig.store.disk.records.borrow_mut().insert("find-10-69".into(), stored.into());
         assert_eq!(finds(&rig.store).await.unwrap(), (vec![], 1));

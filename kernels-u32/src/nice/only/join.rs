@@ -199,7 +199,7 @@ impl Piece {
 
         // The first prefix that has found the queue full. So will every later one.
         let mut refused = TILE.runtime();
-        for turn in 0..(prefixes + AT_ONCE - 1) / AT_ONCE {
+        for turn in 0..prefixes.div_ceil(AT_ONCE) {
             let mut words = self.tile.fitting(turn, &digits, has_residue && refused == TILE, plan);
             let mut last = turn * AT_ONCE + 31;
             // One loop for all four words, so that a warp waits for its slowest thread only once.

@@ -53,7 +53,7 @@ impl Tile {
     /// Fills in the holders. A thread takes 32 prefixes, and one digit from each byte of a word of their sets.
     pub fn transpose(&mut self, prefixes: u32, #[comptime] plan: Plan) {
         let tasks_per_row = comptime!(8 * plan.words() as u32);
-        let rows = (prefixes + AT_ONCE - 1) / AT_ONCE * comptime!(WORDS_AT_ONCE as u32);
+        let rows = prefixes.div_ceil(AT_ONCE) * comptime!(WORDS_AT_ONCE as u32);
         for task in range_stepped(UNIT_POS, rows * tasks_per_row, plan.threads) {
             let row = task / tasks_per_row;
             let word = task % tasks_per_row / 8;

@@ -96,11 +96,11 @@ INLINE u64 with_cross_terms(u64 bottom, u64 top, u64 a, u64 b) {
     return join(low(bottom), middle + over) - w2 - w3;
 }
 
+INLINE u64 reduce(u128 x) { return reduce<true>(x, x >> 32, x >> 64, x >> 96); }
+
 template <bool EXACT> INLINE u64 multiply_add(u64 a, u64 b, u64 addend) {
-    if (EXACT) {
-        u128 sum = (u128)a * b + addend;
-        return reduce<true>(sum, sum >> 32, sum >> 64, sum >> 96);
-    }
+    // With b below p, the sum is below p * F^2, as `reduce` needs.
+    if (EXACT) return reduce((u128)a * (b >= P ? b - P : b) + addend);
     // The addend's carry goes straight into the top product.
     u32 w0, w1, w2, w3;
     asm("mad.lo.cc.u32 %0, %4, %6, %8; madc.hi.cc.u32 %1, %4, %6, %9;"
@@ -111,7 +111,7 @@ template <bool EXACT> INLINE u64 multiply_add(u64 a, u64 b, u64 addend) {
 }
 
 template <bool EXACT> INLINE u64 multiply(u64 a, u64 b) {
-    if (EXACT) return multiply_add<true>(a, b, 0);
+    if (EXACT) return reduce((u128)a * b);
     return with_cross_terms(product(low(a), low(b)), product(high(a), high(b)), a, b);
 }
 

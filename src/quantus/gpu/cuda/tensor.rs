@@ -68,7 +68,7 @@ fn in_terms_of(window: &[Form; WINDOW], wanted: &[Form]) -> Step {
         let pivot = Vec::from_iter(row.into_iter().map(|it| it * scale));
         for row in open.iter_mut().chain(solved.iter_mut().map(|(_, row)| row)) {
             let factor = row[place];
-            row.iter_mut().zip(&pivot).for_each(|(it, &by)| *it = *it - factor * by);
+            row.iter_mut().zip(&pivot).for_each(|(it, &by)| *it -= factor * by);
         }
         solved.push((place, pivot));
     }

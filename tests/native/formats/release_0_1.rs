@@ -1,79 +1,27 @@
-//! The real program, on a copy of what earlier releases stored. `tests/formats/README.md` describes the samples.
+//! What 0.1.0 stored, and what becomes of a later release's formats.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::Path;
 
 use lendwatt_engine::Work;
 use lendwatt_nice::only::{Field, Finds};
 use serde_json::{Value, from_value, json};
-use tempfile::{TempDir, tempdir};
+use tempfile::tempdir;
 
-use crate::contribute::running::{Running, contributor};
+use super::{DATABASE, Data, files_in};
+use crate::contribute::running::Running;
 use crate::server::Served;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/0.1.0");
-const DATABASE: &str = "coordinator.sqlite";
 const NICE_ONLY_OUTBOX: &str = "records/outbox-nice-only-397653f4754c4abc-0";
 const FIRST_USER: &str = "Zoë <b>'";
 
-/// By their paths within it.
-fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let mut files = BTreeMap::new();
-    let mut to_visit = vec![folder.to_owned()];
-    while let Some(path) = to_visit.pop() {
-        if path.is_dir() {
-            to_visit.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else {
-            files.insert(path.strip_prefix(folder).unwrap().into(), fs::read(path).unwrap());
-        }
-    }
-    files
+fn sample() -> Data {
+    Data::copy_of(SAMPLES)
 }
 
-struct Data(TempDir);
-
-impl Data {
-    fn sample() -> Self {
-        let data = Self(tempdir().unwrap());
-        for (name, bytes) in files_in(&Path::new(SAMPLES).join("data")) {
-            fs::create_dir_all(data.path(&name).parent().unwrap()).unwrap();
-            fs::write(data.path(name), bytes).unwrap();
-        }
-        data
-    }
-
-    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn text(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn serve(&self, options: &str) -> Served {
-        Served::logging_to(Stdio::null(), self.0.path(), options)
-    }
-
-    fn start(&self, arguments: &str) -> Running {
-        Running::keeping(self.0.path(), arguments)
-    }
-
-    /// The samples name a server that does not exist, so this one answers for it as the proxy.
-    fn contribute(&self, mode: &str, server: &Served) -> Running {
-        let mut command = contributor(&format!("nice {mode} --json -u ada --api-base http://work.test"));
-        command.envs([("HTTP_PROXY", &*server.1), ("http_proxy", &server.1)]);
-        command.env_remove("NO_PROXY").env_remove("no_proxy");
-        Running::spawn(&mut command, Some(self.0.path())).exits_with(0)
-    }
-
-    #[track_caller]
-    fn assert_still_has(&self, files: BTreeMap<PathBuf, Vec<u8>>, folder: &str) {
-        let now = files_in(&self.path(folder));
-        assert!(!files.is_empty());
-        files.iter().for_each(|(name, bytes)| assert!(now.get(name) == Some(bytes), "{name:?} has changed"));
-    }
+fn contribute(data: &Data, mode: &str, server: &Served) -> Running {
+    data.contribute(&format!("{mode} -u ada --api-base http://work.test"), server)
 }
 
 /// The two that the database holds come first, and then those of the outboxes.
@@ -99,7 +47,7 @@ fn assert_total_began_at(status: &Value, this_run: &str, before: u64) {
 
 #[test]
 fn the_database_keeps_its_results_its_totals_and_its_place_in_each_base() {
-    let data = Data::sample();
+    let data = sample();
     let server = data.serve("--base 58");
     assert_has_results(&server, &[0, 1]);
     let first = &server.get::<Value>("/results")[0];
@@ -117,7 +65,7 @@ fn the_database_keeps_its_results_its_totals_and_its_place_in_each_base() {
 
 #[test]
 fn an_upgrade_that_is_killed_is_done_again_and_its_results_count_as_searched() {
-    let data = Data::sample();
+    let data = sample();
     // Enough that the upgrade writes to its log long before it ends.
     let more = "WITH RECURSIVE more(id) AS (SELECT 100 UNION ALL SELECT id + 1 FROM more WHERE id < 60099)
         INSERT INTO fields SELECT id, 'niceonly', 40, 1916284264916 + (id - 100) * 1000, 1000, NULL FROM more;
@@ -144,9 +92,9 @@ fn an_upgrade_that_is_killed_is_done_again_and_its_results_count_as_searched() {
 
 #[test]
 fn the_detailed_outbox_is_sent_and_resumed_and_its_totals_grow() {
-    let data = Data::sample();
+    let data = sample();
     let server = data.serve("");
-    let status = data.contribute("detailed", &server).last_status();
+    let status = contribute(&data, "detailed", &server).last_status();
     assert_has_results(&server, &[0, 1, 4, 5, 6]);
     assert_eq!(status["searched"], 6_425_828 - 799_002);
     assert_total_began_at(&status, "searched", 816_775);
@@ -155,9 +103,9 @@ fn the_detailed_outbox_is_sent_and_resumed_and_its_totals_grow() {
 
 #[test]
 fn the_nice_only_outbox_is_sent_and_resumed_and_its_totals_grow() {
-    let data = Data::sample();
+    let data = sample();
     let server = data.serve("");
-    let status = data.contribute("niceonly", &server).last_status();
+    let status = contribute(&data, "niceonly", &server).last_status();
     assert_has_results(&server, &[0, 1, 2, 3]);
     // Each batch's share of the numbers is rounded.
     assert!(status["searched"].as_u64().unwrap().abs_diff(12_572_423_879) < 100_000, "{status}");
@@ -168,7 +116,7 @@ fn the_nice_only_outbox_is_sent_and_resumed_and_its_totals_grow() {
 /// A release that numbered the pieces in another way would skip numbers, and no result would show it.
 #[test]
 fn the_pieces_left_of_a_nice_only_field_are_the_same_numbers() {
-    let stored: Value = Data::sample().text(NICE_ONLY_OUTBOX).lines().last().unwrap().parse().unwrap();
+    let stored: Value = sample().text(NICE_ONLY_OUTBOX).lines().last().unwrap().parse().unwrap();
     let field: Field = from_value(stored["work"].clone()).unwrap();
     let mut finds: Finds = from_value(stored["checkpoint"]["findings"].clone()).unwrap();
     let left = field.slice(2_436_791..field.size());
@@ -181,12 +129,12 @@ fn the_pieces_left_of_a_nice_only_field_are_the_same_numbers() {
 fn the_finds_are_listed() {
     let listed = "base,number,num_uniques\n10,69,10\n17,6788,16\n17,9278,16\n\
         25,3654186,23\n25,3973966,23\n25,4014587,23\n25,4109931,23\n";
-    assert_eq!(Data::sample().start("finds").exits_with(0).output(), listed);
+    assert_eq!(sample().start("finds").exits_with(0).output(), listed);
 }
 
 #[test]
 fn the_mining_totals_grow() {
-    let data = Data::sample();
+    let data = sample();
     let is_counted = |status: &Value| status["lifetime"].is_object() && status["hashes"].as_u64() > Some(0);
     let status = data.start("quantus --json").until("status", is_counted);
     assert_total_began_at(&status, "hashes", 3_620_480);
@@ -195,15 +143,15 @@ fn the_mining_totals_grow() {
 
 #[test]
 fn a_pass_of_the_servers_check_holds_for_its_own_release_alone() {
-    let (data, release) = (Data::sample(), env!("CARGO_PKG_VERSION"));
+    let (data, release) = (sample(), env!("CARGO_PKG_VERSION"));
     let sample = data.text("records/validated");
     let is_checked_again = || {
         let written = || fs::metadata(data.path("records/validated")).unwrap().modified().unwrap();
         let before = written();
-        data.contribute("detailed", &data.serve("--field-size 1e3"));
+        contribute(&data, "detailed", &data.serve("--field-size 1e3"));
         written() != before
     };
-    assert_eq!(is_checked_again(), release != "0.1.0");
+    assert!(is_checked_again() && !is_checked_again());
 
     fs::write(data.path("records/validated"), sample.replace("0.1.0", "99.0.0")).unwrap();
     assert!(is_checked_again());
@@ -214,7 +162,7 @@ fn a_pass_of_the_servers_check_holds_for_its_own_release_alone() {
 #[cfg(all(feature = "wgpu", target_os = "linux"))]
 #[test]
 fn the_kernel_cache_is_left_alone() {
-    let data = Data::sample();
+    let data = sample();
     let before = files_in(&data.path("cache"));
     data.start("bench nice-detailed --backend vulkan --allow-software --base 20 --seconds 0.1")
         .exits_with(0)
@@ -224,7 +172,7 @@ fn the_kernel_cache_is_left_alone() {
 
 #[test]
 fn a_later_releases_records_are_left_alone() {
-    let (data, elsewhere) = (Data::sample(), Data(tempdir().unwrap()));
+    let (data, elsewhere) = (sample(), Data(tempdir().unwrap()));
     fs::remove_file(data.path("records/validated")).unwrap();
     for name in files_in(&data.path("records")).keys() {
         let record = format!("records/{}", name.display());
@@ -235,7 +183,7 @@ fn a_later_releases_records_are_left_alone() {
 
     let server = elsewhere.serve("--base 10");
     for mode in ["detailed", "niceonly"] {
-        let notices = data.contribute(mode, &server).last_status()["notices"].to_string();
+        let notices = contribute(&data, mode, &server).last_status()["notices"].to_string();
         assert_eq!(notices.matches("is from a newer Lendwatt").count(), 2, "outbox and totals: {notices}");
     }
     assert_eq!(server.get::<Vec<Value>>("/results").len(), 2);
@@ -244,7 +192,7 @@ fn a_later_releases_records_are_left_alone() {
 
 #[test]
 fn a_later_releases_database_is_refused_and_left_alone() {
-    let data = Data::sample();
+    let data = sample();
     rusqlite::Connection::open(data.path(DATABASE))
         .unwrap()
         .pragma_update(None, "user_version", 999)

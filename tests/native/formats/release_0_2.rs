@@ -1,0 +1,62 @@
+//! What 0.2.0 stored.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{DATABASE, Data};
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/0.2.0");
+
+#[test]
+fn the_database_keeps_its_results_their_standing_its_progress_and_its_bans() {
+    let data = Data::copy_of(SAMPLES);
+    let server = data.serve("--no-spare-thread");
+    let replies: Value = fs::read_to_string(format!("{SAMPLES}/replies.json")).unwrap().parse().unwrap();
+    for route in ["results", "progress"] {
+        let (found, expected) =
+            (server.get::<Vec<Value>>(&format!("/{route}")), replies[route].as_array().unwrap());
+        assert_eq!(found.len(), expected.len());
+        for (found, expected) in found.iter().zip(expected) {
+            expected
+                .as_object()
+                .unwrap()
+                .iter()
+                .for_each(|(key, value)| assert_eq!(found[key], *value, "{key}"));
+        }
+    }
+    assert!(data.start("admin export").exits_with(0).output().contains(",void,careless,"));
+    data.start("admin unban careless").exits_with(0);
+}
+
+/// The claim is good only with its contributor's secret, and the server and the name come from the settings.
+#[test]
+fn the_nice_only_field_is_resumed_at_the_same_numbers() {
+    let data = Data::copy_of(SAMPLES);
+    let server = data.serve("--no-spare-thread");
+    let status = data.contribute("niceonly", &server).last_status();
+    assert_eq!(status["lifetime"], json!({ "searched": "300000000000", "accepted": 1 }));
+    assert!(status["searched"].as_u64() < Some(210_000_000_000), "{status}");
+
+    let query = "SELECT username, witnesses FROM submissions WHERE witnesses IS NOT NULL";
+    let database = rusqlite::Connection::open(data.path(DATABASE)).unwrap();
+    let (name, witnesses): (String, String) = database.query_one(query, [], |row| row.try_into()).unwrap();
+    // As one search of the whole field finds.
+    assert!(name == "Zoë" && witnesses.contains("399504") && witnesses.contains("177311605"), "{witnesses}");
+}
+
+#[cfg(feature = "app")]
+#[test]
+fn the_app_is_still_paused_and_has_its_history() {
+    let data = Data::copy_of(SAMPLES);
+    fs::write(data.path("index.html"), "<head></head>").unwrap();
+    let app = data.start(&format!("app --no-open --no-tray --site {}", data.path("").display()));
+    app.until_logged("It goes on when the page is closed");
+    let status: Value = data.start("status --json").exits_with(0).output().parse().unwrap();
+    assert_eq!(status["state"], "paused");
+    assert_eq!(
+        status["history"]["work"]["nice"]["days"]["2026-12-30"],
+        json!({ "searched": "1000000", "accepted": 5 })
+    );
+    assert_eq!(status["history"]["finds"][0]["date"], "2026-12-30");
+}
