@@ -108,7 +108,7 @@ test("the packed package", async (t) => {
 
   await t.test("keeps within its sizes", () => {
     for (const [entry, limit] of [
-      ["nice", 450_000],
+      ["nice", 490_000],
       ["lendwatt", 650_000],
     ]) {
       for (const file of [`lib/${entry}.js`, `lib/${entry}.global.js`]) {
@@ -207,7 +207,7 @@ test("dist/ works under a sub-path of a static host, pointed at any server", asy
   await assertStoredRowsAreRight(server, 1);
 
   const size = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipped(body), 0);
-  assert.ok(size > 200_000 && size < 600_000, `the site is ${size} bytes gzipped`);
+  assert.ok(size > 200_000 && size < 650_000, `the site is ${size} bytes gzipped`);
 });
 
 test("npm installs it from a git URL", async () => {

@@ -114,9 +114,10 @@ test("totals and finds are kept, and read without a worker", async () => {
   }
 
   const page = await openPage(context, site.url);
+  const days = await page.evaluate(`lendwatt.dailyTotals("nice")`);
   assert.deepEqual(
-    [await totals(page), await page.evaluate("lendwatt.keptFinds()")],
-    [[all, all, none], [find]],
+    [await totals(page), Object.values(days), await page.evaluate("lendwatt.keptFinds()")],
+    [[all, all, none], [all], [{ ...find, date: Object.keys(days)[0] }]],
   );
   assert.deepEqual(page.workers(), []);
 });

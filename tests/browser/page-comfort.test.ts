@@ -120,7 +120,8 @@ test("the page", { timeout: 400_000 }, async (t) => {
 
     const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Export finds")]);
     const finds = JSON.parse(await readFile(await download.path(), "utf8"));
-    assert.deepEqual(finds, [{ base: 10, number: "69", num_uniques: 10 }]);
+    assert.deepEqual(finds, [{ base: 10, number: "69", num_uniques: 10, date: finds[0].date }]);
+    assert.match(finds[0].date, /^2\d{3}-\d\d-\d\d$/);
 
     await open(page, "Leaderboard");
     await page.waitForSelector("#leaders");
@@ -140,8 +141,8 @@ test("the page", { timeout: 400_000 }, async (t) => {
     const asked = [];
     await using other = await listen(({ url }, response) => {
       const [path] = url.split("?");
-      asked.push(path);
-      const [status, type, body] = replies[path];
+      if (!path.endsWith("/progress")) asked.push(path);
+      const [status, type, body] = replies[path] ?? [404, "text/plain", ""];
       response.writeHead(status, { "content-type": type, "access-control-allow-origin": "*" }).end(body);
     });
     await using page = await openPage(browser, `${server.url}/?server=${other.url}/unasked`);

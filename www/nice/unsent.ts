@@ -1,6 +1,6 @@
 import { readTexts } from "../package/records";
 import { isKnownFormat, keysFrom } from "../shared/database";
-import type { Texts } from "../shared/protocol";
+import type { Texts } from "../shared/protocol.js";
 import { KEY_PREFIXES } from "./generated/constants";
 import { checkDestination } from "./options";
 import type { NiceMode, UnsentResults } from "./types.js";
