@@ -15,7 +15,8 @@ let bases: BaseProgress[] = [];
 
 /** Rounded down, so that 100% means all. */
 function percent(part: string, whole: string): string {
-  return `${Number((1000n * BigInt(part)) / (BigInt(whole) || 1n)) / 10}%`;
+  const tenths = Number((1000n * BigInt(part)) / (BigInt(whole) || 1n));
+  return tenths === 0 && BigInt(part) > 0n ? "Under 0.1%" : `${tenths / 10}%`;
 }
 
 /** A stranger's text: <bdi> keeps its direction marks from reordering ours. */
