@@ -80,24 +80,34 @@ test_node() {
 
 build_test_upstream() { cargo build --locked --release --features page --example test-upstream; }
 
-test_all() {
-  check_style
-  build
-  # Now, because `cargo test` leaves a program whose libraries have the tests' features.
-  rm -rf $RELEASE
-  pack_web
-  pack_native "$(rustc --print host-tuple)" target/release
-  check_workflows
+# In the builds' profiles, whose macros and build scripts are compiled already.
+lint_every_build() {
   step "Running clippy"
-  # In the builds' profiles, whose macros and build scripts are compiled already.
   clippy --release --all-targets --features page
   clippy --release --package lendwatt --no-default-features
   clippy --profile web --target $WASM --package lendwatt-worker
   clippy --profile web --target $WASM --package lendwatt-worker --no-default-features
   check_native_targets
+}
+
+test_all() {
+  check_style
+  check_workflows
+  build_web
+  # This builds the program too. Its libraries have the tests' features, so its archive is not kept.
   test_rust --release --features page
+  rm -rf $RELEASE
+  pack_web
+  pack_native "$(rustc --print host-tuple)" target/release
+
+  # The tests in Node spend much of their time waiting.
+  (
+    renice -n 19 -p "$(exec sh -c 'echo $PPID')" >/dev/null
+    lint_every_build
+  ) &>target/lints.log &
   test_node "" tests/{browser,program,release}/*.test.ts
-  check_install
+  wait $! || { cat target/lints.log && fail "clippy has found something."; }
+  rm -rf $RELEASE
 }
 
 test_platforms() {
@@ -111,6 +121,7 @@ test_platforms() {
   need_program unzip unzip
   export LENDWATT_PROGRAM=target/$LINUX/release/lendwatt
   test_node "$1" tests/platforms/*.test.ts
+  [ -n "$1" ] || check_install
 }
 
 test_part() {
