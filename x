@@ -78,7 +78,8 @@ test_node() {
   node --import tsx --test --test-concurrency=1 --test-reporter=spec "${named[@]}"
 }
 
-build_test_upstream() { cargo build --locked --release --features page --example test-upstream; }
+# Both at once, since an example turns on the tests' features in the libraries.
+build_with_test_upstream() { cargo build --locked --release --features page --bin lendwatt --example test-upstream; }
 
 # In the builds' profiles, whose macros and build scripts are compiled already.
 lint_every_build() {
@@ -114,12 +115,11 @@ test_platforms() {
   [ "$(uname -sm)" = "Linux x86_64" ] || fail "The other platforms are emulated on x86-64 Linux, which this is not."
   need_rust
   package all
-  cargo_for $LINUX --features page --example test-upstream
+  build_with_test_upstream
   need_old_glibc
   need_qemu
   need_wine
   need_program unzip unzip
-  export LENDWATT_PROGRAM=target/$LINUX/release/lendwatt
   test_node "$1" tests/platforms/*.test.ts
   [ -n "$1" ] || check_install
 }
@@ -129,8 +129,8 @@ test_part() {
     all) test_all ;;
     rust) test_rust -- "${@:2}" ;;
     browser)
-      build
-      build_test_upstream
+      build_web
+      build_with_test_upstream
       test_node "${2:-}" tests/{browser,program}/*.test.ts
       ;;
     platforms) test_platforms "${2:-}" ;;
@@ -172,7 +172,7 @@ case ${1:-} in
     build
     need_browsers
     need_vulkan
-    build_test_upstream
+    cargo build --locked --release --features page --example test-upstream
     build_yardsticks
     exec node --import tsx benches/main.ts "${@:2}"
     ;;

@@ -49,7 +49,7 @@ fn lay_out<D: cubecl_cpp::Dialect>(memories: &mut [cubecl_cpp::shared::SharedMem
     memories.sort_by_key(|&(Array { index, .. } | Value { index, .. })| index);
     let mut end = 0usize;
     for memory in memories {
-        let (size, (Array { offset, align, .. } | Value { offset, align, .. })) = (memory.size(), memory);
+        let (size, Array { offset, align, .. } | Value { offset, align, .. }) = (memory.size(), memory);
         *offset = end.next_multiple_of(*align);
         end = *offset + size;
     }
