@@ -1,26 +1,24 @@
 /** How many fields a second the server hands out and takes back, each on disk before it is acknowledged. */
 
-import { execFileSync } from "node:child_process";
 import { Agent, request } from "node:http";
 import { text } from "node:stream/consumers";
-import { PROGRAM, serve } from "../tests/browser/harness";
+import { serve } from "../tests/browser/harness";
 import { median, print } from "./figures";
 
 const CROWDS = [1, 32];
 const SECONDS = 10;
 const BASE = 50;
-const FIRST = "26507984537059635";
 const FIELD_SIZE = 1e9;
-const SCANNED = 1e4;
 
-/** The counts of a few numbers, scaled up. They fit every nearby field well enough to pass the server's sample. */
+/** A bell that is a little wider than any real field's, so that it passes the server's sample of each. */
 function distribution(): object[] {
-  const scan = `scan nice --json --backend cpu --base ${BASE} --start ${FIRST} --size ${SCANNED}`;
-  const { bins } = JSON.parse(String(execFileSync(PROGRAM, scan.split(" "))));
-  return bins.map((count: number, bin: number) => ({
-    num_uniques: bin + 1,
-    count: (count * FIELD_SIZE) / SCANNED,
-  }));
+  const weights = Array.from({ length: BASE }, (_, bin) =>
+    bin < 45 ? Math.exp(-((bin - 29.5) ** 2) / 15) : 0,
+  );
+  const total = weights.reduce((sum, weight) => sum + weight);
+  const counts = weights.map((weight) => Math.floor((FIELD_SIZE * weight) / total));
+  const rest = FIELD_SIZE - counts.reduce((sum, count) => sum + count);
+  return counts.map((count, bin) => ({ num_uniques: bin + 1, count: count + (bin === 30 ? rest : 0) }));
 }
 
 export async function server(): Promise<void> {
