@@ -64,6 +64,8 @@ test("under wine", async (t) => {
       const start = () => user.start("nice", "--json", "--api-base", server.url, ...ON_ONE_THREAD);
       const first = start();
       const before = await first.until(({ lifetime }) => lifetime?.searched > 0);
+      // `status` reads the totals from the disk, so they show that a checkpoint has been written.
+      await user.untilStatus(({ history }) => history.work.nice?.searched > 0);
       if (signal === "SIGINT") {
         first.child.kill(signal);
         await first.until(({ state }) => state === "finishing");

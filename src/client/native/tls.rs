@@ -35,8 +35,12 @@ pub fn offline_verifier() -> Result<Arc<dyn ServerCertVerifier>, Error> {
 }
 
 /// Trusts what the system does. Mozilla's roots are added, since a rented GPU's bare container has none.
+/// Windows fetches its own as it needs them, and wine cannot take more.
 pub fn system_verifier() -> Result<Arc<Verifier>, Error> {
     static VERIFIER: LazyLock<Result<Arc<Verifier>, Error>> = LazyLock::new(|| {
+        if cfg!(windows) {
+            return Verifier::new(provider().into()).map(Arc::new);
+        }
         let roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned();
         Verifier::new_with_extra_roots(roots, provider().into()).map(Arc::new)
     });

@@ -13,6 +13,7 @@ mod proxy;
 mod secret;
 mod stratum;
 mod tls;
+mod udp;
 mod watchdog;
 
 use std::convert::Infallible;

@@ -8,8 +8,7 @@ use futures_util::StreamExt;
 use quantus_miner_api::{ApiResponseStatus, MAX_MESSAGE_SIZE, MinerMessage, MiningResult, write_message};
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{
-    Connection, ConnectionError, Endpoint, RecvStream, SendStream, TransportConfig, TransportErrorCode,
-    VarInt,
+    Connection, ConnectionError, RecvStream, SendStream, TransportConfig, TransportErrorCode, VarInt,
 };
 use rustls::AlertDescription;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -86,7 +85,7 @@ impl Node {
             SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
             SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
         };
-        let endpoint = Endpoint::client(local).map_err(passing)?;
+        let endpoint = super::udp::endpoint(local).await.map_err(passing)?;
         // Every node's certificate is for localhost.
         let name = if self.pin.is_some() { "localhost".into() } else { self.address.host.to_str() };
         let connecting = endpoint.connect_with(config, address, &name).map_err(passing)?;
