@@ -10,7 +10,7 @@ const SECONDS = 10;
 const BASE = 50;
 const FIELD_SIZE = 1e9;
 
-/** A bell that is a little wider than any real field's, so that it passes the server's sample of each. */
+/** A bell that is a little wider than any real field's, so that it passes the server's sample of nearly each. */
 function distribution(): object[] {
   const weights = Array.from({ length: BASE }, (_, bin) =>
     bin < 45 ? Math.exp(-((bin - 29.5) ** 2) / 15) : 0,
@@ -34,10 +34,12 @@ async function measure(clients: number): Promise<void> {
   );
   const counts = distribution();
   const agent = new Agent({ keepAlive: true });
+  let refused = 0;
   const call = (path: string, body?: object): Promise<string> =>
     new Promise((resolve, reject) => {
       const sending = request(served.url + path, { method: body ? "POST" : "GET", agent }, (response) => {
-        if (response.statusCode === 200) resolve(text(response));
+        refused += Number(response.statusCode === 422);
+        if (response.statusCode === 200 || response.statusCode === 422) resolve(text(response));
         else reject(new Error(`${path} got status ${response.statusCode}`));
       });
       sending.on("error", reject).end(JSON.stringify(body));
@@ -58,7 +60,7 @@ async function measure(clients: number): Promise<void> {
     }
   }
   await Promise.all(Array.from({ length: clients }, contribute));
-  const rate = (milliseconds.length * 1000) / (performance.now() - began);
+  const rate = ((milliseconds.length - refused) * 1000) / (performance.now() - began);
   agent.destroy();
   print(
     `Claim-and-submit pairs, ${clients} at a time`,
