@@ -2,7 +2,6 @@
 
 NVRTC=13.0.88
 MAC=aarch64-apple-darwin
-WINDOWS_MSVC=x86_64-pc-windows-msvc
 
 # NVRTC compiles with no GPU at hand. The shipped PTX is compared with this version's output.
 need_nvrtc() {
@@ -17,9 +16,9 @@ need_nvrtc() {
 check_native_targets() {
   step "Type-checking for macOS and Windows"
   need_target $MAC
-  need_target $WINDOWS_MSVC
+  need_target $WINDOWS
   TARGET_CC=true TARGET_AR=true clippy --release --target $MAC --features page
-  TARGET_CC=true TARGET_AR=true clippy --release --target $WINDOWS_MSVC --features page \
+  TARGET_CC=true TARGET_AR=true clippy --release --target $WINDOWS --features page \
     --package lendwatt --package lendwatt-launcher
 }
 

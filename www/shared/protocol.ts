@@ -1,7 +1,7 @@
 /** The messages between the page's thread, the engine's worker and its CPU workers. */
 
-import type { BrowserBackend } from "../generated/types";
-import type { ErrorCode } from "./error";
+import type { BrowserBackend } from "../generated/types.js";
+import type { ErrorCode } from "./error.js";
 
 export type Task = "contribute" | "scan" | "bench" | "probe";
 export type Command = "run" | "pause" | "finish" | "stop";

@@ -248,7 +248,7 @@ async fn a_checkpoint_is_void_when_a_later_run_finds_its_device_out() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn leaving_waits_only_for_a_result_that_is_on_its_opener() {
+async fn leaving_waits_only_for_a_result_that_is_on_its_way() {
     for takes_results in [true, false] {
         let rig = Rig::new(span(50, START, A_SECOND / 50));
         rig.takes_results.set(takes_results);
