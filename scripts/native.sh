@@ -37,6 +37,8 @@ check_install() {
   git --git-dir "$place/source/.git" --work-tree . add --all
   git -C "$place/source" -c user.name=test -c user.email=test@localhost \
     commit --quiet --no-gpg-sign --no-verify --message snapshot
+  # Cargo takes whatever target/ holds as current for a source from git.
+  cargo build --quiet --locked --release
   cargo install --quiet --locked --git "file://$place/source" --root "$place" --target-dir target lendwatt
   program=("$place/bin/lendwatt" --json --allow-software --data "$place/data")
   (
