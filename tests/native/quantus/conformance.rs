@@ -200,3 +200,23 @@ fn the_line_never_repeats_a_nonce_and_keeps_the_prefix() {
         }
     }
 }
+
+/// Through a device, the exact kernel would redo its batches, and so hide a fast one that is always wrong.
+#[cfg(feature = "wgpu")]
+#[tokio::test]
+async fn the_fast_shader_is_right_by_itself() {
+    use lendwatt_devices::cards::Inventory;
+    use lendwatt_devices::gpu::{Dispatch, GpuWork, adapters};
+
+    let cards = crate::wgpu_choice("u64-fast").cards(Inventory::of_this_machine()).unwrap().concat();
+    let api = cards.iter().flat_map(|card| &card.apis).find(|it| it.backend != Backend::Cuda).unwrap();
+    let (gpu, work) = (adapters::open(api).await.unwrap(), Span::for_bench().slice(0..1024));
+    let program = gpu.compile(Span::wgsl(work.kind(), "u64-fast").unwrap(), Span::BUFFERS).await.unwrap();
+
+    let (batch, mut input) =
+        (lendwatt_engine::Batch { work, sample_at: 0 }, vec![0; Span::BUFFERS.input_words]);
+    Span::encode(&batch, &mut input);
+    let workgroups = (work.size() / Span::PER_WORKGROUP) as u32;
+    let output = program.run(&[Dispatch { input, table: work.table(), workgroups }]).await.unwrap();
+    assert_eq!(Span::decode(&batch, &output).findings.checksum, work.search_plainly().checksum);
+}
