@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode, WindowsEnableMode};
-use lendwatt_terminal::offline::print;
-use lendwatt_terminal::shared::Shared;
+use lendwatt_console::print_report;
+use lendwatt_settings::Shared;
 
 /// It starts the app with no console.
 const WINDOWS_LAUNCHER: &str = "Lendwatt App.exe";
@@ -20,7 +20,7 @@ pub fn run(wanted: Option<bool>, shared: &Shared) -> Result<()> {
     } else {
         "off"
     };
-    print(shared, &serde_json::json!({ "autostart": is_on }), &format!("Starting at login is {words}."))
+    print_report(&serde_json::json!({ "autostart": is_on }), &format!("Starting at login is {words}."))
 }
 
 pub(crate) fn set(entry: &AutoLaunch, is_wanted: bool) -> Result<()> {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 
 use anyhow::{Context, Result};
-use lendwatt_terminal::remote::Order;
-use lendwatt_terminal::settings::{Settings, SettingsError};
+use lendwatt_control::Order;
+use lendwatt_settings::file::{Settings, SettingsError};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};

@@ -18,13 +18,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{ArgMatches, Command};
+use lendwatt_console as console;
+use lendwatt_console::refusal;
+use lendwatt_console::signals::Signals;
+use lendwatt_control::keys::{self, Keys};
+use lendwatt_control::{Listing, Order, Orders, Remote, RunFile};
 use lendwatt_server::Site;
-use lendwatt_terminal::console;
-use lendwatt_terminal::contribute::keys::{self, Keys};
-use lendwatt_terminal::remote::{Listing, Order, Orders, Remote, RunFile};
-use lendwatt_terminal::settings::{self, Settings};
-use lendwatt_terminal::shared::{Shared, refuse};
-use lendwatt_terminal::signals::Signals;
+use lendwatt_settings::Shared;
+use lendwatt_settings::file::{self as settings, Settings};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, watch};
 
@@ -54,14 +55,14 @@ pub struct Options {
 
 pub fn run(options: Options, shared: Shared, program: Command, matches: &ArgMatches) -> Result<()> {
     let (data, runtime) =
-        (shared.data_folder(), tokio::runtime::Builder::new_current_thread().enable_all().build()?);
+        (shared.data_folder()?, tokio::runtime::Builder::new_current_thread().enable_all().build()?);
     let Some(file) = reserve_or_open(&options, &shared, &runtime)? else { return Ok(()) };
     let settings_file = shared.settings_file().expect("there is a data folder");
-    Settings::read(&settings_file, &program).map(drop).unwrap_or_else(|why| refuse(why));
-    let site = Site::new(options.site.clone()).unwrap_or_else(|why| refuse(why));
-    let page = site.index().unwrap_or_else(|| {
-        refuse("this program was built without the page. Use a release, or give --site DIR")
-    });
+    Settings::read(&settings_file, &program).map_err(refusal)?;
+    let site = Site::new(options.site.clone()).map_err(refusal)?;
+    let page = site.index().ok_or_else(|| {
+        refusal("this program was built without the page. Use a release, or give --site DIR")
+    })?;
 
     let remote = runtime
         .block_on(Remote::bind(options.listen.unwrap_or(0)))
@@ -109,7 +110,7 @@ pub fn run(options: Options, shared: Shared, program: Command, matches: &ArgMatc
 
 /// `None` if an app is running already, whose page has then been opened.
 fn reserve_or_open(options: &Options, shared: &Shared, runtime: &Runtime) -> Result<Option<RunFile>> {
-    let data = shared.data_folder();
+    let data = shared.data_folder()?;
     // The other may be just starting or ending.
     for _ in 0..100 {
         let reserved = RunFile::reserve(&data, RunFile::APP)

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use lendwatt_terminal::remote::Order;
-use lendwatt_terminal::signals::{Signal, Signals};
+use lendwatt_console::signals::{Signal, Signals};
+use lendwatt_control::Order;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use lendwatt_terminal::remote::{Listing, new_key};
+use lendwatt_control::{Listing, new_key};
 
 const LIFETIME: Duration = Duration::from_secs(120);
 

@@ -39,7 +39,7 @@ impl WishFile {
     }
 
     pub fn write(&self, wanted: &Wanted) {
-        if let Err(why) = lendwatt_terminal::private_file::write(&self.0, &write_record(wanted, VERSION)) {
+        if let Err(why) = lendwatt_settings::private_file::write(&self.0, &write_record(wanted, VERSION)) {
             tracing::warn!("{} cannot be written, so the next start will be idle: {why}.", self.0.display());
             let _ = std::fs::remove_file(&self.0);
         }

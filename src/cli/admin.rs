@@ -4,13 +4,13 @@ use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use lendwatt_console::figures::{amount, counted, long_time};
+use lendwatt_console::output::plain_line;
+use lendwatt_console::print_report;
 use lendwatt_input::username;
 use lendwatt_nice::progress::{BaseProgress, CreditedFind};
 use lendwatt_server::{Store, StoredResult, now};
-use lendwatt_terminal::contribute::figures::{amount, counted, long_time};
-use lendwatt_terminal::offline::print;
-use lendwatt_terminal::output::plain_line;
-use lendwatt_terminal::shared::Shared;
+use lendwatt_settings::Shared;
 use serde_json::json;
 
 #[derive(clap::Subcommand)]
@@ -45,13 +45,13 @@ pub enum Export {
 }
 
 pub fn run(task: Task, shared: &Shared) -> Result<()> {
-    let data = shared.data_folder();
+    let data = shared.data_folder()?;
     let store = || Store::open_existing(&data);
     match task {
         Task::Progress => {
             let bases = store()?.progress(now())?;
             let text = Vec::from_iter(bases.iter().map(describe)).join("\n");
-            print(shared, &bases, if bases.is_empty() { "No base has been begun." } else { text.trim_end() })
+            print_report(&bases, if bases.is_empty() { "No base has been begun." } else { text.trim_end() })
         }
         Task::Export { what: Export::Finds } => {
             export(store()?.finds()?.into_iter().map(Ok), FIND_COLUMNS, find_cells, shared)
@@ -61,8 +61,7 @@ pub fn run(task: Task, shared: &Shared) -> Result<()> {
         }
         Task::Backup { file } => {
             lendwatt_server::backup(&data, &file)?;
-            print(
-                shared,
+            print_report(
                 &json!({ "file": file.display().to_string() }),
                 &format!("The database is copied to {}.", file.display()),
             )
@@ -72,20 +71,18 @@ pub fn run(task: Task, shared: &Shared) -> Result<()> {
             let more = checks.map_or("No result has that exact name so far".into(), |it| {
                 format!("{} will be searched again", counted(it as u64, "field"))
             });
-            print(
-                shared,
+            print_report(
                 &json!({ "banned": name, "checks": checks.unwrap_or(0) }),
                 &format!("{name} is banned. {more}."),
             )
         }
         Task::Unban { name } => {
             ensure!(store()?.unban(&name)?, "{name} is not banned. Give the name exactly as it was banned");
-            print(shared, &json!({ "unbanned": name }), &format!("{name} is no longer banned."))
+            print_report(&json!({ "unbanned": name }), &format!("{name} is no longer banned."))
         }
         Task::Release => {
             let fields = store()?.release(now())?;
-            print(
-                shared,
+            print_report(
                 &json!({ "released": fields }),
                 &format!("Released {}.", counted(fields as u64, "field")),
             )

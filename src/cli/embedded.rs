@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use lendwatt_client::{Client, Http, NoReply, Request, Response};
 use lendwatt_server::{Server, Settings, is_locked};
-use lendwatt_terminal::contribute::server::{EmbeddedServer, named};
+use lendwatt_terminal::server::{EmbeddedServer, named};
 use tokio::sync::oneshot;
 
 /// Saved work is filed under its server's root, and the embedded server has another port in each run.

@@ -17,12 +17,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use lendwatt_terminal::console::{self, Level, Style};
-use lendwatt_terminal::offline::{self, trials};
-use lendwatt_terminal::output;
+use lendwatt_console::output;
+use lendwatt_console::{self as console, Level, Style, Usage};
 #[cfg(feature = "server")]
-use lendwatt_terminal::remote::{Order, commands::give};
-use lendwatt_terminal::shared::Shared;
+use lendwatt_control::{Order, commands::give};
+use lendwatt_offline::{self as offline, trials};
+use lendwatt_settings::Shared;
 use workloads::benchmarks;
 
 /// Lends spare compute to a search that you choose.
@@ -108,8 +108,9 @@ fn main() -> ExitCode {
     }
     let code = run_to_end().unwrap_or_else(|error| {
         console::tell_supervisor(&format!("{error:#}"));
+        let code = if error.is::<Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE };
         output::ERR.send(move || drop(writeln!(stderr(), "error: {error:#}")));
-        ExitCode::FAILURE
+        code
     });
     output::flush();
     code
@@ -121,32 +122,31 @@ fn parse(matches: &ArgMatches) -> Arguments {
 
 /// A flag beats a variable, which beats the file.
 #[cfg(feature = "server")]
-fn with_settings(matches: ArgMatches) -> ArgMatches {
-    use lendwatt_terminal::settings::Settings;
-    use lendwatt_terminal::shared::refuse;
+fn with_settings(matches: ArgMatches) -> Result<ArgMatches> {
+    use lendwatt_console::refusal;
+    use lendwatt_settings::file::Settings;
     let (Arguments { task, shared }, program) = (parse(&matches), Arguments::command());
     let (Task::Contribute(_) | Task::Serve(_), Some(file), Some((command, given))) =
         (task, shared.settings_file(), matches.subcommand())
     else {
-        return matches;
+        return Ok(matches);
     };
     if shared.config.is_some() && !file.exists() {
-        refuse(format!("there is no file {}", file.display()));
+        return Err(refusal(format!("there is no file {}", file.display())));
     }
-    let more =
-        Settings::read(&file, &program).unwrap_or_else(|why| refuse(why)).arguments(&program, command, given);
-    program.get_matches_from(std::env::args_os().chain(more.into_iter().map(Into::into)))
+    let more = Settings::read(&file, &program).map_err(refusal)?.arguments(&program, command, given);
+    Ok(program.get_matches_from(std::env::args_os().chain(more.into_iter().map(Into::into))))
 }
 
 fn run_to_end() -> Result<ExitCode> {
     let matches = Arguments::command().get_matches();
     #[cfg(feature = "server")]
-    let matches = with_settings(matches);
+    let matches = with_settings(matches)?;
     let arguments = parse(&matches);
     // Its tray needs the main thread.
     #[cfg(feature = "app")]
     if let Task::App(options) = arguments.task {
-        console::open(Level::from_environment().unwrap_or(Level::Info), &arguments.shared, Style::Log);
+        arguments.shared.open_console(Level::from_environment().unwrap_or(Level::Info), Style::Log)?;
         return lendwatt_app::run(options, arguments.shared, Arguments::command(), &matches)
             .map(|()| ExitCode::SUCCESS);
     }
@@ -166,7 +166,7 @@ async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
         Task::Serve(_) => Style::Log,
         _ => Style::Brief,
     };
-    console::open(Level::from_environment().unwrap_or(Level::Info), &shared, style);
+    shared.open_console(Level::from_environment().unwrap_or(Level::Info), style)?;
     match task {
         #[cfg(feature = "app")]
         Task::App(_) => unreachable!("it has been run above"),
@@ -190,11 +190,11 @@ async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
         Task::Bench { workload, options } => {
             trials::bench(&benchmarks(), workload.as_deref(), options, &shared).await?;
         }
-        Task::Devices => offline::devices::run(&shared)?,
+        Task::Devices => offline::devices::run()?,
         Task::Selftest => trials::selftest(&benchmarks(), &shared).await?,
         #[cfg(feature = "wgpu")]
         Task::Probe(options) => offline::probe::run(options, &shared).await?,
-        Task::Finds => lendwatt_nice::cli::finds::run(&shared).await?,
+        Task::Finds => lendwatt_nice_cli::finds::run(&shared).await?,
         Task::Completions { shell } => {
             // Written straight to a closed pipe, it would panic.
             let mut script = Vec::new();

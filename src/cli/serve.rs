@@ -4,16 +4,17 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use lendwatt_console as console;
 use lendwatt_input::{label, whole_number};
 use lendwatt_nice::{Base, Mode, only};
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_server::{self as server, Limits, Server, Settings, Site};
-use lendwatt_terminal::console;
-use lendwatt_terminal::contribute::lower_priority;
+use lendwatt_terminal::lower_priority;
 
-use lendwatt_quantus::cli::source::{Named, SourceOptions};
-use lendwatt_terminal::shared::{Shared, refuse};
-use lendwatt_terminal::signals::Signals;
+use lendwatt_console::refusal;
+use lendwatt_console::signals::Signals;
+use lendwatt_quantus_cli::source::{Named, SourceOptions};
+use lendwatt_settings::Shared;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -46,19 +47,21 @@ pub struct Options {
 
 pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     let Options { listen, base, stay, no_spare_thread, field_size, site, payee, source, limits } = options;
-    let Named::Upstream(upstream) = source.resolve().unwrap_or_else(|why| refuse(why)) else {
-        refuse("a relay cannot pass on another relay's jobs. Give it a pool and --user, or a node")
+    let Named::Upstream(upstream) = source.resolve().map_err(refusal)? else {
+        return Err(refusal(
+            "a relay cannot pass on another relay's jobs. Give it a pool and --user, or a node",
+        ));
     };
     let mining: String = match (&upstream, &payee) {
         (Upstream::Practice, None) => "Quantus jobs are for practice, and pay no one.".into(),
         (Upstream::Practice, Some(_)) => {
-            refuse("practice jobs pay no one, so --payee needs --node-addr or --stratum")
+            return Err(refusal("practice jobs pay no one, so --payee needs --node-addr or --stratum"));
         }
-        (_, None) => refuse("real mining needs --payee, which tells visitors who is paid"),
+        (_, None) => return Err(refusal("real mining needs --payee, which tells visitors who is paid")),
         (_, Some(payee)) => format!("Visitors are told that Quantus mining pays: {payee}"),
     };
-    let data = shared.data_folder();
-    let site = Site::new(site).unwrap_or_else(|why| refuse(why));
+    let data = shared.data_folder()?;
+    let site = Site::new(site).map_err(refusal)?;
     if matches!(site, Site::None) {
         tracing::warn!(
             "This program was built without the page, so it serves only the API. --site DIR adds a page."

@@ -6,11 +6,11 @@ use anyhow::Result;
 use jiff::ToSpan;
 use lendwatt_client::native::Folder;
 use lendwatt_client::{DAYS_KEPT, History, Totals};
+use lendwatt_console as console;
+use lendwatt_console::figures::{counted, scaled};
+use lendwatt_control::commands::statuses;
 use lendwatt_nice::KeptFind;
-use lendwatt_terminal::console;
-use lendwatt_terminal::contribute::figures::{counted, scaled};
-use lendwatt_terminal::remote::commands::statuses;
-use lendwatt_terminal::shared::Shared;
+use lendwatt_settings::Shared;
 use serde_json::json;
 
 const DAYS_LISTED: usize = 7;
@@ -18,7 +18,7 @@ const FINDS_LISTED: usize = 5;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 pub async fn run(shared: &Shared) -> Result<()> {
-    let (store, runs) = (Folder::new(&shared.data_folder()), statuses(shared).await);
+    let (store, runs) = (Folder::new(&shared.data_folder()?), statuses(shared).await);
     let (histories, (mut finds, _)) = (History::all(&store).await?, lendwatt_nice::finds(&store).await?);
     finds.sort_by(|left, right| right.date.cmp(&left.date));
     let latest = &finds[..finds.len().min(FINDS_LISTED)];

@@ -3,8 +3,6 @@
 
 mod api;
 mod base;
-#[cfg(not(target_arch = "wasm32"))]
-pub mod cli;
 mod errors;
 mod finds;
 #[cfg(feature = "wgpu")]

@@ -1,7 +1,5 @@
 //! Quantus proof of work: find a nonce whose Poseidon2 hash, with a block's header, is below a target.
 
-#[cfg(not(target_arch = "wasm32"))]
-pub mod cli;
 mod errors;
 #[cfg(feature = "wgpu")]
 mod gpu;

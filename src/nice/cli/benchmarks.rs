@@ -1,50 +1,41 @@
-//! What `bench` and `selftest` need of the two modes.
+//! What `bench` and `selftest` need of each mode.
 
-use crate::only::Field;
-use crate::{Base, Span};
+use anyhow::Result;
 use lendwatt_engine::Work;
-
-use lendwatt_terminal::offline::Measurable;
-use lendwatt_terminal::offline::trials::{Benchmark, Place};
+use lendwatt_nice::only::Field;
+use lendwatt_nice::{Base, Span};
+use lendwatt_offline::Measurable;
+use lendwatt_offline::trials::{Benchmark, Place};
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark {
-        names: &["nice-detailed"],
-        work: |place| Ok(Box::new(Span::for_bench(base_of(place)?, place.start)?)),
-    },
-    Benchmark {
-        names: &["nice-only", "niceonly"],
-        work: |place| Ok(Box::new(Field::for_bench(base_of(place)?, place.start)?)),
-    },
+    Benchmark { names: &["nice-detailed"], work: |place| Ok(Box::new(detailed(place)?)) },
+    Benchmark { names: &["nice-only", "niceonly"], work: |place| Ok(Box::new(nice_only(place)?)) },
 ];
 
-fn base_of(place: &Place) -> anyhow::Result<Option<Base>> {
+pub fn detailed(place: &Place) -> Result<Measurable<Span>> {
+    let work = Span::for_bench(base_of(place)?, place.start)?;
+    Ok(Measurable { unit: unit(work.base()), work, parity_cases: detailed_cases })
+}
+
+/// The bar is lowered, so that there are finds to list.
+fn detailed_cases(span: &Span) -> Result<Vec<Span>> {
+    let case = |near: Span| near.slice(0..near.size().min(150_001)).with_cutoff(near.base().get() * 4 / 5);
+    Ok([*span, Span::for_bench(Some(10.try_into()?), None)?].map(case).into())
+}
+
+pub fn nice_only(place: &Place) -> Result<Measurable<Field>> {
+    let work = Field::for_bench(base_of(place)?, place.start)?;
+    Ok(Measurable { unit: unit(work.base()), work, parity_cases: nice_only_cases })
+}
+
+/// Brute force takes about half a second over one of the join's pieces. Base 10 takes the stride.
+fn nice_only_cases(field: &Field) -> Result<Vec<Field>> {
+    let piece = field.size() / 3;
+    Ok(vec![field.slice(piece..piece + 1), Field::for_bench(Some(10.try_into()?), None)?])
+}
+
+fn base_of(place: &Place) -> Result<Option<Base>> {
     Ok(place.base.map(Base::try_from).transpose()?)
-}
-
-impl Measurable for Span {
-    fn unit(&self) -> String {
-        unit(self.base())
-    }
-
-    /// The bar is lowered, so that there are finds to list.
-    fn parity_cases(&self) -> anyhow::Result<Vec<Self>> {
-        let case =
-            |near: Self| near.slice(0..near.size().min(150_001)).with_cutoff(near.base().get() * 4 / 5);
-        Ok([*self, Self::for_bench(Some(10.try_into()?), None)?].map(case).into())
-    }
-}
-
-impl Measurable for Field {
-    fn unit(&self) -> String {
-        unit(self.base())
-    }
-
-    /// Brute force takes about half a second over one of the join's pieces. Base 10 takes the stride.
-    fn parity_cases(&self) -> anyhow::Result<Vec<Self>> {
-        let piece = self.size() / 3;
-        Ok(vec![self.slice(piece..piece + 1), Self::for_bench(Some(10.try_into()?), None)?])
-    }
 }
 
 fn unit(base: Base) -> String {

@@ -2,20 +2,25 @@
 
 use std::process::ExitCode;
 
-use crate::{Api, Mode, Plan, Search, Session, Span, address_of, only};
 use anyhow::Result;
 use futures_util::future::LocalBoxFuture;
 use lendwatt_client::Client;
 use lendwatt_client::native::{Folder, server_url};
 use lendwatt_devices::{Choice, NativeWork, thread_count};
 use lendwatt_input::{username, whole_number};
+use lendwatt_nice::{Api, Mode, Plan, Search, Session, Span, address_of, only};
 
-use super::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
-use lendwatt_terminal::contribute::server::{self, Embed, EmbeddedServer, Url};
-use lendwatt_terminal::contribute::{RunOptions, ignore, variables};
-use lendwatt_terminal::offline::measure::report;
-use lendwatt_terminal::shared::{Shared, refuse};
-use lendwatt_terminal::unquoted::Unquoted;
+use crate::benchmarks;
+use crate::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
+use crate::progress::NiceProgress;
+use lendwatt_console::refusal;
+use lendwatt_offline::measure::report;
+use lendwatt_offline::trials::Place;
+use lendwatt_settings::Shared;
+use lendwatt_settings::unquoted::Unquoted;
+use lendwatt_settings::variables;
+use lendwatt_terminal::server::{self, Embed, EmbeddedServer, Url};
+use lendwatt_terminal::{RunOptions, ignore};
 
 /// For a single field. With `--repeat` there is no limit unless one is given.
 const USUAL_TRIES: u32 = 10;
@@ -64,26 +69,26 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 
 async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { mode, api_base, username, repeat, validate, running, prefetch, benchmark, .. } = options;
-    running.open_console(&shared);
+    shared.json |= benchmark.time().is_some() && benchmark.benchmark_json;
+    running.open_console(&shared)?;
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
     let choice = options.gpu.apply_to(shared.choice());
     if let Some(time) = benchmark.time() {
-        shared.json |= benchmark.benchmark_json;
         match benchmark.mode().unwrap_or(mode) {
-            Mode::Detailed => report(Span::for_bench(None, None)?, time, choice, &shared).await?,
-            Mode::NiceOnly => report(only::Field::for_bench(None, None)?, time, choice, &shared).await?,
+            Mode::Detailed => report(&benchmarks::detailed(&Place::default())?, time, choice).await?,
+            Mode::NiceOnly => report(&benchmarks::nice_only(&Place::default())?, time, choice).await?,
         }
         return Ok(ExitCode::SUCCESS);
     }
     if validate && mode == Mode::NiceOnly {
-        refuse(
+        return Err(refusal(
             "--validate is for the detailed search, since servers keep no nice-only answers. Try `lendwatt selftest`",
-        );
+        ));
     }
     ignore("--repeat", repeat && validate, "--validate checks once");
 
     let Connection { client, embedded, is_transient } = connect(api_base, &shared, embed).await?;
-    let store = Folder::new(&shared.data_folder());
+    let store = Folder::new(&shared.data_folder()?);
     tracing::info!("The work is credited to {username}.");
     let api =
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
@@ -122,9 +127,10 @@ impl Order {
         choice: Choice,
     ) -> Result<ExitCode> {
         let Self { api, plan, tries, store } = self;
-        let ending = running.contribute(shared, choice, None, tries, async |run, emit, groups| {
-            Session::<W>::new(run, api, &store, emit).with_plan(plan).search(groups).await;
-        });
+        let ending =
+            running.contribute::<_, NiceProgress>(shared, choice, None, tries, async |run, emit, groups| {
+                Session::<W>::new(run, api, &store, emit).with_plan(plan).search(groups).await;
+            });
         ending.await
     }
 }
@@ -141,7 +147,7 @@ async fn connect(api_base: Option<Url>, shared: &Shared, embed: Embed) -> Result
         tracing::info!("Results go to {}", client.root);
         return Ok(Connection { client, embedded: None, is_transient: false });
     }
-    let data = shared.data_folder();
+    let data = shared.data_folder()?;
     tracing::warn!(
         "No server is named, so the embedded one keeps the results in {}. To join the public search, add --api-base public.",
         data.display()

@@ -2,21 +2,21 @@
 
 use std::io::{BufWriter, Write, stdout};
 
-use crate::KeptFind;
 use anyhow::Result;
 use lendwatt_client::native::Folder;
+use lendwatt_nice::KeptFind;
 
-use lendwatt_terminal::shared::Shared;
+use lendwatt_settings::Shared;
 
 pub async fn run(shared: &Shared) -> Result<()> {
-    let data = shared.data_folder();
+    let data = shared.data_folder()?;
     anyhow::ensure!(
         data.is_dir(),
         "there is no folder {}. Give the one that `lendwatt nice` uses with --data",
         data.display()
     );
-    let (finds, unreadable) = crate::finds(&Folder::new(&data)).await?;
-    if finds.is_empty() && data.join(crate::wire::DATABASE_FILE).exists() {
+    let (finds, unreadable) = lendwatt_nice::finds(&Folder::new(&data)).await?;
+    if finds.is_empty() && data.join(lendwatt_nice::wire::DATABASE_FILE).exists() {
         tracing::warn!(
             "This is a server's folder. `lendwatt admin export finds` lists what its members have found."
         );

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use crate::{Mode, Prefetch};
 use clap::ValueEnum;
 use lendwatt_devices::{Backend, Choice};
 use lendwatt_input::InputError;
 use lendwatt_input::{bench_duration, switch, whole_number};
+use lendwatt_nice::{Mode, Prefetch};
 
-use lendwatt_terminal::contribute::ignore;
+use lendwatt_terminal::ignore;
 
 const USUAL_BENCHMARK: Duration = Duration::from_secs(10);
 /// What older releases of upstream's client take after `--benchmark`.

@@ -1,44 +1,48 @@
 //! How the nice numbers search is put to the user.
 
-use crate::{AcceptedField, Status};
 use lendwatt_client::Overview;
+use lendwatt_nice::{AcceptedField, Status};
 use prometheus_client::registry::Registry;
 
-use lendwatt_terminal::contribute::figures::{amount, counted, long_time};
-use lendwatt_terminal::contribute::metrics::{counter, gauge};
-use lendwatt_terminal::contribute::reporter::Progress;
+use lendwatt_console::figures::{amount, counted, long_time};
+use lendwatt_terminal::metrics::{counter, gauge};
+use lendwatt_terminal::reporter::Progress;
 
-impl Progress for Status {
+pub struct NiceProgress;
+
+impl Progress for NiceProgress {
+    type Status = Status;
     type Accepted = AcceptedField;
     const WORKLOAD: &str = "nice";
     const CANDIDATES: &str = "numbers";
     const RESULT: &str = "field";
     const USUAL_METRICS_PORT: Option<u16> = None;
 
-    fn overview(&self) -> &Overview {
-        &self.overview
+    fn overview(status: &Status) -> &Overview {
+        &status.overview
     }
 
-    fn devices_mut(&mut self) -> &mut [lendwatt_engine::DeviceRate] {
-        &mut self.overview.devices
+    fn devices_mut(status: &mut Status) -> &mut [lendwatt_engine::DeviceRate] {
+        &mut status.overview.devices
     }
 
-    fn credited(&self) -> Option<&str> {
-        Some(&self.username)
+    fn credited(status: &Status) -> Option<&str> {
+        Some(&status.username)
     }
 
-    fn figures(&self) -> Vec<String> {
-        let mut figures = vec![amount(self.overview.rate, "numbers/s")];
-        if let Some(field) = &self.field {
+    fn figures(status: &Status) -> Vec<String> {
+        let mut figures = vec![amount(status.overview.rate, "numbers/s")];
+        if let Some(field) = &status.field {
             let left = long_time(field.seconds_left).map(|time| format!(", {time} left"));
             figures.push(format!("{:.0}%{}", (100.0 * field.progress).floor(), left.unwrap_or_default()));
         }
-        figures.push(score(self));
-        figures.extend(self.best.iter().map(|best| format!("best {}/{}", best.find.num_uniques, best.base)));
+        figures.push(score(status));
+        figures
+            .extend(status.best.iter().map(|best| format!("best {}/{}", best.find.num_uniques, best.base)));
         figures
     }
 
-    fn describe(&self, AcceptedField { field, numbers, .. }: &AcceptedField) -> String {
+    fn describe(_: &Status, AcceptedField { field, numbers, .. }: &AcceptedField) -> String {
         let accepted =
             format!("Accepted: {} numbers from {} in base {}.", field.size, field.start, field.base);
         match numbers.iter().max_by_key(|find| find.num_uniques) {
@@ -49,27 +53,33 @@ impl Progress for Status {
         }
     }
 
-    fn headlines(&self) -> Vec<String> {
-        self.nice
+    fn headlines(status: &Status) -> Vec<String> {
+        status
+            .nice
             .iter()
             .map(|find| format!("{} IS A NICE NUMBER IN BASE {}", find.number, find.base))
             .collect()
     }
 
-    fn achievement(&self) -> String {
-        format!("{}, {}", amount(self.searched as f64, Self::CANDIDATES), score(self))
+    fn achievement(status: &Status) -> String {
+        format!("{}, {}", amount(status.searched as f64, Self::CANDIDATES), score(status))
     }
 
-    fn add_metrics(&self, registry: &mut Registry) {
+    fn add_metrics(status: &Status, registry: &mut Registry) {
         // A GPU in nice-only mode passes 2^64 within a day.
-        counter(registry, "lendwatt_numbers", "Numbers searched", self.searched as f64);
-        counter(registry, "lendwatt_fields_accepted", "Fields that the server has accepted", self.accepted);
-        counter(registry, "lendwatt_nice_numbers", "Nice numbers found", self.nice.len() as u64);
-        gauge(registry, "lendwatt_fields_unsent", "Finished fields that wait to be sent", self.unsent as i64);
+        counter(registry, "lendwatt_numbers", "Numbers searched", status.searched as f64);
+        counter(registry, "lendwatt_fields_accepted", "Fields that the server has accepted", status.accepted);
+        counter(registry, "lendwatt_nice_numbers", "Nice numbers found", status.nice.len() as u64);
+        gauge(
+            registry,
+            "lendwatt_fields_unsent",
+            "Finished fields that wait to be sent",
+            status.unsent as i64,
+        );
     }
 }
 
 fn score(status: &Status) -> String {
-    let accepted = counted(status.accepted, Status::RESULT);
+    let accepted = counted(status.accepted, NiceProgress::RESULT);
     if status.unsent == 0 { accepted } else { format!("{accepted}, {} unsent", status.unsent) }
 }

@@ -1,12 +1,14 @@
 //! `scan nice`: search a range of the user's own.
 
-use crate::only::Field;
-use crate::{Base, Mode, ScanReport, Span};
 use anyhow::Result;
 use lendwatt_input::whole_number;
+use lendwatt_nice::only::Field;
+use lendwatt_nice::{Base, Mode, ScanReport, Span};
 
-use lendwatt_terminal::offline::{print, scan};
-use lendwatt_terminal::shared::{Shared, refuse};
+use lendwatt_console::print_report;
+use lendwatt_console::refusal;
+use lendwatt_offline::scan;
+use lendwatt_settings::Shared;
 
 /// Look for nice numbers
 #[derive(clap::Args)]
@@ -26,12 +28,8 @@ pub struct Options {
 
 pub async fn run(Options { mode, base, start, size }: Options, shared: &Shared) -> Result<()> {
     match mode {
-        Mode::Detailed => {
-            detailed(Span::new(base, start, size).unwrap_or_else(|why| refuse(why)), shared).await
-        }
-        Mode::NiceOnly => {
-            nice_only(Field::new(base, start, size).unwrap_or_else(|why| refuse(why)), shared).await
-        }
+        Mode::Detailed => detailed(Span::new(base, start, size).map_err(refusal)?, shared).await,
+        Mode::NiceOnly => nice_only(Field::new(base, start, size).map_err(refusal)?, shared).await,
     }
 }
 
@@ -47,7 +45,7 @@ async fn detailed(span: Span, shared: &Shared) -> Result<()> {
         let remark = if find.num_uniques == span.base().get() { ", and is nice" } else { "" };
         format!("{} has {} uniques{remark}", find.number, find.num_uniques)
     }));
-    print(shared, &report, &lines.join("\n"))
+    print_report(&report, &lines.join("\n"))
 }
 
 async fn nice_only(field: Field, shared: &Shared) -> Result<()> {
@@ -59,5 +57,5 @@ async fn nice_only(field: Field, shared: &Shared) -> Result<()> {
         format!("\nNice numbers: {}", report.numbers.len()),
     ];
     lines.extend(report.numbers.iter().map(|find| find.number.clone()));
-    print(shared, &report, &lines.join("\n"))
+    print_report(&report, &lines.join("\n"))
 }

@@ -3,8 +3,6 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use crate::upstream::Upstream;
-use crate::{Destination, Session, Span};
 use anyhow::Result;
 use futures_util::future::LocalBoxFuture;
 use lendwatt_client::native::Folder;
@@ -12,12 +10,18 @@ use lendwatt_devices::cpu::MAX_THREADS;
 use lendwatt_devices::{Backend, Choice};
 use lendwatt_engine::{BATCH_TIME, Work};
 use lendwatt_input::{bench_duration, whole_number, whole_number_within};
+use lendwatt_quantus::upstream::Upstream;
+use lendwatt_quantus::{Destination, Session, Span};
 
-use super::source::{Named, SourceOptions};
-use lendwatt_terminal::contribute::server::Embed;
-use lendwatt_terminal::contribute::{RunOptions, ignore, server, variables};
-use lendwatt_terminal::offline::measure::report;
-use lendwatt_terminal::shared::{Shared, refuse};
+use crate::benchmarks;
+use crate::progress::QuantusProgress;
+use crate::source::{Named, SourceOptions};
+use lendwatt_console::refusal;
+use lendwatt_offline::measure::report;
+use lendwatt_settings::Shared;
+use lendwatt_settings::variables;
+use lendwatt_terminal::server::Embed;
+use lendwatt_terminal::{RunOptions, ignore, server};
 
 /// Mine Quantus
 #[derive(clap::Args)]
@@ -81,18 +85,18 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 
 async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { action, require_gpu, mut source, mut running, devices, duration } = options;
-    running.open_console(&shared);
-    let mut choice = devices.apply_to(shared.choice());
+    running.open_console(&shared)?;
+    let mut choice = devices.apply_to(shared.choice())?;
     choice.needs_gpu |= require_gpu;
     if action == Some(Action::Benchmark) {
-        return report(Span::for_bench(), duration, choice, &shared).await.map(|()| ExitCode::SUCCESS);
+        return report(&benchmarks::hashing(), duration, choice).await.map(|()| ExitCode::SUCCESS);
     }
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     if action == Some(Action::Serve) || source.has_token() {
         source.assume_local_node();
     }
     let mut embedded = None;
-    let destination = match source.resolve().unwrap_or_else(|why| refuse(why)) {
+    let destination = match source.resolve().map_err(refusal)? {
         Named::Relay(url) => Destination::Either(server::named(&url)?),
         Named::Upstream(Upstream::Practice) => {
             tracing::warn!(
@@ -109,16 +113,20 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
             Destination::Direct(upstream)
         }
     };
-    let store = Folder::new(&shared.data_folder());
+    let store = Folder::new(&shared.data_folder()?);
     running
-        .contribute(&shared, choice, Some((&store, Span::NAME)), None, async |run, emit, groups| {
-            Session::new(run, emit).mine(destination, groups).await
-        })
+        .contribute::<_, QuantusProgress>(
+            &shared,
+            choice,
+            Some((&store, Span::NAME)),
+            None,
+            async |run, emit, groups| Session::new(run, emit).mine(destination, groups).await,
+        )
         .await
 }
 
 impl DeviceOptions {
-    fn apply_to(&self, mut choice: Choice) -> Choice {
+    fn apply_to(&self, mut choice: Choice) -> Result<Choice> {
         ignore("--cpu-batch-size", self.cpu_batch_size.is_some(), "batches are sized by their time");
         choice.threads = choice.threads.or(self.cpu_workers);
         choice.most_gpus = self.gpu_devices;
@@ -132,9 +140,9 @@ impl DeviceOptions {
             }
         }
         if choice.threads == Some(0) && matches!(choice.backend, Backend::Cpu | Backend::Reference) {
-            refuse("with no CPU workers and no GPU, nothing is left to mine");
+            return Err(refusal("with no CPU workers and no GPU, nothing is left to mine"));
         }
-        choice
+        Ok(choice)
     }
 }
 

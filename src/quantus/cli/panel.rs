@@ -1,10 +1,10 @@
 //! What a miner's terminal shows, in 80 columns.
 
+use lendwatt_console::figures::{scaled, short_time};
 use lendwatt_engine::DeviceRate;
-use lendwatt_terminal::contribute::figures::{scaled, short_time};
 
-use crate::Status;
-use crate::report::RigFigures;
+use lendwatt_quantus::Status;
+use lendwatt_quantus::report::RigFigures;
 
 pub fn lines(status: &Status, score: &str) -> Vec<String> {
     let Status { overview, rig, seconds_per_share, .. } = status;

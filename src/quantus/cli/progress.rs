@@ -1,60 +1,63 @@
 //! How mining is put to the user.
 
-use crate::report::RigFigures;
-use crate::wire::Source;
-use crate::{AcceptedShare, Status};
 use lendwatt_client::{Overview, Phase};
+use lendwatt_quantus::report::RigFigures;
+use lendwatt_quantus::wire::Source;
+use lendwatt_quantus::{AcceptedShare, Status};
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
-use lendwatt_terminal::contribute::figures::{amount, counted, long_time, scaled};
-use lendwatt_terminal::contribute::metrics::{counter, gauge, label};
-use lendwatt_terminal::contribute::reporter::Progress;
+use lendwatt_console::figures::{amount, counted, long_time, scaled};
+use lendwatt_terminal::metrics::{counter, gauge, label};
+use lendwatt_terminal::reporter::Progress;
 
-impl Progress for Status {
+pub struct QuantusProgress;
+
+impl Progress for QuantusProgress {
+    type Status = Status;
     type Accepted = AcceptedShare;
     const WORKLOAD: &str = "quantus";
     const CANDIDATES: &str = "hashes";
     const RESULT: &str = "share";
     const USUAL_METRICS_PORT: Option<u16> = Some(9900);
 
-    fn overview(&self) -> &Overview {
-        &self.overview
+    fn overview(status: &Status) -> &Overview {
+        &status.overview
     }
 
-    fn devices_mut(&mut self) -> &mut [lendwatt_engine::DeviceRate] {
-        &mut self.overview.devices
+    fn devices_mut(status: &mut Status) -> &mut [lendwatt_engine::DeviceRate] {
+        &mut status.overview.devices
     }
 
-    fn credited(&self) -> Option<&str> {
-        self.terms.as_ref()?.payee.as_deref()
+    fn credited(status: &Status) -> Option<&str> {
+        status.terms.as_ref()?.payee.as_deref()
     }
 
-    fn panel(&self) -> Vec<String> {
-        super::panel::lines(self, &score(self))
+    fn panel(status: &Status) -> Vec<String> {
+        crate::panel::lines(status, &score(status))
     }
 
-    fn figures(&self) -> Vec<String> {
-        let wait = long_time(self.seconds_per_share).map(|wait| format!("one every {wait}"));
-        [format!("{}H/s", scaled(self.overview.rate)), score(self)].into_iter().chain(wait).collect()
+    fn figures(status: &Status) -> Vec<String> {
+        let wait = long_time(status.seconds_per_share).map(|wait| format!("one every {wait}"));
+        [format!("{}H/s", scaled(status.overview.rate)), score(status)].into_iter().chain(wait).collect()
     }
 
-    fn describe(&self, AcceptedShare { forwarded, token, .. }: &AcceptedShare) -> String {
-        let details = super::panel::difficulty_and_latency(&self.rig).join(", ");
+    fn describe(status: &Status, AcceptedShare { forwarded, token, .. }: &AcceptedShare) -> String {
+        let details = crate::panel::difficulty_and_latency(&status.rig).join(", ");
         match token {
             Some(token) => format!("A share was accepted. Its token is {token}"),
-            None if *forwarded && is_for_node(self) => format!("Solution sent ({details})"),
+            None if *forwarded && is_for_node(status) => format!("Solution sent ({details})"),
             None => format!("Share accepted ({details})"),
         }
     }
 
-    fn achievement(&self) -> String {
-        format!("{}, {}", amount(self.hashes as f64, Self::CANDIDATES), score(self))
+    fn achievement(status: &Status) -> String {
+        format!("{}, {}", amount(status.hashes as f64, Self::CANDIDATES), score(status))
     }
 
-    fn add_metrics(&self, registry: &mut Registry) {
-        let Self { overview, hashes, shares, .. } = self;
+    fn add_metrics(status: &Status, registry: &mut Registry) {
+        let Status { overview, hashes, shares, .. } = status;
         counter(registry, "lendwatt_shares_accepted", "Shares accepted", shares.accepted);
         counter(registry, "lendwatt_solutions_sent", "Solutions sent to a node", shares.sent);
         gauge(
@@ -66,7 +69,7 @@ impl Progress for Status {
         counter(registry, "lendwatt_shares_stale", "Shares overtaken by a new job", shares.stale);
         counter(registry, "lendwatt_shares_rejected", "Shares refused for another reason", shares.rejected);
         let RigFigures { pool, latency, difficulty, job_age, uptime, average_rate, effective_rate } =
-            &self.rig;
+            &status.rig;
         for (name, help, value) in [
             ("pool_latency_seconds", "The last round trip to the pool", *latency),
             ("difficulty", "The hashes that a share takes on average", *difficulty),
@@ -74,7 +77,7 @@ impl Progress for Status {
             ("uptime_seconds", "How long this run has lasted", Some(*uptime)),
             ("average_rate", "Hashes a second over 15 minutes", Some(*average_rate)),
             ("effective_rate", "Hashes a second, going by the accepted shares", Some(*effective_rate)),
-            ("seconds_per_share", "The expected time to a share", self.seconds_per_share),
+            ("seconds_per_share", "The expected time to a share", status.seconds_per_share),
         ] {
             value.into_iter().for_each(|value| {
                 registry.register(format!("lendwatt_{name}"), help, ConstGauge::new(value))
@@ -116,7 +119,7 @@ fn score(status: &Status) -> String {
     let shares = status.shares;
     let gains = match shares.accepted {
         0 if is_for_node(status) => format!("{} sent", counted(shares.sent, "solution")),
-        accepted => counted(accepted, Status::RESULT),
+        accepted => counted(accepted, QuantusProgress::RESULT),
     };
     let losses = [(shares.stale, "stale"), (shares.rejected, "rejected"), (shares.unanswered, "unanswered")];
     losses

@@ -1,11 +1,13 @@
 //! `scan quantus`: search nonces of the user's own.
 
-use crate::{Difficulty, Header, Nonce, ScanReport, Span};
 use anyhow::Result;
 use lendwatt_input::whole_number;
+use lendwatt_quantus::{Difficulty, Header, Nonce, ScanReport, Span};
 
-use lendwatt_terminal::offline::{print, scan};
-use lendwatt_terminal::shared::{Shared, refuse};
+use lendwatt_console::print_report;
+use lendwatt_console::refusal;
+use lendwatt_offline::scan;
+use lendwatt_settings::Shared;
 
 /// List the nonces whose hash meets a difficulty
 #[derive(clap::Args)]
@@ -25,10 +27,10 @@ pub struct Options {
 }
 
 pub async fn run(Options { header, nonce, count, difficulty }: Options, shared: &Shared) -> Result<()> {
-    let span = Span::for_scan(header, difficulty, nonce, count).unwrap_or_else(|why| refuse(why));
+    let span = Span::for_scan(header, difficulty, nonce, count).map_err(refusal)?;
     let (backend, found) = scan(span, shared).await?;
     let report = ScanReport { backend, hits: span.hits(found) };
     let mut lines = vec![format!("Searched {span} ({backend}).\n\nHits: {}", report.hits.len())];
     lines.extend(report.hits.iter().map(ToString::to_string));
-    print(shared, &report, &lines.join("\n"))
+    print_report(&report, &lines.join("\n"))
 }

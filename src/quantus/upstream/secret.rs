@@ -20,7 +20,7 @@ impl Secret {
         super::login::check_token(&self.0).map(|()| self)
     }
 
-    pub(crate) fn expose(&self) -> &str {
+    pub fn expose(&self) -> &str {
         &self.0
     }
 }

@@ -6,11 +6,11 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::ArgGroup;
 use lendwatt_input::label;
-use lendwatt_terminal::settings::{CREDENTIALS, SOURCE};
-use lendwatt_terminal::unquoted::Unquoted;
+use lendwatt_settings::file::{CREDENTIALS, SOURCE};
+use lendwatt_settings::unquoted::Unquoted;
 
 use super::server_url::{PoolUrl, ServerUrl};
-use crate::upstream::{Pin, Proxy, Secret, check_login};
+use lendwatt_quantus::upstream::{Pin, Proxy, Secret, check_login};
 
 /// The servers come first, since the settings file deals its lists out in this order.
 #[derive(clap::Args)]

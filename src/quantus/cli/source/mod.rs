@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
-use lendwatt_terminal::contribute::server::Url;
-use lendwatt_terminal::settings::read_text;
+use lendwatt_settings::file::read_text;
+use lendwatt_terminal::server::Url;
 
-use crate::upstream::{Endpoint, Node, Pin, Pool, Secret, Transport, Upstream, with_worker};
 use flags::Flags;
+use lendwatt_quantus::upstream::{Endpoint, Node, Pin, Pool, Secret, Transport, Upstream, with_worker};
 use server_url::{NOTHING_TO_PIN, Protocol, ServerUrl};
 
 const MAX_FILE_BYTES: u64 = 4096;

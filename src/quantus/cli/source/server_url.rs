@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use lendwatt_client::native::server_url;
-use lendwatt_terminal::contribute::server::Url;
+use lendwatt_terminal::server::Url;
 
-use crate::upstream::{Address, Pin};
+use lendwatt_quantus::upstream::{Address, Pin};
 
 pub const NOTHING_TO_PIN: &str = "stratum+tcp has no certificate to pin; use stratum+tls";
 

@@ -8,9 +8,9 @@ use lendwatt_client::native::tls;
 use reqwest::{Method, StatusCode};
 use serde_json::Value;
 
-use super::{Listing, Order};
-use crate::console;
-use crate::shared::Shared;
+use crate::{Listing, Order};
+use lendwatt_console as console;
+use lendwatt_settings::Shared;
 
 /// A run gives up on saving after 20 s.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -49,7 +49,7 @@ fn runs(data: &Path) -> Result<Vec<(String, Listing)>> {
 /// Each run's latest event, and the same in words.
 pub async fn statuses(shared: &Shared) -> Result<Vec<(String, Vec<String>)>> {
     let mut statuses = Vec::new();
-    for (name, run) in runs(&shared.data_folder())? {
+    for (name, run) in runs(&shared.data_folder()?)? {
         let line = run.call(Method::GET, "/run/status").await?;
         let status: Value = line.parse()?;
         let text = |key: &str| status[key].as_str().unwrap_or_default();
@@ -65,7 +65,7 @@ pub async fn statuses(shared: &Shared) -> Result<Vec<(String, Vec<String>)>> {
 
 /// Every run is told, even if one does not answer. After `Leave`, it returns once they have ended.
 pub async fn give(order: Order, done: &str, shared: &Shared) -> Result<()> {
-    let (data, mut outcome) = (shared.data_folder(), Ok(()));
+    let (data, mut outcome) = (shared.data_folder()?, Ok(()));
     let path = format!("/run/{}", serde_json::to_value(order)?.as_str().unwrap_or_default());
     for (name, run) in runs(&data)? {
         let tell = async {

@@ -8,8 +8,8 @@ use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::{BenchReport, DeviceInUse, SensorReadings};
 use serde::Serialize;
 
-use super::{Measurable, alone, print, with_engine};
-use crate::shared::Shared;
+use crate::{Measurable, alone, with_engine};
+use lendwatt_console::print_report;
 
 const SENSOR_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -22,12 +22,13 @@ pub struct Measurement {
     pub vitals: Vec<SensorReadings>,
 }
 
-pub async fn report(work: impl Measurable, time: Duration, choice: Choice, shared: &Shared) -> Result<()> {
-    let (unit, measurement) = (work.unit(), measure(work, time, &alone(choice)).await?);
+pub async fn report<W: NativeWork>(measurable: &Measurable<W>, time: Duration, choice: Choice) -> Result<()> {
+    let Measurable { work, unit, .. } = measurable;
+    let measurement = measure(work.clone(), time, &alone(choice)).await?;
     let BenchReport { device: DeviceInUse { identity, kernel }, rate } = &measurement.report;
     let mut lines = vec![format!("{rate:.3e} {unit} on {} ({}, {kernel})", identity.name, identity.backend)];
     lines.extend(measurement.vitals.iter().map(SensorReadings::to_string));
-    print(shared, &measurement, &lines.join("\n"))
+    print_report(&measurement, &lines.join("\n"))
 }
 
 pub async fn measure(work: impl NativeWork, time: Duration, choice: &Choice) -> Result<Measurement> {

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use lendwatt_devices::NativeWork;
 use lendwatt_input::{bench_duration, whole_number, whole_number_within};
 
-use super::paths::Path;
-use super::{Measurable, compare, measure, selftest};
-use crate::shared::{Shared, refuse};
+use crate::paths::Path;
+use crate::{Measurable, compare, measure, selftest};
+use lendwatt_console::refusal;
+use lendwatt_settings::Shared;
 
 /// A workload, or one of its modes, as `bench` and `selftest` know it.
 pub struct Benchmark {
@@ -49,9 +51,9 @@ pub trait AnyMeasurable {
 }
 
 #[async_trait(?Send)]
-impl<W: Measurable> AnyMeasurable for W {
+impl<W: NativeWork> AnyMeasurable for Measurable<W> {
     async fn report(&self, time: Duration, shared: &Shared) -> Result<()> {
-        measure::report(self.clone(), time, shared.choice(), shared).await
+        measure::report(self, time, shared.choice()).await
     }
 
     async fn compare(&self, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<compare::Row>> {
@@ -64,7 +66,10 @@ impl<W: Measurable> AnyMeasurable for W {
 }
 
 /// A workload that the place does not suit is left out, unless that leaves none.
-fn works<'a>(benchmarks: impl Iterator<Item = &'a Benchmark>, place: &Place) -> Vec<Box<dyn AnyMeasurable>> {
+fn works<'a>(
+    benchmarks: impl Iterator<Item = &'a Benchmark>,
+    place: &Place,
+) -> Result<Vec<Box<dyn AnyMeasurable>>> {
     let (mut works, mut reasons) = (Vec::new(), Vec::new());
     for Benchmark { names, work } in benchmarks {
         match work(place) {
@@ -73,10 +78,10 @@ fn works<'a>(benchmarks: impl Iterator<Item = &'a Benchmark>, place: &Place) -> 
         }
     }
     if works.is_empty() {
-        refuse(reasons.join("\n"));
+        return Err(refusal(reasons.join("\n")));
     }
     reasons.iter().for_each(|reason| tracing::warn!("{reason}"));
-    works
+    Ok(works)
 }
 
 /// A workload that was named gets one figure, unless rounds are asked for.
@@ -88,7 +93,7 @@ pub async fn bench(
 ) -> Result<()> {
     let BenchOptions { place, seconds, rounds } = options;
     let is_wanted = |it: &&Benchmark| named.is_none_or(|name| it.names.contains(&&*name.to_lowercase()));
-    let works = works(all.iter().copied().filter(is_wanted), &place);
+    let works = works(all.iter().copied().filter(is_wanted), &place)?;
     if let ([work], Some(_), None) = (&works[..], named, rounds) {
         return work.report(seconds.unwrap_or(Duration::from_secs(3)), shared).await;
     }
@@ -98,13 +103,13 @@ pub async fn bench(
             work.compare(&paths, seconds.unwrap_or(Duration::from_secs(1)), rounds.unwrap_or(3)).await?,
         );
     }
-    compare::conclude(&rows, shared)
+    compare::conclude(&rows)
 }
 
 pub async fn selftest(all: &[&Benchmark], shared: &Shared) -> Result<()> {
     let (paths, mut rows) = (Path::all(&shared.choice())?, Vec::new());
-    for work in works(all.iter().copied(), &Place::default()) {
+    for work in works(all.iter().copied(), &Place::default())? {
         rows.extend(work.test(&paths).await?);
     }
-    selftest::conclude(&rows, shared)
+    selftest::conclude(&rows)
 }

@@ -6,9 +6,10 @@ use lendwatt_devices::probe::{self, Report, Settings};
 use lendwatt_engine::SystemClock;
 use lendwatt_input::whole_number_within as within;
 
-use super::paths::Path;
-use super::{print, table};
-use crate::shared::{Shared, refuse};
+use crate::paths::Path;
+use lendwatt_console::refusal;
+use lendwatt_console::{print_report, table};
+use lendwatt_settings::Shared;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,7 +27,7 @@ pub struct Options {
 pub async fn run(Options { lanes, steps, reps }: Options, shared: &Shared) -> Result<()> {
     let choice = Choice { needs_gpu: true, ..shared.choice() };
     if !choice.wants_gpus() {
-        refuse("the probe is for GPUs");
+        return Err(refusal("the probe is for GPUs"));
     }
     let mut reports = Vec::new();
     for path in Path::all(&choice)? {
@@ -38,7 +39,7 @@ pub async fn run(Options { lanes, steps, reps }: Options, shared: &Shared) -> Re
     }
     ensure!(!reports.is_empty(), "no GPU could be probed");
     let text = Vec::from_iter(reports.iter().map(describe)).join("\n\n");
-    print(shared, &serde_json::json!({ "results": reports }), &text)?;
+    print_report(&serde_json::json!({ "results": reports }), &text)?;
     ensure!(reports.iter().flat_map(|it| &it.chains).all(|it| it.is_correct), "a GPU disagreed with the CPU");
     Ok(())
 }

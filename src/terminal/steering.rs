@@ -6,8 +6,8 @@ use lendwatt_client::{Command, Run};
 use lendwatt_engine::Work;
 use tokio::sync::{mpsc, watch};
 
-use crate::remote::Order;
-use crate::signals::{Signal, Signals};
+use lendwatt_console::signals::{Signal, Signals};
+use lendwatt_control::Order;
 
 /// Saving takes milliseconds, unless the disk hangs.
 const TIME_TO_SAVE: Duration = Duration::from_secs(20);

@@ -10,22 +10,21 @@ pub mod probe;
 mod selftest;
 pub mod trials;
 
-use std::io::{Write, stdout};
+use std::rc::Rc;
 
 use anyhow::Result;
 use lendwatt_devices::{Backend, Choice, NativeWork};
-use lendwatt_engine::{DeviceLoss, Engine, FallbackGroup};
-use serde::Serialize;
-
-use crate::shared::Shared;
+use lendwatt_engine::{DeviceLoss, Engine, FallbackGroup, SystemClock, Work};
+use lendwatt_settings::Shared;
 
 /// Work that `bench` searches over and over.
-pub trait Measurable: NativeWork {
+pub struct Measurable<W> {
+    pub work: W,
     /// Of its rate, such as `hashes a second`.
-    fn unit(&self) -> String;
+    pub unit: String,
     /// Work that the reference can repeat, yet larger than the known-answer cases: several workgroups, with finds
     /// to list. The first is of this work's own kind, and between them they reach every kernel.
-    fn parity_cases(&self) -> Result<Vec<Self>>;
+    pub parity_cases: fn(&W) -> Result<Vec<W>>,
 }
 
 /// Gives the back end that ended the search, and the findings.
@@ -43,18 +42,10 @@ async fn with_engine<W: NativeWork, T>(
     choice: &Choice,
     task: impl AsyncFnOnce(&Engine<W>, Vec<FallbackGroup<W>>) -> Result<T, DeviceLoss>,
 ) -> Result<T> {
-    let engine = crate::new_engine();
+    let engine = new_engine();
     Ok(task(&engine, choice.groups()).await?)
 }
 
-pub fn print(shared: &Shared, report: &impl Serialize, text: &str) -> Result<()> {
-    crate::output::flush();
-    let text = if shared.json { &serde_json::to_string(report)? } else { text };
-    Ok(writeln!(stdout(), "{text}")?)
-}
-
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_style(comfy_table::presets::NOTHING).set_header(header).add_rows(rows);
-    table.trim_fmt()
+pub fn new_engine<W: Work>() -> Engine<W> {
+    Engine::new(Rc::new(SystemClock::default()), fastrand::u64(..))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stdin};
 
-use crate::remote::{Order, Orders};
+use crate::{Order, Orders};
 
 pub const HINT: &str = "Press p to pause, r to resume, or q to save and quit.";
 

@@ -4,6 +4,7 @@
 
 pub mod commands;
 mod guard;
+pub mod keys;
 mod run_file;
 
 use std::io;

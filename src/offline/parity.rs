@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use lendwatt_devices::{Choice, NativeWork};
 
-use super::with_engine;
+use crate::with_engine;
 
 pub struct Parity<W: NativeWork> {
     pub work: W,

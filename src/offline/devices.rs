@@ -6,8 +6,7 @@ use lendwatt_devices::{cores, cpu};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{print, table};
-use crate::shared::Shared;
+use lendwatt_console::{print_report, table};
 
 #[derive(Serialize)]
 struct Gpu<'a> {
@@ -18,7 +17,7 @@ struct Gpu<'a> {
     backends: Vec<&'a str>,
 }
 
-pub fn run(shared: &Shared) -> Result<()> {
+pub fn run() -> Result<()> {
     let Inventory { cards, no_cuda } = Inventory::of_this_machine();
     let gpus = Vec::from_iter(cards.iter().map(|card| Gpu {
         index: card.index,
@@ -50,5 +49,5 @@ pub fn run(shared: &Shared) -> Result<()> {
     let lines =
         [vec![table(["Index", "Name", "Kind", "Back ends", "Bus"], rows.chain([cpu]))], notes.clone()];
     let report = json!({ "gpus": gpus, "cpu": { "threads": cores(), "kernel": kernel }, "notes": notes });
-    print(shared, &report, &lines.concat().join("\n"))
+    print_report(&report, &lines.concat().join("\n"))
 }

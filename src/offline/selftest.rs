@@ -5,10 +5,10 @@ use lendwatt_devices::{Backend, Choice, NativeWork, cpu, kernels_named};
 use lendwatt_engine::{DeviceSlot, Fault};
 use serde::Serialize;
 
-use super::parity::Parity;
-use super::paths::Path;
-use super::{Measurable, print, table};
-use crate::shared::Shared;
+use crate::Measurable;
+use crate::parity::Parity;
+use crate::paths::Path;
+use lendwatt_console::{print_report, table};
 
 #[derive(Serialize)]
 pub struct Row {
@@ -29,8 +29,8 @@ enum Verdict {
     Skipped,
 }
 
-pub async fn rows<W: Measurable>(work: &W, paths: &[Path]) -> Result<Vec<Row>> {
-    let cases = Vec::from_iter(work.parity_cases()?.into_iter().map(Parity::new));
+pub async fn rows<W: NativeWork>(measurable: &Measurable<W>, paths: &[Path]) -> Result<Vec<Row>> {
+    let cases = Vec::from_iter((measurable.parity_cases)(&measurable.work)?.into_iter().map(Parity::new));
     let mut rows = Vec::new();
     for path in paths {
         tracing::info!("Testing {} on {} ({}).", W::NAME, path.label(), path.backend);
@@ -39,7 +39,7 @@ pub async fn rows<W: Measurable>(work: &W, paths: &[Path]) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-pub fn conclude(rows: &[Row], shared: &Shared) -> Result<()> {
+pub fn conclude(rows: &[Row]) -> Result<()> {
     let has = |verdict| rows.iter().any(|row| row.result == verdict);
     let passed = has(Verdict::Passed) && !has(Verdict::Failed);
     let cells = rows.iter().map(|Row { workload, path, kernel, result, reason }| {
@@ -47,7 +47,7 @@ pub fn conclude(rows: &[Row], shared: &Shared) -> Result<()> {
         [workload.to_string(), path.label(), path.backend.into(), kernel, format!("{result:?}"), reason]
     });
     let text = table(["Workload", "Device", "Back end", "Kernel", "Result", ""], cells);
-    print(shared, &serde_json::json!({ "passed": passed, "results": rows }), &text)?;
+    print_report(&serde_json::json!({ "passed": passed, "results": rows }), &text)?;
     ensure!(passed, "the self-test did not pass");
     Ok(())
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::error::ErrorKind;
+use anyhow::Result;
+use lendwatt_console::{Level, Style, refusal};
 use lendwatt_devices::Choice;
 
 use crate::device_flags::DeviceFlags;
@@ -27,9 +28,13 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn data_folder(&self) -> PathBuf {
+    pub fn open_console(&self, level: Level, style: Style) -> Result<()> {
+        lendwatt_console::open(level, style, self.json, self.log_file.as_deref())
+    }
+
+    pub fn data_folder(&self) -> Result<PathBuf> {
         let folder = self.data.clone().or_else(crate::data_folder::usual);
-        folder.unwrap_or_else(|| refuse("there is no home folder, so give --data"))
+        folder.ok_or_else(|| refusal("there is no home folder, so give --data"))
     }
 
     /// `None` if there is no home folder, and none is named.
@@ -41,11 +46,4 @@ impl Shared {
     pub fn choice(&self) -> Choice {
         self.devices.choice(self.data.as_deref())
     }
-}
-
-/// For arguments that are each fine but do not fit together. Exits with 2, as other bad arguments do.
-pub fn refuse(why: impl std::fmt::Display) -> ! {
-    crate::console::tell_supervisor(&format!("{why:#}"));
-    crate::output::flush();
-    clap::Error::raw(ErrorKind::ValueValidation, format!("{why:#}\n")).exit()
 }

@@ -1,5 +1,7 @@
 //! When a run pauses by itself, so as to be a good guest on someone's computer.
 
+mod hours;
+
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -10,7 +12,7 @@ use lendwatt_input::{InputError, switch, whole_number_within};
 use starship_battery::State;
 use tokio::sync::watch;
 
-use super::hours::Hours;
+use hours::Hours;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A card must cool by this much, or the work would start and stop every second.
@@ -18,7 +20,7 @@ const COOLING: u32 = 5;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "When to work")]
-pub struct GuestOptions {
+pub struct PauseOptions {
     /// Pause while this computer runs on its battery. =false works on
     #[arg(long, value_name = "BOOL", value_parser = switch, action = clap::ArgAction::Set, default_value = "true")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -74,7 +76,7 @@ impl Machine for ThisMachine {
     }
 }
 
-impl GuestOptions {
+impl PauseOptions {
     /// Gives the reason to pause, if there is one, from now on. It fails if this machine cannot honour an option.
     pub async fn watch(&self, choice: &Choice) -> Result<watch::Receiver<Option<String>>> {
         let watches_cards = self.max_temperature.is_some() && choice.wants_gpus();
@@ -164,8 +166,8 @@ mod tests {
 
     const CALM: Fake = Fake { on_battery: false, idle_seconds: Some(300), hour: 23, celsius: Some(79) };
 
-    fn strict() -> GuestOptions {
-        GuestOptions {
+    fn strict() -> PauseOptions {
+        PauseOptions {
             pause_on_battery: true,
             idle_minutes: Some(5.0),
             hours: "22-7".parse().ok(),
@@ -196,7 +198,7 @@ mod tests {
         }
         let on_battery = Fake { on_battery: true, ..CALM };
         assert_eq!(
-            GuestOptions { pause_on_battery: false, ..strict() }.reason_to_pause(&on_battery, &mut false),
+            PauseOptions { pause_on_battery: false, ..strict() }.reason_to_pause(&on_battery, &mut false),
             None
         );
     }

@@ -71,7 +71,7 @@ impl RunFile {
     }
 
     pub fn publish(&self, listing: &Listing) -> io::Result<()> {
-        crate::private_file::write(&self.file, &write_record(listing, VERSION))
+        lendwatt_settings::private_file::write(&self.file, &write_record(listing, VERSION))
     }
 }
 

@@ -20,9 +20,9 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use super::reporter::Progress;
-use crate::console;
-use crate::remote::{LatestStatus, status_route};
+use crate::reporter::Progress;
+use lendwatt_console as console;
+use lendwatt_control::{LatestStatus, status_route};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -43,7 +43,7 @@ impl MetricsOptions {
     /// A port that was asked for must be free. The usual one may belong to another miner.
     pub async fn serve<P: Progress>(
         &self,
-        statuses: watch::Receiver<Option<P>>,
+        statuses: watch::Receiver<Option<P::Status>>,
         latest: LatestStatus,
         usual_port: Option<u16>,
     ) -> Result<()> {
@@ -62,7 +62,7 @@ impl MetricsOptions {
         console::print_event("metrics", json!({ "url": url }));
 
         let scrape = async move || {
-            let text = statuses.borrow().as_ref().and_then(render);
+            let text = statuses.borrow().as_ref().and_then(render::<P>);
             text.map(|text| ([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
                 .ok_or(StatusCode::SERVICE_UNAVAILABLE)
         };
@@ -72,8 +72,8 @@ impl MetricsOptions {
     }
 }
 
-fn render(status: &impl Progress) -> Option<String> {
-    let (overview, mut registry) = (status.overview(), Registry::default());
+fn render<P: Progress>(status: &P::Status) -> Option<String> {
+    let (overview, mut registry) = (P::overview(status), Registry::default());
     type Figure = fn(&DeviceRate) -> Option<f64>;
     let figures: [(&str, &str, Figure); 6] = [
         ("rate", "Numbers or hashes a second on each device", |it| Some(it.rate)),
@@ -102,7 +102,7 @@ fn render(status: &impl Progress) -> Option<String> {
     gauge(&mut registry, "lendwatt_rate", "Numbers or hashes a second", overview.rate as i64);
     let is_waiting = overview.state == Phase::Waiting;
     gauge(&mut registry, "lendwatt_waiting", "1 while the server gives no work", is_waiting.into());
-    status.add_metrics(&mut registry);
+    P::add_metrics(status, &mut registry);
 
     let mut text = String::new();
     encode(&mut text, &registry).ok().map(|()| text)

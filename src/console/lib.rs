@@ -1,14 +1,20 @@
 //! The two output streams. Results go to standard output, and all else to standard error, above the status
 //! line if there is one.
 
+pub mod figures;
+pub mod log_file;
+pub mod output;
+mod report;
+pub mod signals;
+mod usage;
+
 use std::fmt::Debug;
 use std::io::{self, IsTerminal, Write, stderr, stdout};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::log_file;
-use crate::output::{ERR, OUT, plain_line, unless_flooding};
-use crate::shared::{Shared, refuse};
+use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -17,6 +23,10 @@ use tracing::{Event, Subscriber};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
+
+use output::{ERR, OUT, plain_line, unless_flooding};
+pub use report::{print_report, table};
+pub use usage::{Usage, refusal};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Level {
@@ -64,14 +74,14 @@ static CONSOLE: OnceLock<Console> = OnceLock::new();
 static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
 
 /// Sends this program's `tracing` events to standard error. Only the first call counts.
-pub fn open(level: Level, shared: &Shared, style: Style) {
-    let is_live = style == Style::Live && !shared.json && stderr().is_terminal();
+pub fn open(level: Level, style: Style, is_json: bool, log_file: Option<&Path>) -> Result<()> {
+    let is_live = style == Style::Live && !is_json && stderr().is_terminal();
     let template = ProgressStyle::with_template("{msg}").expect("the template is valid");
     let status_line = is_live.then(|| ProgressBar::no_length().with_style(template));
-    CONSOLE.get_or_init(|| Console { is_json: shared.json, style, status_line });
-    if let Some(path) = &shared.log_file {
+    CONSOLE.get_or_init(|| Console { is_json, style, status_line });
+    if let Some(path) = log_file {
         log_file::open(path)
-            .unwrap_or_else(|why| refuse(format!("{} cannot be written: {why}", path.display())));
+            .map_err(|why| refusal(format!("{} cannot be written: {why}", path.display())))?;
     }
     let level =
         [LevelFilter::ERROR, LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][level as usize];
@@ -79,6 +89,7 @@ pub fn open(level: Level, shared: &Shared, style: Style) {
         .with(Targets::new().with_target("lendwatt", level))
         .with(Log)
         .try_init();
+    Ok(())
 }
 
 struct Log;

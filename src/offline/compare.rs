@@ -7,11 +7,12 @@ use lendwatt_engine::SensorReadings;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::measure::measure;
-use super::parity::Parity;
-use super::paths::Path;
-use super::{Measurable, print, table};
-use crate::shared::Shared;
+use crate::Measurable;
+use crate::measure::measure;
+use crate::parity::Parity;
+use crate::paths::Path;
+use lendwatt_console::{print_report, table};
+use lendwatt_devices::NativeWork;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -47,9 +48,16 @@ impl Serialize for Rates {
     }
 }
 
-pub async fn rows<W: Measurable>(work: &W, paths: &[Path], time: Duration, rounds: u32) -> Result<Vec<Row>> {
+pub async fn rows<W: NativeWork>(
+    measurable: &Measurable<W>,
+    paths: &[Path],
+    time: Duration,
+    rounds: u32,
+) -> Result<Vec<Row>> {
     tracing::info!("Checking {} against the reference.", W::NAME);
-    let (parity, mut rows) = (Parity::new(work.parity_cases()?.remove(0)), Vec::new());
+    let Measurable { work, parity_cases, .. } = measurable;
+    let parity = Parity::new(parity_cases(work)?.remove(0));
+    let mut rows = Vec::new();
     for path in paths.iter().cloned() {
         let error = parity.check(&path.choice).await.err().map(|error| error.to_string());
         rows.push(Row {
@@ -80,9 +88,9 @@ pub async fn rows<W: Measurable>(work: &W, paths: &[Path], time: Duration, round
     Ok(rows)
 }
 
-pub fn conclude(rows: &[Row], shared: &Shared) -> Result<()> {
+pub fn conclude(rows: &[Row]) -> Result<()> {
     let header = ["Workload", "Device", "Back end", "Kernel", "Median a second", "Spread", ""];
-    print(shared, &json!({ "results": rows }), &table(header, rows.iter().map(Row::cells)))?;
+    print_report(&json!({ "results": rows }), &table(header, rows.iter().map(Row::cells)))?;
     ensure!(rows.iter().any(|row| row.error.is_none()), "nothing could be measured");
     Ok(())
 }

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::output::OUT;
 use lendwatt_client::{Event, Overview, Phase, Totals};
+use lendwatt_console::output::OUT;
 use prometheus_client::registry::Registry;
 use serde::Serialize;
 use serde_json::json;
@@ -16,9 +16,9 @@ use tokio::sync::watch;
 use tracing::Level;
 use tracing::level_filters::LevelFilter;
 
-use super::figures::{amount, counted};
-use crate::remote::LatestStatus;
-use crate::{console, log_file};
+use lendwatt_console::figures::{amount, counted};
+use lendwatt_console::{self as console, log_file};
+use lendwatt_control::LatestStatus;
 use lendwatt_engine::DeviceRate;
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
@@ -28,8 +28,9 @@ const LOG_INTERVAL: Duration = Duration::from_secs(30);
 const RESULTS_PER_LOG_INTERVAL: u32 = 30;
 const UNHEALTHY: &str = "UNHEALTHY: every GPU has failed, and only the CPU works.";
 
-/// A workload's status.
-pub trait Progress: Serialize + Send + Sync + 'static {
+/// How a workload's status is put to the user.
+pub trait Progress: 'static {
+    type Status: Serialize + Send + Sync + 'static;
     type Accepted: Serialize;
     /// Its command.
     const WORKLOAD: &str;
@@ -40,25 +41,25 @@ pub trait Progress: Serialize + Send + Sync + 'static {
     /// Where upstream's client serves metrics unasked.
     const USUAL_METRICS_PORT: Option<u16>;
 
-    fn overview(&self) -> &Overview;
-    fn devices_mut(&mut self) -> &mut [DeviceRate];
+    fn overview(status: &Self::Status) -> &Overview;
+    fn devices_mut(status: &mut Self::Status) -> &mut [DeviceRate];
     /// Who is credited or paid, once that is known.
-    fn credited(&self) -> Option<&str>;
+    fn credited(status: &Self::Status) -> Option<&str>;
     /// The rate first, then what has been done.
-    fn figures(&self) -> Vec<String>;
+    fn figures(status: &Self::Status) -> Vec<String>;
     /// What a terminal shows below the message, in 80 columns.
-    fn panel(&self) -> Vec<String> {
-        let lines = [self.figures().join(" | ")].into_iter().chain(device_of(self.overview()));
-        lines.filter(|_| self.overview().rate > 0.0).collect()
+    fn panel(status: &Self::Status) -> Vec<String> {
+        let lines = [Self::figures(status).join(" | ")].into_iter().chain(device_of(Self::overview(status)));
+        lines.filter(|_| Self::overview(status).rate > 0.0).collect()
     }
-    fn describe(&self, accepted: &Self::Accepted) -> String;
+    fn describe(status: &Self::Status, accepted: &Self::Accepted) -> String;
     /// All the news of this run that no one may miss.
-    fn headlines(&self) -> Vec<String> {
+    fn headlines(_status: &Self::Status) -> Vec<String> {
         Vec::new()
     }
     /// What this run has done.
-    fn achievement(&self) -> String;
-    fn add_metrics(&self, registry: &mut Registry);
+    fn achievement(status: &Self::Status) -> String;
+    fn add_metrics(status: &Self::Status, registry: &mut Registry);
 }
 
 fn device_of(overview: &Overview) -> Option<String> {
@@ -69,7 +70,7 @@ fn device_of(overview: &Overview) -> Option<String> {
 }
 
 /// With what a reader that knows no workload needs.
-fn status_event<P: Progress>(status: &P) -> String {
+fn status_event<P: Progress>(status: &P::Status) -> String {
     #[derive(Serialize)]
     struct Labelled<'a, P> {
         workload: &'a str,
@@ -80,12 +81,17 @@ fn status_event<P: Progress>(status: &P) -> String {
     }
     console::event_line(
         "status",
-        Labelled { workload: P::WORKLOAD, status, credited: status.credited(), figures: status.figures() },
+        Labelled {
+            workload: P::WORKLOAD,
+            status,
+            credited: P::credited(status),
+            figures: P::figures(status),
+        },
     )
 }
 
-pub(super) struct Reporter<P> {
-    status: watch::Sender<Option<P>>,
+pub(super) struct Reporter<P: Progress> {
+    status: watch::Sender<Option<P::Status>>,
     last_json: Cell<Option<(Instant, Phase)>>,
     said: RefCell<Said>,
     announced: RefCell<HashSet<String>>,
@@ -116,20 +122,23 @@ impl<P: Progress> Reporter<P> {
         }
     }
 
-    pub fn statuses(&self) -> watch::Receiver<Option<P>> {
+    pub fn statuses(&self) -> watch::Receiver<Option<P::Status>> {
         self.status.subscribe()
     }
 
     pub fn latest(&self) -> LatestStatus {
         let statuses = self.statuses();
-        Arc::new(move || statuses.borrow().as_ref().map(status_event))
+        Arc::new(move || statuses.borrow().as_ref().map(status_event::<P>))
     }
 
-    pub fn report(&self, event: Event<P, P::Accepted>) {
+    pub fn report(&self, event: Event<P::Status, P::Accepted>) {
         match event {
             Event::Status(status) => {
                 let is_new = |headline: &String| self.announced.borrow_mut().insert(headline.clone());
-                status.headlines().into_iter().filter(is_new).for_each(|headline| console::shout(&headline));
+                P::headlines(&status)
+                    .into_iter()
+                    .filter(is_new)
+                    .for_each(|headline| console::shout(&headline));
                 if console::is_json() {
                     self.print_status(&status);
                 }
@@ -151,35 +160,35 @@ impl<P: Progress> Reporter<P> {
         console::clear_status_line();
         if let Some(status) = &*self.status.borrow() {
             if console::is_json() {
-                console::print(status_event(status));
+                console::print(status_event::<P>(status));
             }
-            let lifetime = status.overview().lifetime.iter().map(|Totals { searched, accepted }| {
+            let lifetime = P::overview(status).lifetime.iter().map(|Totals { searched, accepted }| {
                 format!(
                     " All runs: {}, {}.",
                     amount(*searched as f64, P::CANDIDATES),
                     counted(*accepted, P::RESULT)
                 )
             });
-            tracing::info!("This run: {}.{}", status.achievement(), String::from_iter(lifetime));
+            tracing::info!("This run: {}.{}", P::achievement(status), String::from_iter(lifetime));
         }
         // Again, since it may have scrolled away days ago.
         self.announced.borrow().iter().for_each(|headline| console::shout(headline));
         if self.has_failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 
-    fn print_status(&self, status: &P) {
-        let phase = status.overview().state;
+    fn print_status(&self, status: &P::Status) {
+        let phase = P::overview(status).state;
         let is_too_soon =
             self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
         if is_too_soon && !console::is_supervised() || OUT.is_behind() {
             return;
         }
         self.last_json.set(Some((Instant::now(), phase)));
-        console::print(status_event(status));
+        console::print(status_event::<P>(status));
     }
 
-    fn put_in_words(&self, status: &P) {
-        let Overview { state, message, summary, is_retrying, rate, healthy, .. } = status.overview();
+    fn put_in_words(&self, status: &P::Status) {
+        let Overview { state, message, summary, is_retrying, rate, healthy, .. } = P::overview(status);
         let mut said = self.said.borrow_mut();
         if said.since.elapsed() >= LOG_INTERVAL {
             *said = Said::nothing();
@@ -187,13 +196,13 @@ impl<P: Progress> Reporter<P> {
         let warning = (!healthy).then(|| UNHEALTHY.to_owned());
         if console::has_status_line() {
             console::set_status_lines(
-                [message.clone()].into_iter().chain(warning.clone()).chain(status.panel()).collect(),
+                [message.clone()].into_iter().chain(warning.clone()).chain(P::panel(status)).collect(),
             );
         }
         if (*is_retrying || *state != Phase::Stopped) && said.messages.insert((summary.clone(), *rate > 0.0))
         {
             let parts = Vec::from_iter(
-                status.figures().into_iter().chain(device_of(status.overview())).chain(warning),
+                P::figures(status).into_iter().chain(device_of(P::overview(status))).chain(warning),
             );
             let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
             match *is_retrying || !healthy {
@@ -210,7 +219,7 @@ impl<P: Progress> Reporter<P> {
         said.results += 1;
         let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::INFO } else { Level::DEBUG };
         if let Some(status) = self.status.borrow().as_ref().filter(|_| level <= LevelFilter::current()) {
-            let line = status.describe(accepted);
+            let line = P::describe(status, accepted);
             log_file::write(&line);
             if !console::is_json() {
                 // Scripts read these lines, and expect them bare.
