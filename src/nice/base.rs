@@ -63,6 +63,15 @@ impl Base {
         self.0 as usize - self.square_digits()
     }
 
+    /// How many digits the range's numbers have.
+    pub fn digits(self) -> u32 {
+        self.range().start.ilog(self.0.into()) + 1
+    }
+
+    pub(crate) fn power(self, exponent: u32) -> u128 {
+        u128::from(self.0).pow(exponent)
+    }
+
     pub fn range(self) -> Range<u128> {
         static RANGES: [OnceLock<Range<u128>>; Base::PAST_MAX as usize] = [const { OnceLock::new() }; _];
         RANGES[self.0 as usize].get_or_init(|| self.work_out_range()).clone()

@@ -7,6 +7,7 @@ mod errors;
 mod finds;
 #[cfg(feature = "wgpu")]
 mod gpu;
+pub mod midout;
 pub mod only;
 pub mod progress;
 pub mod reference;

@@ -13,7 +13,7 @@ mod gpu;
 mod leading;
 mod method;
 mod reference;
-mod roots;
+pub(crate) mod roots;
 mod stretch;
 
 pub use field::Field;
