@@ -35,11 +35,11 @@ impl<F: Default> Checkpoint<F> {
     }
 
     /// How many candidates of `work` are done.
-    pub fn covered(&self, work: &impl Work) -> u64 {
+    pub fn covered(&self, work: &impl Work) -> u128 {
         if work.size() == 0 {
             return 0;
         }
-        let left: u64 = self.left.iter().map(|&(start, end)| work.slice(start..end).covered()).sum();
+        let left: u128 = self.left.iter().map(|&(start, end)| work.slice(start..end).covered()).sum();
         work.covered().saturating_sub(left)
     }
 }

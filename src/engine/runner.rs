@@ -208,7 +208,7 @@ impl<'a, W: Work> Runner<'a, W> {
                     state.queue.complete(pending, &outcome.findings, &self.tag);
                     state.devices.count_shares(self.id, W::shares_in(&outcome.findings));
                     pieces += pending.work.size();
-                    covered += u128::from(pending.work.covered());
+                    covered += pending.work.covered();
                 }
             }
             state.devices.record(self.id, completed, pieces, covered);

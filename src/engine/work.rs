@@ -24,8 +24,8 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     /// In pieces that take about equally long. Batches are cut and timed by this.
     fn size(&self) -> u64;
     /// The candidates that those pieces stand for, skipped ones included. Rates and totals count these.
-    fn covered(&self) -> u64 {
-        self.size()
+    fn covered(&self) -> u128 {
+        self.size().into()
     }
     fn slice(&self, offsets: Range<u64>) -> Self;
     /// Where a kernel's counter would wrap, a batch from this offset must end.

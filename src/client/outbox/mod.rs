@@ -330,5 +330,5 @@ fn line<W: Work>(
 }
 
 fn worth<W: Work>(work: &W, checkpoint: &Checkpoint<W::Findings>) -> Gain {
-    Gain { searched: checkpoint.covered(work).into(), accepted: 0 }
+    Gain { searched: checkpoint.covered(work).cast_signed(), accepted: 0 }
 }

@@ -11,7 +11,7 @@ use lendwatt_engine::Work;
 use serde::{Deserialize, Serialize};
 
 use super::{Coordinate, Findings, Layout, MidoutError, Scheme, Shape, cpu, reference};
-use crate::{Base, Find, Flaw, RangeError};
+use crate::{Base, Find, Flaw};
 
 /// Its size counts pieces.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,8 +39,6 @@ pub struct Row {
 }
 
 impl Field {
-    /// Ten of base 65's public fields. Totals of numbers are kept in 64 bits.
-    pub const MAX_SIZE: u64 = 11 * 10u64.pow(18);
     pub const MAX_PARTS: u32 = 1024;
     const FEWEST_ROWS_IN_A_PART: u64 = 8;
 
@@ -58,10 +56,6 @@ impl Field {
         }
         if steps.is_empty() || steps.end > layout.steps() {
             return Err(MidoutError::NotAField { base, coordinate, start: steps.start, end: steps.end });
-        }
-        let size = layout.range_size(&steps);
-        if size > Self::MAX_SIZE.into() {
-            return Err(RangeError::TooLarge { size, most: Self::MAX_SIZE }.into());
         }
         // There are no more steps than slices.
         let steps = steps.start as u64..steps.end as u64;
@@ -189,9 +183,12 @@ impl Work for Field {
     }
 
     /// Each piece stands for an equal share of the field.
-    fn covered(&self) -> u64 {
-        let before = |piece: u64| self.range_size() * u128::from(piece) / u128::from(self.all_pieces());
-        (before(self.pieces.end) - before(self.pieces.start)) as u64
+    fn covered(&self) -> u128 {
+        let all = u128::from(self.all_pieces());
+        let each = self.range_size() / all;
+        let rest = self.range_size() % all;
+        let before = |piece: u64| each * u128::from(piece) + rest * u128::from(piece) / all;
+        before(self.pieces.end) - before(self.pieces.start)
     }
 
     fn slice(&self, offsets: Range<u64>) -> Self {

@@ -95,8 +95,8 @@ impl Work for Field {
         self.stretches.iter().map(Stretch::size).sum()
     }
 
-    fn covered(&self) -> u64 {
-        self.covered
+    fn covered(&self) -> u128 {
+        self.covered.into()
     }
 
     fn slice(&self, offsets: Range<u64>) -> Self {

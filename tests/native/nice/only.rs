@@ -143,7 +143,7 @@ fn a_field_is_cut_without_gaps_or_else_is_ruled_out_at_once() {
     let bench = Field::for_bench(None, None).unwrap();
     assert_eq!((bench.kind(), bench.size()), (widest(58), 58u64.pow(3) * 57));
     let halves = [bench.slice(0..777), bench.slice(777..bench.size())];
-    assert_eq!(halves.iter().map(Work::covered).sum::<u64>(), 10u64.pow(15));
+    assert_eq!(halves.iter().map(Work::covered).sum::<u128>(), 10u128.pow(15));
     let middle_digits =
         |zeros| Field::new(base(58), bench.numbers().start, 10u128.pow(zeros)).unwrap().kind().middle_digits;
     assert_eq!([0, 9, 10, 12, 15].map(middle_digits), [0, 0, 1, 2, 3]);

@@ -39,8 +39,8 @@ impl Work for Sparse {
         self.pieces.end - self.pieces.start
     }
 
-    fn covered(&self) -> u64 {
-        self.size() * (SIZE / COSTS[self.index])
+    fn covered(&self) -> u128 {
+        (self.size() * (SIZE / COSTS[self.index])).into()
     }
 
     fn slice(&self, offsets: Range<u64>) -> Self {
