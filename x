@@ -3,10 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 source scripts/setup.sh
+source scripts/steps.sh
 source scripts/cross.sh
 source scripts/native.sh
 source scripts/web.sh
 source scripts/release.sh
+
+NODE_FILES_AT_ONCE=3
 
 usage() {
   cat <<'TEXT'
@@ -23,15 +26,6 @@ usage: ./x start [options]   build, and serve the page (options go to `lendwatt 
 TEXT
 }
 
-build_web() {
-  need_node
-  build_site
-  build_wasm_without_mining
-  build_lib
-  # So that a site can load any build from its server.
-  cp lib/{lendwatt.global.js,nice.js,nice.global.js,external.js,worker.js,lendwatt.wasm} dist
-}
-
 build() {
   build_web
   step "Building the program"
@@ -41,13 +35,13 @@ build() {
 check_style() {
   need_rust
   need_node
-  step "Checking the style and types"
   cargo fmt --all --check
   npx biome ci --error-on-warnings
   npx tsc
 }
 
 check() {
+  step "Checking the style and types"
   check_style
   step "Running clippy"
   clippy --all-targets
@@ -65,17 +59,19 @@ test_rust() {
   cargo test --locked "$@"
 }
 
+need_test_tools() {
+  need_browsers
+  need_vulkan
+  need_program jq jq
+}
+
 # test_node FILTER FILE...: the files whose names hold FILTER, or else the tests whose names do.
 test_node() {
   local filter=$1 file named=()
   shift
   for file; do [[ ${file##*/} != *"$filter"* ]] || named+=("$file"); done
   [ ${#named[@]} != 0 ] || named=("--test-name-pattern=$filter" "$@")
-  need_browsers
-  need_vulkan
-  need_program jq jq
-  step "Running the tests in Node and the browsers"
-  node --import tsx --test --test-concurrency=1 --test-reporter=spec "${named[@]}"
+  node --import tsx --test --test-concurrency=$NODE_FILES_AT_ONCE --test-reporter=spec "${named[@]}"
 }
 
 # Both at once, since an example turns on the tests' features in the libraries.
@@ -83,45 +79,71 @@ build_with_test_upstream() { cargo build --locked --release --features page --bi
 
 # In the builds' profiles, whose macros and build scripts are compiled already.
 lint_every_build() {
-  step "Running clippy"
   clippy --release --all-targets --features page
   clippy --release --package lendwatt --no-default-features
   clippy --profile web --target $WASM --package lendwatt-worker
   clippy --profile web --target $WASM --package lendwatt-worker --no-default-features
-  check_native_targets
 }
 
-test_all() {
-  check_style
-  check_workflows
-  build_web
-  # This builds the program too. Its libraries have the tests' features, so its archive is not kept.
-  test_rust --release --features page
+install_for_tests() {
+  need_rust
+  need_node
+  need_nvrtc
+  need_test_tools
+}
+
+# The program's libraries have the tests' features, so these archives are not kept.
+pack_for_tests() {
   rm -rf $RELEASE
   pack_web
   pack_native "$(rustc --print host-tuple)" target/release
-
-  # The tests in Node spend much of their time waiting.
-  (
-    renice -n 19 -p "$(exec sh -c 'echo $PPID')" >/dev/null
-    lint_every_build
-  ) &>target/lints.log &
-  test_node "" tests/{browser,program,release}/*.test.ts
-  wait $! || { cat target/lints.log && fail "clippy has found something."; }
-  rm -rf $RELEASE
 }
 
-test_platforms() {
-  [ "$(uname -sm)" = "Linux x86_64" ] || fail "The other platforms are emulated on x86-64 Linux, which this is not."
+# One after the other, since Cargo lets only one command build in target/ at a time.
+test_and_lint_rust() {
+  timed "Running the Rust tests" cargo test --locked --release --features page --no-fail-fast
+  timed "Running clippy" lint_every_build
+}
+
+test_all() {
+  keep_times
+  timed "Installing what is missing" install_for_tests
+  timed "Checking the style and types" check_style
+  timed "Checking the workflows" check_workflows
+  timed "Building the site and the package" build_web
+  timed "Building the program and the Rust tests" cargo test --locked --release --features page --no-run
+  timed "Packing the archives" pack_for_tests
+
+  # The tests in Node spend much of their time waiting, which leaves room for the others.
+  beside test_and_lint_rust
+  beside timed "Running the tests in Node and the browsers" test_node "" tests/{browser,program,release}/*.test.ts
+  join_side_steps
+  rm -rf $RELEASE
+  conclude
+}
+
+install_for_platforms() {
   need_rust
-  package all
-  build_with_test_upstream
+  need_test_tools
   need_old_glibc
   need_qemu
   need_wine
   need_program unzip unzip
-  test_node "$1" tests/platforms/*.test.ts
-  [ -n "$1" ] || check_install
+}
+
+test_platforms() {
+  [ "$(uname -sm)" = "Linux x86_64" ] || fail "The other platforms are emulated on x86-64 Linux, which this is not."
+  keep_times
+  timed "Installing what is missing" install_for_platforms
+  timed "Packing every system's archives" package all
+  timed "Building the test pool" build_with_test_upstream
+  # The emulated systems share one wine and one display.
+  NODE_FILES_AT_ONCE=1 timed "Running the platforms' tests" test_node "$1" tests/platforms/*.test.ts
+  if [ -z "$1" ]; then
+    timed "Running clippy for macOS and Windows" lint_other_systems
+    timed "Installing the program from a git URL" check_install
+  fi
+  conclude
 }
 
 test_part() {
@@ -131,6 +153,7 @@ test_part() {
     browser)
       build_web
       build_with_test_upstream
+      need_test_tools
       test_node "${2:-}" tests/{browser,program}/*.test.ts
       ;;
     platforms) test_platforms "${2:-}" ;;

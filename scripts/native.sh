@@ -12,26 +12,24 @@ need_nvrtc() {
   export LD_LIBRARY_PATH=${libraries[0]}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
-# Nothing is linked, so the libraries' C is given to a compiler that does nothing.
-check_native_targets() {
-  step "Type-checking for macOS and Windows"
+# Nothing is linked, so the libraries' C is given to a compiler that does nothing. What that leaves must not
+# reach a real build, so it has a folder of its own.
+lint_other_systems() {
+  local -x TARGET_CC=true TARGET_AR=true CARGO_TARGET_DIR=target/other-systems
   need_target $MAC
   need_target $WINDOWS
-  TARGET_CC=true TARGET_AR=true clippy --release --target $MAC --features page
-  TARGET_CC=true TARGET_AR=true clippy --release --target $WINDOWS --features page \
-    --package lendwatt --package lendwatt-launcher
+  clippy --release --target $MAC --features page
+  clippy --release --target $WINDOWS --features page --package lendwatt --package lendwatt-launcher
 }
 
 check_workflows() {
   from_conda actionlint actionlint shellcheck || fail "actionlint comes from conda-forge. Install micromamba."
-  step "Checking the workflows"
   actionlint
 }
 
 # As a user would, but from a snapshot of the working tree, and with the dependencies already built.
 check_install() {
   local place program
-  step "Installing from a git URL"
   place=$(mktemp -d)
   git init --quiet "$place/source"
   git --git-dir "$place/source/.git" --work-tree . add --all

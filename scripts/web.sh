@@ -7,12 +7,28 @@ WASM_BUILDS=target/www
 KEPT_WASM=$CACHE/wasm
 NOTICES=THIRD-PARTY-NOTICES.txt
 
+# digest_of FIND_ARGUMENT...: of standard input, and of the names and contents of those files.
+digest_of() {
+  local files
+  files=$(find "$@" -type f -print | LC_ALL=C sort)
+  { cat && echo "$files" && tr '\n' '\0' <<<"$files" | xargs -0 cat; } |
+    node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")'
+}
+
 wasm_digest() {
-  {
-    find src generated kernels-u32 .cargo Cargo.toml Cargo.lock Trunk.toml www/worker/Trunk.toml scripts/setup.sh \
-      scripts/notices.ts -type f | LC_ALL=C sort | tr '\n' '\0' | xargs -0 cat
-    grep -h data-trunk index.html www/worker/without-mining.html
-  } | node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")'
+  local folder native_only=(-name cli)
+  for folder in app console control launcher offline pausing server settings terminal; do
+    native_only+=(-o -path "src/$folder")
+  done
+  grep -h data-trunk index.html www/worker/without-mining.html |
+    digest_of src kernels-u32 .cargo Cargo.toml Cargo.lock Trunk.toml www/worker/Trunk.toml scripts/setup.sh \
+      scripts/notices.ts \( "${native_only[@]}" \) -prune -o
+}
+
+# Of the bundles too, so that one that was deleted or changed by hand is made again.
+bundles_digest() {
+  mkdir -p dist lib
+  wasm_digest | digest_of www index.html package.json package-lock.json tsconfig.json scripts/web.sh dist lib
 }
 
 # has_wasm FOLDER DIGEST
@@ -46,18 +62,35 @@ build_wasm_without_mining() {
   copy_wasm $WASM_BUILDS "$KEPT_WASM"
 }
 
-build_lib() {
+need_wasm() {
   local digest
   digest=$(wasm_digest)
-  if ! has_wasm $WASM_BUILDS "$digest"; then
-    if has_wasm "$KEPT_WASM" "$digest"; then
-      copy_wasm "$KEPT_WASM" $WASM_BUILDS
-    else
-      build_site
-      build_wasm_without_mining
-    fi
+  if has_wasm $WASM_BUILDS "$digest"; then
+    return
+  elif has_wasm "$KEPT_WASM" "$digest"; then
+    copy_wasm "$KEPT_WASM" $WASM_BUILDS
+  else
+    build_site
+    build_wasm_without_mining
   fi
+}
+
+build_lib() {
+  need_wasm
   step "Bundling the package"
   www/bundle.sh package
   cp $WASM_BUILDS/full/$NOTICES lib
+}
+
+# The program holds dist/, so writing that again would rebuild the program too.
+build_web() {
+  need_node
+  [ "$(cat $WASM_BUILDS/bundles-digest 2>/dev/null)" != "$(bundles_digest)" ] || return 0
+  build_lib
+  step "Bundling the site"
+  rm -rf dist
+  www/bundle.sh
+  # So that a site can load any build from its server.
+  cp lib/{lendwatt.global.js,nice.js,nice.global.js,external.js,worker.js,lendwatt.wasm} dist
+  bundles_digest >$WASM_BUILDS/bundles-digest
 }
