@@ -8,6 +8,8 @@ use cubecl_wgpu::WgslCompiler;
 pub use cubecl::CompilationError as CompileError;
 
 pub const ENTRY_POINT: &str = "search";
+/// 128 MiB, the most that WebGPU promises to bind.
+pub const SCRATCH_WORDS: usize = 32 << 20;
 
 type Input = NativeExpand<Array<u32>>;
 type Output = NativeExpand<Array<Atomic<u32>>>;

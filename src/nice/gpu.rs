@@ -7,7 +7,7 @@ use kernels_u32::nice::{self as kernel, Plan, SAMPLE_SIZE, Shape, VARIANTS};
 use super::{Base, Find, Span, Tally};
 #[cfg(feature = "cuda")]
 use lendwatt_devices::cuda::{CudaWork, Source};
-use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
+use lendwatt_devices::gpu::{Abilities, Dispatch, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 
 fn plans(base: Base) -> impl Iterator<Item = (&'static str, Plan)> {
@@ -33,7 +33,10 @@ impl GpuWork for Span {
     const PER_WORKGROUP: u64 = kernel::NUMBERS_PER_WORKGROUP as u64;
     const MAX_BATCH: u64 = kernel::MAX_NUMBERS as u64;
     const BATCHES_PER_READBACK: usize = 4;
-    const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
+
+    fn output_words(_: Base) -> usize {
+        output::WORDS
+    }
 
     fn gpu_kernels(base: Base, abilities: Abilities) -> Vec<&'static str> {
         plans(base)
@@ -46,11 +49,13 @@ impl GpuWork for Span {
         plans(base).find(|&(name, _)| name == kernel).map(|(_, plan)| kernel::shader(plan))
     }
 
-    fn encode(Batch { work: span, sample_at }: &Batch<Self>, words: &mut [u32]) {
+    fn encode(Batch { work: span, sample_at }: &Batch<Self>) -> Vec<Dispatch> {
+        let mut words = vec![0; input::WORDS];
         words[input::SIZE] = span.size() as u32;
         words[input::CUTOFF] = span.cutoff();
         words[input::SAMPLE] = *sample_at as u32 / SAMPLE_SIZE;
         write_limbs(span.base(), span.numbers().start - u128::from(input::LEAD), &mut words[input::START..]);
+        vec![Dispatch::of(span, words, None)]
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {
@@ -92,8 +97,7 @@ impl GpuWork for Span {
 #[cfg(feature = "cuda")]
 impl CudaWork for Span {
     fn cuda_kernels(base: Base) -> Vec<&'static str> {
-        // Any card gives a block this much without being asked.
-        Self::gpu_kernels(base, Abilities { workgroup_bytes: 48 << 10, has_u64: true })
+        Self::gpu_kernels(base, Abilities::CUDA)
     }
 
     fn cuda_source(base: Base, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {

@@ -8,14 +8,12 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{BinaryOperator, Expression, Literal, Module};
 use {lendwatt_nice as nice, lendwatt_quantus as quantus};
 
-const GUARANTEED_WORKGROUP_BYTES: u32 = 16_384;
 /// For one function's variables, and for the private ones.
 const SAFARIS_VARIABLE_BYTES: u32 = 8192;
 
 fn translated(wgsl: &str, capabilities: Capabilities) -> Module {
     let module = naga::front::wgsl::parse_str(wgsl).unwrap();
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).unwrap();
-    assert!(module.entry_points[0].workgroup_size.iter().product::<u32>() <= 256);
     assert_eq!(what_metal_miscompiles(&module, &info), None);
 
     let options = msl::Options { lang_version: (2, 3), ..Default::default() };
@@ -71,18 +69,37 @@ fn what_metal_miscompiles(module: &Module, info: &ModuleInfo) -> Option<&'static
 }
 
 fn check_variants<W: GpuWork>(kind: W::Kind) {
-    let offered = |workgroup_bytes, has_u64| W::gpu_kernels(kind, Abilities { workgroup_bytes, has_u64 });
-    assert!(!offered(GUARANTEED_WORKGROUP_BYTES, false).is_empty());
-    for kernel in offered(u32::MAX, true) {
-        let needs_u64 = !offered(u32::MAX, false).contains(&kernel);
+    let all = Abilities::UNLIMITED;
+    assert!(!W::gpu_kernels(kind, Abilities::GUARANTEED).is_empty());
+    let mut seen = Vec::new();
+    for kernel in W::gpu_kernels(kind, all) {
+        let is_offered = |abilities| W::gpu_kernels(kind, abilities).contains(&kernel);
+        let needs_u64 = !is_offered(Abilities { has_u64: false, ..all });
         let capabilities = if needs_u64 { Capabilities::SHADER_INT64 } else { Capabilities::empty() };
-        let module = translated(&W::wgsl(kind, kernel).unwrap(), capabilities);
+        for pass in W::passes(kind, kernel) {
+            if seen.contains(&pass) {
+                continue;
+            }
+            seen.push(pass);
+            let module = translated(&W::wgsl(kind, pass).unwrap(), capabilities);
 
-        let shared =
-            module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::WorkGroup);
-        let bytes: u32 = shared.map(|(_, it)| module.types[it.ty].inner.size(module.to_ctx())).sum();
-        let is_offered_less = offered(bytes - 1, true).contains(&kernel);
-        assert!(bytes <= GUARANTEED_WORKGROUP_BYTES || !is_offered_less, "{kernel} understates its memory");
+            let shared =
+                module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::WorkGroup);
+            let bytes: u32 = shared.map(|(_, it)| module.types[it.ty].inner.size(module.to_ctx())).sum();
+            if bytes > Abilities::GUARANTEED.workgroup_bytes {
+                assert!(
+                    !is_offered(Abilities { workgroup_bytes: bytes - 1, ..all }),
+                    "{pass} understates its memory"
+                );
+            }
+            let threads: u32 = module.entry_points[0].workgroup_size.iter().product();
+            if threads > Abilities::GUARANTEED.workgroup_threads {
+                assert!(
+                    !is_offered(Abilities { workgroup_threads: threads - 1, ..all }),
+                    "{pass} understates its threads"
+                );
+            }
+        }
     }
 }
 

@@ -12,9 +12,26 @@ use cudarc::driver::{
     PushKernelArg,
 };
 use futures_util::FutureExt;
+use kernels_u32::SCRATCH_WORDS;
 
 use super::{Source, explain};
-use crate::gpu::{Buffers, Dispatch, HUNG_AFTER, Inputs, Poller, Program, Reading};
+use crate::gpu::{Dispatch, HUNG_AFTER, Inputs, Poller, Program, Reading};
+
+/// Made when a program first needs it. A stream runs in order, so all can share it.
+pub type Scratch = Rc<RefCell<Option<CudaSlice<u32>>>>;
+
+pub struct Pass {
+    function: CudaFunction,
+    threads: u32,
+    shared_bytes: u32,
+}
+
+impl Pass {
+    pub fn new(module: &Arc<CudaModule>, source: &Source) -> Result<Self, DriverError> {
+        let function = module.load_function(source.entry)?;
+        Ok(Self { function, threads: source.threads, shared_bytes: source.shared_bytes })
+    }
+}
 
 pub struct Function {
     loaded: Rc<RefCell<Loaded>>,
@@ -24,9 +41,8 @@ pub struct Function {
 /// A stream runs in order, so dispatches can share their buffers.
 struct Loaded {
     stream: Arc<CudaStream>,
-    function: CudaFunction,
-    threads: u32,
-    shared_bytes: u32,
+    passes: Vec<Pass>,
+    scratch: Scratch,
     inputs: Inputs<CudaSlice<u32>>,
     output: CudaSlice<u32>,
     /// Host memory that the card can fill without holding up the caller. Freeing it waits for the whole
@@ -38,17 +54,19 @@ struct Loaded {
 impl Function {
     pub fn new(
         stream: Arc<CudaStream>,
-        module: &Arc<CudaModule>,
-        source: &Source,
-        buffers: Buffers,
+        passes: Vec<Pass>,
+        output_words: usize,
+        scratch: &Scratch,
         poller: Poller,
     ) -> Result<Self, DriverError> {
+        if passes.len() > 1 && scratch.borrow().is_none() {
+            scratch.replace(Some(stream.alloc_zeros(SCRATCH_WORDS)?));
+        }
         let loaded = Loaded {
-            function: module.load_function(source.entry)?,
-            threads: source.threads,
-            shared_bytes: source.shared_bytes,
+            passes,
+            scratch: scratch.clone(),
             inputs: Inputs::default(),
-            output: stream.alloc_zeros(buffers.output_words)?,
+            output: stream.alloc_zeros(output_words)?,
             readbacks: Vec::new(),
             spare_readbacks: Vec::new(),
             stream,
@@ -68,16 +86,23 @@ impl Loaded {
         let input = self.inputs.buffer_for(dispatch, |words| self.stream.clone_htod(words))?;
         self.stream.memcpy_htod(&dispatch.input, input)?;
         self.stream.memset_zeros(&mut self.output)?;
-        let shape = LaunchConfig {
-            grid_dim: (dispatch.workgroups, 1, 1),
-            block_dim: (self.threads, 1, 1),
-            shared_mem_bytes: self.shared_bytes,
-        };
-        // CubeCL's kernels take a third pointer, which ours never follow. The others ignore it.
-        let unused = 0u64;
-        let mut launch = self.stream.launch_builder(&self.function);
-        // SAFETY: a `Source` takes these buffers, and keeps within them.
-        unsafe { launch.arg(&*input).arg(&mut self.output).arg(&unused).launch(shape) }?;
+        let mut scratch = self.scratch.borrow_mut();
+        for (pass, &workgroups) in self.passes.iter().zip(&dispatch.workgroups) {
+            let shape = LaunchConfig {
+                grid_dim: (workgroups, 1, 1),
+                block_dim: (pass.threads, 1, 1),
+                shared_mem_bytes: pass.shared_bytes,
+            };
+            // CubeCL's kernels take one more pointer, which ours never follow. The others ignore it.
+            let unused = 0u64;
+            let mut launch = self.stream.launch_builder(&pass.function);
+            launch.arg(&*input).arg(&mut self.output);
+            if let Some(scratch) = scratch.as_mut() {
+                launch.arg(scratch);
+            }
+            // SAFETY: a `Source` takes these buffers, and keeps within them.
+            unsafe { launch.arg(&unused).launch(shape) }?;
+        }
 
         let readback = self.spare_readbacks.pop().unwrap_or(self.readbacks.len());
         if readback == self.readbacks.len() {

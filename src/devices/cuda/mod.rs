@@ -10,16 +10,16 @@ use std::sync::Arc;
 
 use crate::gpu::not_compiled;
 use async_trait::async_trait;
-use cudarc::driver::{CudaContext, CudaModule, CudaStream};
+use cudarc::driver::{CudaContext, CudaStream};
 use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
 
 use super::cache::Cache;
 use super::card_api::CardApi;
-use super::gpu::{Buffers, Dispatch, GpuWork, Poller, Program, aside, batching, load_with_exact_form};
+use super::gpu::{Dispatch, GpuWork, Poller, Program, aside, batching, load_with_exact_form};
 pub(super) use driver::apis;
 use driver::explain;
-use function::Function;
+use function::{Function, Pass, Scratch};
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
 pub use nvrtc::{Compiled, Nvrtc};
 pub(super) use sensors::vitals;
@@ -32,9 +32,9 @@ pub trait CudaWork: GpuWork {
     fn oldest_capability(_kernel: &str) -> (i32, i32) {
         (0, 0)
     }
-    fn cuda_source(kind: Self::Kind, kernel: &str) -> Result<Source, Fault>;
-    /// The kernel compiled ahead, for machines with no NVRTC.
-    fn shipped_ptx(_kind: Self::Kind, _kernel: &str) -> Option<&'static str> {
+    fn cuda_source(kind: Self::Kind, pass: &str) -> Result<Source, Fault>;
+    /// The pass compiled ahead, for machines with no NVRTC.
+    fn shipped_ptx(_kind: Self::Kind, _pass: &str) -> Option<&'static str> {
         None
     }
 }
@@ -42,7 +42,7 @@ pub trait CudaWork: GpuWork {
 #[derive(Clone)]
 pub struct Source {
     pub text: String,
-    /// Takes the input and the output. It must keep within them.
+    /// Takes the input, the output and any scratch buffer. It must keep within them.
     pub entry: &'static str,
     pub threads: u32,
     /// How many blocks should fit on a multiprocessor. The text has it as the macro `BLOCKS`.
@@ -82,6 +82,7 @@ pub struct Cuda {
     cache: Cache,
     /// In place of each kernel's own.
     blocks: Option<u32>,
+    scratch: Scratch,
     poller: Poller,
 }
 
@@ -90,7 +91,14 @@ impl Cuda {
         let ordinal = api.ordinal;
         let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
         let identity = Identity::new("cuda", &api.name);
-        let cuda = Self { identity, stream: stream.await?, cache, blocks, poller: Poller::default() };
+        let cuda = Self {
+            identity,
+            stream: stream.await?,
+            cache,
+            blocks,
+            scratch: Scratch::default(),
+            poller: Poller::default(),
+        };
         cuda.prove_that_it_computes().await?;
         Ok(cuda)
     }
@@ -108,8 +116,9 @@ impl Cuda {
         let source =
             Source { text: text.into(), entry: "proof", threads: THREADS, blocks: 1, shared_bytes: 0 };
         let function =
-            self.function(&module, &source, Buffers { input_words: 1, output_words: THREADS as usize })?;
-        let output = function.run(&[Dispatch { input: vec![FACTOR], table: None, workgroups: 1 }]).await?;
+            self.function(vec![Pass::new(&module, &source).map_err(explain)?], THREADS as usize)?;
+        let output =
+            function.run(&[Dispatch { input: vec![FACTOR], table: None, workgroups: vec![1] }]).await?;
         if output.into_iter().eq((1..=THREADS).map(|thread| thread.wrapping_mul(FACTOR))) {
             Ok(())
         } else {
@@ -117,13 +126,17 @@ impl Cuda {
         }
     }
 
+    /// A program of one pass, which has no shipped form.
+    pub async fn compile(&self, source: Source, output_words: usize) -> Result<Rc<dyn Program>, Fault> {
+        Ok(Rc::new(self.function(vec![self.pass(source, || None).await?], output_words)?))
+    }
+
     /// Each NVRTC is tried, since one may be too old or too new for the card or the driver. Then `shipped` is.
-    pub async fn compile(
+    async fn pass(
         &self,
         source: Source,
         shipped: impl FnOnce() -> Option<&'static str> + Send + 'static,
-        buffers: Buffers,
-    ) -> Result<Rc<dyn Program>, Fault> {
+    ) -> Result<Pass, Fault> {
         let source = Source { blocks: self.blocks.unwrap_or(source.blocks), ..source };
         let (context, cache, to_compile) =
             (self.stream.context().clone(), self.cache.clone(), source.clone());
@@ -137,16 +150,12 @@ impl Cuda {
                 })
                 .or_else(|why| shipped().map_or(Err(why), |ptx| load(Ptx::from_src(ptx))))
         });
-        Ok(Rc::new(self.function(&module.await?, &source, buffers)?))
+        Pass::new(&module.await?, &source).map_err(explain)
     }
 
-    fn function(
-        &self,
-        module: &Arc<CudaModule>,
-        source: &Source,
-        buffers: Buffers,
-    ) -> Result<Function, Fault> {
-        Function::new(self.stream.clone(), module, source, buffers, self.poller.clone()).map_err(explain)
+    fn function(&self, passes: Vec<Pass>, output_words: usize) -> Result<Function, Fault> {
+        Function::new(self.stream.clone(), passes, output_words, &self.scratch, self.poller.clone())
+            .map_err(explain)
     }
 }
 
@@ -165,13 +174,19 @@ impl<W: CudaWork> Device<W> for Cuda {
         let mut kernels = W::cuda_kernels(kind);
         kernels.retain(|kernel| W::oldest_capability(kernel) <= capability);
         let Err(why) = Nvrtc::all() else { return Ok(kernels) };
-        kernels.retain(|kernel| W::shipped_ptx(kind, kernel).is_some());
+        kernels
+            .retain(|kernel| W::passes(kind, kernel).iter().all(|pass| W::shipped_ptx(kind, pass).is_some()));
         if kernels.is_empty() { Err(why) } else { Ok(kernels) }
     }
 
     async fn load(&self, kind: W::Kind, name: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
         let compile = async |name: &'static str| {
-            self.compile(W::cuda_source(kind, name)?, move || W::shipped_ptx(kind, name), W::BUFFERS).await
+            let mut passes = Vec::new();
+            for pass in W::passes(kind, name) {
+                passes
+                    .push(self.pass(W::cuda_source(kind, pass)?, move || W::shipped_ptx(kind, pass)).await?);
+            }
+            Ok(Rc::new(self.function(passes, W::output_words(kind))?) as Rc<dyn Program>)
         };
         load_with_exact_form(name, compile).await
     }

@@ -8,6 +8,7 @@ mod pipeline;
 mod poller;
 mod work;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -21,7 +22,7 @@ use pipeline::Pipeline;
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) use poller::Poller;
 pub use work::{Abilities, GpuWork, Table};
-pub use work::{Buffers, Dispatch, Program, Reading};
+pub use work::{Dispatch, Program, Reading};
 pub(super) use work::{Inputs, batching};
 
 /// How long a device that is being closed may take over the work that it still has.
@@ -39,14 +40,19 @@ struct Link {
     queue: wgpu::Queue,
     /// The first thing that went wrong outside any call. After it, no output is believed.
     failure: Arc<OnceLock<String>>,
+    /// Made when a program first needs it. A queue runs in order, so all can share it.
+    scratch: Rc<OnceCell<wgpu::Buffer>>,
     #[cfg(not(target_arch = "wasm32"))]
     poller: Poller,
 }
 
 impl Gpu {
     pub async fn open(adapter: &wgpu::Adapter, identity: Identity) -> Result<Self, Fault> {
+        let offered = adapter.limits();
         let required_limits = wgpu::Limits {
-            max_compute_workgroup_storage_size: adapter.limits().max_compute_workgroup_storage_size,
+            max_compute_workgroup_storage_size: offered.max_compute_workgroup_storage_size,
+            max_compute_invocations_per_workgroup: offered.max_compute_invocations_per_workgroup,
+            max_compute_workgroup_size_x: offered.max_compute_workgroup_size_x,
             ..wgpu::Limits::downlevel_defaults()
         };
         let descriptor = wgpu::DeviceDescriptor {
@@ -79,6 +85,7 @@ impl Gpu {
                 device,
                 queue,
                 failure,
+                scratch: Rc::default(),
                 #[cfg(not(target_arch = "wasm32"))]
                 poller: Poller::default(),
             },
@@ -89,9 +96,9 @@ impl Gpu {
         &self.identity
     }
 
-    /// The shader must end, and must keep within its buffers: natively, nothing checks that it does.
-    pub async fn compile(&self, wgsl: String, buffers: Buffers) -> Result<Rc<dyn Program>, Fault> {
-        Ok(Rc::new(Pipeline::compile(self.link.clone(), wgsl, buffers).await?))
+    /// Each pass is WGSL. It must end, and must keep within its buffers: natively, nothing checks that it does.
+    pub async fn compile(&self, passes: Vec<String>, output_words: usize) -> Result<Rc<dyn Program>, Fault> {
+        Ok(Rc::new(Pipeline::compile(self.link.clone(), passes, output_words).await?))
     }
 }
 
@@ -132,14 +139,22 @@ impl<W: GpuWork> Device<W> for Gpu {
 
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
         let device = &self.link.device;
+        let limits = device.limits();
         let abilities = Abilities {
-            workgroup_bytes: device.limits().max_compute_workgroup_storage_size,
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            workgroup_threads: limits
+                .max_compute_invocations_per_workgroup
+                .min(limits.max_compute_workgroup_size_x),
             has_u64: device.features().contains(wgpu::Features::SHADER_INT64),
         };
         Ok(W::gpu_kernels(kind, abilities))
     }
 
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault> {
-        load_with_exact_form(kernel, async |name| self.compile(W::wgsl(kind, name)?, W::BUFFERS).await).await
+        let compile = async |name| {
+            let passes = W::passes(kind, name).into_iter().map(|pass| W::wgsl(kind, pass));
+            self.compile(passes.collect::<Result<_, _>>()?, W::output_words(kind)).await
+        };
+        load_with_exact_form(kernel, compile).await
     }
 }

@@ -1,15 +1,16 @@
-//! One compiled shader, and the launching of it.
+//! A program's compiled shaders, and the launching of them.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
+use kernels_u32::SCRATCH_WORDS;
 use lendwatt_engine::Fault;
 use tokio::sync::oneshot;
 use wgpu::{BufferUsages, ErrorFilter};
 
-use super::{Buffers, Dispatch, Inputs, Link, Program, Reading};
+use super::{Dispatch, Inputs, Link, Program, Reading};
 
 /// The refusal of a driver's own compiler, such as Metal's or DX12's, is an internal error. In a browser wgpu
 /// panics on those, and the pipeline's layout is then invalid anyway.
@@ -23,36 +24,49 @@ const WRITABLE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_DS
 /// A queue runs in order, so dispatches can share their buffers.
 pub(super) struct Pipeline {
     link: Link,
-    pipeline: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
-    inputs: RefCell<Inputs<(wgpu::Buffer, wgpu::BindGroup)>>,
+    passes: Vec<(wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
+    /// Each with its bindings for every pass.
+    inputs: RefCell<Inputs<(wgpu::Buffer, Vec<wgpu::BindGroup>)>>,
     output: wgpu::Buffer,
 }
 
 impl Pipeline {
-    pub async fn compile(link: Link, wgsl: String, buffers: Buffers) -> Result<Self, Fault> {
-        let device = link.device.clone();
-        let compiled = cfg_select! {
-            // A browser compiles in another process.
-            target_arch = "wasm32" => compile(&device, wgsl).await,
-            _ => super::aside(move || compile(&device, wgsl).now_or_never().expect("only a browser waits")).await,
-        };
-        let (pipeline, layout) = compiled?;
-        let output = link.buffer(buffers.output_words, WRITABLE | BufferUsages::COPY_SRC);
-        Ok(Self { link, pipeline, layout, inputs: RefCell::default(), output })
+    pub async fn compile(link: Link, texts: Vec<String>, output_words: usize) -> Result<Self, Fault> {
+        let mut passes = Vec::new();
+        for wgsl in texts {
+            let device = link.device.clone();
+            let compiled = cfg_select! {
+                // A browser compiles in another process.
+                target_arch = "wasm32" => compile(&device, wgsl).await,
+                _ => super::aside(move || compile(&device, wgsl).now_or_never().expect("only a browser waits")).await,
+            };
+            passes.push(compiled?);
+        }
+        let output = link.buffer(output_words, WRITABLE | BufferUsages::COPY_SRC);
+        Ok(Self { link, passes, inputs: RefCell::default(), output })
     }
 
-    fn bind(&self, words: &[u32]) -> (wgpu::Buffer, wgpu::BindGroup) {
+    fn bind(&self, words: &[u32]) -> (wgpu::Buffer, Vec<wgpu::BindGroup>) {
         let input = self.link.buffer(words.len(), WRITABLE);
         self.link.queue.write_buffer(&input, 0, bytemuck::cast_slice(words));
-        let bindings = self.link.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.layout,
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: input.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: self.output.as_entire_binding() },
-            ],
-        });
+        let mut buffers = vec![&input, &self.output];
+        if self.passes.len() > 1 {
+            buffers.push(
+                self.link.scratch.get_or_init(|| self.link.buffer(SCRATCH_WORDS, BufferUsages::STORAGE)),
+            );
+        }
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let bind = |layout| {
+            self.link.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries: &entries,
+            })
+        };
+        let bindings = self.passes.iter().map(|(_, layout)| bind(layout)).collect();
         (input, bindings)
     }
 
@@ -67,9 +81,13 @@ impl Pipeline {
         let mut encoder = self.link.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&self.output, 0, None);
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &*bindings, &[]);
-        pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
+        for (((pipeline, _), bindings), &workgroups) in
+            self.passes.iter().zip(&*bindings).zip(&dispatch.workgroups)
+        {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, bindings, &[]);
+            pass.dispatch_workgroups(workgroups, 1, 1);
+        }
         drop(pass);
         let bytes = self.output.size();
         encoder.copy_buffer_to_buffer(&self.output, 0, readback, slot * bytes, bytes);

@@ -15,50 +15,62 @@ pub trait GpuWork: Work {
     const PER_WORKGROUP: u64;
     const MAX_BATCH: u64;
     const BATCHES_PER_READBACK: usize;
-    const BUFFERS: Buffers;
 
+    /// Of one dispatch.
+    fn output_words(kind: Self::Kind) -> usize;
     /// The kernels that such a device can run, the likeliest winner first.
     fn gpu_kernels(kind: Self::Kind, abilities: Abilities) -> Vec<&'static str>;
-    fn shader(kind: Self::Kind, kernel: &str) -> Option<Shader>;
+    /// The names of the shaders that a kernel runs, one after another. Several share a scratch buffer.
+    fn passes(_kind: Self::Kind, kernel: &'static str) -> Vec<&'static str> {
+        vec![kernel]
+    }
+    fn shader(kind: Self::Kind, pass: &str) -> Option<Shader>;
     /// For a kernel that is allowed a rare wrong answer, the one that is not.
     fn exact_form(_kernel: &str) -> Option<&'static str> {
         None
     }
-    fn encode(batch: &Batch<Self>, input: &mut [u32]);
-    /// Words that follow the input, and that many batches share.
-    fn table(&self) -> Table {
-        Table::default()
-    }
-    /// The output may hold anything at all. The engine verifies what is made of it.
-    fn decode(batch: &Batch<Self>, output: &[u32]) -> Outcome<Self>;
+    fn encode(batch: &Batch<Self>) -> Vec<Dispatch>;
+    /// The dispatches' outputs, end to end, may hold anything at all. The engine verifies what is made of them.
+    fn decode(batch: &Batch<Self>, outputs: &[u32]) -> Outcome<Self>;
 
-    fn wgsl(kind: Self::Kind, kernel: &str) -> Result<String, Fault> {
-        Self::shader(kind, kernel)
-            .ok_or(not_compiled("there is no such kernel"))?
-            .wgsl()
-            .map_err(not_compiled)
+    fn wgsl(kind: Self::Kind, pass: &str) -> Result<String, Fault> {
+        Self::shader(kind, pass).ok_or(not_compiled("there is no such kernel"))?.wgsl().map_err(not_compiled)
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Abilities {
     pub workgroup_bytes: u32,
+    pub workgroup_threads: u32,
     pub has_u64: bool,
 }
 
-/// Every program reads one buffer, and writes to one that has been zeroed.
-#[derive(Clone, Copy)]
-pub struct Buffers {
-    pub input_words: usize,
-    pub output_words: usize,
+impl Abilities {
+    /// What WebGPU promises of every device.
+    pub const GUARANTEED: Self = Self { workgroup_bytes: 16 << 10, workgroup_threads: 256, has_u64: false };
+    /// What any CUDA card gives a block without being asked.
+    pub const CUDA: Self = Self { workgroup_bytes: 48 << 10, workgroup_threads: 1024, has_u64: true };
+    pub const UNLIMITED: Self =
+        Self { workgroup_bytes: u32::MAX, workgroup_threads: u32::MAX, has_u64: true };
 }
 
+/// Words that follow the input, and that many dispatches share.
 pub type Table = Option<Arc<[u32]>>;
 
+/// One run of a program's passes. They read the input, and write to an output that has been zeroed. The scratch
+/// buffer holds whatever was last left there, by any program.
 pub struct Dispatch {
     pub input: Vec<u32>,
     pub table: Table,
-    pub workgroups: u32,
+    /// For each pass.
+    pub workgroups: Vec<u32>,
+}
+
+impl Dispatch {
+    /// For a program of one pass.
+    pub fn of<W: GpuWork>(work: &W, input: Vec<u32>, table: Table) -> Self {
+        Self { input, table, workgroups: vec![work.size().div_ceil(W::PER_WORKGROUP) as u32] }
+    }
 }
 
 /// A program's input buffers, each of which ends in a table. So a table is sent to the device only once.
@@ -112,21 +124,18 @@ pub struct GpuKernel(pub Rc<dyn Program>);
 
 impl<W: GpuWork> Kernel<W> for GpuKernel {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
-        let dispatch = |batch: &Batch<W>| {
-            let mut input = vec![0; W::BUFFERS.input_words];
-            W::encode(batch, &mut input);
-            Dispatch {
-                input,
-                table: batch.work.table(),
-                workgroups: batch.work.size().div_ceil(W::PER_WORKGROUP) as u32,
-            }
-        };
-        let (reading, batches) =
-            (self.0.run(&Vec::from_iter(batches.iter().map(dispatch))), batches.to_vec());
+        let mut dispatches = Vec::new();
+        let mut places = Vec::new();
+        for batch in batches {
+            let words = W::output_words(batch.work.kind());
+            let start = dispatches.len() * words;
+            dispatches.extend(W::encode(batch));
+            places.push((batch.clone(), start..dispatches.len() * words));
+        }
+        let reading = self.0.run(&dispatches);
         async move {
             let words = reading.await?;
-            let outputs = words.chunks_exact(W::BUFFERS.output_words);
-            Ok(batches.iter().zip(outputs).map(|(batch, output)| W::decode(batch, output)).collect())
+            Ok(places.into_iter().map(|(batch, place)| W::decode(&batch, &words[place])).collect())
         }
         .boxed_local()
     }

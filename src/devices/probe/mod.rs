@@ -10,12 +10,12 @@ use lendwatt_engine::Fault;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::gpu::{Buffers, Dispatch, Gpu, Program};
+use super::gpu::{Dispatch, Gpu, Program};
 pub use chains::Chain;
 use lendwatt_engine::{Clock, Identity};
 
 const WORKGROUP: u32 = 256;
-const BUFFERS: Buffers = Buffers { input_words: 5, output_words: 7 };
+const OUTPUT_WORDS: usize = 7;
 /// Far from the two seconds or so after which a watchdog resets a card.
 const SUBMISSION_TIME: Duration = Duration::from_millis(50);
 /// A readback's delay blurs anything shorter, so a fast card does its lanes many times over.
@@ -71,7 +71,8 @@ pub struct ChainReport {
 }
 
 pub async fn of_gpu(gpu: &Gpu, settings: Settings, clock: &dyn Clock) -> Result<Report, Fault> {
-    probe(gpu.identity(), async |chain| gpu.compile(chain.wgsl(), BUFFERS).await, settings, clock).await
+    probe(gpu.identity(), async |chain| gpu.compile(vec![chain.wgsl()], OUTPUT_WORDS).await, settings, clock)
+        .await
 }
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -84,7 +85,7 @@ pub async fn of_api(
     if api.backend == super::Backend::Cuda {
         super::cuda::Nvrtc::all()?;
         let cuda = super::cuda::Cuda::open(api, Default::default(), None).await?;
-        let compile = async |chain: Chain| cuda.compile(chain.cuda(), || None, BUFFERS).await;
+        let compile = async |chain: Chain| cuda.compile(chain.cuda(), OUTPUT_WORDS).await;
         return probe(cuda.identity(), compile, settings, clock).await;
     }
     of_gpu(&super::gpu::adapters::open(api).await?, settings, clock).await
@@ -124,7 +125,7 @@ impl Trial<'_> {
         while timed < reps {
             let seed = 0x85eb_ca6b_u32.wrapping_mul(timed + 1);
             let (time, output) = self.run(&vec![pieces.clone(); passes as usize].concat(), seed).await?;
-            let last = output.len() - BUFFERS.output_words;
+            let last = output.len() - OUTPUT_WORDS;
             is_correct &= output[..3] == self.chain.on_cpu(0, seed, steps)
                 && output[last + 3..last + 6] == self.chain.on_cpu(lanes - 1, seed, steps);
             if time < SHORTEST_TIMING && passes < MAX_PASSES {
@@ -165,7 +166,7 @@ impl Trial<'_> {
         let dispatch = |lanes: &Range<u32>| Dispatch {
             input: vec![lanes.start, lanes.end, self.settings.lanes - 1, self.settings.steps, seed],
             table: None,
-            workgroups: (lanes.end - lanes.start).div_ceil(WORKGROUP),
+            workgroups: vec![(lanes.end - lanes.start).div_ceil(WORKGROUP)],
         };
         let began = self.clock.now();
         let output = self.program.run(&Vec::from_iter(pieces.iter().map(dispatch))).await?;

@@ -12,7 +12,7 @@ use super::{Field, Finds, Method, Scheme};
 use crate::Find;
 #[cfg(feature = "cuda")]
 use lendwatt_devices::cuda::{CudaWork, Source};
-use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork, Table};
+use lendwatt_devices::gpu::{Abilities, Dispatch, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 
 const _: () = assert!(FRACTION_BITS == kernel::FRACTION_BITS);
@@ -102,7 +102,10 @@ impl GpuWork for Field {
     /// WebGPU guarantees no more workgroups than this.
     const MAX_BATCH: u64 = 65_535;
     const BATCHES_PER_READBACK: usize = 4;
-    const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
+
+    fn output_words(_: Scheme) -> usize {
+        output::WORDS
+    }
 
     fn gpu_kernels(scheme: Scheme, _: Abilities) -> Vec<&'static str> {
         kernels(scheme).iter().map(|&(name, _)| name).collect()
@@ -112,7 +115,8 @@ impl GpuWork for Field {
         shader(scheme, kernel, false)
     }
 
-    fn encode(Batch { work: field, sample_at }: &Batch<Self>, words: &mut [u32]) {
+    fn encode(Batch { work: field, sample_at }: &Batch<Self>) -> Vec<Dispatch> {
+        let mut words = vec![0; input::WORDS];
         let (scheme, stretch, numbers) = (field.scheme, &field.stretches[0], field.numbers());
         let (origin, tops) = field.origin();
         if let Some(Tables { taken, growth, .. }) = field.tables().as_deref() {
@@ -138,10 +142,9 @@ impl GpuWork for Field {
             crate::gpu::write_limbs(scheme.base, number, &mut words[at..][..input::LIMBS]);
         }
         words[input::ROOTS..].iter_mut().zip(roots(scheme.base)).for_each(|(word, root)| *word = root);
-    }
-
-    fn table(&self) -> Table {
-        self.tables().map(|tables| tables.words.get_or_init(|| table_words(self.scheme, &tables)).clone())
+        let table =
+            field.tables().map(|tables| tables.words.get_or_init(|| table_words(scheme, &tables)).clone());
+        vec![Dispatch::of(field, words, table)]
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {

@@ -15,7 +15,7 @@ use kernels_u32::quantus::buffers::{input, output};
 use kernels_u32::quantus::{self as kernel, Plan, SAMPLE_SIZE, VARIANTS};
 
 use super::{Span, SpanFindings, Walk};
-use lendwatt_devices::gpu::{Abilities, Buffers, GpuWork};
+use lendwatt_devices::gpu::{Abilities, Dispatch, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 use tables::{DIAGONAL, limbs, round_constants};
 
@@ -28,7 +28,10 @@ impl GpuWork for Span {
     const MAX_BATCH: u64 = kernel::MAX_NONCES as u64;
     /// Whatever is queued delays a new job.
     const BATCHES_PER_READBACK: usize = 1;
-    const BUFFERS: Buffers = Buffers { input_words: input::WORDS, output_words: output::WORDS };
+
+    fn output_words(_: Walk) -> usize {
+        output::WORDS
+    }
 
     #[cfg_attr(target_arch = "wasm32", expect(unused_variables, reason = "a browser has only exact kernels"))]
     fn gpu_kernels(walk: Walk, abilities: Abilities) -> Vec<&'static str> {
@@ -49,11 +52,6 @@ impl GpuWork for Span {
         }
     }
 
-    #[cfg(not(target_arch = "wasm32"))]
-    fn table(&self) -> lendwatt_devices::gpu::Table {
-        Some(wide::fast::TABLE.clone())
-    }
-
     fn shader(walk: Walk, kernel: &str) -> Option<Shader> {
         #[cfg(not(target_arch = "wasm32"))]
         if let Some(shader) = wide::shader(walk, kernel) {
@@ -64,7 +62,8 @@ impl GpuWork for Span {
         Some(kernel::shader(Plan { arithmetic, on_line, slopes: walk.slopes(), diagonal: *DIAGONAL }))
     }
 
-    fn encode(batch: &Batch<Self>, words: &mut [u32]) {
+    fn encode(batch: &Batch<Self>) -> Vec<Dispatch> {
+        let mut words = vec![0; input::WORDS];
         let Span { header, walk, origin, first, .. } = batch.work;
         let target = batch.work.top_of_target();
         words[input::SIZE] = batch.work.size() as u32;
@@ -78,6 +77,11 @@ impl GpuWork for Span {
         for (word, value) in words[input::OPENING_STATE..].iter_mut().zip(narrow.chain(wide)) {
             *word = value;
         }
+        let table = cfg_select! {
+            target_arch = "wasm32" => None,
+            _ => Some(wide::fast::TABLE.clone()),
+        };
+        vec![Dispatch::of(&batch.work, words, table)]
     }
 
     fn decode(batch: &Batch<Self>, words: &[u32]) -> Outcome<Self> {

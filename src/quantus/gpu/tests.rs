@@ -6,14 +6,14 @@ use kernels_u32::Shader;
 use super::wide::field::{P, Sum, fold, multiply_add};
 use super::wide::{Shape, VARIANTS, loose};
 use lendwatt_devices::cards::{CardApi, Inventory};
-use lendwatt_devices::gpu::{Buffers, Dispatch, Program, adapters};
+use lendwatt_devices::gpu::{Dispatch, Program, adapters};
 use lendwatt_devices::{Backend, Choice};
 
 const WORDS: [u32; 5] = [0, 1, 1 << 31, u32::MAX - 1, u32::MAX];
 /// Both its columns can overflow.
 const OVERFLOWING: u64 = 0x9964_f570_e718_8037;
 const CASES: usize = 16_384;
-const BUFFERS: Buffers = Buffers { input_words: 6 * CASES, output_words: 6 * CASES };
+const OUTPUT_WORDS: usize = 6 * CASES;
 
 fn api(is_cuda: bool) -> CardApi {
     let choice = Choice { allow_software: true, ..Choice::default() };
@@ -35,7 +35,7 @@ async fn check_but_near_edges(program: &dyn Program, margin: u32, expected: impl
     };
     let input = Vec::from_iter((0..6 * CASES).map(word));
     let output = program
-        .run(&[Dispatch { input: input.clone(), table: None, workgroups: CASES as u32 / 64 }])
+        .run(&[Dispatch { input: input.clone(), table: None, workgroups: vec![CASES as u32 / 64] }])
         .await
         .unwrap();
     let elements =
@@ -76,7 +76,7 @@ async fn the_64_bit_shaders_are_exact() {
     let gpu = adapters::open(&api(false)).await.unwrap();
     for (_, shape) in VARIANTS {
         let shader = Shader::new(64, |scope, input, output| exercise::expand(scope, input, output, shape));
-        let program = gpu.compile(shader.wgsl().unwrap(), BUFFERS).await.unwrap();
+        let program = gpu.compile(vec![shader.wgsl().unwrap()], OUTPUT_WORDS).await.unwrap();
         check(&*program, |[a, b, c]| [a * b + c, a * b, (a >> 2) + (b >> 2 << 32)]).await;
     }
 }
@@ -101,8 +101,10 @@ fn exercise_loosely(input: &Array<u32>, output: &mut Array<Atomic<u32>>) {
 #[tokio::test]
 async fn the_fast_shader_is_wrong_only_where_a_word_is_about_to_wrap() {
     let gpu = adapters::open(&api(false)).await.unwrap();
-    let program =
-        gpu.compile(Shader::new(64, exercise_loosely::expand).wgsl().unwrap(), BUFFERS).await.unwrap();
+    let program = gpu
+        .compile(vec![Shader::new(64, exercise_loosely::expand).wgsl().unwrap()], OUTPUT_WORDS)
+        .await
+        .unwrap();
     check_but_near_edges(&*program, 1 << 10, |[a, b, c]| {
         [a * b + c, a * u128::from(OVERFLOWING) + c, 27 * a + b]
     })
@@ -126,6 +128,6 @@ async fn the_exact_cuda_form_is_exact() {
     let text = [include_str!("cuda/field.cu"), exercise].concat();
     let source = Source { text, entry: "exercise", threads: 64, blocks: 1, shared_bytes: 0 };
     let cuda = Cuda::open(&api(true), Default::default(), None).await.unwrap();
-    let program = cuda.compile(source, || None, BUFFERS).await.unwrap();
+    let program = cuda.compile(source, OUTPUT_WORDS).await.unwrap();
     check(&*program, |[a, b, c]| [a * b + c, a * a % u128::from(P) * b, 2 * a + b + c]).await;
 }

@@ -106,7 +106,7 @@ async fn every_kernel_conforms(choice: fn(&str) -> Choice) {
 
     let is_hardware = crate::has_hardware_gpu();
     let abilities =
-        Abilities { workgroup_bytes: if is_hardware { 48 << 10 } else { 32 << 10 }, has_u64: false };
+        Abilities { workgroup_bytes: if is_hardware { 48 << 10 } else { 32 << 10 }, ..Abilities::GUARANTEED };
     let spread = [10, 17, 32, 40, 49, 50, 57, 64, 65, 97];
     let bases = Base::all().filter(|base| is_hardware || spread.contains(&base.get()));
     let cases = cases(&Vec::from_iter(bases));

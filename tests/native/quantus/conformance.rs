@@ -107,7 +107,7 @@ async fn every_instruction_set_of_this_cpu() {
 fn wgpu_choices() -> impl Iterator<Item = Choice> {
     use lendwatt_devices::gpu::{Abilities, GpuWork};
 
-    let abilities = Abilities { workgroup_bytes: u32::MAX, has_u64: true };
+    let abilities = Abilities::UNLIMITED;
     Span::gpu_kernels(lendwatt_quantus::Walk::Consecutive, abilities).into_iter().map(crate::wgpu_choice)
 }
 
@@ -206,17 +206,15 @@ fn the_line_never_repeats_a_nonce_and_keeps_the_prefix() {
 #[tokio::test]
 async fn the_fast_shader_is_right_by_itself() {
     use lendwatt_devices::cards::Inventory;
-    use lendwatt_devices::gpu::{Dispatch, GpuWork, adapters};
+    use lendwatt_devices::gpu::{GpuWork, adapters};
 
     let cards = crate::wgpu_choice("u64-fast").cards(Inventory::of_this_machine()).unwrap().concat();
     let api = cards.iter().flat_map(|card| &card.apis).find(|it| it.backend != Backend::Cuda).unwrap();
     let (gpu, work) = (adapters::open(api).await.unwrap(), Span::for_bench().slice(0..1024));
-    let program = gpu.compile(Span::wgsl(work.kind(), "u64-fast").unwrap(), Span::BUFFERS).await.unwrap();
+    let passes = vec![Span::wgsl(work.kind(), "u64-fast").unwrap()];
+    let program = gpu.compile(passes, Span::output_words(work.kind())).await.unwrap();
 
-    let (batch, mut input) =
-        (lendwatt_engine::Batch { work, sample_at: 0 }, vec![0; Span::BUFFERS.input_words]);
-    Span::encode(&batch, &mut input);
-    let workgroups = (work.size() / Span::PER_WORKGROUP) as u32;
-    let output = program.run(&[Dispatch { input, table: work.table(), workgroups }]).await.unwrap();
+    let batch = lendwatt_engine::Batch { work, sample_at: 0 };
+    let output = program.run(&Span::encode(&batch)).await.unwrap();
     assert_eq!(Span::decode(&batch, &output).findings.checksum, work.search_plainly().checksum);
 }
