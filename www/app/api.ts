@@ -1,24 +1,35 @@
 // Requests to `lendwatt app`, which serves this page as its control panel. Their other half is `src/app/routes.rs`.
 
-export const isApp = "app" in document.documentElement.dataset;
-
 const KEY_NAME = "lendwatt-app-key";
 
 /** The app cannot be commanded from this page any more. */
 export class AppLost extends Error {}
 
+/** The app will not do as it was asked. The message is for the user. */
+export class Refusal extends Error {
+  /** `key` is the setting at fault, if one is. */
+  constructor(
+    message: string,
+    readonly key: string | null,
+  ) {
+    super(message);
+  }
+}
+
 let key: Promise<string> | undefined;
+let hasQuit = false;
 
 async function send(path: string, request: RequestInit, body?: unknown): Promise<string> {
   const headers = { ...request.headers, "content-type": "application/json" };
   const reply = await fetch(path, { ...request, headers, body: JSON.stringify(body) }).catch((cause) => {
     request.signal?.throwIfAborted();
+    if (hasQuit) throw new AppLost("Lendwatt has quit. You can close this tab.", { cause });
     throw new AppLost("Lendwatt is not running. Start it again to open a new page.", { cause });
   });
   if (reply.status === 401)
     throw new AppLost("This page has no key. Start Lendwatt again to open one that has.");
   const text = await reply.text();
-  if (!reply.ok) throw new Error(text);
+  if (!reply.ok) throw new Refusal(text, null);
   return text;
 }
 
@@ -50,4 +61,9 @@ export async function ask(
 
 export async function get<Reply>(path: string): Promise<Reply> {
   return JSON.parse(await ask("GET", path));
+}
+
+export async function quit(): Promise<void> {
+  hasQuit = true;
+  await ask("POST", "/run/leave");
 }

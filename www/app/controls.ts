@@ -1,43 +1,76 @@
 // The controls that stand for one setting each. The markup names it in `data-setting`.
-import { type Binding, bind, type Changes, isOn, type Table } from "./settings";
+import type { Workload } from "lendwatt";
+import { byId } from "../page/dom";
+import type { Changes, Field, Table } from "./field";
 
-type Control = HTMLInputElement | HTMLSelectElement;
+type Accessors = Pick<Field, "show" | "read">;
 
-function accessors(control: Control, key: string): Pick<Binding, "show" | "read"> {
-  if (control instanceof HTMLSelectElement) {
-    return {
-      show(table: Table): void {
-        const before = control.value;
-        control.value = (table[key]?.[0] ?? "").trim().toLowerCase().replace("-", "");
-        control.selectedIndex = Math.max(control.selectedIndex, 0);
-        if (control.value !== before) control.dispatchEvent(new Event("change"));
-      },
-      read: (): Changes => ({ [key]: control.value }),
-    };
-  }
-  if (control.type === "checkbox") {
-    return {
-      show(table: Table): void {
-        control.checked = table[key] ? isOn(table[key][0]) : control.defaultChecked;
-      },
-      read: (): Changes => ({ [key]: control.checked }),
-    };
-  }
+function menu(control: HTMLSelectElement, key: string): Accessors {
   return {
     show(table: Table): void {
-      const text = table[key]?.join(", ") ?? control.defaultValue;
-      control.value = control.type === "range" ? String(Number.parseFloat(text)) : text;
+      const before = control.value;
+      control.value = (table[key]?.[0] ?? "").trim().toLowerCase().replace("-", "");
+      control.selectedIndex = Math.max(control.selectedIndex, 0);
+      if (control.value !== before) control.dispatchEvent(new Event("change"));
     },
-    // A slider at 0 leaves the choice to the program.
-    read: (): Changes => ({
-      [key]: (control.type === "range" ? control.valueAsNumber : control.value.trim()) || null,
-    }),
+    read: (): Changes => ({ [key]: control.value }),
   };
 }
 
-export function bindControls(): void {
-  for (const control of document.querySelectorAll<Control>("[data-setting]")) {
-    const workload = control.closest<HTMLElement>("[data-workload]")?.dataset.workload;
-    bind({ workload, ...accessors(control, control.dataset.setting ?? "") });
-  }
+function checkbox(control: HTMLInputElement, key: string): Accessors {
+  return {
+    show(table: Table): void {
+      control.checked = table[key]
+        ? /^\s*(true|yes|on|1)\s*$/i.test(table[key][0] ?? "")
+        : control.defaultChecked;
+    },
+    read: (): Changes => ({ [key]: control.checked }),
+  };
+}
+
+function slider(control: HTMLInputElement, key: string): Accessors {
+  return {
+    show(table: Table): void {
+      const value = Number.parseFloat(table[key]?.[0] ?? control.defaultValue);
+      // The file may hold a value between the slider's steps, or past its ends.
+      if (value % Number(control.step || 1) !== 0) {
+        control.min = "1";
+        control.step = "1";
+      }
+      control.max = String(Math.max(value, Number(control.max)));
+      control.valueAsNumber = value;
+    },
+    // At 0 it leaves the choice to the program.
+    read: (): Changes => ({ [key]: control.valueAsNumber || null }),
+  };
+}
+
+function textBox(control: HTMLInputElement, key: string): Accessors {
+  return {
+    show(table: Table): void {
+      control.value = table[key]?.join(", ") ?? "";
+    },
+    read: (): Changes => ({ [key]: control.value.trim() || null }),
+  };
+}
+
+function accessors(control: HTMLInputElement | HTMLSelectElement, key: string): Accessors {
+  if (control instanceof HTMLSelectElement) return menu(control, key);
+  if (control.type === "checkbox") return checkbox(control, key);
+  return control.type === "range" ? slider(control, key) : textBox(control, key);
+}
+
+export function controlFields(): Field[] {
+  const threads = byId("threads", HTMLInputElement);
+  threads.min = "0";
+  threads.defaultValue = "0";
+
+  const controls = document.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[data-setting]");
+  return Array.from(controls, (control) => {
+    const key = control.dataset.setting ?? "";
+    const workload = control.closest<HTMLElement>("[data-workload]")?.dataset.workload as
+      | Workload
+      | undefined;
+    return { workload, controls: { [key]: control }, ...accessors(control, key) };
+  });
 }

@@ -1,7 +1,7 @@
 // The choice among this computer's GPUs.
 import { byId, create } from "../page/dom";
 import { ask } from "./api";
-import { bind, type Changes, type Table } from "./settings";
+import type { Changes, Field, Table } from "./field";
 
 interface Gpu {
   index: number;
@@ -44,7 +44,7 @@ export function deviceFlags(): string[] {
   return flags.map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`));
 }
 
-export async function bindDevices(): Promise<void> {
+export async function devicesField(): Promise<Field> {
   const { gpus }: { gpus: Gpu[] } = JSON.parse(await ask("POST", "/app/tool", ["devices", "--json"]));
   const rows = gpus.map((gpu) => {
     const box = create("input", { type: "checkbox" });
@@ -59,5 +59,5 @@ export async function bindDevices(): Promise<void> {
   });
   const note = gpus.length > 0 ? "With none ticked, the CPU works." : "No GPU was found, so the CPU works.";
   list.replaceChildren(...rows, create("p", { class: "caption" }, note));
-  bind({ show, read });
+  return { controls: { device: list, backend: list }, show, read };
 }

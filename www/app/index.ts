@@ -1,99 +1,37 @@
-// Makes the page the control panel of the desktop app.
-import type { Contributor } from "lendwatt";
-import { setActivity } from "../page/activity";
-import { labelSliders } from "../page/comfort";
+// The page's host in the desktop app: the native program does the work, and its data folder keeps the rest.
+import { version } from "../../package.json";
 import { byId } from "../page/dom";
-import { errorText } from "../page/format";
-import { showError, showToolStatus } from "../page/status-view";
+import type { Host } from "../page/host";
 import type { PageWorkload } from "../page/workload";
-import type { WorkloadChoice } from "../page/workload-choice";
-import { AppLost, ask, get } from "./api";
-import { followRuns, lastWorkload } from "./contributor";
-import { bindControls } from "./controls";
-import { bindDevices } from "./devices";
-import { readSettings, saveSettings, showSettings } from "./settings";
+import { quit } from "./api";
+import { offerAutostart } from "./autostart";
+import { controlFields } from "./controls";
+import { devicesField } from "./devices";
+import { report } from "./errors";
+import type { Field } from "./field";
+import { readHistory } from "./records";
+import { AppRuns } from "./runs";
+import { AppSettings } from "./settings";
+import { APP_TOOLS } from "./tools";
 
-const autostart = byId("autostart", HTMLInputElement);
-
-let hasQuit = false;
-
-/** Nothing on the page can work any more. */
-function close(why: string): void {
-  showToolStatus("", why, "stopped");
-  showError("");
-  for (const control of document.querySelectorAll<HTMLInputElement>("main :is(input, select, button)")) {
-    control.disabled = true;
-  }
+export interface AppWorkload extends PageWorkload {
+  /** For those of its controls that `data-setting` cannot tie to a key. */
+  fields: Field[];
 }
 
-function report(error: unknown): void {
-  if (error instanceof AppLost) close(hasQuit ? "Lendwatt has quit. You can close this tab." : error.message);
-  else showError(errorText(error));
-}
-
-function saveChanges(): void {
-  let hasRefusal = false;
-  const save = (): Promise<void> =>
-    saveSettings().then(
-      () => {
-        if (hasRefusal) showError("");
-        hasRefusal = false;
-      },
-      (error: unknown) => {
-        hasRefusal = true;
-        report(error);
-      },
-    );
-  document.addEventListener("change", save);
-  byId("use-public", HTMLElement).addEventListener("click", save);
-}
-
-async function setUpAutostart(): Promise<void> {
-  autostart.checked = await get("/app/autostart");
-  autostart.addEventListener("change", () =>
-    ask("PUT", "/app/autostart", autostart.checked).catch((error: unknown) => {
-      autostart.checked = !autostart.checked;
-      report(error);
-    }),
-  );
-}
-
-/** `follow` puts a run on the screen. */
-export async function setUpApp(
-  workloads: PageWorkload[],
-  choice: WorkloadChoice,
-  follow: (contributor: Contributor) => void,
-): Promise<void> {
-  const show = (): void => {
-    showSettings(choice.chosen.name);
-    labelSliders();
+export function appHost(workloads: AppWorkload[]): Host {
+  const names = workloads.map(({ name }) => name);
+  const settings = new AppSettings(names, [...controlFields(), ...workloads.flatMap(({ fields }) => fields)]);
+  devicesField().then((field) => settings.add(field), report);
+  offerAutostart().catch(report);
+  byId("quit", HTMLElement).addEventListener("click", () => quit().catch(report));
+  addEventListener("focus", () => settings.reload().catch(report));
+  return {
+    settings,
+    records: { history: readHistory },
+    tools: APP_TOOLS,
+    runs: new AppRuns(settings),
+    localServer: null,
+    version: async () => version,
   };
-  // People edit the file too.
-  const reread = (): Promise<void> => readSettings(workloads.map(({ name }) => name)).then(show, report);
-  const choose = (name: string | null): void =>
-    choice.choose(workloads.find((it) => it.name === name) ?? choice.chosen);
-
-  bindControls();
-  for (const workload of workloads) workload.bindSettings?.();
-  byId("workloads", HTMLElement).addEventListener("change", show);
-  byId("quit", HTMLElement).addEventListener("click", () => {
-    hasQuit = true;
-    ask("POST", "/run/leave").catch(report);
-  });
-  try {
-    choose(await lastWorkload());
-    await reread();
-    saveChanges();
-    addEventListener("focus", reread);
-    bindDevices().then(show, report);
-    setUpAutostart().catch(report);
-    setActivity("none");
-    await followRuns(async (workload, contributor) => {
-      choose(workload);
-      await reread();
-      follow(contributor);
-    });
-  } catch (error) {
-    report(error);
-  }
 }

@@ -1,10 +1,11 @@
 // What the app has stored in its data folder.
 import type { Totals } from "lendwatt";
+import type { History } from "../page/host";
 import { isKnownFormat } from "../shared/database";
 import { get } from "./api";
 
 /** By their keys. One that is spoilt, or from a later release, is passed over. */
-export async function appRecords<Content>(kind: "totals" | "find"): Promise<Map<string, Content>> {
+export async function readRecords<Content>(kind: "totals" | "find"): Promise<Map<string, Content>> {
   const texts = Object.entries(await get<Record<string, string>>(`/app/records/${kind}`));
   return new Map(
     texts.flatMap(([key, text]): [string, Content][] => {
@@ -18,9 +19,8 @@ export async function appRecords<Content>(kind: "totals" | "find"): Promise<Map<
   );
 }
 
-export async function appHistory(name: string): Promise<[Totals, Record<string, Totals>]> {
-  const record = (await appRecords<Totals & { days?: Record<string, Totals> }>("totals")).get(
-    `totals-${name}`,
-  );
-  return [record ?? { searched: "0", accepted: 0 }, record?.days ?? {}];
+export async function readHistory(name: string): Promise<History> {
+  const records = await readRecords<Totals & Partial<Pick<History, "days">>>("totals");
+  const record = records.get(`totals-${name}`);
+  return { totals: record ?? { searched: "0", accepted: 0 }, days: record?.days ?? {} };
 }

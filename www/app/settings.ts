@@ -1,75 +1,96 @@
-// Keeps the form and settings.toml in step. Only what the user changes is written.
-import { ask, get } from "./api";
+// Keeps the form and settings.toml in step, whichever of them is edited.
+import type { Workload } from "lendwatt";
+import { labelSliders } from "../page/comfort";
+import { watchDestination } from "../page/destination";
+import { byId } from "../page/dom";
+import type { Settings } from "../page/host";
+import type { WorkloadChoice } from "../page/workload-choice";
+import { get } from "./api";
+import { report } from "./errors";
+import type { Field, Table } from "./field";
+import { SavedField } from "./saved-field";
+import { fetchState } from "./state";
 
-/** Each key's values, as text. A secret's are empty. */
-export type Table = Record<string, string[] | undefined>;
-/** Null removes a key. */
-export type Changes = Record<string, string | string[] | number | boolean | null>;
+export class AppSettings implements Settings {
+  readonly #fields: SavedField[];
+  #tables: Record<string, Table | undefined> = {};
+  #choice: WorkloadChoice | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #nextSave: Promise<void> | null = null;
 
-/** One control, or a few that go together. */
-export interface Binding {
-  /** A binding with none is for every workload. */
-  workload?: string;
-  show(table: Table): void;
-  read(): Changes;
-}
+  constructor(
+    private readonly workloads: Workload[],
+    fields: Field[],
+  ) {
+    this.#fields = fields.map((field) => new SavedField(field));
+  }
 
-/** With what each read when it last agreed with the file. */
-const bindings = new Map<Binding, string>();
-let workloads: string[] = [];
-let tables: Record<string, Table | undefined> = {};
-let turn: Promise<unknown> = Promise.resolve();
+  async fill(choice: WorkloadChoice): Promise<void> {
+    this.#choice = choice;
+    choice.select((await fetchState()).status.workload);
+    await this.reload();
+  }
 
-/** The file is read and written by one task at a time. */
-function inTurn(task: () => Promise<void>): Promise<void> {
-  const done = turn.then(task);
-  turn = done.catch(() => {});
-  return done;
-}
+  keep(): void {
+    const save = (): void => void this.#save().catch(report);
+    byId("workloads", HTMLElement).addEventListener("change", () => this.#show());
+    document.addEventListener("change", save);
+    // A slider acts while it is being dragged.
+    for (const slider of document.querySelectorAll("[type=range]")) slider.addEventListener("input", save);
+    watchDestination((isSettled) => isSettled && save(), new AbortController().signal);
+  }
 
-export function bind(binding: Binding): void {
-  bindings.set(binding, JSON.stringify(binding.read()));
-}
+  /** For a field that could not be made sooner. */
+  add(field: Field): void {
+    this.#fields.push(new SavedField(field));
+    this.#show();
+  }
 
-export function tableOf(workload: string): Table {
-  return tables[workload] ?? {};
-}
+  reload(): Promise<void> {
+    return this.#inTurn(() => this.#load());
+  }
 
-const isEdited = (binding: Binding): boolean => JSON.stringify(binding.read()) !== bindings.get(binding);
+  /** Rejects if the form shows anything that a run of this workload would not use. */
+  async saveForStart(workload: Workload): Promise<void> {
+    await this.#save();
+    const refused = this.#fields.find(
+      ({ field, refusal }) => refusal.isShown && (field.workload ?? workload) === workload,
+    );
+    if (!refused) return;
+    refused.refusal.focus();
+    throw new Error("Nothing was started. Correct the marked setting first.");
+  }
 
-/** What has been typed and not yet saved is left as it is. */
-export function showSettings(chosen: string): void {
-  for (const binding of bindings.keys()) {
-    if (isEdited(binding)) continue;
-    binding.show(tableOf(binding.workload ?? chosen));
-    bind(binding);
+  /** One bad value does not hold back the others. Calls that are made before its turn share one save. */
+  #save(): Promise<void> {
+    this.#nextSave ??= this.#inTurn(async () => {
+      this.#nextSave = null;
+      let hasChanged = false;
+      for (const field of this.#fields) {
+        if (await field.save(this.workloads)) hasChanged = true;
+      }
+      if (hasChanged) await this.#load();
+    });
+    return this.#nextSave;
+  }
+
+  async #load(): Promise<void> {
+    this.#tables = await get("/app/settings");
+    this.#show();
+  }
+
+  #show(): void {
+    for (const saved of this.#fields) {
+      const table = saved.field.workload ?? this.#choice?.chosen.name ?? "";
+      saved.show(this.#tables[table] ?? {});
+    }
+    labelSliders();
+  }
+
+  /** The file is read and written by one task at a time. */
+  #inTurn(task: () => Promise<void>): Promise<void> {
+    const done = this.#turn.then(task);
+    this.#turn = done.catch(() => {});
+    return done;
   }
 }
-
-export function readSettings(names: string[]): Promise<void> {
-  workloads = names;
-  return inTurn(async () => {
-    tables = await get("/app/settings");
-  });
-}
-
-/** One bad value does not hold back the others. It throws the first refusal. */
-export function saveSettings(): Promise<void> {
-  return inTurn(async () => {
-    const refusals: unknown[] = [];
-    for (const binding of [...bindings.keys()].filter(isEdited)) {
-      const changes = binding.read();
-      const names = binding.workload ? [binding.workload] : workloads;
-      try {
-        await ask("PATCH", "/app/settings", Object.fromEntries(names.map((name) => [name, changes])));
-        bindings.set(binding, JSON.stringify(changes));
-        tables = await get("/app/settings");
-      } catch (refusal) {
-        refusals.push(refusal);
-      }
-    }
-    if (refusals.length > 0) throw refusals[0];
-  });
-}
-
-export const isOn = (text: string | undefined): boolean => /^\s*(true|yes|on|1)\s*$/i.test(text ?? "");

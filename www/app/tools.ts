@@ -1,7 +1,7 @@
 // The tools, as the program's own commands run them.
 import { readComfort } from "../page/comfort";
+import type { Tools } from "../page/host";
 import { copyableReport } from "../page/tools/copyable-report";
-import type { Tools } from "../page/tools/runner";
 import type { PageWorkload } from "../page/workload";
 import { ask } from "./api";
 import { deviceFlags } from "./devices";

@@ -1,11 +1,9 @@
 // The controls that may be changed in the middle of a run.
 import type { Comfort } from "lendwatt";
-import { isApp } from "../app/api";
-import { type Battery, findBattery } from "../shared/battery";
+import { THREADS } from "../generated/constants";
 import { byId, setText } from "./dom";
 
-const MOST_THREADS = 256;
-const cores = Math.min(navigator.hardwareConcurrency || 1, MOST_THREADS);
+export const CORES: number = Math.min(navigator.hardwareConcurrency || 1, THREADS.most);
 
 const intensity = byId("intensity", HTMLInputElement);
 const threads = byId("threads", HTMLInputElement);
@@ -36,41 +34,10 @@ function label(slider: HTMLInputElement, text: string): void {
 
 export function labelSliders(): void {
   label(intensity, `${intensity.value}%`);
-  label(threads, threads.value === "0" ? "Automatic" : `${threads.value} of ${cores}`);
-}
-
-function offerIf(isPossible: boolean, checkbox: HTMLInputElement): void {
-  checkbox.disabled = !isPossible;
-  byId(`${checkbox.id}-missing`, HTMLElement).hidden = isPossible;
-}
-
-/** A phone is nearly always on battery, and its owner should not have to search the options for the cure. */
-function offerRunningOn(battery: Battery): void {
-  const button = byId("use-battery", HTMLButtonElement);
-  const refresh = (): void => {
-    button.hidden = battery.charging || !pauseOnBattery.checked;
-  };
-  battery.addEventListener("chargingchange", refresh);
-  watchComfort(refresh);
-  refresh();
-  button.addEventListener("click", () => {
-    // This button is about to disappear.
-    byId("stop", HTMLButtonElement).focus();
-    pauseOnBattery.click();
-  });
+  label(threads, threads.value === "0" ? "Automatic" : `${threads.value} of ${CORES}`);
 }
 
 export function setUpComfort(): void {
-  threads.max = String(cores);
+  threads.max = String(CORES);
   watchComfort(labelSliders);
-  if (isApp) {
-    [threads.min, threads.defaultValue] = ["0", "0"];
-    return;
-  }
-  threads.value = String(Math.max(1, cores - 1));
-  void findBattery().then((battery) => {
-    offerIf(battery !== undefined, pauseOnBattery);
-    if (battery) offerRunningOn(battery);
-  });
-  offerIf("wakeLock" in navigator, keepAwake);
 }

@@ -1,93 +1,117 @@
-// Turns the buttons into commands for a contributor, and its events into calls on a view.
-import { type Contributor, type ContributorOptions, createContributor, type Status } from "lendwatt";
-import { isApp } from "../app/api";
-import { createAppContributor } from "../app/contributor";
+// Turns the buttons into commands for a contributor, and shows its events.
+import type { Contributor, ContributorOptions, Status, Workload } from "lendwatt";
+import { isActive } from "../shared/status";
 import { currentActivity, setActivity } from "./activity";
-import { watchComfort } from "./comfort";
+import { readComfort, watchComfort } from "./comfort";
 import { peekDestination } from "./destination";
+import { readDeviceOptions } from "./device-options";
 import { byId, setText } from "./dom";
 import { errorText } from "./format";
-import { readContributorOptions } from "./settings";
+import { showGlance } from "./glance";
+import type { Runs } from "./host";
+import type { LifetimeView } from "./lifetime-view";
+import { clearRateHistory, showRate } from "./rate-view";
+import { showError, showStatus } from "./status-view";
 import type { PageWorkload } from "./workload";
 import type { WorkloadChoice } from "./workload-choice";
-
-export interface ContributionView {
-  reset(): void;
-  showOverview(status: Status): void;
-  showError(text: string): void;
-}
 
 const gentleActions = byId("gentle-actions", HTMLElement);
 const stop = byId("stop", HTMLButtonElement);
 const pause = byId("pause", HTMLButtonElement);
 const finish = byId("finish", HTMLButtonElement);
 
-/** Returns a function that shows a run of the chosen workload which was started elsewhere. */
-export function setUpContribution(
-  choice: WorkloadChoice,
-  view: ContributionView,
-): (running: Contributor) => void {
-  let current: Contributor | null = null;
-  let running = false;
+export class Contribution {
+  #contributor: Contributor | null = null;
+  #isRunning = false;
 
-  function follow(status: Status): void {
-    const active = status.state !== "idle" && status.state !== "stopped";
-    if (active !== running) setActivity(active ? "contributing" : "none");
-    running = active;
-    gentleActions.hidden = !active || status.state === "finishing";
-    setText(pause, status.state === "paused" ? "Resume" : "Pause");
-    view.showOverview(status);
-  }
-
-  function listenTo(contributor: Contributor, workload: PageWorkload, options: ContributorOptions): void {
-    current = contributor;
-    view.reset();
-    // A stopped contributor may still be delivering, after the visitor has chosen other work.
-    const variant = workload.variant();
-    const isChosen = (): boolean => variant === workload.variant() && options.server === peekDestination();
-    // The app's settings can change under a run, which then goes on with them.
-    const isLatest = (): boolean => contributor === current && ((isApp && running) || isChosen());
-    const isOnScreen = (): boolean =>
-      isLatest() && workload === choice.chosen && currentActivity() !== "tool";
-    contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail, options));
-    contributor.addEventListener("status", ({ detail }) => {
-      if (isLatest()) workload.showStatus(detail);
-      if (isOnScreen()) follow(detail);
+  constructor(
+    private readonly runs: Runs,
+    private readonly choice: WorkloadChoice,
+    private readonly lifetime: LifetimeView,
+  ) {
+    byId("contribute", HTMLFormElement).addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#start().catch((error: unknown) => showError(errorText(error)));
     });
-    contributor.addEventListener("error", ({ detail }) => {
-      if (!isOnScreen()) return;
-      view.showError(errorText(detail));
-      workload.onFailure?.();
+    watchComfort((comfort) => this.#contributor?.adjust(comfort));
+    stop.addEventListener("click", () => this.#contributor?.stop());
+    byId("try-now", HTMLButtonElement).addEventListener("click", () => this.#contributor?.tryNow());
+    finish.addEventListener("click", () => {
+      // This button is about to disappear.
+      stop.focus();
+      this.#contributor?.finish();
+    });
+    pause.addEventListener("click", () => {
+      if (this.#contributor?.status.state === "paused") this.#contributor.start();
+      else this.#contributor?.pause();
     });
   }
 
-  async function begin(): Promise<void> {
-    view.showError("");
-    const workload = choice.chosen;
-    const options = readContributorOptions(workload);
-    const contributor = await (isApp ? createAppContributor : createContributor)(options);
+  /** Shows a run that was started elsewhere. */
+  adopt(name: Workload, contributor: Contributor): void {
+    if (name !== this.choice.chosen.name) this.choice.choose(name);
+    this.#listen(contributor, this.choice.chosen, { workload: name });
+  }
+
+  async #start(): Promise<void> {
+    showError("");
+    const workload = this.choice.chosen;
+    const options = {
+      workload: workload.name,
+      ...workload.readOptions(),
+      ...readDeviceOptions(),
+      ...readComfort(),
+    };
+    const contributor = await this.runs.createContributor(options);
     // Two quick submits must not leave a contributor running that Stop cannot reach.
-    if (running) return;
-    listenTo(contributor, workload, options);
+    if (this.#isRunning) return;
+    this.#listen(contributor, workload, options);
     // Its first status locks the controls.
     contributor.start();
   }
 
-  byId("contribute", HTMLFormElement).addEventListener("submit", (event) => {
-    event.preventDefault();
-    begin().catch((error: unknown) => view.showError(errorText(error)));
-  });
-  watchComfort((comfort) => current?.adjust(comfort));
-  stop.addEventListener("click", () => current?.stop());
-  byId("try-now", HTMLButtonElement).addEventListener("click", () => current?.tryNow());
-  finish.addEventListener("click", () => {
-    // This button is about to disappear.
-    stop.focus();
-    current?.finish();
-  });
-  pause.addEventListener("click", () => {
-    if (current?.status.state === "paused") current.start();
-    else current?.pause();
-  });
-  return (contributor) => listenTo(contributor, choice.chosen, readContributorOptions(choice.chosen));
+  #listen(contributor: Contributor, workload: PageWorkload, options: ContributorOptions): void {
+    this.#contributor = contributor;
+    clearRateHistory();
+
+    // A stopped contributor may still be delivering, after the user has chosen other work.
+    let variant = workload.variant();
+    let server = peekDestination();
+    const isLatest = (): boolean => {
+      if (contributor !== this.#contributor) return false;
+      // The form is locked during a run, so it changes only to show settings that the run has taken.
+      if (this.#isRunning) {
+        variant = workload.variant();
+        server = peekDestination();
+      }
+      return variant === workload.variant() && server === peekDestination();
+    };
+    const isOnScreen = (): boolean =>
+      isLatest() && workload === this.choice.chosen && currentActivity() !== "tool";
+
+    contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail, options));
+    contributor.addEventListener("status", ({ detail }) => {
+      if (isLatest()) workload.showStatus(detail);
+      if (isOnScreen()) this.#show(detail, workload);
+    });
+    contributor.addEventListener("error", ({ detail }) => {
+      if (!isOnScreen()) return;
+      showError(errorText(detail));
+      workload.onFailure?.();
+    });
+  }
+
+  #show(status: Status, workload: PageWorkload): void {
+    if (isActive(status) !== this.#isRunning) {
+      this.#isRunning = isActive(status);
+      setActivity(this.#isRunning ? "contributing" : "none");
+    }
+    gentleActions.hidden = !this.#isRunning;
+    finish.hidden = status.state === "finishing";
+    setText(pause, status.state === "paused" ? "Resume" : "Pause");
+    showStatus(status, workload.activityName);
+    showRate(status.rate, workload.rateFormat);
+    showGlance(status, workload);
+    this.lifetime.follow(status);
+  }
 }

@@ -1,14 +1,13 @@
 // The choice of where results go.
-import { isApp } from "../app/api";
-import { bind, type Table } from "../app/settings";
 import { isPublic, placeName } from "../shared/address";
 import { byId } from "./dom";
 
 /** `isSettled` is false while a URL is still being typed. The destination may be the same as before. */
 type Watcher = (isSettled: boolean) => void;
 
-const PUBLIC_SEARCH = "public";
-const thisServer = new URL(".", location.href);
+export const PUBLIC_SEARCH = "public";
+/** Stands for the server that a run starts for itself, which has no address. */
+export const BUILT_IN_SERVER = "built-in:";
 
 const toLocal = byId("to-local", HTMLInputElement);
 const toPublic = byId("to-public", HTMLInputElement);
@@ -17,17 +16,11 @@ const serverUrl = byId("server-url", HTMLInputElement);
 const localNote = byId("local-note", HTMLElement);
 const watchers = new Set<Watcher>();
 
-/** The markup says which workloads have a public server. */
-function isPublicOffered(): boolean {
-  return toPublic.closest("[hidden]") === null;
-}
+let localServer: string = BUILT_IN_SERVER;
 
 /** Brings the note and the watchers up to date with the form. */
 export function refreshDestination(isSettled: boolean = true): void {
-  // The app then hides the whole choice, and keeps it for the workload that has one.
-  const isUnusable = isApp ? peekDestination() === null : toPublic.checked;
-  if (isUnusable && !isPublicOffered()) toLocal.checked = true;
-  localNote.hidden = placeName(peekDestination() ?? "") !== placeName(thisServer.href);
+  localNote.hidden = placeName(peekDestination() ?? "") !== placeName(localServer);
   for (const watcher of watchers) watcher(isSettled);
 }
 
@@ -41,8 +34,11 @@ export function watchDestination(watcher: Watcher, until: AbortSignal): void {
   until.addEventListener("abort", () => watchers.delete(watcher));
 }
 
-export function setDestination(server: string): void {
-  if (isPublic(server) && isPublicOffered()) {
+/** Null chooses the local server. */
+export function setDestination(server: string | null): void {
+  if (server === null) {
+    choose(toLocal);
+  } else if (isPublic(server)) {
     choose(toPublic);
   } else {
     serverUrl.value = server;
@@ -50,31 +46,9 @@ export function setDestination(server: string): void {
   }
 }
 
-/** Takes what `peekDestination` gave on an earlier visit, perhaps for another workload. */
-export function restoreDestination(server: string): void {
-  if (server !== thisServer.href && (server !== PUBLIC_SEARCH || isPublicOffered())) setDestination(server);
-}
-
-/** For the app, whose own server has no address to keep. */
-export function bindDestination(workload: string, key: string): void {
-  bind({
-    workload,
-    show(table: Table): void {
-      const server = table[key]?.[0]?.trim();
-      // The user has yet to type the address.
-      if (!server && peekDestination() === null) return;
-      if (!server) toLocal.checked = true;
-      else if (isPublic(server)) toPublic.checked = true;
-      else [toOther.checked, serverUrl.value] = [true, server];
-      refreshDestination();
-    },
-    read: () => ({ [key]: toLocal.checked ? null : peekDestination() }),
-  });
-}
-
 /** The `server` option for the package, or null while the URL is blank. */
 export function peekDestination(): string | null {
-  if (toLocal.checked) return thisServer.href;
+  if (toLocal.checked) return localServer;
   if (toPublic.checked) return PUBLIC_SEARCH;
   return serverUrl.value.trim() || null;
 }
@@ -85,9 +59,10 @@ export function readDestination(): string {
   return server;
 }
 
-export function setUpDestination(): void {
+export function setUpDestination(local: URL | null): void {
+  localServer = local?.href ?? BUILT_IN_SERVER;
   const settle = (): void => refreshDestination();
-  byId("local-host", HTMLElement).textContent = thisServer.host;
+  byId("local-host", HTMLElement).textContent = local?.host ?? "";
   for (const choice of [toLocal, toPublic, toOther]) choice.addEventListener("change", settle);
   // Not on focus: tabbing past the field must not change the destination.
   serverUrl.addEventListener("click", () => choose(toOther, !toOther.checked));

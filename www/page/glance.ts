@@ -1,5 +1,6 @@
 // The rate and the progress beside the buttons, for screens on which the cards are far below.
 import type { Status } from "lendwatt";
+import { isActive } from "../shared/status";
 import { byId, setText } from "./dom";
 import type { PageWorkload } from "./workload";
 
@@ -12,6 +13,6 @@ export function showGlance(status: Status, workload: PageWorkload): void {
   setText(rate, `${value} ${unit}`);
   setText(progress, workload.progress(status));
   const wasHidden = glance.hidden;
-  glance.hidden = status.state === "idle" || status.state === "stopped";
+  glance.hidden = !isActive(status);
   if (wasHidden) glance.scrollIntoView({ block: "nearest" });
 }

@@ -55,3 +55,12 @@ export function showError(text: string): void {
   error.textContent = groupNumbers(text);
   if (text) error.scrollIntoView({ block: "nearest" });
 }
+
+/** For when nothing on the page can work any more. */
+export function closePage(why: string): void {
+  showToolStatus("", why, "stopped");
+  showError("");
+  for (const control of document.querySelectorAll<HTMLInputElement>("main :is(input, select, button)")) {
+    control.disabled = true;
+  }
+}

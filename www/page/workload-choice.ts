@@ -1,6 +1,6 @@
 // The choice of workload, and which parts of the markup are shown for it.
 import { byId } from "./dom";
-import type { PageWorkload } from "./workload";
+import type { PageWorkload, Workloads } from "./workload";
 
 function showMarkupOf({ name }: PageWorkload): void {
   for (const element of document.querySelectorAll<HTMLElement>("[data-workload]")) {
@@ -15,38 +15,41 @@ function radioOf({ name }: PageWorkload): HTMLInputElement {
 }
 
 export class WorkloadChoice {
-  readonly #onChange: (workload: PageWorkload) => void;
   #chosen: PageWorkload;
   #visit = new AbortController();
 
-  /** Shows `first`, which is not entered until `enter()`: the rest of the form may not be filled in yet. */
-  constructor(all: PageWorkload[], first: PageWorkload, onChange: (workload: PageWorkload) => void) {
-    this.#onChange = onChange;
-    this.#chosen = first;
-    this.#show(first);
-    for (const workload of all) radioOf(workload).addEventListener("change", () => this.choose(workload));
-  }
-
-  choose(workload: PageWorkload): void {
-    this.#visit.abort();
-    this.#show(workload);
-    this.enter();
+  /** No workload is entered until `enter()`, since the form has yet to be filled in. */
+  constructor(
+    readonly all: Workloads,
+    private readonly onChange: (workload: PageWorkload) => void,
+  ) {
+    this.#chosen = all[0];
+    for (const workload of all) {
+      radioOf(workload).addEventListener("change", () => this.choose(workload.name));
+    }
   }
 
   get chosen(): PageWorkload {
     return this.#chosen;
   }
 
-  enter(): void {
-    this.#visit = new AbortController();
-    const announce = (): void => this.#onChange(this.#chosen);
-    announce();
-    this.#chosen.enter?.(this.#visit.signal, announce);
+  choose(name: string): void {
+    this.select(name);
+    this.enter();
   }
 
-  #show(workload: PageWorkload): void {
-    this.#chosen = workload;
-    radioOf(workload).checked = true;
-    showMarkupOf(workload);
+  /** Only shows its markup. Any other name selects the default. */
+  select(name: unknown): void {
+    this.#chosen = this.all.find((workload) => workload.name === name) ?? this.all[0];
+    radioOf(this.#chosen).checked = true;
+    showMarkupOf(this.#chosen);
+  }
+
+  enter(): void {
+    this.#visit.abort();
+    this.#visit = new AbortController();
+    const announce = (): void => this.onChange(this.#chosen);
+    announce();
+    this.#chosen.enter?.(this.#visit.signal, announce);
   }
 }

@@ -9,7 +9,6 @@ import type {
   Workload,
 } from "lendwatt";
 import type { RateFormat } from "./format";
-import type { Link } from "./link";
 
 export type TotalsName = Parameters<typeof lifetimeTotals>[0];
 
@@ -31,16 +30,12 @@ export interface PageWorkload<W extends Workload = Workload> {
   /** What the masthead calls the `searching` state. */
   activityName: string;
   rateFormat: RateFormat;
-  /** Fills in its own controls, as the page loads. */
-  fillFromLink?(link: Link): void;
-  /** In the app: ties to its settings those controls that `data-setting` cannot. */
-  bindSettings?(): void;
   /** What the form now chooses. */
   variant(): Variant;
   /** The visitor has chosen this workload. `left` aborts when they choose another. */
   enter?(left: AbortSignal, onNewVariant: () => void): void;
-  /** The options that only this workload has. Throws if it may not start. */
-  readOptions(server: string): Partial<ContributorOptions<W>>;
+  /** Its own options, and its server. Throws if it may not start. */
+  readOptions(): Partial<ContributorOptions<W>>;
   showStatus(status: Status<W>): void;
   /** In a few words. */
   progress(status: Status<W>): string;
@@ -52,3 +47,6 @@ export interface PageWorkload<W extends Workload = Workload> {
   /** Runs the scan form, and returns what to show. */
   scan(signal: AbortSignal): Promise<HTMLElement[]>;
 }
+
+/** The first is the default. */
+export type Workloads<Each = PageWorkload> = [Each, ...Each[]];

@@ -1,13 +1,12 @@
-// The finds that this browser or the app has kept, and their export.
-import { type Find, keptFinds } from "lendwatt";
-import { isApp } from "../../app/api";
-import { appRecords } from "../../app/records";
+// The finds that the host has kept, and their export.
+import type { Find } from "lendwatt";
 import { byId, create, setText } from "../../page/dom";
 import { counted, groupDigits } from "../../page/format";
 import { recentDays } from "../../page/history-view";
 import { longList, saveJson } from "../../page/long-list";
 import { announceIfNice, isKnown } from "./announcement";
 import { offerBest } from "./best";
+import type { NiceRecords } from "./records";
 
 const count = byId("kept-finds", HTMLElement);
 const exportButton = byId("export-finds", HTMLButtonElement);
@@ -52,14 +51,13 @@ export function noteFinds(found: Find[], areStored: boolean = false): void {
 }
 
 /** The card of totals says so if the store cannot be read. */
-export async function readKeptFinds(): Promise<void> {
-  const stored = isApp ? appRecords<Find>("find").then((records) => [...records.values()]) : keptFinds();
-  noteFinds(await stored.catch(() => []), true);
+export async function loadKeptFinds(records: NiceRecords): Promise<void> {
+  noteFinds(await records.finds().catch(() => []), true);
 }
 
-async function exportFinds(): Promise<void> {
-  await readKeptFinds();
-  saveJson("lendwatt-finds.json", [...finds.values()]);
+export function offerExport(records: NiceRecords): void {
+  exportButton.addEventListener("click", async () => {
+    await loadKeptFinds(records);
+    saveJson("lendwatt-finds.json", [...finds.values()]);
+  });
 }
-
-exportButton.addEventListener("click", exportFinds);

@@ -1,17 +1,12 @@
 // The choice between the two searches, and which parts of the markup are shown for it.
 import type { NiceMode } from "lendwatt";
 import { byId } from "../../page/dom";
-import type { Link } from "../../page/link";
+import { MODES } from "../generated/constants";
 
-const MODES: readonly NiceMode[] = ["detailed", "niceonly"];
 export const modeMenu = byId("mode", HTMLSelectElement);
 
 export function readMode(): NiceMode {
   return MODES.find((mode) => mode === modeMenu.value) ?? "detailed";
-}
-
-export function fillModeFromLink(link: Link): void {
-  modeMenu.value = link.choice("mode", [...MODES, "nice-only"])?.replace("-", "") ?? modeMenu.value;
 }
 
 export function showMarkupOfMode(): void {

@@ -5,7 +5,6 @@ import { spokenCount } from "../../page/format";
 import { announceIfNice } from "./announcement";
 import { offerBest } from "./best";
 import { showField } from "./field-view";
-import { showFields } from "./fields-view";
 import { Histogram } from "./histogram";
 import { noteFinds } from "./kept-finds";
 import { nearMissCutoff } from "./near-miss";
@@ -34,5 +33,4 @@ export function showNiceStatus(status: NiceStatus): void {
   showField(status.field);
   histogram.show(status.histogram);
   setText(covered, spokenCount(status.searched));
-  showFields(status);
 }

@@ -1,10 +1,10 @@
 // What a running tool is doing, and the settings that it heeds.
 import type { Comfort, TaskOptions, TaskStatus } from "lendwatt";
 import { readComfort, watchComfort } from "../comfort";
+import { readDeviceOptions } from "../device-options";
 import { byId, create, setText } from "../dom";
 import { progressText } from "../format";
 import { saveJson } from "../long-list";
-import { readDeviceOptions } from "../settings";
 import { showToolStatus } from "../status-view";
 
 const panel = byId("tool-progress", HTMLElement);

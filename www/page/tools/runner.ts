@@ -2,12 +2,7 @@ import { setActivity } from "../activity";
 import { byId } from "../dom";
 import { errorText, groupNumbers } from "../format";
 import { resetStatus } from "../status-view";
-import type { PageWorkload } from "../workload";
 import { beginProgress, endProgress } from "./progress";
-
-/** It returns what to show. */
-type Tool = (workload: PageWorkload, signal: AbortSignal) => Promise<HTMLElement[]>;
-export type Tools = Record<"benchmark" | "selfTest" | "deviceReport", Tool>;
 
 const output = byId("tool-output", HTMLElement);
 const stops = ["stop", "tool-stop"].map((id) => byId(id, HTMLButtonElement));

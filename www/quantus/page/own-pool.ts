@@ -1,5 +1,5 @@
 // In the app: the user's own pool and address, and the notice of who is paid.
-import { bind, type Changes, type Table, tableOf } from "../../app/settings";
+import type { Changes, Field, Table } from "../../app/field";
 import { byId, create } from "../../page/dom";
 
 /** The page has no field for these, and a pool that is typed here takes their place. */
@@ -12,6 +12,7 @@ const password = byId("pool-password", HTMLInputElement);
 
 /** The pools for which the file's password and other sources were meant. */
 let shownUrls = "";
+let saved: Table = {};
 
 const itemsOf = ({ value }: HTMLInputElement): string[] =>
   value
@@ -21,23 +22,24 @@ const itemsOf = ({ value }: HTMLInputElement): string[] =>
 const hasMoved = (): boolean => itemsOf(url).join() !== shownUrls;
 
 function whoIsPaid(): (string | HTMLElement)[] {
-  const others = hasMoved() ? [] : OTHER_SOURCES.filter((key) => tableOf("quantus")[key]);
+  const others = hasMoved() ? [] : OTHER_SOURCES.filter((key) => saved[key]);
   const users = itemsOf(user);
   if (others.length === 0 && itemsOf(url).length === 0)
     return ["With no pool, these are practice jobs, and no one is paid."];
   const paid =
     users.length > 0 ? ["The pool pays ", create("bdi", { class: "payee" }, users.join(" or ")), ". "] : [];
   if (others.length === 0) return paid.length > 0 ? paid : ["Enter the address that the pool should pay."];
-  const sources = others.map((key) => `${key} ${tableOf("quantus")[key]?.join(", ")}`).join("; ");
+  const sources = others.map((key) => `${key} ${saved[key]?.join(", ")}`).join("; ");
   return [...paid, `settings.toml names ${sources}. A node or a relay pays its own operator.`];
 }
 
 function showTerms(): void {
   byId("terms-detail", HTMLElement).replaceChildren(...whoIsPaid());
-  password.placeholder = tableOf("quantus").password && !hasMoved() ? "saved" : "if needed";
+  password.placeholder = saved.password && !hasMoved() ? "saved" : "if needed";
 }
 
 function show(table: Table): void {
+  saved = table;
   [url.value, user.value, password.value] = [table.url?.join(", ") ?? "", table.user?.join(", ") ?? "", ""];
   shownUrls = itemsOf(url).join();
   showTerms();
@@ -56,7 +58,7 @@ function read(): Changes {
   };
 }
 
-export function bindOwnPool(): void {
-  bind({ workload: "quantus", show, read });
+export function ownPoolField(): Field {
   for (const field of [url, user]) field.addEventListener("input", showTerms);
+  return { workload: "quantus", controls: { url, user, password }, show, read };
 }

@@ -1,7 +1,7 @@
 // Keeps the terms on screen in step with the destination, and holds Start back until they are.
 import { type LendwattError, type MiningTerms, miningTerms } from "lendwatt";
 import { holdStart } from "../../page/activity";
-import { peekDestination, watchDestination } from "../../page/destination";
+import { PUBLIC_SEARCH, peekDestination, setDestination, watchDestination } from "../../page/destination";
 import { byId } from "../../page/dom";
 import { errorText } from "../../page/format";
 import { retryDelay } from "../../shared/http";
@@ -48,6 +48,8 @@ export function askForTermsAgain(): void {
 }
 
 export function followDestination(left: AbortSignal): void {
+  // Only the nice numbers search has a public server.
+  if (peekDestination() === PUBLIC_SEARCH) setDestination(null);
   watchDestination(follow, left);
   askButton.addEventListener("click", askForTermsAgain, { signal: left });
   // Enter in the form would press Start, perhaps just as the terms appear.

@@ -1,6 +1,6 @@
 // Keeps the visitor's choices for their next visit. Where storage is full or forbidden, they last for this one.
-import { peekDestination, restoreDestination } from "./destination";
-import { byId } from "./dom";
+import { peekDestination, setDestination } from "../page/destination";
+import { byId } from "../page/dom";
 import type { Link } from "./link";
 
 /** The name carries the format's version. */
@@ -22,7 +22,7 @@ export function loadSettings(): Settings {
   }
 }
 
-export function restoreSettings(saved: Settings): void {
+export function restoreSettings(saved: Settings, localServer: URL): void {
   for (const control of controls) {
     const value = saved[control.id];
     if (isCheckbox(control)) {
@@ -34,7 +34,7 @@ export function restoreSettings(saved: Settings): void {
       if (control.value === "") control.value = before;
     }
   }
-  if (typeof saved.server === "string") restoreDestination(saved.server);
+  if (typeof saved.server === "string" && saved.server !== localServer.href) setDestination(saved.server);
 }
 
 function readSettings(workload: string): Settings {

@@ -1,11 +1,11 @@
 // What a bug report needs, as text to copy. A part that fails is reported, and the rest goes on.
 import { bench, probe } from "lendwatt";
 import { version } from "../../../package.json";
-import { errorText } from "../format";
-import type { PageWorkload } from "../workload";
-import { copyableReport } from "./copyable-report";
+import { errorText } from "../../page/format";
+import { copyableReport } from "../../page/tools/copyable-report";
+import { readToolOptions } from "../../page/tools/progress";
+import type { PageWorkload } from "../../page/workload";
 import { findGpu, type Gpu, whyNoGpu } from "./gpu";
-import { readToolOptions } from "./progress";
 import { runChecks } from "./self-test";
 
 /** A software renderer would take minutes over the full probe. */

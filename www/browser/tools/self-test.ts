@@ -1,10 +1,10 @@
 // Gives the GPU and the CPU work whose answers are known.
 import type { DeviceOptions } from "lendwatt";
-import { create } from "../dom";
-import { errorText } from "../format";
-import type { KnownAnswer, PageWorkload } from "../workload";
+import { create } from "../../page/dom";
+import { errorText } from "../../page/format";
+import { readToolOptions } from "../../page/tools/progress";
+import type { KnownAnswer, PageWorkload } from "../../page/workload";
 import { findGpu, type Gpu, whyNoGpu } from "./gpu";
-import { readToolOptions } from "./progress";
 
 interface Check {
   outcome: "Passed" | "Failed" | "Skipped";

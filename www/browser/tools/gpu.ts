@@ -1,7 +1,8 @@
 // What the tools can make of the browser's GPU.
+
+import { readDeviceOptions } from "../../page/device-options";
+import { errorText } from "../../page/format";
 import { type Adapter, describeAdapter } from "../../shared/adapter";
-import { errorText } from "../format";
-import { readDeviceOptions } from "../settings";
 
 export type Gpu = Adapter | { unavailable: string };
 
