@@ -108,7 +108,7 @@ impl Host {
         match event {
             Event::Status(status) => Report::Status { value: to_js(&status) }.post(),
             Event::Accepted(result) => Report::Result { value: to_js(&result) }.post(),
-            Event::Failed(why) => Failure::Failed(why).report(),
+            Event::Failed(why) => Failure::Failed(why.message).report(),
         }
     }
 }

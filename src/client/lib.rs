@@ -23,6 +23,6 @@ pub use platform::{
 };
 pub use request_error::{Complaint, FailedRequest, RequestError, for_display};
 pub use retries::Retries;
-pub use run::{Command, Event, Overview, Phase, Run, Stage};
+pub use run::{Command, Event, Failure, Order, Overview, Phase, Proof, Run, RunState, Stage};
 pub use storage::{RECORD_VERSION, Storage, Unreadable, read_record, write_record};
 pub use totals::Totals;

@@ -18,6 +18,7 @@ mod session;
 pub mod shipped_ptx;
 mod simd;
 mod span;
+mod tallies;
 mod tally;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
@@ -31,4 +32,5 @@ pub use report::{AcceptedField, ScanReport, Status};
 pub use search::{Mode, Search};
 pub use session::{Plan, Prefetch, Session};
 pub use span::Span;
+pub use tallies::{BaseTally, Tallies};
 pub use tally::{Find, Tally};

@@ -129,6 +129,9 @@ pub struct Status {
     /// Of all that was searched in the current base. Absent in the nice-only mode, as is `best`.
     pub histogram: Option<Histogram>,
     pub best: Option<BestFind>,
+    /// What those two are taken from.
+    #[serde(skip)]
+    pub tallies: Option<crate::Tallies>,
     /// The nice numbers that this run has found.
     pub nice: Vec<KeptFind>,
     /// Numbers, in this run. JavaScript rounds it above 2^53.

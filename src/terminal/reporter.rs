@@ -146,7 +146,7 @@ impl<P: Progress> Reporter<P> {
                 self.status.send_replace(Some(status));
             }
             Event::Accepted(accepted) => self.show_result(&accepted),
-            Event::Failed(why) => self.fail(&why),
+            Event::Failed(why) => self.fail(&why.message),
         }
     }
 

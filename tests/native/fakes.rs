@@ -244,7 +244,7 @@ pub async fn listen_to<S, R>(
     let emit = |event| match event {
         Event::Status(status) => heard.borrow_mut().statuses.push(status),
         Event::Accepted(result) => heard.borrow_mut().results.push(result),
-        Event::Failed(why) => heard.borrow_mut().failures.push(why),
+        Event::Failed(why) => heard.borrow_mut().failures.push(why.message),
     };
     let commands = watch::Sender::new(Command::Run);
     let user = async {

@@ -63,13 +63,9 @@ async fn schedule(seed: u64) -> BTreeMap<String, u32> {
     }
 
     world.calm_down();
-    for name in NAMES {
-        // A tab leaves the other name's unfinished fields alone.
-        while world.has_stored_work_for(name) {
-            let (tab, _) = tab(&world, &mut random);
-            let heard = Tab { name, ..tab }.run(&[(10.0, Command::Finish)]).await;
-            assert!(heard.failures.is_empty() && heard.last().accepted > 0, "{:?}", heard.last());
-        }
+    while NAMES.iter().any(|name| world.has_stored_work_for(name)) {
+        let heard = tab(&world, &mut random).0.run(&[(10.0, Command::Finish)]).await;
+        assert!(heard.failures.is_empty() && heard.last().accepted > 0, "{:?}", heard.last());
     }
     world.assert_nothing_is_lost().await;
     world.assert_totals_are_exact();

@@ -1,6 +1,6 @@
 //! The TypeScript that is generated from Rust. `LENDWATT_RENEW=1` writes it afresh.
 
-use lendwatt_client::{NO_SERVER_NAMED, Overview, Phase, Totals, UNREACHABLE};
+use lendwatt_client::{Command, NO_SERVER_NAMED, Order, Overview, Phase, RunState, Totals, UNREACHABLE};
 use lendwatt_devices::{BrowserBackend, probe};
 use lendwatt_engine::{BenchReport, DeviceInUse, TaskStatus, Work};
 use lendwatt_input::{INTENSITY, MAX_NAME_CHARS, THREADS, intensity, username, whole_number_within};
@@ -67,6 +67,31 @@ fn the_constants_are_current() {
         "KEY_PREFIXES": { "detailed": outboxes[0], "niceonly": outboxes[1] },
     });
     assert_generated("www/nice/generated/constants.ts", &constants(nice));
+}
+
+/// A page's main thread has no wasm to call, so it gets the state machine as tables.
+#[test]
+fn the_state_tables_are_current() {
+    let name = |value: Value| value.as_str().unwrap().to_owned();
+    let table = |heading: &str, row: &dyn Fn(RunState) -> Value| {
+        let rows = RunState::ALL.map(|state| format!("  {}: {},\n", json!(state), row(state)));
+        format!("export const {heading} = {{\n{}}};\n", rows.concat())
+    };
+    let text = [
+        types!("import type { Phase } from \"./types.js\";\n\n"; RunState, Order, Command),
+        table("NEXT_STATE: Record<RunState, Record<Order, RunState>>", &|state| {
+            Order::ALL.into_iter().map(|order| (name(json!(order)), json!(state.after(order)))).collect()
+        }),
+        table(
+            "COMMANDS: Record<RunState, { free: Command; held: Command }>",
+            &|state| json!({ "free": state.command(false), "held": state.command(true) }),
+        ),
+        table("WITHOUT_ENGINE: Record<RunState, { state: Phase; message: string }>", &|state| {
+            let (phase, message) = state.without_engine();
+            json!({ "state": phase, "message": message })
+        }),
+    ];
+    assert_generated("www/generated/run-state.ts", &text.concat());
 }
 
 /// A contributor checks its options before any wasm is loaded. `tests/browser/options.test.ts` holds it to these.

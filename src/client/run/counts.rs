@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{Run, Stage};
+use super::{Proof, Run, Stage};
 use crate::Totals;
 use lendwatt_engine::{Work, until};
 
@@ -29,6 +29,7 @@ impl<W: Work> Run<'_, W> {
 
     pub fn count_accepted(&self) {
         self.accepted.set(self.accepted.get() + 1);
+        self.proof.set(Proof::ResultAccepted);
     }
 
     /// For candidates that needed no device.

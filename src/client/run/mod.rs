@@ -3,7 +3,9 @@
 
 mod counts;
 mod overview;
+mod proof;
 mod requests;
+mod state;
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
@@ -17,21 +19,10 @@ use crate::retries::Waits;
 use crate::totals::Lifetime;
 use lendwatt_engine::{Engine, FallbackGroup, Work, until};
 pub use overview::{Overview, Phase};
+pub use proof::Proof;
+pub use state::{Command, Order, RunState};
 
 const STATUS_INTERVAL: Duration = Duration::from_millis(250);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Command {
-    #[default]
-    Run,
-    Pause,
-    /// Take no new work, and end when the work in hand has been delivered.
-    Finish,
-    /// Stop computing now. Finished results are still delivered.
-    Stop,
-    /// Stop computing, save what is in hand, and end without delivering it.
-    Leave,
-}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Stage {
@@ -47,7 +38,23 @@ pub enum Event<Status, Accepted> {
     Status(Status),
     Accepted(Accepted),
     /// The run has failed. Finished results are still delivered.
-    Failed(String),
+    Failed(Failure),
+}
+
+pub struct Failure {
+    pub message: String,
+    /// The devices were lost, and may be back later. Whatever else may pass, a run waits out by itself.
+    pub may_pass: bool,
+}
+
+impl Failure {
+    pub fn lasting(why: impl ToString) -> Self {
+        Self { message: why.to_string(), may_pass: false }
+    }
+
+    pub fn passing(why: impl ToString) -> Self {
+        Self { message: why.to_string(), may_pass: true }
+    }
 }
 
 pub struct Run<'a, W: Work> {
@@ -59,7 +66,7 @@ pub struct Run<'a, W: Work> {
     waits: Waits,
     told_to_try_now: Notify,
     retry_limit: Option<u32>,
-    has_reached_server: Cell<bool>,
+    proof: Cell<Proof>,
     awaited_replies: watch::Sender<usize>,
     lifetime: Option<Lifetime<'a>>,
     accepted: Cell<u64>,
@@ -78,7 +85,7 @@ impl<'a, W: Work> Run<'a, W> {
             waits: Waits::default(),
             told_to_try_now: Notify::new(),
             retry_limit: None,
-            has_reached_server: Cell::default(),
+            proof: Cell::default(),
             awaited_replies: watch::Sender::default(),
             lifetime: None,
             accepted: Cell::default(),
@@ -90,6 +97,11 @@ impl<'a, W: Work> Run<'a, W> {
     /// How many more times a failed request is tried. `None` is for ever.
     pub fn with_retry_limit(self, retry_limit: Option<u32>) -> Self {
         Self { retry_limit, ..self }
+    }
+
+    /// What worked for the run's earlier processes.
+    pub fn with_proof(self, proof: Proof) -> Self {
+        Self { proof: Cell::new(proof), ..self }
     }
 
     /// Adds this run to the workload's lifetime totals.
@@ -116,8 +128,8 @@ impl<'a, W: Work> Run<'a, W> {
         let search = async {
             match self.engine.drive(groups, until_stopped).await {
                 Ok(Ok(())) => {}
-                Ok(Err(why)) => emit(Event::Failed(why.to_string())),
-                Err(loss) => emit(Event::Failed(loss.to_string())),
+                Ok(Err(why)) => emit(Event::Failed(Failure::lasting(why))),
+                Err(loss) => emit(Event::Failed(Failure::passing(loss))),
             }
             self.enter(Stage::Stopped);
         };

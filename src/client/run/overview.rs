@@ -1,6 +1,6 @@
 //! Says what a run is doing, or what it is waiting for.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Command, Run, Stage};
@@ -9,9 +9,12 @@ use crate::retries::{NextTry, WaitKind};
 use lendwatt_engine::{DeviceInUse, DeviceRate, State, Work};
 
 /// The stage, as the user is told it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
+    /// No run has been started.
+    #[ts(skip)]
+    Idle,
     Starting,
     Checking,
     Searching,
@@ -49,6 +52,25 @@ pub struct Overview {
     pub rate: f64,
     /// With this run. Absent until they have been read.
     pub lifetime: Option<Totals>,
+}
+
+impl Overview {
+    /// Of a run that no engine is working for.
+    pub fn without_engine(state: Phase, message: String) -> Self {
+        Self {
+            state,
+            summary: message.clone(),
+            message,
+            is_retrying: false,
+            can_try_now: false,
+            notices: Vec::new(),
+            device: None,
+            devices: Vec::new(),
+            healthy: true,
+            rate: 0.0,
+            lifetime: None,
+        }
+    }
 }
 
 impl<W: Work> Run<'_, W> {

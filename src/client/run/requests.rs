@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Command, Run};
+use super::{Command, Proof, Run};
 use crate::retries::WaitKind;
 use crate::{FailedRequest, RequestError, Retries};
 use lendwatt_engine::{Work, until};
@@ -18,7 +18,7 @@ impl<W: Work> Run<'_, W> {
         what: &'static str,
         request: impl AsyncFn() -> Result<T, RequestError>,
     ) -> Result<T, FailedRequest> {
-        let is_final = |error: &RequestError| !error.may_pass && !self.has_reached_server.get();
+        let is_final = |error: &RequestError| !error.may_pass && !self.has_reached_server();
         let result = self.keep_trying(what, is_final, request).await;
         result.inspect(|_| self.note_server_reached()).map_err(|error| FailedRequest { what, error })
     }
@@ -58,12 +58,16 @@ impl<W: Work> Run<'_, W> {
         self.retry_limit.is_none_or(|limit| retried < limit)
     }
 
+    pub fn proof(&self) -> Proof {
+        self.proof.get()
+    }
+
     pub fn has_reached_server(&self) -> bool {
-        self.has_reached_server.get()
+        self.proof() >= Proof::ServerAnswered
     }
 
     pub fn note_server_reached(&self) {
-        self.has_reached_server.set(true);
+        self.proof.set(self.proof().max(Proof::ServerAnswered));
     }
 
     /// Holds back every request of this kind.
@@ -104,6 +108,11 @@ impl<W: Work> Run<'_, W> {
             () = until(&self.awaited_replies, |&replies| replies == 0) => {}
             () = self.engine.clock.sleep(LAST_REPLY_TIME) => {}
         }
+    }
+
+    /// A result is on its way, and leaving would wait for the reply.
+    pub fn is_awaiting_reply(&self) -> bool {
+        *self.awaited_replies.borrow() > 0
     }
 
     /// For a request that should not be made twice. Leaving waits a moment for its reply.

@@ -41,9 +41,10 @@ impl<'a, W: Search> Session<'a, W> {
     /// Returns on failure, or when the planned fields have been delivered.
     pub(super) async fn keep_claiming(&self, deliveries: &Deliveries<'a, W>) -> Result<(), SessionError> {
         let mut requests = FuturesUnordered::new();
-        let (mut usual_size, mut taken) = (None, 0);
-        while self.plan.fields.is_none_or(|planned| taken < planned) {
+        let mut usual_size = None;
+        while self.plan.fields.is_none_or(|planned| self.fields_taken.get() < planned) {
             let open = requests.len();
+            let taken = self.fields_taken.get();
             let is_planned = self.plan.fields.is_none_or(|planned| taken + (open as u64) < planned);
             let wanted = |state: &State<W>| self.wants_a_field(state, open, usual_size);
             let pending = tokio::select! {
@@ -60,7 +61,8 @@ impl<'a, W: Search> Session<'a, W> {
                     pending
                 }
             };
-            (usual_size, taken) = (Some(pending.work.size()), taken + 1);
+            usual_size = Some(pending.work.size());
+            self.fields_taken.set(taken + 1);
             // The receiver lives as long as the session.
             let _ = deliveries.send(pending);
             if usual_size == Some(0) {
@@ -94,10 +96,28 @@ impl<'a, W: Search> Session<'a, W> {
         }
     }
 
-    /// Work under another name is left for its owner.
+    /// A session that is told to finish before it has taken a field stands in for one that was ended while finishing.
+    pub(super) fn take_kept_fields(&self, deliveries: &Deliveries<'a, W>) {
+        if self.fields_taken.get() > 0 {
+            return;
+        }
+        let planned = self.plan.fields.map_or(usize::MAX, |fields| fields as usize);
+        for pending in std::iter::from_fn(|| self.resume()).take(planned) {
+            // The receiver lives as long as the session.
+            let _ = deliveries.send(pending);
+        }
+    }
+
+    /// A field is credited to the name that claimed it, whoever finishes it.
     fn resume(&self) -> Option<PendingClaim<'a, W>> {
-        let pending = self.outbox.resume(|receipt| receipt.username == self.api.username)?;
-        let (field, searched) = (&pending.work, pending.job.searched());
+        let pending = self.outbox.resume(|_| true)?;
+        self.note_inherited(&pending);
+        if pending.claim.username != self.api.username {
+            let name = lendwatt_client::for_display(&pending.claim.username);
+            self.run.engine.notify(format!("A field begun as “{name}” is being finished under that name."));
+        }
+        let field = &pending.work;
+        let searched = pending.job.searched();
         if searched > 0 {
             let percent = u128::from(searched) * 100 / u128::from(field.size());
             self.run.engine.notify(format!("Resumed {field} at {percent}%."));

@@ -5,7 +5,7 @@ use super::{PendingClaim, Session};
 use crate::api::is_refusal;
 use crate::{AcceptedField, Find, KeptFind, Search, Tally};
 use lendwatt_client::FailedRequest;
-use lendwatt_client::{Event, RequestError, Stage};
+use lendwatt_client::{Event, Proof, RequestError, Stage};
 
 /// The public server answers 500 to any list with a number this large, for ever.
 const TOO_LARGE_TO_LIST: u128 = 1 << 64;
@@ -99,7 +99,6 @@ impl<'a, W: Search> Session<'a, W> {
         match ending {
             Ok(Ending::Accepted(tally)) => {
                 self.progress.borrow_mut().accept(base, &tally);
-                self.run.note_server_reached();
                 self.run.count_accepted();
                 if field.size() == 0 {
                     self.run.count_ruled_out(numbers.end - numbers.start);
@@ -131,7 +130,7 @@ impl<'a, W: Search> Session<'a, W> {
     fn keep_refused(&self, pending: PendingClaim<'a, W>, error: RequestError) {
         let (engine, field, is_inherited) = (self.run.engine, pending.work.to_string(), pending.is_inherited);
         // The public server also answers 400 while its database is in trouble, so that proves nothing.
-        let is_hopeless = self.run.accepted() == 0 && error.status != Some(400);
+        let is_hopeless = self.run.proof() < Proof::ResultAccepted && error.status != Some(400);
         if !self.outbox.keep_refused(pending) {
             return engine.notify(format!(
                 "The result for {field} has been refused for 30 days, and is deleted: {error}."

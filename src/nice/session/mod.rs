@@ -61,6 +61,8 @@ pub struct Session<'a, W: Search = Span> {
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
+    /// Claimed or resumed.
+    fields_taken: Cell<u64>,
     /// Why results cannot be delivered, which ends the claiming.
     failure: watch::Sender<Option<SessionError>>,
 }
@@ -85,6 +87,7 @@ impl<'a, W: Search> Session<'a, W> {
             emit,
             progress: RefCell::default(),
             has_inherited: watch::Sender::default(),
+            fields_taken: Cell::default(),
             failure: watch::Sender::default(),
         }
     }
@@ -133,25 +136,25 @@ impl<'a, W: Search> Session<'a, W> {
         }
         for pending in self.outbox.inherit().await {
             self.run.engine.notify("Sending what an earlier run finished.".into());
+            self.note_inherited(&pending);
             // The receiver lives as long as the session.
             let _ = deliveries.send(pending);
         }
-        if let Some(other) =
-            self.outbox.claims_aside().iter().find(|claim| claim.username != self.api.username)
-        {
-            let name = lendwatt_client::for_display(&other.username);
-            self.run
-                .engine
-                .notify(format!("A field begun as “{name}” is kept. Start under that name to finish it."));
-        }
+    }
+
+    fn note_inherited(&self, pending: &PendingClaim<'a, W>) {
+        let tally = W::tally(&pending.job.findings_so_far());
+        self.progress.borrow_mut().inherit(pending.work.bounds().0, &tally);
     }
 
     async fn work(&self, deliveries: Deliveries<'a, W>) -> Result<(), SessionError> {
         let told_to_finish = || self.run.commanded(|command| command == Command::Finish);
         until(&self.has_inherited, |&has| has).await;
+        // The fields that were kept are this run's to finish, and not on a device that is unchecked.
+        let has_kept_fields = !self.plan.validate_only && !self.outbox.claims_aside().is_empty();
         tokio::select! {
             biased;
-            () = told_to_finish() => {}
+            () = told_to_finish(), if !has_kept_fields => {}
             result = self.validate() => result?,
         }
         if self.plan.validate_only {
@@ -171,7 +174,10 @@ impl<'a, W: Search> Session<'a, W> {
         };
         let result = tokio::select! {
             biased;
-            () = told_to_finish() => Ok(()),
+            () = told_to_finish() => {
+                self.take_kept_fields(&deliveries);
+                Ok(())
+            }
             () = until(&self.failure, Option::is_some) => Ok(()),
             result = self.keep_claiming(&deliveries) => result,
             never = keep_inheriting => never,

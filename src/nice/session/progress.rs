@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::claims::MAX_UNSENT;
-use crate::report::{BestFind, FieldInHand, Histogram};
+use crate::report::FieldInHand;
+use crate::tallies::{BaseTally, Tallies};
 use crate::{Base, KeptFind, Mode, NoWork, Search, Status, Tally};
 use lendwatt_client::{KeptResults, Run, Stage};
 use lendwatt_engine::State;
@@ -17,17 +18,21 @@ pub struct Progress {
     refusals_in_a_row: u32,
     nice: Vec<KeptFind>,
     /// The accepted fields, by base, without their lists.
-    totals: HashMap<Base, Tally>,
+    accepted: HashMap<Base, Tally>,
+    /// What other sessions had found in the fields that this one took over.
+    inherited: HashMap<Base, Tally>,
     last_base: Option<Base>,
 }
 
 impl Progress {
     pub fn accept(&mut self, base: Base, tally: &Tally) {
         self.refusals_in_a_row = 0;
-        let total = self.totals.entry(base).or_default();
-        total.merge(tally);
-        total.listed.clear();
+        add_without_list(self.accepted.entry(base).or_default(), tally);
         self.last_base = Some(base);
+    }
+
+    pub fn inherit(&mut self, base: Base, tally: &Tally) {
+        add_without_list(self.inherited.entry(base).or_default(), tally);
     }
 
     pub fn note_refusal(&mut self) {
@@ -56,7 +61,7 @@ impl Progress {
         aside: KeptResults,
         no_work: Option<NoWork>,
     ) -> Status {
-        let (field, unsent, totals) = run.engine.read(|state| {
+        let (field, unsent, tallies) = run.engine.read(|state| {
             let in_hand =
                 state.queue.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
             // Finishing takes as long as all the fields that are held.
@@ -68,21 +73,24 @@ impl Progress {
                 progress: job.searched as f64 / job.work.size() as f64,
                 seconds_left: state.devices.seconds_for(left, run.engine.clock.now()),
             });
-            let base = state.queue.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
             // The field that the device is checked with is no contribution.
-            let totals = base
-                .filter(|_| W::MODE == Mode::Detailed && run.stage() != Stage::Checking)
-                .map(|base| (base, self.total(base, state)));
-            (field, state.queue.jobs().filter(|job| job.is_finished()).count(), totals)
+            let has_tallies = W::MODE == Mode::Detailed;
+            let tallies = has_tallies.then(|| match run.stage() {
+                Stage::Checking => Tallies::default(),
+                _ => self.tallies(state),
+            });
+            (field, state.queue.jobs().filter(|job| job.is_finished()).count(), tallies)
         });
+        let current = tallies.as_ref().and_then(Tallies::current);
         let doing = field.as_ref().map(|in_hand| format!("Searching base {}.", in_hand.field.base));
         let backlog = (unsent >= MAX_UNSENT).then(|| format!("It has yet to take {unsent} results"));
         Status {
             overview: run.overview(doing.ok_or(backlog.as_deref()), unsent > 0),
             username: username.into(),
             field,
-            best: totals.as_ref().and_then(|(base, total)| Some(BestFind::new(*base, &total.best?))),
-            histogram: totals.map(|(base, total)| Histogram { base, bins: total.bins }),
+            best: current.and_then(BaseTally::best),
+            histogram: current.map(BaseTally::histogram),
+            tallies,
             nice: self.nice.clone(),
             searched: run.searched(),
             accepted: run.accepted(),
@@ -92,11 +100,25 @@ impl Progress {
         }
     }
 
-    fn total<W: Search>(&self, base: Base, state: &State<W>) -> Tally {
-        let mut total = Tally::empty(base);
-        let in_hand = state.queue.jobs().filter(|job| job.work.bounds().0 == base);
-        in_hand.for_each(|job| total.merge(&W::tally(&job.findings)));
-        self.totals.get(&base).into_iter().for_each(|accepted| total.merge(accepted));
-        total
+    fn tallies<W: Search>(&self, state: &State<W>) -> Tallies {
+        let mut found = self.accepted.clone();
+        for job in state.queue.jobs() {
+            let base = job.work.bounds().0;
+            add_without_list(
+                found.entry(base).or_insert_with(|| Tally::empty(base)),
+                &W::tally(&job.findings),
+            );
+        }
+        let of_base = |(base, Tally { bins, best, .. })| {
+            let inherited = self.inherited.get(&base).map(|tally| tally.bins.clone()).unwrap_or_default();
+            BaseTally { base, bins, best, inherited }
+        };
+        let current_base = state.queue.jobs().next().map(|job| job.work.bounds().0).or(self.last_base);
+        Tallies { current_base, bases: found.into_iter().map(of_base).collect() }
     }
+}
+
+fn add_without_list(total: &mut Tally, tally: &Tally) {
+    total.merge(tally);
+    total.listed.clear();
 }

@@ -51,7 +51,7 @@ impl<W: Search> Session<'_, W> {
     async fn known_field(&self) -> Result<Result<(Validation, W), RequestError>, SessionError> {
         self.run.enter(Stage::Checking);
         let reply = self.api.validation().await;
-        let has_work = self.outbox.claims_aside().iter().any(|claim| claim.username == self.api.username);
+        let has_work = !self.outbox.claims_aside().is_empty();
         if self.plan.validate_only || has_work || !reply.as_ref().is_err_and(|why| why.may_pass) {
             return Ok(reply);
         }

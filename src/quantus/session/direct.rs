@@ -23,7 +23,7 @@ struct Direct<'a> {
 impl Session<'_> {
     pub(super) async fn mine_directly(&self, upstream: Upstream, groups: Vec<FallbackGroup<Span>>) {
         self.progress.borrow_mut().terms = Some(upstream.terms());
-        let (link, connection) = upstream.open();
+        let (link, connection) = upstream.open(self.run.has_reached_server());
         // The work needs to know if it fails, and the deliveries need it after the work has ended.
         let connection = connection.boxed_local().shared();
         tokio::select! {
@@ -45,6 +45,7 @@ impl Source for Direct<'_> {
             self.note_server();
             let job = match offers.borrow_and_update().clone() {
                 Offer::Work { round, puzzle } => {
+                    self.session.run.note_server_reached();
                     // Every miner of a node gets the same job, so only the random bytes keep them apart.
                     let mut prefix = Bytes([0; _]);
                     getrandom::fill(&mut prefix.0).map_err(MiningError::NoRandomness)?;

@@ -10,7 +10,9 @@ mod relay;
 use std::cell::RefCell;
 use std::time::Duration;
 
-use lendwatt_client::{Client, Command, Event, FailedRequest, RequestError, Run, Stage, for_display};
+use lendwatt_client::{
+    Client, Command, Event, FailedRequest, Failure, RequestError, Run, Stage, for_display,
+};
 use lendwatt_engine::FallbackGroup;
 use serde::de::IgnoredAny;
 
@@ -103,7 +105,7 @@ impl<'a> Session<'a> {
             () = self.run.commanded(|command| !matches!(command, Command::Run | Command::Pause)) => Ok(None),
             () = self.run.keep_reporting(|| (self.emit)(Event::Status(self.status(None)))) => Ok(None),
         };
-        let found = found.inspect_err(|why| (self.emit)(Event::Failed(why.to_string()))).ok().flatten();
+        let found = found.inspect_err(|why| (self.emit)(Event::Failed(Failure::lasting(why)))).ok().flatten();
         if found.is_none() {
             self.run.enter(Stage::Stopped);
             (self.emit)(Event::Status(self.status(None)));

@@ -17,6 +17,8 @@ pub type Receipt = oneshot::Sender<ShareOutcome>;
 pub struct JobChannel {
     /// A relay has a site to serve too, so it outlasts a pool that refuses even its first login.
     pub is_relay: bool,
+    /// These settings have worked for an earlier process, so no refusal is final.
+    pub has_worked: bool,
     pub activity: watch::Sender<Activity>,
     pub in_use: watch::Sender<Option<InUse>>,
     /// Whether the server is turning down what it is sent.
@@ -42,6 +44,7 @@ impl JobChannel {
         let (activity, (used, in_use)) = (watch::Sender::default(), watch::channel(None));
         let channel = Self {
             is_relay: false,
+            has_worked: false,
             activity,
             in_use: used,
             refusing,

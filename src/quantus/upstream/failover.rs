@@ -49,8 +49,8 @@ struct Failover<S> {
 /// Returns only if every server refuses this client's settings before any has worked.
 pub(super) async fn stay_connected<S: Server>(servers: Vec<S>, channel: JobChannel) -> RequestError {
     let servers = servers.into_iter().map(|server| (server, History::default())).collect();
-    let mut failover =
-        Failover { servers, index: 0, channel, retries: fresh_retries(), is_first_contact: true };
+    let is_first_contact = !channel.has_worked;
+    let mut failover = Failover { servers, index: 0, channel, retries: fresh_retries(), is_first_contact };
     loop {
         if let Err(why) = failover.connect_once().await {
             return why;

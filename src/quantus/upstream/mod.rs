@@ -146,23 +146,23 @@ impl Upstream {
         }
     }
 
-    /// The future ends only if the settings are wrong on first contact.
-    pub fn open(self) -> (Link, impl Future<Output = RequestError>) {
-        self.open_as(false)
+    /// The future ends only if the settings are wrong on first contact, and so never if they have worked before.
+    pub fn open(self, has_worked: bool) -> (Link, impl Future<Output = RequestError>) {
+        self.open_as(move |channel| channel.has_worked = has_worked)
     }
 
     /// Like `open`, but no pool's refusal ends it.
     pub fn open_for_relay(self) -> (Link, impl Future<Output = RequestError>) {
-        self.open_as(true)
+        self.open_as(|channel| channel.is_relay = true)
     }
 
-    fn open_as(self, is_relay: bool) -> (Link, impl Future<Output = RequestError>) {
+    fn open_as(self, set_up: impl FnOnce(&mut JobChannel)) -> (Link, impl Future<Output = RequestError>) {
         let noun = match &self {
             Self::Practice => Practice.noun(),
             Self::Servers(servers) => servers[0].noun(),
         };
         let (mut channel, link) = JobChannel::new(format!("Connecting to the {noun}."));
-        channel.is_relay = is_relay;
+        set_up(&mut channel);
         (link, async move {
             match self {
                 Self::Practice => stay_connected(vec![Practice], channel).await,

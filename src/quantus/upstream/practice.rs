@@ -45,7 +45,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn each_block_time_brings_a_fresh_header() {
-        let (mut link, running) = Upstream::Practice.open();
+        let (mut link, running) = Upstream::Practice.open(false);
         tokio::spawn(running);
         let (began, mut headers) = (Instant::now(), std::collections::HashSet::new());
         for _ in 0..3 {

@@ -131,21 +131,35 @@ async fn a_tab_takes_over_from_one_that_dies_beside_it() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn records_belong_to_their_server_and_name() {
+async fn records_belong_to_their_server_and_are_finished_under_the_name_that_began_them() {
     let rig = Rig::with_unsent_results().await;
     let left = rig.server.claimed.get();
     let other = Rc::new(FakeServer::new(span(40, 1_916_284_264_916, 100)));
     Tab { http: other.clone(), root: "other:", ..rig.tab_for_fields(1) }.run(&[]).await;
     assert_eq!((other.answered(), rig.server.answered()), (vec![0], vec![]));
 
-    Tab { name: "bob", ..rig.tab_for_fields(1) }.run(&[]).await;
+    let heard = Tab { name: "bob", ..rig.tab() }.run(&[(6.0, Finish)]).await;
+    assert!(heard.noticed("begun as “ada” is being finished"));
     let sent = rig.server.accepted.borrow().clone();
     let (bobs, adas): (Vec<_>, Vec<_>) = sent.iter().partition(|body| body.contains("bob"));
-    assert!(bobs.len() == 1 && bobs[0].starts_with(&format!(r#"{{"claim_id":{left},"#)), "{bobs:?}");
-    assert!((18..25).contains(&adas.len()));
-
-    rig.tab().run(&[(6.0, Finish)]).await;
+    assert!(
+        !bobs.is_empty() && (left - 3..=left).contains(&(adas.len() as u128)),
+        "{} of {left}",
+        adas.len()
+    );
     rig.assert_answered_once(left - 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_session_that_begins_by_finishing_does_the_kept_field_and_claims_none() {
+    let rig = Rig::new(span(50, START, 30 * A_SECOND));
+    let first = rig.tab().run(&[(10.0, Stop)]).await;
+    let second = rig.tab().run(&[(0.0, Finish)]).await;
+    assert_eq!((rig.server.claimed.get(), rig.server.answered()), (1, vec![0]));
+
+    let mut tallies = first.last().tallies.clone().unwrap();
+    tallies.add(second.last().tallies.as_ref().unwrap());
+    assert_eq!(tallies.current().unwrap().bins, second.results[0].bins);
 }
 
 #[tokio::test(start_paused = true)]
