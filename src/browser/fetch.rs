@@ -43,7 +43,7 @@ impl Drop for AbortOnDrop {
 
 #[async_trait(?Send)]
 impl Http for Fetch {
-    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, NoReply> {
+    async fn send(&self, Request { url, json, headers, timeout }: Request<'_>) -> Result<Response, NoReply> {
         let request = AbortOnDrop(AbortController::new().unwrap_throw());
         let options = RequestInit::new();
         options.set_signal(Some(&request.0.signal()));
@@ -52,9 +52,13 @@ impl Http for Fetch {
         options.set_cache(RequestCache::NoStore);
         tokio::select! {
             biased;
-            reply = self.exchange(url, json, &options) => reply,
+            reply = self.exchange(url, json, headers, &options) => reply,
             () = self.clock.sleep(timeout) => Err(NoReply::TimedOut),
         }
+    }
+
+    fn needs_preflight(&self) -> bool {
+        self.origin != scope().origin()
     }
 }
 
@@ -86,10 +90,12 @@ impl Fetch {
         &self,
         url: &str,
         json: Option<&str>,
+        own_headers: &[(&str, &str)],
         options: &RequestInit,
     ) -> Result<Response, NoReply> {
         // `accept` asks the public server for its errors as JSON, not HTML.
         let mut headers = vec![["accept", "application/json"]];
+        headers.extend(own_headers.iter().map(|&(name, value)| [name, value]));
         if let Some(json) = json {
             let _ = JsFuture::from(self.store.confirm_leases()).await;
             headers.push(["content-type", "application/json"]);

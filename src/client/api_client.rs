@@ -16,7 +16,16 @@ pub struct Client {
 
 impl Client {
     pub async fn get<T: DeserializeOwned>(&self, path: &str, timeout: Duration) -> Result<T, RequestError> {
-        parse(&self.send(path, None, timeout).await?)
+        self.get_with(path, &[], timeout).await
+    }
+
+    pub async fn get_with<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        headers: &[(&str, &str)],
+        timeout: Duration,
+    ) -> Result<T, RequestError> {
+        parse(&self.send(path, None, headers, timeout).await?)
     }
 
     pub async fn post<T: DeserializeOwned>(
@@ -26,7 +35,7 @@ impl Client {
         timeout: Duration,
     ) -> Result<T, RequestError> {
         let json = serde_json::to_string(body).map_err(|error| RequestError::lasting(error.to_string()))?;
-        parse(&self.send(path, Some(&json), timeout).await?)
+        parse(&self.send(path, Some(&json), &[], timeout).await?)
     }
 
     pub async fn post_empty<T: DeserializeOwned>(
@@ -34,12 +43,18 @@ impl Client {
         path: &str,
         timeout: Duration,
     ) -> Result<T, RequestError> {
-        parse(&self.send(path, Some(""), timeout).await?)
+        parse(&self.send(path, Some(""), &[], timeout).await?)
     }
 
-    async fn send(&self, path: &str, json: Option<&str>, timeout: Duration) -> Result<String, RequestError> {
+    async fn send(
+        &self,
+        path: &str,
+        json: Option<&str>,
+        headers: &[(&str, &str)],
+        timeout: Duration,
+    ) -> Result<String, RequestError> {
         let url = format!("{}{path}", self.root);
-        let reply = self.http.send(Request { url: &url, json, timeout }).await?;
+        let reply = self.http.send(Request { url: &url, json, headers, timeout }).await?;
         if !(200..300).contains(&reply.status) {
             return Err(RequestError::from_reply(reply));
         }

@@ -11,6 +11,11 @@ pub const MAX_REPLY_BYTES: usize = 1 << 20;
 #[async_trait(?Send)]
 pub trait Http {
     async fn send(&self, request: Request<'_>) -> Result<Response, NoReply>;
+
+    /// Whether a server must agree beforehand to any header of our own, as a page's other origins must.
+    fn needs_preflight(&self) -> bool {
+        false
+    }
 }
 
 /// Why no whole response came.
@@ -29,6 +34,8 @@ pub struct Request<'a> {
     pub url: &'a str,
     /// A POST if present, otherwise a GET.
     pub json: Option<&'a str>,
+    /// Names and values, beside the usual ones.
+    pub headers: &'a [(&'a str, &'a str)],
     pub timeout: Duration,
 }
 

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::wire::{self, Claim, Contributor, Submission, Validation};
+use super::wire::{self, Claim, Claimed, Contributor, Submission, Validation};
 use super::{Mode, Search};
 use lendwatt_client::{Client, RequestError};
 
@@ -49,8 +50,14 @@ pub(crate) fn is_refusal(error: &RequestError) -> bool {
     )
 }
 
+/// Whether our own server has turned a request down because its organiser has banned the name.
+pub(crate) fn is_ban(error: &RequestError) -> bool {
+    error.complaint.as_ref().is_some_and(|complaint| complaint.reason.as_deref() == Some(wire::BANNED))
+}
+
 pub(crate) enum Offer<W> {
     Field(Receipt, W),
+    Banned,
     /// With the least time that the server asks to be left alone.
     Nothing(NoWork, Option<Duration>),
 }
@@ -89,18 +96,26 @@ impl Api {
         &self,
         contributor: Option<Contributor>,
     ) -> Result<Offer<W>, RequestError> {
-        let query = contributor.map(|Contributor(token)| format!("?contributor={token}")).unwrap_or_default();
-        let claim: Claim =
-            match self.client.get(&format!("/claim/{}{query}", W::MODE.name()), CLAIM_TIMEOUT).await {
-                Ok(claim) => claim,
-                Err(error) => {
-                    return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error);
-                }
-            };
+        let name = utf8_percent_encode(&self.username, NON_ALPHANUMERIC).to_string();
+        // Only our own server gives a secret, and it allows any header. Another may allow a page none.
+        let headers: &[(&str, &str)] = match &contributor {
+            Some(Contributor(secret)) => &[(wire::CONTRIBUTOR_HEADER, secret), (wire::NAME_HEADER, &name)],
+            None if self.is_public() || self.client.http.needs_preflight() => &[],
+            None => &[(wire::NAME_HEADER, &name)],
+        };
+        let path = format!("/claim/{}", W::MODE.name());
+        let claim: Claim = match self.client.get_with(&path, headers, CLAIM_TIMEOUT).await {
+            Ok(claim) => claim,
+            Err(error) if is_ban(&error) => return Ok(Offer::Banned),
+            Err(error) => {
+                return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error);
+            }
+        };
         let receipt = Receipt {
             claim_id: claim.claim_id,
             username: self.username.clone(),
-            contributor: claim.contributor.clone(),
+            // A server that has not seen the header offers a new secret each time, and takes the old one.
+            contributor: claim.contributor.clone().map(|offered| contributor.unwrap_or(offered)),
         };
         Ok(Offer::Field(receipt, claim.field().map_err(RequestError::malformed)?))
     }
@@ -118,6 +133,8 @@ impl Api {
         findings: &W::Findings,
     ) -> Result<(), RequestError> {
         let tally = W::tally(findings);
+        let (base, numbers) = field.bounds();
+        let claimed = Claimed { mode: W::MODE, base, range_start: numbers.start, range_end: numbers.end };
         let submission = Submission {
             claim_id: receipt.claim_id,
             username: receipt.username.clone(),
@@ -126,6 +143,7 @@ impl Api {
             nice_numbers: tally.listed,
             contributor: receipt.contributor.clone(),
             witnesses: field.witnesses(findings).filter(|_| receipt.contributor.is_some()),
+            claimed: receipt.contributor.is_some().then_some(claimed),
         };
         self.client.post("/submit", &submission, SUBMIT_TIMEOUT).await.map(|Acknowledgement::Ok| ())
     }

@@ -7,14 +7,20 @@ use std::ops::Range;
 use crate::{Flaw, RangeError};
 use serde::{Deserialize, Serialize};
 
-use super::{Base, Find, Search, Span, Tally};
+use super::{Base, Find, Mode, Search, Span, Tally};
 
 /// Where our own server keeps all that it is sent.
 pub const DATABASE_FILE: &str = "coordinator.sqlite";
 /// After this long, a server may give a claimed field to someone else.
 pub const CLAIM_SECONDS: i64 = 3600;
+/// Of a claim to our own server: the contributor's secret, which a proxy would log if it were in the URL.
+pub const CONTRIBUTOR_HEADER: &str = "lendwatt-contributor";
+/// Likewise: the name that the result will bear, percent-encoded.
+pub const NAME_HEADER: &str = "lendwatt-name";
+/// The `reason` with which our own server refuses a banned name's claim or result.
+pub const BANNED: &str = "banned";
 
-/// 32 hex digits, so that it is safe in a URL.
+/// 32 hex digits, so that it is safe in a header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Contributor(pub String);
@@ -126,11 +132,22 @@ pub struct Submission {
     pub client_version: String,
     pub unique_distribution: Option<Vec<Bin>>,
     pub nice_numbers: Vec<Find>,
-    /// These two go only to a server that has given a contributor.
+    /// These three go only to a server that has given a contributor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contributor: Option<Contributor>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witnesses: Option<Witnesses>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claimed: Option<Claimed>,
+}
+
+/// What a claim was for. A server that has been restored from a backup may no longer know.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claimed {
+    pub mode: Mode,
+    pub base: Base,
+    pub range_start: u128,
+    pub range_end: u128,
 }
 
 impl Submission {

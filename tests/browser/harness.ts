@@ -94,10 +94,11 @@ export function proxy(
     const chunks = await request.toArray();
     try {
       await before(path, String(Buffer.concat(chunks)));
+      const ours = Object.entries(request.headers).filter(([name]) => name.startsWith("lendwatt-"));
       const reply = await fetch(target + path, {
         method,
         // `fetch` would unpack a compressed body but keep the header that says it is compressed.
-        headers: { "accept-encoding": "identity" },
+        headers: { ...Object.fromEntries(ours), "accept-encoding": "identity" },
         body: chunks.length ? Buffer.concat(chunks) : null,
       });
       const body = Buffer.from(await reply.arrayBuffer());

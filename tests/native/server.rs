@@ -75,6 +75,7 @@ pub fn answer(claim: &Claim) -> Submission {
         nice_numbers: tally.listed,
         contributor: claim.contributor.clone(),
         witnesses: None,
+        claimed: None,
     }
 }
 

@@ -39,8 +39,8 @@ impl Network {
 
 #[async_trait(?Send)]
 impl Http for Network {
-    async fn send(&self, Request { url, json, timeout }: Request<'_>) -> Result<Response, NoReply> {
-        let request = match json {
+    async fn send(&self, Request { url, json, headers, timeout }: Request<'_>) -> Result<Response, NoReply> {
+        let mut request = match json {
             // Some servers want the length even of an empty body.
             Some(json) => {
                 let post = self.0.post(url).header(CONTENT_TYPE, "application/json");
@@ -48,6 +48,9 @@ impl Http for Network {
             }
             None => self.0.get(url),
         };
+        for &(name, value) in headers {
+            request = request.header(name, value);
+        }
         let mut reply =
             request.header(ACCEPT, "application/json").timeout(timeout).send().await.map_err(explain)?;
         let header = |name| reply.headers().get(name)?.to_str().ok().map(str::to_owned);

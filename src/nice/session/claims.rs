@@ -92,6 +92,7 @@ impl<'a, W: Search> Session<'a, W> {
                 self.adopt_identity(&receipt.contributor);
                 Ok(Some((receipt, field)))
             }
+            Offer::Banned => Err(SessionError::Banned(self.api.username.clone())),
             Offer::Nothing(why, asked) => self.wait_for_work(why, asked).await.map(|()| None),
         }
     }

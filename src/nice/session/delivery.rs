@@ -2,7 +2,7 @@
 
 use super::SessionError;
 use super::{PendingClaim, Session};
-use crate::api::is_refusal;
+use crate::api::{is_ban, is_refusal};
 use crate::{AcceptedField, Find, KeptFind, Search, Tally};
 use lendwatt_client::FailedRequest;
 use lendwatt_client::{Event, Proof, RequestError, Stage};
@@ -119,11 +119,23 @@ impl<'a, W: Search> Session<'a, W> {
                      number are kept, and the next run will try again."
                 ));
             }
+            Err(error) if is_ban(&error) => self.keep_until_unbanned(pending),
             Err(error) if is_refusal(&error) => self.keep_refused(pending, error),
             Err(error) => {
                 self.outbox.set_aside(pending);
                 self.fail(SessionError::Unsent(FailedRequest { what: self.throttle.submits.what, error }));
             }
+        }
+    }
+
+    /// Nothing is wrong with the result, so it is kept however long the ban lasts.
+    fn keep_until_unbanned(&self, pending: PendingClaim<'a, W>) {
+        let name = pending.claim.username.clone();
+        self.outbox.set_aside(pending);
+        if name == self.api.username {
+            self.fail(SessionError::Banned(name));
+        } else {
+            self.run.engine.notify(SessionError::Banned(name).to_string());
         }
     }
 

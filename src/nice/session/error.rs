@@ -25,4 +25,9 @@ pub enum SessionError {
     Refused { field: String, refusal: FailedRequest },
     #[error("The server keeps refusing the results. Check that Lendwatt is up to date.")]
     KeepsRefusing,
+    /// Asking again cannot help, however well the server has worked before.
+    #[error(
+        "The server’s organiser has banned the name “{0}”. Finished results are kept, and count if the ban is lifted."
+    )]
+    Banned(String),
 }

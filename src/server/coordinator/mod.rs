@@ -58,7 +58,8 @@ pub fn routes(database: DatabaseThread, course: Course, max_open_claims: u32) ->
     let (health, open_claims) = (Mutex::default(), Mutex::new(OpenClaims::new(max_open_claims)));
     // A link checker's HEAD would otherwise keep a field from everyone for an hour.
     let claims_of = |mode| {
-        get(async move |shared, address, query| claim(shared, address, query, mode).await).head(async || ())
+        get(async move |shared, address, query, headers| claim(shared, address, query, headers, mode).await)
+            .head(async || ())
     };
     Ok(Router::new()
         .route("/claim/detailed", claims_of(Mode::Detailed))
@@ -81,9 +82,12 @@ struct Claimant {
 async fn claim(
     State(shared): Shared,
     Extension(address): Extension<Address>,
-    Query(claimant): Query<Claimant>,
+    Query(mut claimant): Query<Claimant>,
+    headers: axum::http::HeaderMap,
     mode: Mode,
 ) -> Result<Json<Claim>, Refusal> {
+    let secret = headers.get(lendwatt_nice::wire::CONTRIBUTOR_HEADER).and_then(|it| it.to_str().ok());
+    claimant.contributor = secret.and_then(|it| it.to_owned().try_into().ok()).or(claimant.contributor);
     let coordinator = shared.clone();
     shared
         .write(move |store| coordinator.hand_out(store, address, claimant.contributor, mode))

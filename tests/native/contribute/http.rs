@@ -18,7 +18,7 @@ async fn post(
     let url = listen(answer);
     Network::to(&server_url(&url).unwrap())
         .unwrap()
-        .send(Request { url: &url, json: Some("[1]"), timeout })
+        .send(Request { url: &url, json: Some("[1]"), headers: &[], timeout })
         .await
         .map_err(|why| why.to_string())
 }

@@ -1,5 +1,6 @@
 mod conformance;
 pub mod fake_server;
+mod membership;
 mod only;
 pub mod outbox;
 mod politeness;

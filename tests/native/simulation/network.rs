@@ -107,7 +107,7 @@ impl Link {
 #[async_trait(?Send)]
 impl Http for Link {
     async fn send(&self, request: Request<'_>) -> Result<Response, NoReply> {
-        let Request { url, json, timeout } = request;
+        let Request { url, json, timeout, .. } = request;
         let submission: Option<Submission> = json.map(|json| serde_json::from_str(json).unwrap());
         submission.iter().for_each(|submission| self.check(submission));
         let reply =
