@@ -27,9 +27,26 @@ pub struct Measurable<W> {
     pub parity_cases: fn(&W) -> Result<Vec<W>>,
 }
 
-/// Gives the back end that ended the search, and the findings.
-pub async fn scan<W: NativeWork>(work: W, shared: &Shared) -> Result<(&'static str, W::Findings)> {
-    with_engine(&alone(shared.choice()), async |engine, groups| engine.scan(groups, work).await).await
+/// What ended a scan's search. Each workload's report includes it.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Searcher {
+    pub version: &'static str,
+    pub backend: &'static str,
+    /// `None` if there was nothing to search, as in a field that is ruled out at once.
+    pub kernel: Option<&'static str>,
+}
+
+pub async fn scan<W: NativeWork>(work: W, shared: &Shared) -> Result<(Searcher, W::Findings)> {
+    let search = async |engine: &Engine<W>| {
+        let is_empty = work.size() == 0;
+        let findings = engine.add(work).findings().await.unwrap_or_default();
+        let backend = engine.opened_device().await.backend;
+        let device = engine.read(|state| state.devices.device()).filter(|_| !is_empty);
+        let kernel = device.map(|device| device.kernel);
+        (Searcher { version: env!("CARGO_PKG_VERSION"), backend, kernel }, findings)
+    };
+    with_engine(&alone(shared.choice()), async |engine, groups| engine.drive(groups, search(engine)).await)
+        .await
 }
 
 /// A result that names a GPU back end is that one's alone, so no thread helps it.

@@ -64,7 +64,8 @@ export async function assertStoredRowsAreRight(server: Coordinator, least: numbe
   for (const { base, start, size, bins, numbers } of results) {
     const backend = Number(size) > 2e5 ? "cpu" : "reference";
     const scan = `scan nice --json --backend ${backend} --base ${base} --start ${start} --size ${size}`;
-    assert.deepEqual(JSON.parse(String(execFileSync(PROGRAM, scan.split(" ")))), { backend, bins, numbers });
+    const found = JSON.parse(String(execFileSync(PROGRAM, scan.split(" "))));
+    assert.deepEqual(found, { ...found, base, start, size, backend, bins, numbers });
   }
   return results;
 }

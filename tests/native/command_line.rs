@@ -17,6 +17,13 @@ fn json_of(output: Output) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
+/// The kernel's name depends on the CPU.
+fn scanned(arguments: &str) -> Value {
+    let mut report = json_of(program(arguments).output().unwrap());
+    assert!(report["kernel"].take().as_str().unwrap().starts_with("simd-"));
+    report
+}
+
 fn without_gpu(arguments: &str) -> Output {
     program(arguments).env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none").output().unwrap()
 }
@@ -24,7 +31,8 @@ fn without_gpu(arguments: &str) -> Output {
 #[test]
 fn scan_prints_the_contracted_json_however_it_is_typed() {
     let expected = json!({
-        "backend": "cpu",
+        "mode": "detailed", "base": 10, "start": "47", "size": "53",
+        "version": env!("CARGO_PKG_VERSION"), "backend": "cpu", "kernel": null,
         "bins": [0, 0, 0, 4, 5, 15, 20, 7, 1, 1],
         "numbers": [{ "number": "69", "num_uniques": 10 }],
     });
@@ -32,7 +40,7 @@ fn scan_prints_the_contracted_json_however_it_is_typed() {
         &format!("{BASE_TEN} --json --backend cpu"),
         "--json --backend CPU scan nice Detailed --base 1e1 --start 0x2F --size 5.3e1 --kernel SIMD --threads 3",
     ] {
-        assert_eq!(json_of(program(arguments).output().unwrap()), expected);
+        assert_eq!(scanned(arguments), expected);
     }
     let empty =
         json_of(program("scan nice --base 10 --start 47 --size 0 --json --backend cpu").output().unwrap());
@@ -40,16 +48,34 @@ fn scan_prints_the_contracted_json_however_it_is_typed() {
 }
 
 #[test]
+fn a_nice_only_scan_gives_the_tally_that_the_reference_does() {
+    let scan = "scan nice niceonly --json --base 20 --start 58945 --size 1e5 --backend";
+    let field = lendwatt_nice::only::Field::new(crate::base(20), 58945, 100_000).unwrap();
+    let finds = lendwatt_engine::Work::search_plainly(&field);
+    let expected = json!({
+        "mode": "niceonly", "base": 20, "start": "58945", "size": "100000",
+        "version": env!("CARGO_PKG_VERSION"), "backend": "cpu", "kernel": null,
+        "witnesses": finds.witnesses, "checksum": finds.checksum, "witness_definition": 1, "numbers": [],
+    });
+    assert!(finds.witnesses > 0);
+    assert_eq!(scanned(&format!("{scan} cpu")), expected);
+}
+
+#[test]
 fn scan_quantus_reads_hex_however_it_is_typed() {
     let header = "975eea1cee3ad27bcc89f873856f034ecdb8a36ed648b28769ede14a3c5545fa";
-    let expected = json!({ "backend": "cpu", "hits": [format!("{:0128x}", 35), format!("{:0128x}", 41)] });
+    let expected = json!({
+        "header": header, "nonce": format!("{:0128x}", 11), "count": "32", "difficulty": "12",
+        "version": env!("CARGO_PKG_VERSION"), "backend": "cpu", "kernel": null,
+        "hits": [format!("{:0128x}", 35), format!("{:0128x}", 41)],
+    });
     for (header, nonce) in
         [(header.into(), format!("{:0128x}", 11)), (format!("0X{}", header.to_uppercase()), "0xB".into())]
     {
         let scan = format!(
             "scan quantus --json --backend cpu --header {header} --nonce {nonce} --count 32 --difficulty 1.2e1"
         );
-        assert_eq!(json_of(program(&scan).output().unwrap()), expected);
+        assert_eq!(scanned(&scan), expected);
     }
 }
 

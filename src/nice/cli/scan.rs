@@ -3,11 +3,13 @@
 use anyhow::Result;
 use lendwatt_input::whole_number;
 use lendwatt_nice::only::Field;
-use lendwatt_nice::{Base, Mode, ScanReport, Span};
+use lendwatt_nice::report::{self, NearMiss};
+use lendwatt_nice::{Base, Mode, ScanReport, Search, Span};
+use serde::Serialize;
 
 use lendwatt_console::print_report;
 use lendwatt_console::refusal;
-use lendwatt_offline::scan;
+use lendwatt_offline::{Searcher, scan};
 use lendwatt_settings::Shared;
 
 /// Look for nice numbers
@@ -26,6 +28,30 @@ pub struct Options {
     size: u128,
 }
 
+#[derive(Serialize)]
+struct DetailedReport {
+    mode: Mode,
+    #[serde(flatten)]
+    field: report::Field,
+    #[serde(flatten)]
+    searcher: Searcher,
+    bins: Vec<u64>,
+    numbers: Vec<NearMiss>,
+}
+
+#[derive(Serialize)]
+struct NiceOnlyReport {
+    mode: Mode,
+    #[serde(flatten)]
+    field: report::Field,
+    #[serde(flatten)]
+    searcher: Searcher,
+    witnesses: u64,
+    checksum: u32,
+    witness_definition: u32,
+    numbers: Vec<NearMiss>,
+}
+
 pub async fn run(Options { mode, base, start, size }: Options, shared: &Shared) -> Result<()> {
     match mode {
         Mode::Detailed => detailed(Span::new(base, start, size).map_err(refusal)?, shared).await,
@@ -34,8 +60,10 @@ pub async fn run(Options { mode, base, start, size }: Options, shared: &Shared) 
 }
 
 async fn detailed(span: Span, shared: &Shared) -> Result<()> {
-    let (backend, tally) = scan(span, shared).await?;
-    let report = ScanReport::new(backend, span.base(), &tally);
+    let (searcher, tally) = scan(span, shared).await?;
+    let ScanReport { backend, bins, numbers } = ScanReport::new(searcher.backend, span.base(), &tally);
+    let report =
+        DetailedReport { mode: Mode::Detailed, field: span.bounds().into(), searcher, bins, numbers };
 
     let mut lines = vec![format!("Searched {span} ({backend})."), format!("\nuniques {:>16}", "numbers")];
     let filled = (1..).zip(&report.bins).filter(|&(_, &count)| count > 0);
@@ -49,10 +77,18 @@ async fn detailed(span: Span, shared: &Shared) -> Result<()> {
 }
 
 async fn nice_only(field: Field, shared: &Shared) -> Result<()> {
-    let (backend, finds) = scan(field.clone(), shared).await?;
-    let report = ScanReport::nice_only(backend, &finds.listed);
+    let (searcher, finds) = scan(field.clone(), shared).await?;
+    let report = NiceOnlyReport {
+        mode: Mode::NiceOnly,
+        field: field.bounds().into(),
+        searcher,
+        witnesses: finds.witnesses,
+        checksum: finds.checksum,
+        witness_definition: field.witness_definition(),
+        numbers: finds.listed.iter().map(NearMiss::from).collect(),
+    };
     let mut lines = vec![
-        format!("Searched {field} ({backend})."),
+        format!("Searched {field} ({}).", searcher.backend),
         format!("{} passed every filter, with the checksum {:08x}.", finds.witnesses, finds.checksum),
         format!("\nNice numbers: {}", report.numbers.len()),
     ];

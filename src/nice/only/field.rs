@@ -75,6 +75,11 @@ impl Field {
         self.scheme.base
     }
 
+    /// Tallies of witnesses can be compared only if this is the same.
+    pub fn witness_definition(&self) -> u32 {
+        self.scheme.witness_definition()
+    }
+
     /// Those of the whole field, even in a slice.
     pub fn numbers(&self) -> Range<u128> {
         self.numbers.clone()

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use lendwatt_input::whole_number;
-use lendwatt_quantus::{Difficulty, Header, Nonce, ScanReport, Span};
+use lendwatt_quantus::{Difficulty, Header, Nonce, Span};
+use serde::Serialize;
 
 use lendwatt_console::print_report;
 use lendwatt_console::refusal;
-use lendwatt_offline::scan;
+use lendwatt_offline::{Searcher, scan};
 use lendwatt_settings::Shared;
 
 /// List the nonces whose hash meets a difficulty
@@ -26,11 +27,24 @@ pub struct Options {
     difficulty: Difficulty,
 }
 
+/// The count is decimal text, as the difficulty is.
+#[derive(Serialize)]
+struct Report {
+    header: Header,
+    nonce: Nonce,
+    count: String,
+    difficulty: Difficulty,
+    #[serde(flatten)]
+    searcher: Searcher,
+    hits: Vec<Nonce>,
+}
+
 pub async fn run(Options { header, nonce, count, difficulty }: Options, shared: &Shared) -> Result<()> {
     let span = Span::for_scan(header, difficulty, nonce, count).map_err(refusal)?;
-    let (backend, found) = scan(span, shared).await?;
-    let report = ScanReport { backend, hits: span.hits(found) };
-    let mut lines = vec![format!("Searched {span} ({backend}).\n\nHits: {}", report.hits.len())];
+    let (searcher, found) = scan(span, shared).await?;
+    let report =
+        Report { header, nonce, count: count.to_string(), difficulty, searcher, hits: span.hits(found) };
+    let mut lines = vec![format!("Searched {span} ({}).\n\nHits: {}", searcher.backend, report.hits.len())];
     lines.extend(report.hits.iter().map(ToString::to_string));
     print_report(&report, &lines.join("\n"))
 }
