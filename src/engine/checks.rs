@@ -77,7 +77,16 @@ impl<W: Work> Canary<W> {
     }
 }
 
+/// A kernel and its exact form each answer alone.
 pub async fn self_test<W: Work>(kernel: &dyn Kernel<W>, answers: Answers<W>) -> Result<(), Fault> {
+    test_alone(kernel, &answers).await?;
+    match kernel.exact_form() {
+        Some(exact) => test_alone(&*exact, &answers).await,
+        None => Ok(()),
+    }
+}
+
+async fn test_alone<W: Work>(kernel: &dyn Kernel<W>, answers: &Answers<W>) -> Result<(), Fault> {
     // A workload may pick its cases with the CPU kernel, and one that finds nothing picks none.
     if answers.is_empty() {
         return Err(Fault::SelfTest(Mismatch::NoKnownAnswers));

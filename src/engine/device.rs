@@ -37,6 +37,11 @@ pub trait Device<W: Work> {
 pub trait Kernel<W: Work> {
     /// Starts the batches at once. The future gives an outcome for each, in order, from one readback.
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>>;
+
+    /// For a kernel that is allowed a rare wrong answer, the one that redoes a launch which fails its checks.
+    fn exact_form(&self) -> Option<Rc<dyn Kernel<W>>> {
+        None
+    }
 }
 
 /// How a device likes to be fed. A launch is the batches of one readback.
@@ -143,6 +148,8 @@ pub struct DeviceRate {
     pub bus: Option<String>,
     /// Shares, whatever became of them.
     pub found: u64,
+    /// Batches that failed a check, and that the kernel's exact form did again.
+    pub redone: u64,
     /// The engine leaves them for the platform to fill in.
     #[serde(flatten)]
     pub sensors: SensorReadings,

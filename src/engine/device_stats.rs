@@ -17,6 +17,12 @@ struct OpenDevice {
     meter: Meter,
 }
 
+#[derive(Clone, Copy, Default)]
+struct CardCounts {
+    shares: u64,
+    redone_batches: u64,
+}
+
 #[derive(Default)]
 pub struct DeviceStats {
     /// Oldest first.
@@ -27,8 +33,8 @@ pub struct DeviceStats {
     piece_meter: Meter,
     /// The oldest device that is open, a GPU for choice, or else the last that was.
     pub(crate) opened: Option<Identity>,
-    /// The shares of each card that has found any, by its place. They outlast its being opened again.
-    found: Vec<(Option<String>, u64)>,
+    /// By each card's place, so that they outlast its being opened again.
+    counts: Vec<(Option<String>, CardCounts)>,
     /// Only the CPU is left.
     pub has_lost_gpus: bool,
     pub(crate) paused: bool,
@@ -42,13 +48,15 @@ impl DeviceStats {
         let report = |open: &OpenDevice| {
             let device = DeviceInUse { identity: open.identity.clone(), kernel: open.kernel? };
             let (bus, rate) = (open.identity.place.clone(), open.meter.rate(now));
-            let found = self.found.iter().find(|(place, _)| *place == bus).map_or(0, |&(_, found)| found);
+            let counts = self.counts.iter().find(|(place, _)| *place == bus);
+            let counts = counts.map(|&(_, counts)| counts).unwrap_or_default();
             Some(DeviceRate {
                 device,
                 threads: 0,
                 rate,
                 bus,
-                found,
+                found: counts.shares,
+                redone: counts.redone_batches,
                 sensors: Default::default(),
                 per_joule: None,
             })
@@ -128,13 +136,28 @@ impl DeviceStats {
     }
 
     pub(crate) fn count_shares(&mut self, id: DeviceId, shares: u64) {
-        let Some(device) = self.open_devices.iter().find(|device| shares > 0 && device.id == id) else {
-            return;
-        };
-        match self.found.iter_mut().find(|(place, _)| *place == device.identity.place) {
-            Some((_, found)) => *found += shares,
-            None => self.found.push((device.identity.place.clone(), shares)),
+        if let Some(counts) = self.counts_of(id) {
+            counts.shares += shares;
         }
+    }
+
+    pub(crate) fn count_redone(&mut self, id: DeviceId, batches: u64) {
+        if let Some(counts) = self.counts_of(id) {
+            counts.redone_batches += batches;
+        }
+    }
+
+    fn counts_of(&mut self, id: DeviceId) -> Option<&mut CardCounts> {
+        let place = &self.open_devices.iter().find(|device| device.id == id)?.identity.place;
+        if self.counts.iter().all(|(known, _)| known != place) {
+            self.counts.push((place.clone(), CardCounts::default()));
+        }
+        self.counts.iter_mut().find(|(known, _)| known == place).map(|(_, counts)| counts)
+    }
+
+    /// On all the devices, open or not.
+    pub fn redone_batches(&self) -> u64 {
+        self.counts.iter().map(|(_, counts)| counts.redone_batches).sum()
     }
 
     pub(crate) fn wanted_threads(&self) -> usize {

@@ -27,6 +27,10 @@ impl DeviceHistory {
         self.strikes.borrow_mut().extend(std::iter::repeat_n((backend, kernel), count));
     }
 
+    pub fn shun(&self, backend: &'static str, kernel: &'static str) {
+        self.strikes.borrow_mut().extend([(backend, kernel); STRIKES_TO_SHUN]);
+    }
+
     pub fn shuns(&self, backend: &str, kernel: &str) -> bool {
         self.strikes.borrow().iter().filter(|&&strike| strike == (backend, kernel)).count() >= STRIKES_TO_SHUN
     }

@@ -2,6 +2,7 @@
 
 use super::checks::self_test;
 use super::history::DeviceHistory;
+use super::redo::RedoAllowance;
 use super::sizer::{Sizer, Timing};
 use super::tuner::{Loaded, Tuner, Verdict};
 use super::{Device, Engine, Fault, Identity, Work};
@@ -10,6 +11,7 @@ use super::{Device, Engine, Fault, Identity, Work};
 pub struct KernelChoice<W: Work> {
     kind: W::Kind,
     has_choice: bool,
+    redos: RedoAllowance,
     pub tuner: Tuner<W>,
     pub sizer: Sizer,
 }
@@ -36,6 +38,7 @@ impl<'a, W: Work> KernelSet<'a, W> {
             self.choices.push(KernelChoice {
                 kind,
                 has_choice: kernels.len() > 1,
+                redos: RedoAllowance::default(),
                 tuner: Tuner::new(kernels, self.device.remembered_kernel(kind)),
                 sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
             });
@@ -52,7 +55,9 @@ impl<'a, W: Work> KernelSet<'a, W> {
             self.loading = None;
             match tested {
                 Ok(loaded) => {
-                    self.choice(kind)?.tuner.begin_turn(loaded);
+                    let choice = self.choice(kind)?;
+                    choice.tuner.begin_turn(loaded);
+                    choice.redos = RedoAllowance::default();
                     break;
                 }
                 Err(fault) => passed_over.push((name, fault)),
@@ -82,6 +87,32 @@ impl<'a, W: Work> KernelSet<'a, W> {
         self.note_choice(kind)
     }
 
+    /// A kernel that is redone too often is dropped for this run, and the choice is made again among the others.
+    /// Returns whether it is still in use.
+    pub fn record_redo(
+        &mut self,
+        kind: W::Kind,
+        kernel: &'static str,
+        was_redone: bool,
+    ) -> Result<bool, Fault> {
+        let Identity { backend, name, .. } = self.device.identity();
+        if self.history.shuns(backend, kernel) {
+            return Ok(false);
+        }
+        let redos = &mut self.choice(kind)?.redos;
+        redos.record(was_redone);
+        if !redos.is_exceeded() {
+            return Ok(true);
+        }
+        self.history.shun(backend, kernel);
+        self.choices.retain(|choice| choice.kind != kind);
+        self.engine.notify(format!(
+            "The kernel {kernel} is not used on {name}: too many of its batches were wrong and had to be redone. \
+             If the card is overclocked, lower its clocks."
+        ));
+        Ok(false)
+    }
+
     /// A kernel that has yet to prove itself, on a device that has others.
     pub fn kernel_on_trial(&self) -> Option<&'static str> {
         let mut choices = self.choices.iter().rev().filter(|choice| choice.has_choice);
@@ -109,7 +140,10 @@ impl<'a, W: Work> KernelSet<'a, W> {
         if let Some(Verdict { kernel, reason }) = self.choice(kind)?.tuner.take_verdict() {
             let Identity { backend, name, .. } = self.device.identity();
             tracing::info!("{name} ({backend}) runs the kernel {kernel}, {reason}.");
-            self.device.remember_kernel(kind, kernel);
+            // The next run gives a kernel that was dropped another chance.
+            if !self.history.shuns_any(backend) {
+                self.device.remember_kernel(kind, kernel);
+            }
         }
         Ok(())
     }

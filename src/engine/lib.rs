@@ -16,6 +16,7 @@ mod meter;
 mod notices;
 mod pacer;
 mod queue;
+mod redo;
 mod runner;
 mod size_trial;
 mod sizer;

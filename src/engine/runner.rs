@@ -13,21 +13,23 @@ use super::history::DeviceHistory;
 use super::kernel_set::{KernelChoice, KernelSet};
 use super::pacer::Pacer;
 use super::queue::PendingBatch;
+use super::redo::{Readback, launch_or_redo};
 use super::sizer::{JumpFilter, Timing};
 use super::tag::DeviceTag;
 use super::timeout::{Watchdog, within};
 use super::tuner::Loaded;
-use super::{Batch, Device, Engine, Fault, Identity, Outcome, State, Work};
+use super::{Batch, Device, Engine, Fault, Identity, State, Work};
 
 /// A launch takes a twentieth of a second, and a driver resets a device that takes two.
 const HUNG_SECONDS: u32 = 15;
 /// A software renderer on a busy machine takes most of a minute over the largest kernel.
 const LOADING_SECONDS: u32 = 120;
 
-type Completion<W> = (Result<Vec<Outcome<W>>, Fault>, Duration);
+type Completion<W> = (Result<Readback<W>, Fault>, Duration);
 
 struct Launch<W: Work> {
     kind: W::Kind,
+    kernel: &'static str,
     pending_batches: Vec<PendingBatch<W>>,
     canary: Option<Canary<W>>,
     launched: Duration,
@@ -180,14 +182,15 @@ impl<'a, W: Work> Runner<'a, W> {
         self.first_launch.get_or_insert(launched);
         self.history.has_worked.set(true);
         let clock = self.engine.clock.clone();
-        self.completions
-            .push_back(kernel.launch(&batches).map(move |result| (result, clock.now())).boxed_local());
-        self.in_flight.push_back(Launch { kind, pending_batches, canary, launched });
+        self.completions.push_back(
+            launch_or_redo(&**kernel, batches).map(move |result| (result, clock.now())).boxed_local(),
+        );
+        self.in_flight.push_back(Launch { kind, kernel: name, pending_batches, canary, launched });
         Ok(())
     }
 
-    fn complete(&mut self, (outcomes, completed): Completion<W>) -> Result<(), Fault> {
-        let mut outcomes = outcomes?;
+    fn complete(&mut self, (readback, completed): Completion<W>) -> Result<(), Fault> {
+        let Readback { mut outcomes, was_redone } = readback?;
         self.watchdog.renew();
         // The launch stays listed until it has passed, so that a failure gives its batches back.
         let Launch { pending_batches, canary, .. } = &self.in_flight[0];
@@ -195,7 +198,7 @@ impl<'a, W: Work> Runner<'a, W> {
         check_launch(pending_batches.iter().map(|pending| &pending.work), &outcomes)
             .and(canary_check)
             .map_err(Fault::WrongAnswer)?;
-        let Some(Launch { kind, pending_batches, launched, .. }) = self.in_flight.pop_front() else {
+        let Some(Launch { kind, kernel, pending_batches, launched, .. }) = self.in_flight.pop_front() else {
             return Ok(());
         };
 
@@ -212,6 +215,9 @@ impl<'a, W: Work> Runner<'a, W> {
                 }
             }
             state.devices.record(self.id, completed, pieces, covered);
+            if was_redone {
+                state.devices.count_redone(self.id, pending_batches.len() as u64);
+            }
         });
 
         let sizes = pending_batches.iter().map(|pending| pending.work.size());
@@ -222,7 +228,8 @@ impl<'a, W: Work> Runner<'a, W> {
         };
         self.last_completion = self.last_completion.max(completed);
         self.pacer.complete(timing.busy);
-        if !self.jumps.believes(timing, self.in_flight.len()) {
+        let is_in_use = self.kernels.record_redo(kind, kernel, was_redone)?;
+        if !self.jumps.believes(timing, self.in_flight.len()) || !is_in_use {
             return Ok(());
         }
         self.kernels.record(kind, timing)

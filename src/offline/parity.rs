@@ -18,8 +18,12 @@ impl<W: NativeWork> Parity<W> {
 
     pub async fn check(&self, choice: &Choice) -> Result<()> {
         let Self { work, expected } = self;
-        let (_, found) =
-            with_engine(choice, async |engine, groups| engine.scan(groups, work.clone()).await).await?;
+        let (found, redone) = with_engine(choice, async |engine, groups| {
+            let (_, found) = engine.scan(groups, work.clone()).await?;
+            Ok((found, engine.read(|state| state.devices.redone_batches())))
+        })
+        .await?;
+        ensure!(redone == 0, "the exact kernel had to redo its work for {work}");
         ensure!(W::agree(&found, expected), "the reference has another answer for {work}");
         Ok(())
     }

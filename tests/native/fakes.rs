@@ -65,6 +65,8 @@ pub struct FakeGpu<W: Work = Span> {
     pub batch_time: Duration,
     pub batches_per_launch: usize,
     pub mischief: Rc<Mischief<W>>,
+    /// A kernel that is allowed wrong answers, and its exact form. The device's other kernels do no mischief.
+    pub fast_kernel: Option<(&'static str, Rc<Self>)>,
     /// Until it is opened again, nothing that is launched completes.
     pub is_hung: Rc<Cell<bool>>,
     pub openings: Rc<Cell<u32>>,
@@ -92,6 +94,7 @@ impl<W: Work> FakeGpu<W> {
             batch_time: Duration::from_millis(12),
             batches_per_launch: 1,
             mischief: Rc::new(|_, _| Ok(())),
+            fast_kernel: None,
             is_hung: Rc::default(),
             openings: Rc::default(),
             flights: Rc::default(),
@@ -155,6 +158,9 @@ impl<W: Work> Device<W> for FakeGpu<W> {
         if loaded.kernels.is_empty() {
             return Err(Fault::Failed("no shader".into()));
         }
+        if loaded.fast_kernel.take_if(|(fast, _)| *fast != kernel).is_some() {
+            loaded.mischief = Rc::new(|_, _| Ok(()));
+        }
         Ok(Rc::new(loaded))
     }
 }
@@ -192,6 +198,10 @@ impl<W: Work> Kernel<W> for FakeGpu<W> {
         }
         let polls = (self.free_at.get() - self.made).as_nanos().div_ceil(self.poll.as_nanos());
         sleep_until(self.made + self.poll * polls as u32).map(|()| outcomes).boxed_local()
+    }
+
+    fn exact_form(&self) -> Option<Rc<dyn Kernel<W>>> {
+        Some(self.fast_kernel.clone()?.1)
     }
 }
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -28,6 +29,28 @@ test("a pasted command mines, and /status and /metrics have the screen's figures
   const metrics = await (await fetch(url)).text();
   assert.match(metrics, /^lendwatt_difficulty 20000/m);
   assert.match(metrics, /^lendwatt_healthy 1/m);
+});
+
+test("the metrics answer under the rig's own names, and never under another site's", async () => {
+  const always = ["127.0.0.1:9900", "[::1]:9900", "192.168.1.7", "LocalHost:9900", "rig1.example.com.:80"];
+  const onTheNetwork = ["rig1:9900", "miner_1", "rig1.local:9900", "miner.default.svc.cluster.local"];
+  const never = ["rebound.example", "127.0.0.1.example", "localhost.example", "rig1.plan", "a.rig1.example.com"];
+  for (const [host, answered] of [
+    ["127.0.0.1", always],
+    ["0.0.0.0", [...always, ...onTheNetwork]],
+  ]) {
+    await using user = new User();
+    await using pool = await startUpstream("tcp", 20_000);
+    const names = ["--metrics-host", host, "--metrics-name", "other.example, Rig1.Example.com"];
+    const run = mine(user, "-o", pool.address, "-u", ADDRESS, ...names);
+    const { port } = new URL((await run.until(({ event }) => event === "metrics")).url);
+    await run.until(({ rate }) => rate > 0);
+    for (const path of ["/status", "/metrics"])
+      for (const name of [...always, ...onTheNetwork, ...never]) {
+        const [reply] = await once(get({ host: "127.0.0.1", port, path, headers: { host: name } }), "response");
+        assert.equal(reply.resume().statusCode, answered.includes(name) ? 200 : 403, `${name} on ${host}`);
+      }
+  }
 });
 
 test("one list may mix a pool, a pinned pool and a QUIC pool, each with its own login", async () => {

@@ -1,42 +1,36 @@
-//! Lets a kernel with rare wrong answers work under checks that forgive none.
+//! Pairs a kernel that is allowed a rare wrong answer with the one that is not. The engine decides which runs.
 
 use std::rc::Rc;
 
-use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
 use super::work::{GpuKernel, GpuWork, Program};
-use lendwatt_engine::{Batch, Fault, Kernel, Outcome, Work, check_launch};
+use lendwatt_engine::{Batch, Fault, Kernel, Outcome};
 
 pub async fn load_with_exact_form<W: GpuWork>(
     name: &'static str,
     compile: impl AsyncFn(&'static str) -> Result<Rc<dyn Program>, Fault>,
 ) -> Result<Rc<dyn Kernel<W>>, Fault> {
-    let kernel = Rc::new(GpuKernel(compile(name).await?));
+    let kernel = GpuKernel(compile(name).await?);
     Ok(match W::exact_form(name) {
         Some(exact) => {
-            Rc::new(WithExactFallback { fast: kernel, exact: Rc::new(GpuKernel(compile(exact).await?)) })
+            Rc::new(WithExactForm { fast: kernel, exact: Rc::new(GpuKernel(compile(exact).await?)) })
         }
-        None => kernel,
+        None => Rc::new(kernel),
     })
 }
 
-/// A launch that would fail the engine's checks is done again exactly, and the device is judged on that.
-pub struct WithExactFallback<W> {
-    pub fast: Rc<dyn Kernel<W>>,
-    pub exact: Rc<dyn Kernel<W>>,
+struct WithExactForm {
+    fast: GpuKernel,
+    exact: Rc<GpuKernel>,
 }
 
-impl<W: Work> Kernel<W> for WithExactFallback<W> {
+impl<W: GpuWork> Kernel<W> for WithExactForm {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
-        let (landing, exact, batches) = (self.fast.launch(batches), self.exact.clone(), batches.to_vec());
-        async move {
-            let outcomes = landing.await?;
-            match check_launch(batches.iter().map(|batch| &batch.work), &outcomes) {
-                Ok(()) => Ok(outcomes),
-                Err(_) => exact.launch(&batches).await,
-            }
-        }
-        .boxed_local()
+        self.fast.launch(batches)
+    }
+
+    fn exact_form(&self) -> Option<Rc<dyn Kernel<W>>> {
+        Some(self.exact.clone())
     }
 }

@@ -15,8 +15,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub use exact_fallback::WithExactFallback;
-pub(super) use exact_fallback::load_with_exact_form;
+pub use exact_fallback::load_with_exact_form;
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
 use pipeline::Pipeline;
 #[cfg(not(target_arch = "wasm32"))]

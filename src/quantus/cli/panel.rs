@@ -24,7 +24,12 @@ pub fn lines(status: &Status, score: &str) -> Vec<String> {
             ["Device", "Bus", "Rate", "Shares", "Temp", "Fan", "Power", "Efficiency"].map(String::from)
         ));
     }
-    lines.extend(overview.devices.iter().map(cells).map(row));
+    for device in &overview.devices {
+        lines.push(row(cells(device)));
+        if device.redone > 0 {
+            lines.push(format!("  Batches redone by the exact kernel: {}", device.redone));
+        }
+    }
     lines
 }
 
@@ -79,6 +84,7 @@ mod tests {
             rate: 9.21e8,
             bus,
             found: 12,
+            redone: 0,
             sensors: SensorReadings::default(),
             per_joule: None,
         };

@@ -1,11 +1,15 @@
 //! The latest status, served for Prometheus and as JSON.
 
+mod host_names;
+
 use std::fmt::Debug;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::http::{StatusCode, header};
+use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use lendwatt_client::Phase;
 use lendwatt_engine::DeviceRate;
@@ -21,6 +25,7 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 
 use crate::reporter::Progress;
+use host_names::{HostName, OwnNames, require_own_name};
 use lendwatt_console as console;
 use lendwatt_control::{LatestStatus, status_route};
 
@@ -34,6 +39,9 @@ pub struct MetricsOptions {
     /// 0.0.0.0 lets other machines read the metrics
     #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
     metrics_host: IpAddr,
+    /// Public host names under which the metrics are read, separated by commas
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = HostName::parse)]
+    metrics_name: Vec<HostName>,
     /// Serve no metrics
     #[arg(long)]
     no_metrics: bool,
@@ -66,7 +74,14 @@ impl MetricsOptions {
             text.map(|text| ([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
                 .ok_or(StatusCode::SERVICE_UNAVAILABLE)
         };
-        let routes = Router::new().route("/metrics", get(scrape)).route("/status", status_route(latest));
+        let names = OwnNames {
+            is_open_to_network: !self.metrics_host.is_loopback(),
+            given: self.metrics_name.clone(),
+        };
+        let routes = Router::new()
+            .route("/metrics", get(scrape))
+            .route("/status", status_route(latest))
+            .layer(from_fn_with_state(Arc::new(names), require_own_name));
         tokio::spawn(axum::serve(listener, routes).into_future());
         Ok(())
     }
@@ -75,9 +90,10 @@ impl MetricsOptions {
 fn render<P: Progress>(status: &P::Status) -> Option<String> {
     let (overview, mut registry) = (P::overview(status), Registry::default());
     type Figure = fn(&DeviceRate) -> Option<f64>;
-    let figures: [(&str, &str, Figure); 6] = [
+    let figures: [(&str, &str, Figure); 7] = [
         ("rate", "Numbers or hashes a second on each device", |it| Some(it.rate)),
         ("shares", "Shares that each device has found", |it| Some(it.found as f64)),
+        ("redone_batches", "Batches that each card's exact kernel did again", |it| Some(it.redone as f64)),
         ("celsius", "Each card's temperature", |it| it.sensors.celsius.map(f64::from)),
         ("fan_percent", "Each card's fan speed", |it| it.sensors.fan.map(f64::from)),
         ("watts", "Each card's power", |it| it.sensors.watts.map(f64::from)),

@@ -1,20 +1,16 @@
 //! What can be shown of CUDA with no card. `./x test` puts NVRTC on the library path.
 
 use std::process::{Command, Output};
-use std::rc::Rc;
 
 use lendwatt_devices::cache::Cache;
 use lendwatt_devices::cuda::{CudaWork, Nvrtc, Source};
-use lendwatt_devices::gpu::WithExactFallback;
 use lendwatt_devices::probe::Chain;
-use lendwatt_engine::{Batch, Kernel, Outcome, Work, check_launch};
 use lendwatt_nice as nice;
 use lendwatt_nice::only::Scheme;
 use lendwatt_quantus::{self as quantus, Walk};
 use serde_json::{Value, json};
 
 use crate::command_line::program;
-use crate::fakes::FakeGpu;
 
 const NICE_SCAN: &str = "scan nice --base 10 --start 47 --size 53 --json";
 
@@ -122,25 +118,6 @@ fn a_compiled_kernel_is_cached_and_a_damaged_one_is_not_believed() {
 
     std::fs::write(&file, &std::fs::read(&file).unwrap()[..100]).unwrap();
     assert!(compile() == first && std::fs::metadata(&file).unwrap().len() > 100);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_rare_wrong_hash_is_done_again_exactly() {
-    let span = quantus::Span::for_bench().slice(0..100);
-    let false_candidate = move |_: &_, outcome: &mut Outcome<quantus::Span>| {
-        outcome.findings.candidates.push(span.nonce(3));
-        Ok(())
-    };
-    let wrong = || FakeGpu { mischief: Rc::new(false_candidate), ..FakeGpu::new("wrong") };
-    let right = || FakeGpu::new("right");
-    for (fast, exact, exact_batches, passes) in
-        [(right(), right(), 0, true), (wrong(), right(), 1, true), (wrong(), wrong(), 1, false)]
-    {
-        let kernel = WithExactFallback { fast: Rc::new(fast), exact: Rc::new(exact.clone()) };
-        let outcomes = kernel.launch(&[Batch { work: span, sample_at: 0 }]).await.unwrap();
-        assert_eq!(check_launch([&span].into_iter(), &outcomes).is_ok(), passes);
-        assert_eq!(exact.batch_times.borrow().len(), exact_batches);
-    }
 }
 
 /// Empty files in front of the real libraries make them fail to load.

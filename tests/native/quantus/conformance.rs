@@ -133,40 +133,6 @@ async fn the_exact_cuda_kernel() {
     long_search_agrees([crate::cuda_choice("cuda-exact")]).await;
 }
 
-#[cfg(feature = "cuda")]
-#[tokio::test]
-#[ignore = "needs an NVIDIA card"]
-async fn the_fast_cuda_kernel_is_wrong_less_than_once_in_100_000() {
-    for kernel in ["cuda-fast", "cuda-tensor"] {
-        is_rarely_wrong(crate::cuda_choice(kernel), crate::cuda_choice("cuda-exact")).await;
-    }
-}
-
-#[cfg(feature = "wgpu")]
-#[tokio::test]
-async fn the_fast_shader_is_wrong_less_than_once_in_100_000() {
-    is_rarely_wrong(crate::wgpu_choice("u64-fast"), Choice { backend: Backend::Cpu, ..Choice::default() })
-        .await;
-}
-
-/// A wrong hash shows as a wrong checksum, and the slices are so short that few hold two.
-#[cfg(feature = "wgpu")]
-async fn is_rarely_wrong(fast: Choice, exact: Choice) {
-    const SLICE: u64 = 20_000;
-    let count = if crate::has_hardware_gpu() { 4000 } else { 100 };
-    let span =
-        Span::on_line(vectors()[4].header, Difficulty::at_least_one(5000).target(), &Bytes([7; 24]), 2);
-    let slices = Vec::from_iter((0..count).map(|at| span.slice(at * SLICE..(at + 1) * SLICE)));
-    let fast = search_all(&fast, slices.clone()).await;
-    let exact = search_all(&exact, slices).await;
-
-    let right = fast.iter().zip(&exact).filter(|(fast, exact)| fast.checksum == exact.checksum);
-    assert!(right.clone().all(|(fast, exact)| span.hits(fast.clone()) == span.hits(exact.clone())));
-    let error_rate = -(right.clone().count() as f64 / fast.len() as f64).ln() / SLICE as f64;
-    println!("{} of {} slices are right: an error rate of {error_rate:.2e}", right.count(), fast.len());
-    assert!(error_rate < 1e-5);
-}
-
 /// The checksum covers every hash, and on hardware there are 2e8 of them.
 #[cfg(feature = "wgpu")]
 async fn long_search_agrees(choices: impl IntoIterator<Item = Choice>) {
@@ -199,22 +165,4 @@ fn the_line_never_repeats_a_nonce_and_keeps_the_prefix() {
             assert!(span.nonce(offset).0.starts_with(&prefix.0) && seen.insert(span.nonce(offset)));
         }
     }
-}
-
-/// Through a device, the exact kernel would redo its batches, and so hide a fast one that is always wrong.
-#[cfg(feature = "wgpu")]
-#[tokio::test]
-async fn the_fast_shader_is_right_by_itself() {
-    use lendwatt_devices::cards::Inventory;
-    use lendwatt_devices::gpu::{GpuWork, adapters};
-
-    let cards = crate::wgpu_choice("u64-fast").cards(Inventory::of_this_machine()).unwrap().concat();
-    let api = cards.iter().flat_map(|card| &card.apis).find(|it| it.backend != Backend::Cuda).unwrap();
-    let (gpu, work) = (adapters::open(api).await.unwrap(), Span::for_bench().slice(0..1024));
-    let passes = vec![Span::wgsl(work.kind(), "u64-fast").unwrap()];
-    let program = gpu.compile(passes, Span::output_words(work.kind())).await.unwrap();
-
-    let batch = lendwatt_engine::Batch { work, sample_at: 0 };
-    let output = program.run(&Span::encode(&batch)).await.unwrap();
-    assert_eq!(Span::decode(&batch, &output).findings.checksum, work.search_plainly().checksum);
 }

@@ -1,2 +1,4 @@
 mod conformance;
-mod session;
+#[cfg(feature = "wgpu")]
+mod fast_kernels;
+mod redo;
