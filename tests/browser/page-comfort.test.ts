@@ -136,7 +136,7 @@ test("the page", { timeout: 400_000 }, async (t) => {
       "/html/leaderboard": [200, "text/html", "<p>", /has no leaderboard/],
       "/odd/leaderboard": [200, "application/json", "[null]", /has no leaderboard/],
       "/empty/leaderboard": [200, "application/json", "[]", /No one has finished/],
-      "/down/leaderboard": [503, "text/plain", "", /answered 503/],
+      "/down/leaderboard": [503, "text/plain", "", /is busy or restarting/],
     };
     const asked = [];
     await using other = await listen(({ url }, response) => {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { chromium } from "playwright-core";
+import { deferred } from "../../www/shared/deferred";
 import { assertAccessible } from "./axe";
 import {
   click,
@@ -80,6 +81,38 @@ test("the page", { timeout: 600_000 }, async (t) => {
     assert.equal(hits.length.toLocaleString("en"), await page.textContent("#tool-output .figure"));
   });
 
+  await t.test("calls 69 nice, and names a refused value by its label", async () => {
+    await using server = await serve();
+    await using page = await openPage(browser, server.url);
+    await scan(page, {});
+    await untilText(
+      page,
+      "#tool-output",
+      /with 1 nice number and 0 near misses.*69 uses 10 of 10 digits: it is nice/,
+    );
+    assert.equal(await page.textContent("#tool-output .near-label"), "nice: 10");
+    await page.fill("#scan-start", "1.000");
+    await click(page, "Scan");
+    await untilText(page, "#tool-error", /^First number: "1.000"/);
+  });
+
+  await t.test("ends after Finish, Pause and Resume, and shows its version", async () => {
+    await using server = await serve("--field-size=1e6");
+    const { promise: released, resolve: release } = deferred();
+    await using gate = await proxy(server.url, async (path) => path === "/submit" && released);
+    await using page = await openPage(browser, gate.url);
+    await click(page, "Start");
+    await untilText(page, "#unsent", /on the way/);
+    await click(page, "Finish the work in hand");
+    await click(page, "Pause");
+    await click(page, "Resume");
+    await untilState(page, "finishing");
+    release();
+    await untilState(page, "stopped");
+    const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+    assert.equal(await page.textContent("#version"), `Lendwatt ${version}`);
+  });
+
   await t.test("does not mine on Enter in the server's field", async () => {
     await using server = await serve();
     await using page = await openPage(browser, `${server.url}/?workload=quantus`);
@@ -91,7 +124,7 @@ test("the page", { timeout: 600_000 }, async (t) => {
     assert.deepEqual([await page.textContent("#state"), page.workers()], ["Idle", []]);
   });
 
-  await t.test("keeps totals that equal the work kept, and tells of a field under another name", async () => {
+  await t.test("keeps totals that equal the work kept, and finishes a field under its name", async () => {
     await using server = await serve("--field-size=1e11");
     await using page = await openPage(browser, server.url);
     await click(page, "Start");
@@ -109,7 +142,7 @@ test("the page", { timeout: 600_000 }, async (t) => {
     assert.equal(await page.getAttribute("#lifetime-searched", "data-count"), String(1e11 - left));
     await page.fill("#username", "grace");
     await click(page, "Start");
-    await untilText(page, "#notices", /A field begun as “anonymous” is kept/);
+    await untilText(page, "#notices", /A field begun as “anonymous” is being finished under that name/);
   });
 
   await t.test("fills an open leaderboard, calls a finished base no error, and keeps 69", async () => {
@@ -157,7 +190,11 @@ test("the page", { timeout: 600_000 }, async (t) => {
       );
       await using page = await openPage(browser, `${server.url}/?server=${other.url}`);
       await click(page, "Start");
-      await untilText(page, "#error", /answered 404\. Check that the address is a Lendwatt/);
+      await untilText(
+        page,
+        "#error",
+        /No server for this work answers at .* Check that the address is a Lendwatt/,
+      );
       await page.check("#to-local");
       await page.reload();
       assert.ok(await page.isChecked("#to-local"));

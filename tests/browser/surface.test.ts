@@ -90,7 +90,7 @@ test("in a browser", { timeout: 240_000 }, async (t) => {
       assert.deepEqual(fields(accepted), words(result));
       assert.deepEqual(
         fields(status),
-        words("state message canTryNow notices device rate lifetime", ownStatus),
+        words("state message reason canTryNow notices device rate lifetime", ownStatus),
       );
       assert.deepEqual(fields(status.device), words("backend device kernel"));
       assert.deepEqual(fields(status.lifetime), words("searched accepted"));

@@ -170,9 +170,9 @@ test("the widget", { timeout: 300_000 }, async (t) => {
       [`workload="quantus" server="/"`, /No Quantus relay answered/],
     ]) {
       await using page = await embed(attributes);
-      assert.match(await page.textContent("#error:not(:empty)"), cause);
+      assert.match(await page.textContent("#error:visible"), cause);
       assert.ok(await page.isDisabled("#start"));
-      assert.ok(await page.isVisible("#retry"));
+      assert.equal(await page.isVisible("#retry"), attributes.includes("quantus"), "only where it may help");
     }
   });
 });

@@ -33,6 +33,13 @@ export const niceRules: Rules<"nice", NiceScanOptions> = {
     return { ...checkDestination({ server, mode }), username: checkName(username) };
   },
 
+  addressAdvice: () => "Check that the address is a Lendwatt or nice numbers server’s.",
+
+  shortage({ noWork }) {
+    if (noWork === null) return null;
+    return noWork === "finished" ? "search-finished" : "no-work";
+  },
+
   checkScan: ({ mode, base, start, size }) => ({
     mode: checkMode(mode),
     ...exactTexts({ base, start, size }),

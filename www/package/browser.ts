@@ -10,6 +10,15 @@ const NEEDS: Record<string, () => unknown> = {
   "AbortSignal.any": () => AbortSignal.any,
 };
 
+/** `what` is such as `scan()`. */
+export function requireBrowser(what: string): void {
+  if (globalThis.document) return;
+  throw new LendwattError(
+    "unsupported-browser",
+    `${what} needs a browser's page. Anywhere else, such as in Node, run the lendwatt program.`,
+  );
+}
+
 /** Call it before any of them is used, or an old browser gets a TypeError that names no cure. */
 export function requireCurrentBrowser(): void {
   // A server that renders the page may create a contributor, and cannot start it.

@@ -1,6 +1,6 @@
 import { loaderFor } from "lendwatt-loader";
 import type { TaskSpec } from "../shared/protocol";
-import { requireCurrentBrowser } from "./browser";
+import { requireBrowser, requireCurrentBrowser } from "./browser";
 import { requireGesture } from "./consent";
 import type { Plan } from "./engine";
 import { checkComfort, checkDevice } from "./options";
@@ -56,21 +56,22 @@ class WorkerContributor extends EventTarget {
   }
 
   start(gesture?: Event): void {
+    requireBrowser("start()");
     requireGesture(gesture);
     if (!this.#run || this.#run.isStopped) this.#run = this.#newRun();
-    this.#run.command("run");
+    this.#run.obey("resume");
   }
 
   pause(): void {
-    this.#run?.command("pause");
+    this.#run?.obey("pause");
   }
 
   finish(): void {
-    this.#run?.command("finish");
+    this.#run?.obey("finish");
   }
 
   stop(): void {
-    this.#run?.command("stop");
+    this.#run?.obey("stop");
   }
 
   tryNow(): void {

@@ -1,8 +1,9 @@
 /** Runs one task in a worker of its own. Nothing is loaded or started until then. */
 
 import { type Deferred, deferred } from "../shared/deferred";
-import { LendwattError } from "../shared/error";
-import type { Assignment, Instruction, Order, Report, TaskSpec } from "../shared/protocol";
+import { type ErrorCode, LendwattError } from "../shared/error";
+import type { Assignment, Directive, Instruction, Report, TaskSpec } from "../shared/protocol";
+import type { RequestTrouble } from "../shared/reason";
 import { CpuWorkers } from "./cpu-workers";
 import type { Runtime } from "./loaders/compile";
 import { TIMEOUT_SECONDS, Watchdog } from "./watchdog";
@@ -33,10 +34,13 @@ function withNumbers(value: unknown): unknown {
 }
 
 export class Engine {
+  /** How its last request went wrong, if it did. */
+  requestTrouble: RequestTrouble | null = null;
+  private hasNoGpu: boolean = false;
   private worker: Worker | undefined;
   private cpuWorkers: CpuWorkers | undefined;
   private watchdog: Watchdog | undefined;
-  private order: Order | undefined;
+  private directive: Directive | undefined;
   private hasAnswered: boolean = false;
   private isOver: boolean = false;
   private readonly ending: Deferred<void> = deferred();
@@ -56,10 +60,10 @@ export class Engine {
     );
   }
 
-  send(order: Order): void {
-    this.order = order;
-    if (this.worker) this.worker.postMessage(order);
-    else if (order.command === "stop") this.abort();
+  send(directive: Directive): void {
+    this.directive = directive;
+    if (this.worker) this.worker.postMessage(directive);
+    else if (directive.command === "stop") this.abort();
   }
 
   tryNow(): void {
@@ -97,7 +101,7 @@ export class Engine {
       event.preventDefault();
       lose(event.message || "the browser gives no reason");
     };
-    this.worker.postMessage({ ...this.plan.spec, module, order: this.order } satisfies Assignment);
+    this.worker.postMessage({ ...this.plan.spec, module, directive: this.directive } satisfies Assignment);
   }
 
   private receive(report: Report): void {
@@ -107,8 +111,18 @@ export class Engine {
     if (report.kind === "lease-lost") this.die(new LendwattError("failed", LEASE_LOST, { mayPass: true }));
     if (report.kind === "start-cpu") this.cpuWorkers?.start(report.id, report.port);
     if (report.kind === "stop-cpu") this.cpuWorkers?.stop(report.id);
-    if (report.kind === "failure") this.listener.failure(new LendwattError(report.code, report.message));
+    if (report.kind === "request-trouble") this.requestTrouble = report.trouble;
+    if (report.kind === "no-gpu") this.hasNoGpu = true;
+    if (report.kind === "failure") this.listener.failure(this.errorOf(report.code, report.message));
     if ("value" in report) this.listener[report.kind]?.(withNumbers(report.value));
+  }
+
+  private errorOf(code: ErrorCode, message: string): LendwattError {
+    if (code !== "failed" || !this.hasNoGpu) return new LendwattError(code, message);
+    // A probe measures the GPU alone.
+    const cure =
+      this.plan.spec.task === "probe" ? "" : " Choose the CPU as the back end, or leave it automatic.";
+    return new LendwattError(code, `${message.replace(/\.$/, "")}.${cure}`, { reason: "no-gpu" });
   }
 
   private die(error: LendwattError): void {

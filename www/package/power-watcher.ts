@@ -2,7 +2,13 @@
 
 import { type Battery, findBattery } from "../shared/battery";
 import { listen } from "../shared/dom";
+import type { Hold } from "../shared/reason";
 import type { CheckedComfort } from "./options";
+
+export const HOLD_MESSAGES: Record<Hold, string> = {
+  "on-battery": "Paused on battery. Plug in to go on.",
+  "tab-hidden": "Paused while this tab is hidden.",
+};
 
 export class PowerWatcher {
   notice: string | null = null;
@@ -21,9 +27,9 @@ export class PowerWatcher {
     });
   }
 
-  reasonToWait({ pauseOnBattery, pauseWhenHidden }: CheckedComfort): string | null {
-    if (pauseOnBattery && this.battery?.charging === false) return "Paused on battery. Plug in to go on.";
-    if (pauseWhenHidden && document.hidden) return "Paused while this tab is hidden.";
+  hold({ pauseOnBattery, pauseWhenHidden }: CheckedComfort): Hold | null {
+    if (pauseOnBattery && this.battery?.charging === false) return "on-battery";
+    if (pauseWhenHidden && document.hidden) return "tab-hidden";
     return null;
   }
 

@@ -71,5 +71,6 @@ export function readTexts(keys: string | IDBKeyRange): Promise<string[]> {
 }
 
 function unreadable(cause: unknown): never {
+  if (cause instanceof LendwattError) throw cause;
   throw new LendwattError("failed", "This browser does not let the site read its storage.", { cause });
 }

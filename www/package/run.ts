@@ -1,10 +1,18 @@
 /** One run of contributing, from `start()` until its last result is delivered. It may outlive several workers. */
 
-import type { LendwattError } from "../shared/error";
-import type { Command } from "../shared/protocol";
+import {
+  COMMANDS,
+  type Command,
+  NEXT_STATE,
+  type Order,
+  type RunState,
+  WITHOUT_ENGINE,
+} from "../generated/run-state";
+import { LendwattError } from "../shared/error";
+import type { Hold, WaitReason } from "../shared/reason";
 import { Engine, type Plan } from "./engine";
 import type { CheckedComfort } from "./options";
-import { PowerWatcher } from "./power-watcher";
+import { HOLD_MESSAGES, PowerWatcher } from "./power-watcher";
 import type { Rules } from "./rules";
 import { StoredCounts } from "./stored-counts";
 import type { Overview, Status } from "./types";
@@ -36,13 +44,12 @@ export function idleStatus(rules: Rules): Status {
     rate: 0,
     lifetime: null,
   };
-  return { ...overview, ...rules.idle } as Status;
+  return { ...overview, reason: null, ...rules.idle } as Status;
 }
 
 export class Run {
   /** What the visitor last asked for. The battery or a hidden tab may hold the engine back from it. */
-  private wish: Command = "run";
-  private isFinishing: boolean = false;
+  private state: RunState = "running";
   private engine: Engine;
   /** The last worker is gone, so nothing that it said it was doing still holds. */
   private isOver: boolean = false;
@@ -72,13 +79,12 @@ export class Run {
   }
 
   get isStopped(): boolean {
-    return this.wish === "stop";
+    return this.state === "stopped";
   }
 
-  command(command: Command): void {
+  obey(order: Order): void {
     if (this.isStopped) return;
-    this.isFinishing ||= command === "finish";
-    this.wish = command === "run" && this.isFinishing ? "finish" : command;
+    this.state = NEXT_STATE[this.state][order];
     if (this.isStopped) this.windUp();
     this.steer();
   }
@@ -100,7 +106,7 @@ export class Run {
         this.restarts = 0;
         this.listener.result(result);
       },
-      failure: (error) => this.fail(error),
+      failure: (error) => this.fail(this.explained(error)),
       done: () => this.end(),
       died: (error) => this.restart(error),
     });
@@ -117,16 +123,30 @@ export class Run {
   private end(): void {
     this.isOver = true;
     if (this.isStopped) this.steer();
-    else this.command("stop");
+    else this.obey("stop");
     void this.stored.refresh();
   }
 
-  private reasonToWait(): string | null {
-    return this.wish === "run" || this.wish === "finish" ? this.power.reasonToWait(this.comfort) : null;
+  /** The rule that keeps the engine from what the visitor asked for, if one does. */
+  private hold(): Hold | null {
+    const { free, held } = COMMANDS[this.state];
+    return free === held ? null : this.power.hold(this.comfort);
+  }
+
+  private command(): Command {
+    return COMMANDS[this.state][this.hold() ? "held" : "free"];
+  }
+
+  private reasonToWait(): WaitReason | null {
+    if (this.isStopped || COMMANDS[this.state].free === "pause") return null;
+    const { state, canTryNow } = this.reported;
+    const hold = this.hold();
+    if (hold || (state !== "waiting" && !canTryNow)) return hold;
+    return this.rules.shortage?.(this.reported) ?? this.engine.requestTrouble;
   }
 
   private steer(): void {
-    const command = this.reasonToWait() ? "pause" : this.wish;
+    const command = this.command();
     this.engine.send({ command, ...this.comfort.pace });
     this.power.keepAwake(this.comfort.keepAwake && (command === "run" || command === "finish"));
     // Only on a change, so that a listener may give the same order on every status.
@@ -140,7 +160,7 @@ export class Run {
     const status = Object.fromEntries(names.map((name) => [name, whole[name]])) as unknown as Status;
     this.reported = this.earlier ? this.rules.addCounts(status, this.earlier) : status;
     void this.stored.refresh();
-    if (status.state === "stopped" && !this.isStopped) this.command("stop");
+    if (status.state === "stopped" && !this.isStopped) this.obey("stop");
     else this.show(this.status());
   }
 
@@ -156,23 +176,38 @@ export class Run {
       ...this.reported,
       ...this.stored.atLeast(this.reported),
       notices,
+      reason: this.reasonToWait(),
       ...this.correction(),
     } as Status;
   }
 
   /** The engine's last word may have crossed with a command, and it does not know why it was paused. */
   private correction(): Partial<Status> {
-    const [{ state }, reason] = [this.reported, this.reasonToWait()];
+    const { state } = this.reported;
+    const hold = this.hold();
     if (this.isStopped && state === "stopped" && !this.isOver) return {};
     const still = { rate: 0, canTryNow: false };
-    if (this.isStopped) return { ...this.rules.stopped, ...still, state: "stopped", message: "Stopped." };
-    if (reason) return { ...still, state: "waiting", message: reason };
-    if (state === "paused" && this.wish !== "pause") return { state: "waiting", message: "Resuming." };
+    if (this.isStopped) return { ...this.rules.stopped, ...still, ...WITHOUT_ENGINE.stopped };
+    if (hold) return { ...still, state: "waiting", message: HOLD_MESSAGES[hold] };
+    if (state === "paused" && this.command() !== "pause") return { state: "waiting", message: "Resuming." };
     return {};
   }
 
+  /** A server that has never answered well ends the run with its first refusal, whose words are for programmers. */
+  private explained(error: LendwattError): LendwattError {
+    const { options, isServerUnnamed } = this.plan.spec;
+    const reason = this.engine.requestTrouble;
+    if (error.code !== "failed" || error.reason || this.rules.shortage?.(this.reported)) return error;
+    if (reason !== "wrong-address" && reason !== "refused") return error;
+    const message =
+      reason === "wrong-address" && !isServerUnnamed
+        ? `No server for this work answers at ${options.root}. ${this.rules.addressAdvice(options)}`
+        : error.message;
+    return new LendwattError("failed", message, { reason, cause: error });
+  }
+
   private fail(error: LendwattError): void {
-    this.wish = "stop";
+    this.state = NEXT_STATE[this.state].stop;
     this.windUp();
     if (error.code !== "page-left") this.listener.error(error);
     if (error.code === "failed") this.steer();

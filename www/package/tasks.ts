@@ -3,11 +3,11 @@
 import { loaderFor } from "lendwatt-loader";
 import { deferred } from "../shared/deferred";
 import type { TaskSpec } from "../shared/protocol";
-import { requireCurrentBrowser } from "./browser";
+import { requireBrowser, requireCurrentBrowser } from "./browser";
 import { withinAllowance } from "./consent";
 import { Engine, type Plan } from "./engine";
 import { checkComfort, checkDevice, optionalTexts } from "./options";
-import { PowerWatcher } from "./power-watcher";
+import { HOLD_MESSAGES, PowerWatcher } from "./power-watcher";
 import type {
   BenchOptions,
   BenchResult,
@@ -48,6 +48,7 @@ function runTask<Value>(
   spec: Omit<TaskSpec, "device">,
   expectedMs: number = 0,
 ): Promise<Value> {
+  requireBrowser(`${spec.task}()`);
   requireCurrentBrowser();
   const plan = { spec: { ...spec, device: checkDevice(given) }, load: loaderFor(given) };
   return withinAllowance(expectedMs, (overdrawn) =>
@@ -61,15 +62,16 @@ async function runOnce<Value>(plan: Plan, given: TaskOptions, signal: AbortSigna
   signal.throwIfAborted();
   let wanted: TaskComfort = given;
   let comfort = checkComfort({ ...wanted, pauseOnBattery: false });
-  const steer = (): void =>
-    engine.send({ command: power.reasonToWait(comfort) ? "pause" : "run", ...comfort.pace });
+  const steer = (): void => engine.send({ command: power.hold(comfort) ? "pause" : "run", ...comfort.pace });
   const adjust = (changes: TaskComfort): void => {
     comfort = checkComfort({ ...wanted, ...changes, pauseOnBattery: false });
     wanted = { ...wanted, ...changes };
     steer();
   };
   const status = (reported: unknown): void => {
-    const [{ range, ...progress }, waiting] = [reported as Progress, power.reasonToWait(comfort)];
+    const { range, ...progress } = reported as Progress;
+    const hold = power.hold(comfort);
+    const waiting = hold && HOLD_MESSAGES[hold];
     const still = waiting ? { rate: 0, secondsLeft: null } : {};
     given.onStatus?.({ ...progress, ...still, waiting, range: Object.fromEntries(range) }, adjust);
   };

@@ -1,5 +1,6 @@
 import type { BrowserBackend, TaskProgress } from "../generated/types.js";
 import type { LendwattError } from "../shared/error.js";
+import type { WaitReason } from "../shared/reason.js";
 
 export type { BenchResult, Overview, ProbeResult, Totals } from "../generated/types.js";
 
@@ -24,7 +25,10 @@ export interface Workloads {}
 export interface Scan {}
 
 export type Workload = keyof Workloads;
-export type Status<W extends Workload = Workload> = Workloads[W]["status"];
+export type Status<W extends Workload = Workload> = Workloads[W]["status"] & {
+  /** What the run is waiting for, if that is known. `message` says it in English. */
+  reason: WaitReason | null;
+};
 /** What a server has accepted. */
 export type Result<W extends Workload = Workload> = Workloads[W]["result"];
 

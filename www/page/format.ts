@@ -91,3 +91,8 @@ export function groupNumbers(sentence: string): string {
 export function progressText(progress: number, secondsLeft: number | null): string {
   return `${Math.floor(progress * 100)}%${secondsLeft ? `, ${roughDuration(secondsLeft)} left` : ""}`;
 }
+
+/** With a capital and a full stop. */
+export function sentence(clause: string): string {
+  return clause.charAt(0).toUpperCase() + clause.slice(1).replace(/(?<![.?!])$/, ".");
+}

@@ -24,6 +24,11 @@ export const quantusRules: Rules<"quantus", QuantusScanOptions> = {
     return { root, destination: "pool" };
   },
 
+  addressAdvice: ({ destination }) =>
+    destination === "pool"
+      ? "The pool option is for an HTTP pool service. If this is a Lendwatt relay, give it as the server, with no pool."
+      : "Check that the address is a Lendwatt relay’s.",
+
   checkScan({ header, nonce, count, difficulty }) {
     const isHex = typeof nonce === "string";
     const text = exactText("nonce", nonce);

@@ -11,11 +11,11 @@ export async function miningTerms(server?: string): Promise<MiningTerms> {
     new LendwattError("failed", `No Quantus relay answered at ${root}: ${why}.`, {
       cause,
       mayPass: cause?.mayPass,
+      reason: cause?.trouble ?? "wrong-address",
     });
 
   const reply = await getJson(`${root}/quantus/info`).catch((failure: RequestFailure) => {
-    const isNoApi = failure.kind === "not-json" || failure.status === 404;
-    if (isNoApi && server === undefined) throw noRelay(NO_SERVER_NAMED, failure);
+    if (failure.trouble === "wrong-address" && server === undefined) throw noRelay(NO_SERVER_NAMED, failure);
     // A request that the browser has blocked looks the same as one that reached no one.
     const mayBeBlocked = failure.kind === "unreachable" && new URL(root).origin !== globalThis.origin;
     const doubt = ". If it is, it must be a Lendwatt server, and this page’s connect-src must allow it";

@@ -1,32 +1,30 @@
 import { placeName } from "../shared/address";
-import { create } from "../shared/dom";
-import type { Disclosure, WidgetWorkload } from "../widget/workload";
+import type { Language } from "../widget/language";
+import type { Disclosure, Notice, WidgetWorkload } from "../widget/workload";
 import { miningTerms } from "./terms";
+import { WORDS } from "./widget-words";
 
-/** The payee is a stranger's text: <bdi> keeps its direction marks from reordering our words. */
-function rewardsGoTo(payee: string): (string | Node)[] {
-  return ["You are not paid. Rewards go to: ", create("bdi", {}, payee)];
+/** No one is paid for practice. */
+function noticeOf(language: Language, payee: string | null): Notice {
+  const words = WORDS[language];
+  return {
+    warning: words.warning,
+    detail: payee === null ? words.practice : words.payee,
+    payee: payee ?? "",
+  };
 }
 
 export const quantusWidget: WidgetWorkload<"quantus"> = {
   name: "quantus",
   attributes: ["pool"],
-  texts: {
-    title: "Mine Quantus",
-    about:
-      "Give this device’s spare compute, and the electricity it uses. It runs until you stop it or leave.",
-    destination: "Shares go to",
-    rate: "Hashes a second",
-    work: "Total hashes",
-    accepted: "Shares accepted",
-  },
-  warning: "This is cryptocurrency mining (Quantus).",
+  words: WORDS,
+  firstNotice: (language) => ({ warning: WORDS[language].warning, detail: "", payee: "" }),
   async disclose({ server, pool }): Promise<Disclosure<"quantus">> {
-    if (pool !== undefined) return { notice: rewardsGoTo(`the operator of ${placeName(pool)}`) };
+    if (pool !== undefined) {
+      return { notice: (language) => noticeOf(language, WORDS[language].operatorOf(placeName(pool))) };
+    }
     const terms = await miningTerms(server);
-    const notice =
-      terms.payee === null ? ["These are practice jobs, and no one is paid."] : rewardsGoTo(terms.payee);
-    return { notice, options: { terms } };
+    return { notice: (language) => noticeOf(language, terms.payee), options: { terms } };
   },
   place: ({ server = "/", pool }) => placeName(pool ?? server),
   work: ({ hashes }) => hashes,

@@ -15,9 +15,19 @@ export function parseUrl(address: string | URL, base: string | undefined): URL |
 export function rootUrl(option: string, address: string): string {
   const typed = String(address).trim();
   if (isPublic(typed)) throw badOptions("Only the nice numbers search has a public server.");
+  // A browser would take a quote for part of the host's name, and look that up.
+  if (/["“”„‘’«»]|^['`]|['`]$/.test(typed)) {
+    throw badOptions(`The ${option}’s address has quotes in it: ${typed}. Give it without them.`);
+  }
   const url = parseUrl(withScheme(typed), globalThis.location?.href);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
     throw badOptions(`The ${option} must be an address like https://example.org, not "${typed}".`);
+  }
+  if (/\.(m?js|wasm|html?)$/i.test(url.pathname)) {
+    const folder = new URL(".", url).href.replace(/\/$/, "");
+    throw badOptions(
+      `${typed} is the address of a file, not of a ${option}. Leave the file’s name out: ${folder}`,
+    );
   }
   refuseMixedContent(url);
   return url.origin + url.pathname.replace(/\/+$/, "");

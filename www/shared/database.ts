@@ -1,6 +1,7 @@
 /** The origin's one IndexedDB database. The engine's worker writes it, and the page's thread may read it. */
 
 import { promisifyRequest, type UseStore } from "idb-keyval";
+import { LendwattError } from "./error";
 
 const DATABASE = "lendwatt";
 const VERSION = 1;
@@ -11,7 +12,13 @@ let connection: Promise<IDBDatabase> | undefined;
 /** As idb-keyval's own stores, but a write is on the disk when it ends. */
 export const records: UseStore = async (mode, use) => use((await begin(mode)).objectStore(RECORDS));
 
+function requireStorage(): void {
+  if ("IDBKeyRange" in globalThis) return;
+  throw new LendwattError("unsupported-browser", "Reading stored work needs a browser, and this is none.");
+}
+
 async function begin(mode: IDBTransactionMode): Promise<IDBTransaction> {
+  requireStorage();
   connection ??= connect();
   try {
     return (await connection).transaction(RECORDS, mode, { durability: "strict" });
@@ -34,6 +41,7 @@ async function connect(): Promise<IDBDatabase> {
 }
 
 export function keysFrom(prefix: string): IDBKeyRange {
+  requireStorage();
   return IDBKeyRange.bound(prefix, `${prefix}\uffff`);
 }
 

@@ -1,3 +1,5 @@
+import type { ErrorReason } from "./reason.js";
+
 export type ErrorCode =
   | "bad-options"
   | "no-consent"
@@ -16,14 +18,17 @@ export class LendwattError extends Error {
   override readonly name = "LendwattError";
   /** Nothing need be wrong with the settings: the same call may work later. */
   readonly mayPass: boolean;
+  /** For `failed`, what went wrong, where that is known. */
+  readonly reason: ErrorReason | null;
 
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: { cause?: unknown; mayPass?: boolean },
+    options?: { cause?: unknown; mayPass?: boolean; reason?: ErrorReason },
   ) {
     super(message, options);
     this.mayPass = options?.mayPass ?? false;
+    this.reason = options?.reason ?? null;
   }
 }
 

@@ -1,6 +1,7 @@
 /** Requests and replies, bounded in time and in size. */
 
 import { UNREACHABLE } from "../generated/constants";
+import type { RequestTrouble } from "./reason";
 
 const TIMEOUT_MS = 15_000;
 const LONGEST_DELAY_MS = 30_000;
@@ -15,6 +16,11 @@ export class RequestFailure extends Error {
     readonly status: number | null = null,
   ) {
     super(message);
+  }
+
+  get trouble(): RequestTrouble {
+    if (this.kind === "timed-out") return "unreachable";
+    return this.kind === "not-json" || this.status === 404 ? "wrong-address" : this.kind;
   }
 
   get mayPass(): boolean {
@@ -50,10 +56,10 @@ export async function getJson(url: string): Promise<unknown> {
 async function readSuccess(response: Response): Promise<string> {
   const { ok, status } = response;
   if (status === 408 || status === 429 || status >= 500) {
-    throw new RequestFailure("busy", `the server answered ${status}. It may be busy or restarting`, status);
+    throw new RequestFailure("busy", "the server is busy or restarting", status);
   }
   if (!ok) {
-    const message = `the server answered ${status}. ${CHECK_THE_ADDRESS}, and that no proxy blocks it`;
+    const message = `the server ${status === 404 ? "has no such service" : "refused the request"}. ${CHECK_THE_ADDRESS}, and that no proxy blocks it`;
     throw new RequestFailure("refused", message, status);
   }
   return readText(response).catch(({ message }: Error) => {

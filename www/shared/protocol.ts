@@ -1,10 +1,11 @@
 /** The messages between the page's thread, the engine's worker and its CPU workers. */
 
+import type { Command } from "../generated/run-state.js";
 import type { BrowserBackend } from "../generated/types.js";
 import type { ErrorCode } from "./error.js";
+import type { RequestTrouble } from "./reason.js";
 
 export type Task = "contribute" | "scan" | "bench" | "probe";
-export type Command = "run" | "pause" | "finish" | "stop";
 
 export interface Pace {
   /** A percentage. */
@@ -32,21 +33,22 @@ export interface TaskSpec {
 
 /** A worker's first message. Every worker shares the one compiled module. */
 export type Assignment = { module: WebAssembly.Module } & (
-  | (TaskSpec & { order?: Order })
+  | (TaskSpec & { directive?: Directive })
   | { task: "cpu"; port: MessagePort }
 );
 
-/** All that a run should now be doing, so that the latest order makes any earlier one needless. */
-export interface Order extends Pace {
+/** All that a run should now be doing, so that the latest makes any earlier one needless. */
+export interface Directive extends Pace {
   command: Command;
 }
 
 /** What the engine's worker is told after its assignment. */
-export type Instruction = Order | { command: "try-now" };
+export type Instruction = Directive | { command: "try-now" };
 
 /** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
 export type Report =
-  | { kind: "alive" | "lease-lost" }
+  | { kind: "alive" | "lease-lost" | "no-gpu" }
+  | { kind: "request-trouble"; trouble: RequestTrouble | null }
   | { kind: "status" | "result" | "done"; value: unknown }
   | { kind: "start-cpu"; id: number; port: MessagePort }
   | { kind: "stop-cpu"; id: number }

@@ -8,6 +8,15 @@ function against(variable: string): string {
   return `light-dark(${over(99)}, ${over(10)})`;
 }
 
+/**
+ * As `against`, for text on the site's background. Where that is more clear than not, the page shows through, and so
+ * the page's own text colour suits. CSS has no "if": a colour of no opacity leaves a mix to the trace of the other.
+ */
+function textOn(variable: string): string {
+  const own = `lch(from var(${variable}) clamp(0, (49.44 - l) * 1000, 100) 0 0 / clamp(0, (alpha - 0.5) * 1000, 1))`;
+  return `rgb(from color-mix(in srgb, ${own}, currentcolor 0.1%) r g b / 1)`;
+}
+
 /** For a constructed stylesheet, which a strict CSP allows where it forbids a <style>. */
 export const STYLE: string = `
 :host { display: block; min-width: 160px; max-width: 416px; }
@@ -44,10 +53,14 @@ section {
     --against-accent: ${against("--lendwatt-accent")};
   }
 }
+@supports (color: lch(from currentcolor l 0 0)) {
+  section { --on-background: ${textOn("--lendwatt-background")}; }
+}
 
 #title { font-size: 1.2em; font-weight: 600; }
 #about, #destination, #status, #error, .pace, .check { font-size: 0.9em; }
-#error:empty, #news:empty { display: none; }
+#news:empty, small:empty, .unknown > :not(#title, #error) { display: none; }
+small { display: block; margin-top: 0.25em; font-size: 0.9em; }
 #news { padding: 0.75em; border-radius: 8px; background: #f5c461; color: #33250a; font-size: 1.1em; font-weight: 700; }
 #error { padding: 0.5em 0.75em; border-radius: 8px; background: #fbeae6; color: #8f2616; }
 bdi { font-weight: 600; }

@@ -1,34 +1,83 @@
-/** The widget's words. The attribute `text-NAME` replaces one. */
+/** Chooses the widget's words: the site's own from the attributes `text-NAME`, or else those of its language. */
 
-import type { Status } from "../package";
-import type { WidgetWorkload } from "./workload";
+import type { LendwattError, Status } from "../package";
+import type { Locale } from "./language";
+import { WORDS } from "./words";
+import type { Words } from "./words/words";
+import { type WidgetWorkload, WORKLOAD_TEXTS, type WorkloadWords } from "./workload";
 
-const COMMON = {
-  start: "Start",
-  stop: "Stop",
-  retry: "Try again",
-  "try-now": "Try now",
-  intensity: "Intensity",
-  battery: "Pause on battery",
-  idle: "Nothing runs until you press Start.",
-};
+export type TextName = keyof Words["controls"] | keyof Words["states"] | keyof WorkloadWords;
 
-const LABELS = ["title", "about", "destination", "rate", "work", "accepted"] as const;
-/** Unless replaced, these are the engine's own sentences. */
-const STATES = ["starting", "checking", "searching", "waiting", "paused", "finishing", "stopped"] as const;
+export const TEXT_ATTRIBUTES: string[] = [
+  ...Object.keys(WORDS.en.controls),
+  ...Object.keys(WORDS.en.states),
+  ...WORKLOAD_TEXTS,
+].map((name) => `text-${name}`);
 
-type TextName = keyof typeof COMMON | (typeof LABELS)[number] | Status["state"];
-export type Texts = Partial<Record<TextName, string>>;
+/** With its language, for screen readers and for the choice of fonts. */
+export interface Text {
+  words: string;
+  lang: string;
+}
 
-export const TEXT_ATTRIBUTES: string[] = [...Object.keys(COMMON), ...LABELS, ...STATES].map(
-  (name) => `text-${name}`,
-);
+export type Progress = Pick<Status, "state" | "reason" | "canTryNow" | "rate"> & { unsent: number };
 
-/** A blank replacement is ignored, so that no button loses its name. */
-export function readTexts(element: Element, workload: WidgetWorkload | undefined): Texts {
-  const replaced = TEXT_ATTRIBUTES.map((name) => [
-    name.slice("text-".length),
-    element.getAttribute(name)?.trim(),
-  ]);
-  return { ...COMMON, ...workload?.texts, ...Object.fromEntries(replaced.filter(([, text]) => text)) };
+export class Texts {
+  readonly #words: Words;
+
+  constructor(
+    private readonly element: Element,
+    private readonly workload: WidgetWorkload | undefined,
+    readonly locale: Locale,
+  ) {
+    this.#words = WORDS[locale.language];
+  }
+
+  named(name: TextName): Text {
+    const { controls, states } = this.#words;
+    const workloadWords = this.workload?.words[this.locale.language] ?? { title: "Lendwatt" };
+    const all: Partial<Record<TextName, string>> = { ...controls, ...states, ...workloadWords };
+    return this.#replacement(name) ?? this.#builtIn(all[name]);
+  }
+
+  status({ state, reason, unsent }: Progress): Text {
+    const { reasons, retrying } = this.#words;
+    if (reason === "on-battery" || reason === "tab-hidden") {
+      return this.#replacement("paused") ?? this.#builtIn(reasons[reason]);
+    }
+    const replacement = this.#replacement(state);
+    if (replacement) return replacement;
+
+    const sentences = state === "waiting" && reason !== null ? [] : [this.named(state).words];
+    if (reason !== null) sentences.push(reasons[reason]);
+    if (reason !== null && reason !== "search-finished") sentences.push(retrying);
+    // At other times a result is unsent for only a moment.
+    const isHeldUp = reason !== null || state === "stopped";
+    if (unsent > 0 && isHeldUp) sentences.push(this.locale.plural(unsent, this.#words.unsent));
+    return this.#builtIn(...sentences);
+  }
+
+  /** What the visitor is told, and then the package's English, which names the cure for the site's owner. */
+  error({ code, reason, message }: LendwattError): Text[] {
+    const { reasons, errors } = this.#words;
+    // The message quotes the server, whose codes would mean nothing to a visitor.
+    if (reason === "refused") return [this.#builtIn(reasons.refused)];
+    const detail = { words: message, lang: "en" };
+    if (this.locale.language === "en") return [detail];
+    if (reason) return [this.#builtIn(reasons[reason]), detail];
+    if (code === "unsupported-browser") return [this.#builtIn(errors.browser), detail];
+    return [this.#builtIn(code === "failed" ? errors.other : errors.site), detail];
+  }
+
+  /** A blank one is ignored, so that no button loses its name. */
+  #replacement(name: TextName): Text | undefined {
+    const words = this.element.getAttribute(`text-${name}`)?.trim();
+    return words ? { words, lang: this.locale.tag ?? "" } : undefined;
+  }
+
+  #builtIn(...sentences: (string | undefined)[]): Text {
+    const { language } = this.locale;
+    const space = language === "ja" || language === "zh" ? "" : " ";
+    return { words: sentences.join(space), lang: language };
+  }
 }

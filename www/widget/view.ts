@@ -1,24 +1,29 @@
 /** The widget's shadow tree. It draws what it is given and decides nothing. */
 
-import type { Comfort, Status } from "../package";
+import type { Comfort, LendwattError } from "../package";
 import { create, setText } from "../shared/dom";
+import { correctTextColor } from "./backdrop";
 import { STYLE } from "./style";
-import type { Texts } from "./texts";
-import type { Counts } from "./workload";
+import type { Progress, Text, TextName, Texts } from "./texts";
+import type { Counts, Notice } from "./workload";
 
 export interface ViewState {
   texts: Texts;
-  /** Where the results go. */
-  place: string;
-  status: Pick<Status, "state" | "message" | "canTryNow" | "rate">;
+  /** Where the results go. Null if the workload is unknown, and then only the error is shown. */
+  place: string | null;
+  notice: Notice | undefined;
+  progress: Progress;
   news: string[];
   totals: Counts;
-  error: string;
-  readiness: "preparing" | "failed" | "ready" | "running";
+  error: LendwattError | null;
+  /** It is `failed` if another try may help, and `misconfigured` if none will. */
+  readiness: "preparing" | "failed" | "misconfigured" | "ready" | "running";
 }
 
-const figure = (count: number): string =>
-  count.toLocaleString(undefined, { notation: "compact", maximumSignificantDigits: 3 });
+function showText(element: HTMLElement, text: Text | undefined): void {
+  setText(element, text?.words ?? "");
+  if (text && element.lang !== text.lang) element.lang = text.lang;
+}
 
 export class View {
   readonly start = create("button", { id: "start", type: "button", "aria-describedby": "notice" });
@@ -44,12 +49,26 @@ export class View {
     "try-now": this.tryNow,
   };
   readonly #place = create("bdi");
-  readonly #notice = create("p", { id: "notice", lang: "en", "aria-live": "polite" });
+  readonly #warning = create("strong");
+  readonly #detail = create("span");
+  /** A stranger's text: <bdi> keeps its direction marks from reordering our words. */
+  readonly #payee = create("bdi");
+  readonly #notice = create(
+    "p",
+    { id: "notice", "aria-live": "polite" },
+    this.#warning,
+    " ",
+    this.#detail,
+    this.#payee,
+  );
   readonly #percent = create("span", { id: "percent", "aria-hidden": "true" });
   readonly #status = create("p", { id: "status" });
   readonly #announcement = create("p", { class: "unseen", role: "status" });
-  readonly #news = create("p", { id: "news", lang: "en", role: "alert" });
-  readonly #error = create("p", { id: "error", role: "alert" });
+  readonly #news = create("p", { id: "news", role: "alert" });
+  readonly #errorSummary = create("span");
+  readonly #errorDetail = create("small");
+  readonly #error = create("p", { id: "error", role: "alert" }, this.#errorSummary, this.#errorDetail);
+  readonly #section = create("section", { role: "group", "aria-labelledby": "title" });
   readonly #rate = create("dd", { id: "rate" });
   readonly #work = create("dd", { id: "work" });
   readonly #accepted = create("dd", { id: "accepted" });
@@ -57,37 +76,34 @@ export class View {
   constructor(host: HTMLElement) {
     const labels = this.#labels;
     this.#root = host.attachShadow({ mode: "open" });
-    this.#root.append(
+    this.#root.append(this.#section);
+    this.#section.append(
+      labels.title,
+      this.#news,
+      labels.about,
+      create("p", { id: "destination" }, labels.destination, " ", this.#place),
+      this.#notice,
+      create("div", { class: "actions" }, this.start, this.stop),
       create(
-        "section",
-        { role: "group", "aria-labelledby": "title" },
-        labels.title,
-        this.#news,
-        labels.about,
-        create("p", { id: "destination" }, labels.destination, " ", this.#place),
-        this.#notice,
-        create("div", { class: "actions" }, this.start, this.stop),
-        create(
-          "div",
-          { class: "pace" },
-          labels.intensity,
-          create("span", { class: "slider" }, this.intensity, this.#percent),
-        ),
-        ...("getBattery" in navigator
-          ? [create("label", { class: "check" }, this.battery, labels.battery)]
-          : []),
-        this.#error,
-        this.retry,
-        this.#status,
-        this.#announcement,
-        this.tryNow,
-        create(
-          "dl",
-          {},
-          create("div", {}, labels.rate, this.#rate),
-          create("div", {}, labels.work, this.#work),
-          create("div", {}, labels.accepted, this.#accepted),
-        ),
+        "div",
+        { class: "pace" },
+        labels.intensity,
+        create("span", { class: "slider" }, this.intensity, this.#percent),
+      ),
+      ...("getBattery" in navigator
+        ? [create("label", { class: "check" }, this.battery, labels.battery)]
+        : []),
+      this.#error,
+      this.retry,
+      this.#status,
+      this.#announcement,
+      this.tryNow,
+      create(
+        "dl",
+        {},
+        create("div", {}, labels.rate, this.#rate),
+        create("div", {}, labels.work, this.#work),
+        create("div", {}, labels.accepted, this.#accepted),
       ),
     );
   }
@@ -99,37 +115,53 @@ export class View {
     this.#root.adoptedStyleSheets = [sheet];
   }
 
+  suitBackground(): void {
+    correctTextColor(this.#section);
+  }
+
   /** As defaults, which give way for good once the visitor has touched the control. */
   suggest({ intensity = 100, pauseOnBattery = true }: Comfort): void {
     this.intensity.defaultValue = String(Number.parseFloat(String(intensity)));
     this.battery.defaultChecked = pauseOnBattery;
   }
 
-  showNotice(warning: string | undefined, detail: (string | Node)[] = []): void {
-    this.#notice.hidden = warning === undefined;
-    this.#notice.replaceChildren(create("strong", {}, warning ?? ""), " ", ...detail);
-  }
-
-  show({ texts, place, status, news, totals, error, readiness }: ViewState): void {
-    for (const [name, label] of Object.entries(this.#labels))
-      setText(label, texts[name as keyof Texts] ?? "");
-    setText(this.#place, place);
-    setText(this.#percent, `${this.intensity.value}%`);
+  show({ texts, place, notice, progress, news, totals, error, readiness }: ViewState): void {
+    const { locale } = texts;
+    this.#section.lang = locale.language;
+    this.#section.classList.toggle("unknown", place === null);
+    for (const [name, label] of Object.entries(this.#labels)) showText(label, texts.named(name as TextName));
+    setText(this.#place, place ?? "");
+    setText(this.#percent, locale.percent(this.intensity.valueAsNumber));
     this.intensity.ariaValueText = this.#percent.textContent;
-    setText(this.#error, error);
     setText(this.#news, news.join(" "));
-    this.tryNow.hidden = !status.canTryNow;
-    setText(this.#rate, figure(status.rate));
-    setText(this.#work, figure(totals.work));
-    setText(this.#accepted, totals.accepted.toLocaleString());
-    this.#showStatus(status, texts[status.state] ?? status.message);
+    this.tryNow.hidden = !progress.canTryNow;
+    setText(this.#rate, locale.compact(progress.rate));
+    setText(this.#work, locale.compact(totals.work));
+    setText(this.#accepted, locale.exact(totals.accepted));
+    this.#showNotice(notice, locale.language);
+    this.#showError(error ? texts.error(error) : []);
+    this.#showStatus(progress, texts.status(progress));
     this.#showButtons(readiness);
   }
 
-  #showStatus({ state }: ViewState["status"], message: string): void {
-    setText(this.#status, message);
-    // Once for each state: a wait's countdown must not be read out every second.
-    if (this.#status.dataset.state !== state && state !== "idle") setText(this.#announcement, message);
+  #showNotice(notice: Notice | undefined, language: string): void {
+    this.#notice.hidden = notice === undefined;
+    this.#notice.lang = language;
+    setText(this.#warning, notice?.warning ?? "");
+    setText(this.#detail, notice?.detail ?? "");
+    setText(this.#payee, notice?.payee ?? "");
+  }
+
+  #showError([summary, detail]: Text[]): void {
+    this.#error.hidden = summary === undefined;
+    showText(this.#errorSummary, summary);
+    showText(this.#errorDetail, detail);
+  }
+
+  #showStatus({ state }: Progress, text: Text): void {
+    showText(this.#status, text);
+    // Once for each state: a count that changes must not be read out every time.
+    if (this.#status.dataset.state !== state && state !== "idle") showText(this.#announcement, text);
     this.#status.dataset.state = state;
   }
 

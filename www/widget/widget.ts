@@ -6,19 +6,21 @@ import {
   type ContributorOptions,
   createContributor,
   type LendwattError,
-  type Status,
 } from "../package";
 import { checkIntensity } from "../package/options";
 import { listen } from "../shared/dom";
 import { retryDelay } from "../shared/http";
-import { readOptions } from "./attributes";
+import { isActive } from "../shared/status";
+import { checkAttributes, readOptions } from "./attributes";
+import { watchTheme } from "./backdrop";
+import { Locale, watchLanguage } from "./language";
 import { Tally } from "./tally";
-import { readTexts, TEXT_ATTRIBUTES } from "./texts";
+import { type Progress, TEXT_ATTRIBUTES, Texts } from "./texts";
 import { View, type ViewState } from "./view";
-import type { WidgetWorkload } from "./workload";
+import type { Disclosure, WidgetWorkload } from "./workload";
 
-const IDLE: ViewState["status"] = { state: "idle", message: "", canTryNow: false, rate: 0 };
-const STOPPED: ViewState["status"] = { ...IDLE, state: "stopped", message: "Stopped." };
+const IDLE: Progress = { state: "idle", reason: null, canTryNow: false, rate: 0, unsent: 0 };
+const STOPPED: Progress = { ...IDLE, state: "stopped" };
 /** The attributes that say where the work counts. */
 const SCOPE = ["workload", "mode", "server", "pool"];
 
@@ -27,15 +29,16 @@ export class Widget {
   /** Aborts when the attributes that it was made from no longer hold. Null while off the page. */
   #setUp: AbortController | null = null;
   #workload: WidgetWorkload | undefined;
+  #disclosure: Disclosure | undefined;
   /** The one that Start would start. */
   #contributor: Contributor | null = null;
   /** The one that was started last. */
   #started: Contributor | null = null;
   #hasFailed = false;
-  #status = IDLE;
-  #error = "";
+  #progress = IDLE;
+  #error: LendwattError | null = null;
   #tally = new Tally();
-  readonly #news = new Set<string>();
+  readonly #news = new Map<string, (locale: Locale) => string>();
 
   constructor(
     private readonly element: HTMLElement,
@@ -54,7 +57,7 @@ export class Widget {
   }
 
   attach(): void {
-    this.#error = "";
+    this.#error = null;
     this.#renew();
   }
 
@@ -63,13 +66,13 @@ export class Widget {
     this.#setUp = null;
     this.#contributor?.stop();
     this.#contributor = null;
-    if (this.#isRunning()) this.#status = STOPPED;
+    if (isActive(this.#progress)) this.#progress = STOPPED;
   }
 
   followAttribute(name: string): void {
     if (SCOPE.includes(name)) this.#tally = new Tally();
     if (!this.#setUp) return;
-    if (name === "intensity" && this.#isRunning()) this.#followIntensity();
+    if (name === "intensity" && isActive(this.#progress)) this.#followIntensity();
     else if (TEXT_ATTRIBUTES.includes(name)) this.#draw();
     // The visitor agreed to what was shown, so other work needs another click.
     else this.attach();
@@ -86,21 +89,24 @@ export class Widget {
     const options = this.#options();
     const workload = this.workloads.find(({ name }) => name === options.workload);
     this.#workload = workload;
+    this.#disclosure = undefined;
     this.#hasFailed = false;
     const home = this.element.ownerDocument.defaultView;
     if (home) {
       this.#view.adoptStyle(home);
+      this.#view.suitBackground();
+      watchTheme(this.element, () => this.#view.suitBackground(), signal);
       // In a pop-up or a frame, its controls can go while the page that runs it stays.
       listen(home, "pagehide", () => this.#contributor?.stop(), signal);
     }
-    this.#view.showNotice(workload?.warning);
+    watchLanguage(this.element, () => this.#draw(), signal);
     this.#view.suggest(options);
     this.#draw();
     this.#prepare(options, signal, failures).catch((error: LendwattError) => {
       if (signal.aborted) return;
       this.#hasFailed = true;
       if (error.mayPass) setTimeout(() => signal.aborted || this.#renew(failures + 1), retryDelay(failures));
-      if (failures > 0 && error.message === this.#error) this.#draw();
+      if (failures > 0 && error.message === this.#error?.message) this.#draw();
       else this.#report(error);
     });
   }
@@ -109,30 +115,33 @@ export class Widget {
     // Lets the rest of a batch of attributes be set, so that no server is asked on the strength of half.
     await Promise.resolve();
     signal.throwIfAborted();
-    const workload = this.#workload;
-    const disclosure = await workload?.disclose?.(options);
+    checkAttributes(this.element, this.workloads);
+    const disclosure = await this.#workload?.disclose?.(options);
     // The package refuses a workload that it lacks, as it does any other bad option.
     const contributor = await createContributor({ ...options, ...disclosure?.options });
     signal.throwIfAborted();
-    this.#view.showNotice(workload?.warning, disclosure?.notice);
+    this.#disclosure = disclosure;
     this.#contributor = contributor;
-    if (failures > 0) this.#error = "";
+    if (failures > 0) this.#error = null;
     this.#listen(contributor);
     this.#draw();
   }
 
   #listen(contributor: Contributor): void {
-    const [workload, tally] = [this.#workload, this.#tally];
+    const workload = this.#workload;
+    const tally = this.#tally;
     contributor.addEventListener("result", ({ detail }) => {
       tally.accepted += 1;
       this.#draw();
       this.#emit("result", detail);
     });
     contributor.addEventListener("status", ({ detail }) => {
-      for (const item of workload?.news?.(detail) ?? []) this.#news.add(item);
+      for (const [key, sentence] of workload?.news?.(detail) ?? []) this.#news.set(key, sentence);
       if (contributor !== this.#started) return;
       tally.thisRun = workload?.work(detail) ?? 0;
-      this.#follow(detail);
+      this.#progress = { ...detail, unsent: workload?.unsent?.(detail) ?? 0 };
+      this.#draw();
+      this.#emit("status", detail);
     });
     contributor.addEventListener("error", ({ detail }) => {
       if (contributor !== this.#contributor) return;
@@ -143,14 +152,14 @@ export class Widget {
   }
 
   #start(click: Event): void {
-    this.#error = "";
+    this.#error = null;
     this.#tally.beginRun();
     this.#started = this.#contributor;
     try {
       this.#adjust();
       this.#contributor?.start(click);
     } catch (error) {
-      this.#report(error as Error);
+      this.#report(error as LendwattError);
     }
   }
 
@@ -158,11 +167,11 @@ export class Widget {
   #followIntensity(): void {
     try {
       checkIntensity(this.#options().intensity ?? 100);
-      this.#error = "";
+      this.#error = null;
       this.#view.suggest(this.#options());
       this.#adjust();
     } catch (error) {
-      this.#report(error as Error);
+      this.#report(error as LendwattError);
     }
   }
 
@@ -173,33 +182,27 @@ export class Widget {
     this.#draw();
   }
 
-  #follow(status: Status): void {
-    this.#status = status;
-    this.#draw();
-    this.#emit("status", status);
-  }
-
-  #report(error: Error): void {
-    this.#error = error.message;
+  #report(error: LendwattError): void {
+    this.#error = error;
     this.#draw();
     this.#emit("error", error);
   }
 
-  #isRunning(): boolean {
-    return this.#status.state !== "idle" && this.#status.state !== "stopped";
-  }
-
   #readiness(): ViewState["readiness"] {
-    if (!this.#contributor) return this.#hasFailed ? "failed" : "preparing";
-    return this.#isRunning() ? "running" : "ready";
+    if (this.#contributor) return isActive(this.#progress) ? "running" : "ready";
+    if (!this.#hasFailed) return "preparing";
+    return this.#error?.code === "failed" ? "failed" : "misconfigured";
   }
 
   #draw(): void {
+    const locale = new Locale(this.element);
+    const notice = this.#disclosure?.notice ?? this.#workload?.firstNotice;
     this.#view.show({
-      texts: readTexts(this.element, this.#workload),
-      place: this.#workload?.place(this.#options()) ?? "",
-      status: this.#status,
-      news: [...this.#news],
+      texts: new Texts(this.element, this.#workload, locale),
+      place: this.#workload?.place(this.#options()) ?? null,
+      notice: notice?.(locale.language),
+      progress: this.#progress,
+      news: Array.from(this.#news.values(), (sentence) => sentence(locale)),
       totals: this.#tally,
       error: this.#error,
       readiness: this.#readiness(),

@@ -1,10 +1,29 @@
 /** What a workload gives the widget. An entry point that leaves a workload out holds none of its words. */
 
 import type { ContributorOptions, Status, Workload } from "../package";
+import type { Language, Locale } from "./language";
 
-export interface Disclosure<W extends Workload> {
-  /** Shown above Start in fixed words and colours, which the site can neither replace nor theme. */
-  notice: (string | Node)[];
+export const WORKLOAD_TEXTS = [
+  "title",
+  "about",
+  "destination",
+  "rate",
+  "work",
+  "accepted",
+  "searching",
+] as const;
+export type WorkloadWords = Record<(typeof WORKLOAD_TEXTS)[number], string>;
+
+/** Shown above Start in fixed words and colours, which the site can neither replace nor theme. */
+export interface Notice {
+  warning: string;
+  detail: string;
+  /** Follows the detail. It may be a stranger's text. */
+  payee: string;
+}
+
+export interface Disclosure<W extends Workload = Workload> {
+  notice(language: Language): Notice;
   /** Binds the run to what the notice said. */
   options?: Partial<ContributorOptions<W>>;
 }
@@ -19,15 +38,17 @@ export interface WidgetWorkload<W extends Workload = Workload> {
   name: W;
   /** Its own options that a site may set, each as an attribute of the same name. */
   attributes: string[];
-  texts: Record<"title" | "about" | "destination" | "rate" | "work" | "accepted", string>;
-  /** Stands above the notice, from before the disclosure is known. */
-  warning?: string;
+  words: Record<Language, WorkloadWords>;
+  /** Stands from before the disclosure is known. */
+  firstNotice?(language: Language): Notice;
   /** Finds out what the visitor must be told. Start is disabled until then. */
   disclose?(options: ContributorOptions<W>): Promise<Disclosure<W>>;
   /** Where the results go, as a visitor would know it. */
   place(options: ContributorOptions<W>): string;
   /** How much a run has searched. */
   work(status: Status<W>): number;
-  /** What no visitor may miss. */
-  news?(status: Status<W>): string[];
+  /** How many finished results have yet to reach the server. */
+  unsent?(status: Status<W>): number;
+  /** What no visitor may miss, by a key that tells a repeat. */
+  news?(status: Status<W>): [key: string, sentence: (locale: Locale) => string][];
 }

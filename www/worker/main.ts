@@ -1,11 +1,12 @@
 /** The script of every worker. Its first message makes it either the engine or one of the CPU workers. */
 
 import { Controls, initSync, searchOnCpu, work } from "lendwatt-wasm";
-import { describeAdapter } from "../shared/adapter";
-import type { Assignment, Instruction, Order, TaskSpec } from "../shared/protocol";
+import type { Adapter } from "../shared/adapter";
+import type { Assignment, Directive, Instruction, TaskSpec } from "../shared/protocol";
 import { allReleased } from "./locks";
 import { report } from "./report";
 import { Store } from "./store";
+import { describeChosenAdapter, watchRequests } from "./troubles";
 
 self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   initSync({ module: assignment.module });
@@ -14,7 +15,7 @@ self.onmessage = ({ data: assignment }: MessageEvent<Assignment>): void => {
   } else {
     report({ kind: "alive" });
     setInterval(() => report({ kind: "alive" }), 1000);
-    void run(assignment, assignment.order);
+    void run(assignment, assignment.directive);
   }
 };
 
@@ -29,13 +30,16 @@ function serveEngine(port: MessagePort): void {
   });
 }
 
-async function run(spec: TaskSpec, firstOrder: Order | undefined): Promise<void> {
+async function run(spec: TaskSpec, first: Directive | undefined): Promise<void> {
   const controls = new Controls();
-  const obey = ({ command, intensity, threads }: Order): void => controls.order(command, intensity, threads);
-  if (firstOrder) obey(firstOrder);
+  const obey = ({ command, intensity, threads }: Directive): void =>
+    controls.order(command, intensity, threads);
+  if (first) obey(first);
   self.onmessage = ({ data }: MessageEvent<Instruction>): void =>
     data.command === "try-now" ? controls.tryNow() : obey(data);
 
+  watchRequests();
+  const describeAdapter = (): Promise<Adapter> => describeChosenAdapter(spec.device);
   const value = await work({ ...spec, store: new Store(), describeAdapter }, controls);
   // A lease would outlast its worker.
   await allReleased();

@@ -2,7 +2,7 @@
 // matters lies ten orders of magnitude below the peak.
 import type { NiceStatus } from "lendwatt";
 import { create, setText } from "../../page/dom";
-import { groupDigits, shortCount, spokenCount } from "../../page/format";
+import { counted, groupDigits, shortCount, spokenCount } from "../../page/format";
 import { nearMissCutoff } from "./near-miss";
 
 /** The base whose empty axes are drawn before there are any counts. */
@@ -59,9 +59,9 @@ export class Histogram {
     this.#decades = decades;
     const cutoff = nearMissCutoff(base);
     const marks = [placed("near-zone", "", cutoff / base)];
-    marks.push(
-      create("span", { class: "near-label" }, `near miss: ${cutoff + 1}${cutoff + 1 < base ? "+" : ""}`),
-    );
+    // In the smallest bases, any number above the cutoff has every digit.
+    const label = cutoff + 1 < base ? `near miss: ${cutoff + 1}+` : `nice: ${base}`;
+    marks.push(create("span", { class: "near-label" }, label));
 
     const decadeStep = [1, 2, 3].find((step) => decades / step <= MOST_GRID_STEPS) ?? 6;
     for (let decade = 0; decade <= decades; decade += decadeStep) {
@@ -86,9 +86,11 @@ export class Histogram {
       return;
     }
     const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
-    const near = sum(bins.slice(nearMissCutoff(base)));
+    const near = sum(bins.slice(nearMissCutoff(base), base - 1));
+    const nice = bins[base - 1] ?? 0;
     const misses = `${groupDigits(String(near))} near ${near === 1 ? "miss" : "misses"}`;
+    const finds = nice > 0 ? `${counted(nice, "nice number")} and ${misses}` : misses;
     this.#plot.ariaLabel = `A histogram that peaks at ${bins.indexOf(peak) + 1} distinct digits of ${base}`;
-    setText(this.#caption, `${spokenCount(sum(bins))} numbers in base ${base}, with ${misses}. Log scale.`);
+    setText(this.#caption, `${spokenCount(sum(bins))} numbers in base ${base}, with ${finds}. Log scale.`);
   }
 }

@@ -4,6 +4,7 @@ import { byId, create } from "../../page/dom";
 import { counted, groupDigits } from "../../page/format";
 import { longList } from "../../page/long-list";
 import { framedScan, readToolOptions } from "../../page/tools/progress";
+import { refuseByLabel } from "../../page/tools/scan-refusal";
 import { Histogram } from "./histogram";
 import { readMode } from "./mode";
 
@@ -12,7 +13,8 @@ function nearMissList(numbers: NiceScanResult["numbers"], base: number): HTMLEle
   return longList(
     "near-misses",
     bestFirst,
-    (it) => `${groupDigits(it.number)} uses ${it.num_uniques} of ${base} digits`,
+    ({ number, num_uniques }) =>
+      `${groupDigits(number)} uses ${num_uniques} of ${base} digits${num_uniques === base ? ": it is nice" : ""}`,
   );
 }
 
@@ -30,7 +32,7 @@ export async function scanRange(signal: AbortSignal): Promise<HTMLElement[]> {
     size: byId("scan-size", HTMLInputElement).value,
     signal,
     ...readToolOptions(),
-  });
+  }).catch(refuseByLabel);
   const { numbers } = found;
   if (!("bins" in found)) {
     const verdict = numbers.length === 0 ? "No number in this range is nice." : "Nice in this range:";

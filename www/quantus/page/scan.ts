@@ -4,6 +4,7 @@ import { byId, create } from "../../page/dom";
 import { counted, groupDigits } from "../../page/format";
 import { longList } from "../../page/long-list";
 import { framedScan, readToolOptions } from "../../page/tools/progress";
+import { refuseByLabel } from "../../page/tools/scan-refusal";
 
 /** Most of the 128 digits are usually leading zeros. */
 const short = (nonce: string): string => `0x${BigInt(`0x${nonce}`).toString(16)}`;
@@ -22,7 +23,7 @@ export async function scanNonces(signal: AbortSignal): Promise<HTMLElement[]> {
     difficulty: field("difficulty"),
     signal,
     ...readToolOptions(),
-  });
+  }).catch(refuseByLabel);
   const summary = create(
     "p",
     {},
