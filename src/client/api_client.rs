@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::{Http, Request, RequestError};
+use crate::{Http, Request, RequestError, Response};
 
 #[derive(Clone)]
 pub struct Client {
@@ -26,6 +26,18 @@ impl Client {
         timeout: Duration,
     ) -> Result<T, RequestError> {
         parse(&self.send(path, None, headers, timeout).await?)
+    }
+
+    /// The JSON as text, or `None` if the server has no content to give.
+    pub async fn get_if_any(
+        &self,
+        path: &str,
+        headers: &[(&str, &str)],
+        timeout: Duration,
+    ) -> Result<Option<String>, RequestError> {
+        let url = format!("{}{path}", self.root);
+        let reply = self.http.send(Request { url: &url, json: None, headers, timeout }).await?;
+        if reply.status == 204 { Ok(None) } else { json_in(reply).map(Some) }
     }
 
     pub async fn post<T: DeserializeOwned>(
@@ -54,14 +66,17 @@ impl Client {
         timeout: Duration,
     ) -> Result<String, RequestError> {
         let url = format!("{}{path}", self.root);
-        let reply = self.http.send(Request { url: &url, json, headers, timeout }).await?;
-        if !(200..300).contains(&reply.status) {
-            return Err(RequestError::from_reply(reply));
-        }
-        match serde_json::from_str(&reply.body) {
-            Ok(IgnoredAny) => Ok(reply.body),
-            Err(_) => Err(RequestError::web_page()),
-        }
+        json_in(self.http.send(Request { url: &url, json, headers, timeout }).await?)
+    }
+}
+
+fn json_in(reply: Response) -> Result<String, RequestError> {
+    if !(200..300).contains(&reply.status) {
+        return Err(RequestError::from_reply(reply));
+    }
+    match serde_json::from_str(&reply.body) {
+        Ok(IgnoredAny) => Ok(reply.body),
+        Err(_) => Err(RequestError::web_page()),
     }
 }
 

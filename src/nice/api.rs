@@ -11,9 +11,9 @@ use super::{Mode, Search};
 use lendwatt_client::{Client, RequestError};
 
 pub const PUBLIC_SERVER: &str = "https://api.nicenumbers.net";
-const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
+pub(crate) const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
 /// The public server counts a repeated submission twice, so giving up on a slow reply is a last resort.
-const SUBMIT_TIMEOUT: Duration = Duration::from_secs(120);
+pub(crate) const SUBMIT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A coordinator's address as it is typed, where `public` stands for the public search's.
 pub fn address_of(text: &str) -> &str {
@@ -42,8 +42,11 @@ enum Acknowledgement {
     Ok,
 }
 
-/// Whether the API itself has turned a result down, and not something on the way to it.
-pub(crate) fn is_refusal(error: &RequestError) -> bool {
+/// Whether the API itself has turned a field's result down, and not something on the way to it.
+pub(crate) fn is_refusal(field: &impl Search, error: &RequestError) -> bool {
+    if field.midout().is_some() {
+        return crate::midout::wire::is_refusal(error);
+    }
     matches!(
         error.status.zip(error.code()),
         Some((400, "bad_request") | (413, "payload_too_large") | (422, "unprocessable_entity"))
@@ -75,7 +78,7 @@ pub enum NoWork {
 }
 
 impl NoWork {
-    fn meant_by(error: &RequestError) -> Option<Self> {
+    pub(crate) fn meant_by(error: &RequestError) -> Option<Self> {
         let complaint = error.complaint.as_ref()?;
         match (error.status?, complaint.reason.as_deref()) {
             (503, Some("finished")) => Some(Self::Finished),
@@ -92,31 +95,49 @@ impl Api {
         self.client.root == PUBLIC_SERVER
     }
 
+    pub(crate) fn name_for_header(&self) -> String {
+        utf8_percent_encode(&self.username, NON_ALPHANUMERIC).to_string()
+    }
+
+    /// Only our own server gives a secret, and it allows any header. Another may allow a page none.
+    pub(crate) fn claim_headers<'a>(
+        &self,
+        contributor: &'a Option<Contributor>,
+        name: &'a str,
+    ) -> Vec<(&'a str, &'a str)> {
+        match contributor {
+            Some(Contributor(secret)) => vec![(wire::CONTRIBUTOR_HEADER, secret), (wire::NAME_HEADER, name)],
+            None if self.is_public() || self.client.http.needs_preflight() => Vec::new(),
+            None => vec![(wire::NAME_HEADER, name)],
+        }
+    }
+
+    /// A server that has not seen the header offers a new secret each time, and takes the old one.
+    pub(crate) fn receipt(
+        &self,
+        claim_id: u128,
+        offered: Option<Contributor>,
+        own: Option<Contributor>,
+    ) -> Receipt {
+        let contributor = offered.map(|offered| own.unwrap_or(offered));
+        Receipt { claim_id, username: self.username.clone(), contributor }
+    }
+
     pub(crate) async fn claim<W: Search>(
         &self,
         contributor: Option<Contributor>,
     ) -> Result<Offer<W>, RequestError> {
-        let name = utf8_percent_encode(&self.username, NON_ALPHANUMERIC).to_string();
-        // Only our own server gives a secret, and it allows any header. Another may allow a page none.
-        let headers: &[(&str, &str)] = match &contributor {
-            Some(Contributor(secret)) => &[(wire::CONTRIBUTOR_HEADER, secret), (wire::NAME_HEADER, &name)],
-            None if self.is_public() || self.client.http.needs_preflight() => &[],
-            None => &[(wire::NAME_HEADER, &name)],
-        };
+        let name = self.name_for_header();
+        let headers = self.claim_headers(&contributor, &name);
         let path = format!("/claim/{}", W::MODE.name());
-        let claim: Claim = match self.client.get_with(&path, headers, CLAIM_TIMEOUT).await {
+        let claim: Claim = match self.client.get_with(&path, &headers, CLAIM_TIMEOUT).await {
             Ok(claim) => claim,
             Err(error) if is_ban(&error) => return Ok(Offer::Banned),
             Err(error) => {
                 return NoWork::meant_by(&error).map(|why| Offer::Nothing(why, error.wait)).ok_or(error);
             }
         };
-        let receipt = Receipt {
-            claim_id: claim.claim_id,
-            username: self.username.clone(),
-            // A server that has not seen the header offers a new secret each time, and takes the old one.
-            contributor: claim.contributor.clone().map(|offered| contributor.unwrap_or(offered)),
-        };
+        let receipt = self.receipt(claim.claim_id, claim.contributor.clone(), contributor);
         Ok(Offer::Field(receipt, claim.field().map_err(RequestError::malformed)?))
     }
 
@@ -132,6 +153,9 @@ impl Api {
         field: &W,
         findings: &W::Findings,
     ) -> Result<(), RequestError> {
+        if let Some(field) = field.midout() {
+            return self.submit_midout(receipt, field, &W::midout_findings(findings)).await;
+        }
         let tally = W::tally(findings);
         let (base, numbers) = field.bounds();
         let claimed = Claimed { mode: W::MODE, base, range_start: numbers.start, range_end: numbers.end };

@@ -3,6 +3,7 @@
 
 mod api;
 mod base;
+pub mod cut;
 mod errors;
 mod finds;
 #[cfg(feature = "wgpu")]

@@ -57,11 +57,15 @@ pub struct Field {
     pub base: Base,
     pub start: String,
     pub size: String,
+    /// Only for a mid-out field, whose `start` is then a place in this coordinate, and not one of its numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub coordinate: Option<String>,
 }
 
 impl From<(Base, Range<u128>)> for Field {
     fn from((base, Range { start, end }): (Base, Range<u128>)) -> Self {
-        Self { base, start: start.to_string(), size: (end - start).to_string() }
+        Self { base, start: start.to_string(), size: (end - start).to_string(), coordinate: None }
     }
 }
 

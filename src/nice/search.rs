@@ -1,13 +1,15 @@
 //! The search's two modes, and what a session needs of either one's fields.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::RangeError;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::cut::{Cut, NiceOnlyField, NiceOnlyFindings};
 use super::wire::Witnesses;
-use super::{Base, Find, Span, Tally, only};
+use super::{Base, Find, Span, Tally, midout, only, report};
 use lendwatt_engine::Work;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -43,8 +45,10 @@ impl Mode {
 
 pub trait Search: Work<Flaw = crate::Flaw> {
     const MODE: Mode;
+    const TAKES_MIDOUT: bool = false;
 
     fn field(base: Base, start: u128, size: u128) -> Result<Self, RangeError>;
+    /// A mid-out field's range is of v.
     fn bounds(&self) -> (Base, Range<u128>);
     fn listed(findings: &Self::Findings) -> &[Find];
 
@@ -55,6 +59,30 @@ pub trait Search: Work<Flaw = crate::Flaw> {
 
     fn witnesses(&self, _findings: &Self::Findings) -> Option<Witnesses> {
         None
+    }
+
+    /// How many numbers the whole field has.
+    fn count(&self) -> u128 {
+        let (_, range) = self.bounds();
+        self.midout().map_or(range.end - range.start, midout::Field::range_size)
+    }
+
+    fn describe(&self) -> report::Field {
+        let coordinate = self.midout().map(|field| field.coordinate().to_string());
+        report::Field { size: self.count().to_string(), coordinate, ..self.bounds().into() }
+    }
+
+    /// This and the next two are for a search that takes mid-out fields.
+    fn of_midout(_field: midout::Field) -> Option<Self> {
+        None
+    }
+
+    fn midout(&self) -> Option<&midout::Field> {
+        None
+    }
+
+    fn midout_findings(_findings: &Self::Findings) -> Cow<'_, midout::Findings> {
+        Cow::default()
     }
 }
 
@@ -99,5 +127,50 @@ impl Search for only::Field {
             count: finds.witnesses,
             checksum: finds.checksum,
         })
+    }
+}
+
+impl Search for NiceOnlyField {
+    const MODE: Mode = Mode::NiceOnly;
+    const TAKES_MIDOUT: bool = true;
+
+    fn field(base: Base, start: u128, size: u128) -> Result<Self, RangeError> {
+        only::Field::new(base, start, size).map(Self::Consecutive)
+    }
+
+    fn bounds(&self) -> (Base, Range<u128>) {
+        match self {
+            Self::Consecutive(field) => field.bounds(),
+            Self::MidOut(field) => (field.base(), field.v_range()),
+        }
+    }
+
+    fn listed(findings: &NiceOnlyFindings) -> &[Find] {
+        match findings {
+            Cut::Consecutive(finds) => &finds.listed,
+            Cut::MidOut(findings) => &findings.listed,
+        }
+    }
+
+    fn witnesses(&self, findings: &NiceOnlyFindings) -> Option<Witnesses> {
+        match self {
+            Self::Consecutive(field) => field.witnesses(&findings.consecutive()),
+            Self::MidOut(_) => None,
+        }
+    }
+
+    fn of_midout(field: midout::Field) -> Option<Self> {
+        Some(Self::MidOut(field))
+    }
+
+    fn midout(&self) -> Option<&midout::Field> {
+        match self {
+            Self::Consecutive(_) => None,
+            Self::MidOut(field) => Some(field),
+        }
+    }
+
+    fn midout_findings(findings: &NiceOnlyFindings) -> Cow<'_, midout::Findings> {
+        findings.midout()
     }
 }

@@ -98,6 +98,7 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
         prefetch: prefetch.into(),
         max_sending: None,
         is_transient,
+        midout_only: false,
     };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let order = Order { api, plan, tries, store };

@@ -10,6 +10,7 @@ mod field;
 mod findings;
 pub mod reference;
 mod shape;
+pub mod wire;
 
 pub use coordinate::{Coordinate, Layout};
 pub use error::MidoutError;

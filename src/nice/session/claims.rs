@@ -81,8 +81,7 @@ impl<'a, W: Search> Session<'a, W> {
         }
         let request = async || {
             let turn = self.turn(&self.throttle.claims).await;
-            let contributor = self.contributor.borrow().clone();
-            let offer = self.api.claim(contributor).await;
+            let offer = self.ask_for_field().await;
             self.end_turn(turn, offer.as_ref().err());
             offer
         };
@@ -142,8 +141,11 @@ impl<'a, W: Search> Session<'a, W> {
         let Some(usual_size) = usual_size.filter(|_| held > 0) else { return held == 0 };
         let left: f64 = unfinished().map(|job| (job.work.size() - job.searched) as f64).sum();
         let coming = left + requested as f64 * usual_size as f64;
-        // One nice-only field may take a moment and the next hours, so each is seen before another is asked for.
-        let is_one_by_one = W::MODE == Mode::NiceOnly || self.shortage.get().is_some();
+        // One consecutive nice-only field may take a moment and the next hours, so each is seen before another is
+        // asked for.
+        let are_uneven =
+            W::MODE == Mode::NiceOnly && unfinished().last().is_none_or(|job| job.work.midout().is_none());
+        let is_one_by_one = are_uneven || self.shortage.get().is_some();
         let concurrency = if is_one_by_one { 1 } else { self.throttle.claims.size() };
         held <= max_fields
             && requested < concurrency

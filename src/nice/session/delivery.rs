@@ -44,7 +44,7 @@ impl<'a, W: Search> Session<'a, W> {
             else {
                 return Ok(Ending::Unfinished);
             };
-            self.end_turn(turn, sent.as_ref().err().filter(|error| !is_refusal(error)));
+            self.end_turn(turn, sent.as_ref().err().filter(|error| !is_refusal(&pending.work, error)));
             let Err(error) = sent else { return Ok(Ending::Accepted(tally)) };
             server_errors += u32::from(error.status == Some(500));
             match tally.listed.iter().find(|find| find.number >= TOO_LARGE_TO_LIST) {
@@ -55,7 +55,7 @@ impl<'a, W: Search> Session<'a, W> {
         let is_final = |error: &RequestError| {
             let is_ending = matches!(self.run.stage(), Stage::Finishing | Stage::Stopped);
             let is_wrong_setting = !error.may_pass && is_ending && !self.run.has_reached_server();
-            is_refusal(error) || is_wrong_setting || lane.given_up().is_some()
+            is_refusal(&pending.work, error) || is_wrong_setting || lane.given_up().is_some()
         };
         let ending = self.run.keep_trying(lane.what, is_final, submit).await;
         // Storage may have failed before, or the field may have been searched again.
@@ -95,16 +95,19 @@ impl<'a, W: Search> Session<'a, W> {
 
     fn conclude(&self, pending: PendingClaim<'a, W>, ending: Result<Ending, RequestError>) {
         let (engine, field) = (self.run.engine, pending.work.clone());
-        let (base, numbers) = field.bounds();
+        let (base, _) = field.bounds();
         match ending {
             Ok(Ending::Accepted(tally)) => {
                 self.progress.borrow_mut().accept(base, &tally);
                 self.run.count_accepted();
                 if field.size() == 0 {
-                    self.run.count_ruled_out(numbers.end - numbers.start);
+                    self.run.count_ruled_out(field.count());
                 }
-                self.outbox.note_accepted(pending, numbers.end - numbers.start);
-                (self.emit)(Event::Accepted(AcceptedField::new((base, numbers).into(), &tally)));
+                self.outbox.note_accepted(pending, field.count());
+                if field.midout().is_some() {
+                    self.midout.note_accepted();
+                }
+                (self.emit)(Event::Accepted(AcceptedField::new(field.describe(), &tally)));
             }
             Ok(Ending::Unfinished) => self.outbox.save_soon(),
             Ok(Ending::Unsound(why)) => {
@@ -120,7 +123,7 @@ impl<'a, W: Search> Session<'a, W> {
                 ));
             }
             Err(error) if is_ban(&error) => self.keep_until_unbanned(pending),
-            Err(error) if is_refusal(&error) => self.keep_refused(pending, error),
+            Err(error) if is_refusal(&field, &error) => self.keep_refused(pending, error),
             Err(error) => {
                 self.outbox.set_aside(pending);
                 self.fail(SessionError::Unsent(FailedRequest { what: self.throttle.submits.what, error }));
@@ -143,6 +146,7 @@ impl<'a, W: Search> Session<'a, W> {
         let (engine, field, is_inherited) = (self.run.engine, pending.work.to_string(), pending.is_inherited);
         // The public server also answers 400 while its database is in trouble, so that proves nothing.
         let is_hopeless = self.run.proof() < Proof::ResultAccepted && error.status != Some(400);
+        let is_midout = pending.work.midout().is_some();
         if !self.outbox.keep_refused(pending) {
             return engine.notify(format!(
                 "The result for {field} has been refused for 30 days, and is deleted: {error}."
@@ -156,11 +160,14 @@ impl<'a, W: Search> Session<'a, W> {
         if is_inherited {
             return engine.notify(why.to_string());
         }
-        self.progress.borrow_mut().note_refusal();
         if self.plan.fields.is_some() {
             return self.fail(why);
         }
         engine.notify(why.to_string());
+        if is_midout {
+            return self.avoid_midout();
+        }
+        self.progress.borrow_mut().note_refusal();
         if is_hopeless && self.progress.borrow().rest_after_refusals().is_some() {
             self.fail(SessionError::KeepsRefusing);
         }

@@ -11,6 +11,8 @@ pub enum SessionError {
     Claim(#[from] FailedRequest),
     #[error("{}", super::no_work::explain(*.0, *.1))]
     NoWork(NoWork, Mode),
+    #[error("The server has no mid-out field now.")]
+    NoMidoutField,
     #[error("A server has known answers only for the detailed search.")]
     NoKnownAnswers,
     #[error("This device was not checked against the server: {0}.")]

@@ -1,4 +1,4 @@
-//! Warns when the devices would not finish a field while its claim lasts.
+//! Says how long a field takes if that is long, and warns if the devices would not finish it while its claim lasts.
 
 use std::time::Duration;
 
@@ -7,35 +7,51 @@ use crate::Search;
 use crate::wire::CLAIM_SECONDS;
 use lendwatt_engine::State;
 
-const INTERVAL: Duration = Duration::from_secs(3);
+const INTERVAL: Duration = Duration::from_secs(1);
+/// A device that has just begun is slow for a moment, so it takes this many looks in a row.
+const LOOKS_TO_TELL: u32 = 2;
+const LOOKS_TO_WARN: u32 = 6;
+const LONG_SECONDS: f64 = 5.0 * 60.0;
 
 impl<W: Search> Session<'_, W> {
     /// Returns once it has warned.
-    pub(super) async fn warn_if_too_slow(&self) {
+    pub(super) async fn tell_of_long_fields(&self) {
         let engine = self.run.engine;
         let time_for_a_field = |state: &State<W>| {
             let job = state.queue.jobs().find(|job| !job.is_finished())?;
-            state.devices.seconds_for(job.work.size() as f64, engine.clock.now())
+            let seconds = state.devices.seconds_for(job.work.size() as f64, engine.clock.now())?;
+            Some((seconds, job.work.midout().is_some()))
         };
-        // A device that has just begun is slow for a moment, so it takes two looks.
-        let mut was_too_slow = false;
+        let mut long_looks = 0;
+        let mut late_looks = 0;
+        let mut has_told = false;
         loop {
             engine.clock.sleep(INTERVAL).await;
-            match engine.read(time_for_a_field).filter(|&seconds| seconds > CLAIM_SECONDS as f64) {
-                Some(seconds) if was_too_slow => return engine.notify(warning(seconds)),
-                seconds => was_too_slow = seconds.is_some(),
+            let (seconds, is_midout) = engine.read(time_for_a_field).unwrap_or_default();
+            // Only a mid-out field goes at one pace from its start to its end.
+            long_looks = if is_midout && seconds > LONG_SECONDS { long_looks + 1 } else { 0 };
+            late_looks = if seconds > CLAIM_SECONDS as f64 { late_looks + 1 } else { 0 };
+            if long_looks == LOOKS_TO_TELL && !has_told {
+                has_told = true;
+                engine.notify(format!(
+                    "This field takes about {}. You can stop at any time, and a later run goes on with it.",
+                    in_words(seconds)
+                ));
+            }
+            if late_looks == LOOKS_TO_WARN {
+                return engine.notify(format!(
+                    "At this pace a field takes about {}, and the server may give it to someone else after one hour. \
+                     A late result is still accepted, but may only repeat theirs.",
+                    in_words(seconds)
+                ));
             }
         }
     }
 }
 
-fn warning(seconds: f64) -> String {
-    let time = match (seconds / 60.0) as u64 {
+fn in_words(seconds: f64) -> String {
+    match (seconds / 60.0) as u64 {
         minutes @ ..120 => format!("{minutes} minutes"),
         minutes => format!("{} hours", (minutes + 30) / 60),
-    };
-    format!(
-        "At this pace a field takes about {time}, and the server may give it to someone else after one hour. \
-         A late result is still accepted, but may only repeat theirs."
-    )
+    }
 }

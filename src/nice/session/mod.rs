@@ -8,6 +8,7 @@ mod identity;
 mod lateness;
 mod no_work;
 mod progress;
+mod supply;
 mod throttle;
 mod validation;
 mod window;
@@ -27,6 +28,7 @@ use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
 use lendwatt_engine::{FallbackGroup, until};
 use no_work::Shortage;
 use progress::Progress;
+use supply::MidoutSupply;
 use throttle::Throttle;
 
 /// Another tab or process may end at any time, and leave work behind.
@@ -46,6 +48,8 @@ pub struct Plan {
     pub max_sending: Option<usize>,
     /// The server lives in this process's memory, so it knows no claim that an earlier run made.
     pub is_transient: bool,
+    /// Wait for mid-out fields, rather than take consecutive ones meanwhile.
+    pub midout_only: bool,
 }
 
 pub struct Session<'a, W: Search = Span> {
@@ -58,6 +62,7 @@ pub struct Session<'a, W: Search = Span> {
     outbox: Outbox<'a, W, Receipt>,
     throttle: Throttle,
     shortage: Cell<Option<Shortage>>,
+    midout: MidoutSupply,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
@@ -84,6 +89,7 @@ impl<'a, W: Search> Session<'a, W> {
             contributor: RefCell::default(),
             has_new_identity: Notify::new(),
             shortage: Cell::default(),
+            midout: MidoutSupply::default(),
             emit,
             progress: RefCell::default(),
             has_inherited: watch::Sender::default(),
@@ -169,7 +175,7 @@ impl<'a, W: Search> Session<'a, W> {
             }
         };
         let warn = async {
-            self.warn_if_too_slow().await;
+            self.tell_of_long_fields().await;
             std::future::pending().await
         };
         let result = tokio::select! {

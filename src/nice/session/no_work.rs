@@ -9,6 +9,7 @@ use crate::{Mode, NoWork, Search};
 const POLL_INTERVAL: Duration = Duration::from_secs(30);
 /// The public server searches its whole table before it answers that it has nothing.
 const COSTLY_POLL_INTERVAL: Duration = Duration::from_secs(5 * 60);
+const LONGEST_MIDOUT_POLL_INTERVAL: Duration = Duration::from_secs(256);
 
 #[derive(Clone, Copy)]
 pub struct Shortage {
@@ -31,18 +32,25 @@ impl<W: Search> Session<'_, W> {
         };
         let shortage = Shortage { why, polls: polls + 1, is_resting: true };
         self.shortage.set(Some(shortage));
-        let (engine, explanation) = (self.run.engine, explain(why, W::MODE).to_owned());
+        let engine = self.run.engine;
+        let (error, interval) = match why {
+            NoWork::None if self.plan.midout_only => {
+                let interval = Duration::from_secs(2u64.saturating_pow(polls));
+                (SessionError::NoMidoutField, interval.min(LONGEST_MIDOUT_POLL_INTERVAL))
+            }
+            NoWork::None => (SessionError::NoWork(why, W::MODE), COSTLY_POLL_INTERVAL),
+            NoWork::Finished | NoWork::Held => (SessionError::NoWork(why, W::MODE), POLL_INTERVAL),
+        };
         let holds_fields = engine.read(|state| state.queue.jobs().next().is_some());
         let waits_for_itself = why == NoWork::Held && holds_fields;
         let is_hopeless = self.plan.fields.is_some() && why != NoWork::Held;
         if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {
-            return Err(SessionError::NoWork(why, W::MODE));
+            return Err(error);
         }
-        let interval = if why == NoWork::None { COSTLY_POLL_INTERVAL } else { POLL_INTERVAL };
         let own_fields_are_in = async {
             if waits_for_itself { self.all_delivered().await } else { std::future::pending().await }
         };
-        self.run.rest(explanation, interval.max(asked.unwrap_or_default()), own_fields_are_in).await;
+        self.run.rest(error.to_string(), interval.max(asked.unwrap_or_default()), own_fields_are_in).await;
         self.shortage.set(self.shortage.get().map(|shortage| Shortage { is_resting: false, ..shortage }));
         Ok(())
     }

@@ -69,7 +69,7 @@ impl Progress {
             let unfinished = state.queue.jobs().filter(|job| !job.is_finished()).take(counted);
             let left: f64 = unfinished.map(|job| (job.work.size() - job.searched) as f64).sum();
             let field = in_hand.map(|job| FieldInHand {
-                field: job.work.bounds().into(),
+                field: job.work.describe(),
                 progress: job.searched as f64 / job.work.size() as f64,
                 seconds_left: state.devices.seconds_for(left, run.engine.clock.now()),
             });

@@ -1,6 +1,7 @@
 mod conformance;
 pub mod fake_server;
 mod membership;
+mod midout_session;
 mod only;
 pub mod outbox;
 mod politeness;
