@@ -15,7 +15,7 @@ pub enum MidoutError {
     Shape(String),
     #[error("mid-out searches bases up to {most}, not {0}", most = Scheme::MAX_BASE)]
     BaseTooLarge(Base),
-    #[error("base {0} has no usual shape, so give one, such as 2,4")]
+    #[error("base {0} has no usual mid-out shape: those are for the bases from 40 to 70")]
     NoUsualShape(Base),
     #[error("base {0} has no nice number, since no square and cube have the right digit sum")]
     NoRoots(Base),

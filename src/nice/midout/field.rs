@@ -70,6 +70,24 @@ impl Field {
         Self::of_steps(scheme, scheme.slice_coordinate(), first.into()..(first + count).into())
     }
 
+    /// A run of slices from a random one, or from that of the number given.
+    pub fn for_bench(base: Option<Base>, start: Option<u128>, seed: u64) -> Result<Self, MidoutError> {
+        const USUAL_BASE: u32 = 64;
+        const SLICES: u64 = 1 << 16;
+        let base = base.map_or_else(|| USUAL_BASE.try_into(), Ok)?;
+        let scheme = Scheme::usual(base)?;
+        if scheme.roots().is_empty() {
+            return Err(MidoutError::NoRoots(base));
+        }
+        let count = SLICES.min(scheme.slices() / 2);
+        let last_first = scheme.slices() - count;
+        let first = match start {
+            Some(start) => scheme.slice_of(base.numbers(start, 1)?.start).min(last_first),
+            None => fastrand::Rng::with_seed(seed).u64(..=last_first),
+        };
+        Self::of_slices(scheme, first, count)
+    }
+
     /// Nice numbers are too rare to test a kernel's listing with, so tests lower the bar.
     pub fn with_cutoff(self, cutoff: u32) -> Self {
         Self { cutoff, ..self }
@@ -145,6 +163,24 @@ impl Field {
         })
     }
 
+    /// The fewest pieces on each side of this place in a slice that hold a checked number, with the best of
+    /// those listed. In a usual shape, a kernel that finds none is broken.
+    fn case_around(scheme: Scheme, place: u64) -> Option<Self> {
+        const MOST_DOUBLINGS: u32 = 10;
+        let whole_base = Self::of_slices(scheme, 0, scheme.slices()).ok()?;
+        let edge = scheme.slices() / 7 * 3 * scheme.pieces_per_slice() + place;
+        let around = |reach: u64| whole_base.slice(edge.saturating_sub(reach)..edge + reach);
+        if scheme.roots().is_empty() {
+            return Some(around(1));
+        }
+        let with_finds = (0..=MOST_DOUBLINGS).find_map(|doublings| {
+            let case = around(1 << doublings).with_cutoff(0);
+            let listed = case.search_with_simd(Level::new()).listed;
+            Some(case.with_cutoff(listed.iter().map(|find| find.num_uniques).max()? - 1))
+        });
+        with_finds.or_else(|| (Scheme::usual(scheme.base()) != Ok(scheme)).then(|| around(1)))
+    }
+
     /// Within a step, slices ascend. So neighbours mostly differ in digit f alone.
     fn slice_at(&self, index: u64) -> u64 {
         let step = self.steps.start + index / self.slices_per_step();
@@ -208,20 +244,10 @@ impl Work for Field {
         cpu::search(level, self)
     }
 
-    /// The last piece of a row with the first of the next, and the same across two slices. The best of their
-    /// checked numbers are listed.
+    /// One that crosses from a row to the next, and one that crosses slices.
     fn known_answer_cases(scheme: Scheme) -> Vec<Self> {
-        const TRIES: u64 = 200;
         let b = u64::from(scheme.base().get());
-        let case = |turn: u64, edge: u64| {
-            let first = (scheme.slices() / 7 * 3 + turn * 1_000_003) % (scheme.slices() - 1);
-            let case = Self::of_slices(scheme, first, 2).ok()?.slice(edge - 1..edge + 1).with_cutoff(0);
-            let best =
-                case.search_with_simd(Level::new()).listed.iter().map(|find| find.num_uniques).max()?;
-            Some(case.with_cutoff(best - 1))
-        };
-        let edges = [b * (b / 3), scheme.pieces_per_slice()];
-        edges.into_iter().filter_map(|edge| (0..TRIES).find_map(|turn| case(turn, edge))).collect()
+        [b * (b / 3), 0].into_iter().filter_map(|edge| Self::case_around(scheme, edge)).collect()
     }
 
     fn verify(&self, findings: &Findings, _truncated: bool) -> Result<(), Flaw> {

@@ -11,6 +11,8 @@ mod findings;
 pub mod reference;
 mod shape;
 pub mod wire;
+#[cfg(test)]
+mod tests;
 
 pub use coordinate::{Coordinate, Layout};
 pub use error::MidoutError;

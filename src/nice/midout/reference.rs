@@ -27,10 +27,10 @@ pub fn search_tops(field: &Field, row: &Row, tops: Range<u32>, findings: &mut Fi
     let mut counts = Counts::default();
     for digit in row.digits.clone() {
         let first = tops.start + (digit + base.get() - tops.start % base.get()) % base.get();
-        let blocks: Vec<(u32, u128)> = (first..tops.end)
+        let blocks: Vec<Block> = (first..tops.end)
             .step_by(base.get() as usize)
             .filter(|&top| roots.contains(&((scheme.number(top, row.slice, row.class) % classes) as u32)))
-            .filter_map(|top| Some((top, certificate(scheme, top, row.slice, k)?)))
+            .filter_map(|top| Block::certified(scheme, top, row.slice))
             .collect();
         if blocks.is_empty() {
             continue;
@@ -39,13 +39,13 @@ pub fn search_tops(field: &Field, row: &Row, tops: Range<u32>, findings: &mut Fi
             let Some(residue) = lowest_digits(base, scheme.number(digit, row.slice, low), k) else {
                 continue;
             };
-            for &(top, _) in blocks.iter().filter(|(_, certificate)| certificate & residue == 0) {
-                let number = scheme.number(top, row.slice, low);
+            for block in blocks.iter().filter(|block| block.certificate & residue == 0) {
+                let number = scheme.number(block.top, row.slice, low);
                 if !range.contains(&number) {
                     continue;
                 }
                 counts.survivors += 1;
-                if is_checked(scheme, top, row.slice, number) {
+                if is_checked(scheme, block, number) {
                     let find = Find { number, num_uniques: num_uniques(base, number) };
                     counts.count_checked(find);
                     if find.num_uniques > field.cutoff() {
@@ -58,13 +58,27 @@ pub fn search_tops(field: &Field, row: &Row, tops: Range<u32>, findings: &mut Fi
     findings.add(row.part, counts);
 }
 
-fn is_checked(scheme: Scheme, top: u32, slice: u64, survivor: u128) -> bool {
-    let digits = scheme.shape().residue_digits + 2;
-    if survivor < scheme.base().power(digits.div_ceil(2)) {
-        return true;
+/// One whose certificate has no repeat.
+struct Block {
+    top: u32,
+    certificate: u128,
+    /// The certificate's digits from position k + 2 up.
+    upper_certificate: u128,
+}
+
+impl Block {
+    fn certified(scheme: Scheme, top: u32, slice: u64) -> Option<Self> {
+        let from = |position: u32| certificate(scheme, top, slice, position);
+        let k = scheme.shape().residue_digits;
+        Some(Self { top, certificate: from(k)?, upper_certificate: from(k + 2)? })
     }
-    let Some(lowest) = lowest_digits(scheme.base(), survivor, digits) else { return false };
-    certificate(scheme, top, slice, digits).is_some_and(|certificate| certificate & lowest == 0)
+}
+
+fn is_checked(scheme: Scheme, block: &Block, survivor: u128) -> bool {
+    let digits = scheme.shape().residue_digits + 2;
+    survivor < scheme.base().power(digits.div_ceil(2))
+        || lowest_digits(scheme.base(), survivor, digits)
+            .is_some_and(|set| set & block.upper_certificate == 0)
 }
 
 /// The set of leading digits, from this position up, that both ends of a block share. Powers rise with n, so

@@ -5,7 +5,7 @@
 //! the numbers in a root class with no repeat among the digits that the filters inspect. Every nice number
 //! is one, no sound filter drops one, and there are plenty.
 
-mod cpu;
+pub(crate) mod cpu;
 mod field;
 mod finds;
 #[cfg(feature = "wgpu")]

@@ -7,7 +7,7 @@ mod join;
 mod lows;
 mod middle;
 mod pairs;
-mod powers;
+pub mod powers;
 mod residues;
 mod stride;
 pub mod tables;
