@@ -18,6 +18,9 @@ pub const BATCH_TIME: Duration = Duration::from_millis(12);
 pub trait Device<W: Work> {
     fn identity(&self) -> Identity;
     fn batching(&self) -> Batching;
+    fn batching_for(&self, _kind: W::Kind) -> Batching {
+        self.batching()
+    }
     /// The kernels that this device can run for this kind of work, the likeliest winner first.
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault>;
     async fn load(&self, kind: W::Kind, kernel: &'static str) -> Result<Rc<dyn Kernel<W>>, Fault>;

@@ -40,7 +40,7 @@ impl<'a, W: Work> KernelSet<'a, W> {
                 has_choice: kernels.len() > 1,
                 redos: RedoAllowance::default(),
                 tuner: Tuner::new(kernels, self.device.remembered_kernel(kind)),
-                sizer: Sizer::new(self.device.batching(), self.device.batch_time()),
+                sizer: Sizer::new(self.device.batching_for(kind), self.device.batch_time()),
             });
         }
         Ok(&mut self.choices[place])

@@ -32,6 +32,10 @@ pub trait Work: Clone + Display + Serialize + DeserializeOwned + Send + 'static 
     fn longest_batch(&self, _offset: u64) -> u64 {
         u64::MAX
     }
+    /// A CPU's shortest batch. Its other short ones are this times a power of two.
+    fn cpu_unit(_kind: Self::Kind) -> u64 {
+        64
+    }
     fn merge(total: &mut Self::Findings, part: &Self::Findings);
     /// For a workload whose finds are paid for one by one.
     fn shares_in(_findings: &Self::Findings) -> u64 {

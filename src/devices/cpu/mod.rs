@@ -71,7 +71,11 @@ impl<W: Work> Device<W> for Core<W> {
 
     fn batching(&self) -> Batching {
         // With batches queued behind the one in hand, a worker never waits for the engine's thread.
-        Batching { unit: 64, max_size: 1 << 32, batches_per_launch: 1, flights: 3 }
+        Batching { unit: 1, max_size: 1 << 32, batches_per_launch: 1, flights: 3 }
+    }
+
+    fn batching_for(&self, kind: W::Kind) -> Batching {
+        Batching { unit: W::cpu_unit(kind), ..self.batching() }
     }
 
     fn kernels(&self, _: W::Kind) -> Result<Vec<&'static str>, Fault> {

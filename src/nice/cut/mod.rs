@@ -88,6 +88,13 @@ impl Work for NiceOnlyField {
         }
     }
 
+    fn cpu_unit(scheme: Scheme) -> u64 {
+        match scheme {
+            Cut::Consecutive(scheme) => only::Field::cpu_unit(scheme),
+            Cut::MidOut(scheme) => midout::Field::cpu_unit(scheme),
+        }
+    }
+
     fn merge(total: &mut NiceOnlyFindings, part: &NiceOnlyFindings) {
         match (total, part) {
             (Cut::Consecutive(total), Cut::Consecutive(part)) => only::Field::merge(total, part),

@@ -232,6 +232,13 @@ impl Work for Field {
         Self { pieces: piece(offsets.start)..piece(offsets.end), ..self.clone() }
     }
 
+    /// A row, whose pieces share their residues, unless its tops would take much longer than a batch should.
+    fn cpu_unit(scheme: Scheme) -> u64 {
+        const MOST_VISITS: usize = 1 << 24;
+        let visits = scheme.tops(0).len().saturating_mul(scheme.roots().len());
+        if visits <= MOST_VISITS { scheme.base().get().into() } else { 1 }
+    }
+
     fn merge(total: &mut Findings, part: &Findings) {
         total.merge(part);
     }

@@ -10,9 +10,9 @@ mod field;
 mod findings;
 pub mod reference;
 mod shape;
-pub mod wire;
 #[cfg(test)]
 mod tests;
+pub mod wire;
 
 pub use coordinate::{Coordinate, Layout};
 pub use error::MidoutError;
