@@ -14,9 +14,14 @@ pub fn heading(kind: impl Debug, kernel: &str) -> String {
 }
 
 pub(crate) fn find(kind: impl Debug, kernel: &str) -> Option<&'static str> {
-    static ALL: LazyLock<String> = LazyLock::new(|| {
-        std::io::read_to_string(GzDecoder::new(&include_bytes!("../../generated/nice.ptx.gz")[..]))
-            .unwrap_or_default()
-    });
-    ALL.split_once(&heading(kind, kernel))?.1.split("//").next()
+    static ALL: LazyLock<String> = LazyLock::new(|| unpack(include_bytes!("../../generated/nice.ptx.gz")));
+    find_in(&ALL, kind, kernel)
+}
+
+pub(crate) fn unpack(file: &[u8]) -> String {
+    std::io::read_to_string(GzDecoder::new(file)).unwrap_or_default()
+}
+
+pub(crate) fn find_in(all: &'static str, kind: impl Debug, kernel: &str) -> Option<&'static str> {
+    all.split_once(&heading(kind, kernel))?.1.split("//").next()
 }

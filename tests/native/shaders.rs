@@ -116,6 +116,14 @@ fn every_variant_validates_and_translates() {
 }
 
 #[test]
+fn every_midout_variant_validates_and_translates() {
+    let bases = nice::Base::all().filter(|&base| nice::only::has_roots(base));
+    bases
+        .filter_map(|base| nice::midout::Scheme::usual(base).ok())
+        .for_each(check_variants::<nice::midout::Field>);
+}
+
+#[test]
 fn the_search_for_what_metal_miscompiles_finds_it() {
     for (expression, is_found) in [
         ("(x >> 16u) / 12167u", true),

@@ -4,6 +4,8 @@
 
 use cubecl::prelude::*;
 
+use super::digit_set;
+
 #[cube]
 pub fn normalise(columns: &mut Array<u32>, #[comptime] limbs: usize, #[comptime] base: u32) {
     let radix = comptime!(base * base);
@@ -48,4 +50,54 @@ pub fn digit(limbs: &Array<u32>, #[comptime] position: usize, #[comptime] base: 
     // Exact for any limb of any base, and cheaper than a division of a whole word.
     let high = (limb * comptime!((1u32 << 22).div_ceil(base))) >> 22;
     if comptime!(position.is_multiple_of(2)) { limb - high * base } else { high }
+}
+
+/// Inserts the digits at positions `start..end`.
+#[cube]
+pub fn gather(
+    set: &mut Array<u32>,
+    limbs: &Array<u32>,
+    #[comptime] start: usize,
+    #[comptime] end: usize,
+    #[comptime] base: u32,
+) {
+    #[unroll]
+    for position in start..end {
+        digit_set::insert(set, digit(limbs, position, base), base);
+    }
+}
+
+/// The number modulo 2^32.
+#[cube]
+pub fn lowest_word(number: &Array<u32>, #[comptime] limbs: usize, #[comptime] base: u32) -> u32 {
+    let mut word = 0u32;
+    #[unroll]
+    for limb in 0..limbs {
+        word += number[limb] * comptime!(base.wrapping_pow(2 * limb as u32));
+    }
+    word
+}
+
+/// Inserts those of the digits at `start..end` that adding `most`, which is at most b, to the lowest would not
+/// reach. Returns how many they are.
+#[cube]
+pub fn add_shared(
+    set: &mut Array<u32>,
+    limbs: &Array<u32>,
+    #[comptime] start: usize,
+    #[comptime] end: usize,
+    most: u32,
+    #[comptime] base: u32,
+) -> u32 {
+    let mut carry = most;
+    let mut length = 0u32;
+    #[unroll]
+    for position in start..end {
+        let candidate = digit(limbs, position, base);
+        let is_shared = u32::cast_from(carry == 0);
+        digit_set::add(set, candidate, is_shared, base);
+        length += is_shared;
+        carry = u32::cast_from(candidate + carry >= base);
+    }
+    length
 }

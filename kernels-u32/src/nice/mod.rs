@@ -9,6 +9,8 @@ mod counts;
 mod digit_set;
 mod kernel;
 mod limbs;
+mod list;
+pub mod midout;
 pub mod only;
 mod plan;
 mod planes;

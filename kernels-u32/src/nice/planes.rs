@@ -18,8 +18,11 @@ use crate::shader::{Intrinsic, intrinsic};
 
 const BLOCK: u32 = 32;
 /// Where a plane lies: a word's bytes times their weights, plus the thread's column. Only one has a weight.
-pub const PLANE_INDEX: Intrinsic =
-    Intrinsic { wgsl: include_str!("plane_index.wgsl"), cuda: include_str!("plane_index.cu") };
+pub const PLANE_INDEX: Intrinsic = Intrinsic {
+    name_and_mark: None,
+    wgsl: include_str!("plane_index.wgsl"),
+    cuda: include_str!("plane_index.cu"),
+};
 
 /// Returns how many steps it took.
 #[cube]

@@ -8,6 +8,8 @@ mod cpu;
 mod error;
 mod field;
 mod findings;
+#[cfg(feature = "wgpu")]
+pub mod gpu;
 pub mod reference;
 mod shape;
 #[cfg(test)]

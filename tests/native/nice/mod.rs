@@ -1,6 +1,8 @@
 mod conformance;
 pub mod fake_server;
 mod membership;
+#[cfg(feature = "wgpu")]
+mod midout_gpu;
 mod midout_session;
 mod only;
 pub mod outbox;

@@ -7,7 +7,8 @@ use cubecl::prelude::*;
 use super::buffers::input;
 use super::powers::{Place, whole};
 use super::{Plan, Power};
-use crate::nice::{digit_set, limbs::digit};
+use crate::nice::digit_set;
+use crate::nice::limbs::{add_shared, digit};
 
 /// Fills an empty set with the block's certificate, and says whether that has no repeat.
 #[cube]
@@ -36,28 +37,4 @@ fn gather_shared(
     let below = digit(limbs, comptime!(power.high_from - 1), base) * base
         + digit(limbs, comptime!(power.high_from - 2), base);
     add_shared(set, limbs, power.high_from, power.digits, (below + reach) / comptime!(base * base), base)
-}
-
-/// Inserts those of the digits at `start..end` that adding `most`, which is at most b, to the lowest would not
-/// reach. Returns how many they are.
-#[cube]
-pub fn add_shared(
-    set: &mut Array<u32>,
-    limbs: &Array<u32>,
-    #[comptime] start: usize,
-    #[comptime] end: usize,
-    most: u32,
-    #[comptime] base: u32,
-) -> u32 {
-    let mut carry = most;
-    let mut length = 0u32;
-    #[unroll]
-    for position in start..end {
-        let candidate = digit(limbs, position, base);
-        let is_shared = u32::cast_from(carry == 0);
-        digit_set::add(set, candidate, is_shared, base);
-        length += is_shared;
-        carry = u32::cast_from(candidate + carry >= base);
-    }
-    length
 }

@@ -4,13 +4,13 @@
 use cubecl::prelude::*;
 
 use super::buffers::{input, table};
-use super::list::{Length, goes_on, uniform};
 use super::middle::Lines;
 use super::powers::{Place, lowest};
 use super::tile::{self, AT_ONCE, TILE, Tile};
 use super::tops::Tops;
 use super::verdicts::Judge;
 use super::{Plan, residues};
+use crate::nice::list::{Length, goes_on, uniform};
 use crate::nice::{digit_set, limbs::digit};
 
 /// What WebGPU guarantees, less the counters and their padding.
@@ -103,7 +103,7 @@ impl Piece {
         }
         let mut next = first;
         let mut is_open = next < end;
-        while goes_on(is_open, plan) {
+        while goes_on(is_open, plan.is_cuda) {
             if is_open {
                 let place = Place { top: 0, middle: self.middle, low: input[next as usize] };
                 let powers = lowest(input, place, comptime!(plan.digits_below_top.div_ceil(2)), plan);
@@ -125,7 +125,7 @@ impl Piece {
     fn list_prefixes(&mut self, input: &Array<u32>, tops: &Tops, first: u32, #[comptime] plan: Plan) -> u32 {
         let mut next = first;
         let mut is_open = next < tops.count;
-        while goes_on(is_open, plan) {
+        while goes_on(is_open, plan.is_cuda) {
             if is_open {
                 let place = tops.place(input, next, plan);
                 let mut certificate = digit_set::empty(plan.base);
@@ -157,7 +157,7 @@ impl Piece {
         let mut cursor = Cursor { residue: UNIT_POS, prefix: 0u32 };
         loop {
             let mut is_open = cursor.residue < residues && prefixes > 0;
-            while goes_on(is_open, plan) {
+            while goes_on(is_open, plan.is_cuda) {
                 let had_room = self.pair(input, &mut cursor, is_open, prefixes, plan);
                 is_open = had_room && cursor.residue < residues;
             }
@@ -203,7 +203,7 @@ impl Piece {
             let mut words = self.tile.fitting(turn, &digits, has_residue && refused == TILE, plan);
             let mut last = turn * AT_ONCE + 31;
             // One loop for all four words, so that a warp waits for its slowest thread only once.
-            while goes_on(words[0] | words[1] | words[2] | words[3] != 0, plan) {
+            while goes_on(words[0] | words[1] | words[2] | words[3] != 0, plan.is_cuda) {
                 let is_spent = words[0] == 0;
                 #[unroll]
                 for word in 0..3usize {

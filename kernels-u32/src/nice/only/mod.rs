@@ -6,7 +6,6 @@
 pub mod buffers;
 mod certificates;
 mod join;
-mod list;
 mod middle;
 mod powers;
 mod residues;
@@ -66,7 +65,7 @@ impl Plan {
 
 pub fn join(plan: Plan) -> Shader {
     Shader::new(plan.threads, |scope, input, output| join::search::expand(scope, input, output, plan))
-        .with(list::UNIFORM)
+        .with(super::list::UNIFORM)
 }
 
 pub fn stride(plan: Plan) -> Shader {

@@ -68,22 +68,7 @@ fn number(input: &Array<u32>, place: Place, #[comptime] limbs: usize, #[comptime
     n
 }
 
-/// Inserts the digits at positions `start..end`.
-#[cube]
-pub fn gather(
-    set: &mut Array<u32>,
-    limbs: &Array<u32>,
-    #[comptime] start: usize,
-    #[comptime] end: usize,
-    #[comptime] base: u32,
-) {
-    #[unroll]
-    for position in start..end {
-        digit_set::insert(set, digit(limbs, position, base), base);
-    }
-}
-
-/// The same with [`digit_set::add`], from position 0.
+/// Adds the digits from position 0, with [`digit_set::add`].
 #[cube]
 pub fn add_lowest(
     set: &mut Array<u32>,

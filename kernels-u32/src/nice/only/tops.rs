@@ -3,9 +3,9 @@
 use cubecl::prelude::*;
 
 use super::buffers::{input, table};
-use super::certificates::add_shared;
 use super::{FRACTION_BITS, Plan};
 use crate::nice::digit_set;
+use crate::nice::limbs::add_shared;
 
 /// The tops that put a piece's numbers in a root class.
 #[derive(CubeType)]

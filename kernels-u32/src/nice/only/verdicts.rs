@@ -4,8 +4,9 @@ use cubecl::prelude::*;
 
 use super::Plan;
 use super::buffers::{input, output};
-use super::powers::{Place, gather, whole};
+use super::powers::{Place, whole};
 use crate::nice::digit_set;
+use crate::nice::limbs::{gather, lowest_word};
 
 #[derive(CubeType)]
 pub struct Judge {
@@ -44,7 +45,7 @@ impl Judge {
             gather(&mut set, &powers.cube, plan.low_digits, plan.cube.high_from, plan.base);
             let uniques = digit_set::count(&set, plan.base);
             self.tally[0].fetch_add(1);
-            self.tally[1].fetch_add(lowest_word(&powers.n, plan) * uniques);
+            self.tally[1].fetch_add(lowest_word(&powers.n, plan.root_limbs, plan.base) * uniques);
             if uniques > input[input::CUTOFF] {
                 list(output, place, uniques);
             }
@@ -76,17 +77,6 @@ fn is_in_field(input: &Array<u32>, n: &Array<u32>, #[comptime] plan: Plan) -> bo
         is_after = u32::cast_from(input[input::LAST + limb] < n[limb] + is_after);
     }
     is_before | is_after == 0
-}
-
-/// n modulo 2^32.
-#[cube]
-fn lowest_word(n: &Array<u32>, #[comptime] plan: Plan) -> u32 {
-    let mut word = 0u32;
-    #[unroll]
-    for limb in 0..plan.root_limbs {
-        word += n[limb] * comptime!(plan.radix().wrapping_pow(limb as u32));
-    }
-    word
 }
 
 #[cube]

@@ -3,11 +3,14 @@
 
 use cubecl::prelude::*;
 
-use super::Plan;
 use crate::shader::{Intrinsic, intrinsic};
 
-pub const UNIFORM: Intrinsic =
-    Intrinsic { wgsl: include_str!("uniform.wgsl"), cuda: include_str!("uniform.cu") };
+const MARK: u32 = 1_234_567_890;
+pub const UNIFORM: Intrinsic = Intrinsic {
+    name_and_mark: Some(("uniform_value", MARK)),
+    wgsl: include_str!("uniform.wgsl"),
+    cuda: include_str!("uniform.cu"),
+};
 
 #[derive(CubeType)]
 pub struct Length {
@@ -35,6 +38,16 @@ impl Length {
         self.count[0].fetch_add(u32::cast_from(is_wanted))
     }
 
+    /// `zero` is 0. A compiler that cannot tell will not pool the requests, which costs more than it saves for a few.
+    pub fn take_slot_alone(&self, zero: u32) -> u32 {
+        self.count[zero as usize].fetch_add(1)
+    }
+
+    /// Returns the first.
+    pub fn take_slots(&self, count: u32) -> u32 {
+        self.count[0].fetch_add(count)
+    }
+
     pub fn so_far(&self) -> u32 {
         self.count[0].load()
     }
@@ -53,11 +66,11 @@ impl Length {
 /// Every thread must call this, with the same value. A loop with barriers may then depend on it.
 #[cube]
 pub fn uniform(value: u32) -> u32 {
-    intrinsic(value, UNIT_POS, 0u32.runtime())
+    intrinsic(value, UNIT_POS, MARK.runtime())
 }
 
 /// The condition of a loop that threads leave at different times. Under CUDA a warp stays in it together.
 #[cube]
-pub fn goes_on(has_work: bool, #[comptime] plan: Plan) -> bool {
-    if comptime!(plan.is_cuda) { plane_any(has_work) } else { has_work }
+pub fn goes_on(has_work: bool, #[comptime] is_cuda: bool) -> bool {
+    if is_cuda { plane_any(has_work) } else { has_work }
 }
