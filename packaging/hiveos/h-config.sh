@@ -8,7 +8,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/h-manifest.conf"
   jq --null-input 'env | {
     pools: (.CUSTOM_URL // "" | [scan("[^\\s,]+")]),
     user: (.CUSTOM_TEMPLATE // ""),
-    password: (.CUSTOM_PASS // ""),
     extra: (.CUSTOM_USER_CONFIG // "" | gsub("\r"; ""))
   }' >"$CUSTOM_CONFIG_FILENAME"
+  # A pool with no password is sent x anyway.
+  jq --null-input --join-output 'env.CUSTOM_PASS // "" | select(test("^\\s*x?\\s*$") | not)' >"$LENDWATT_PASSWORD_FILE"
 )

@@ -5,14 +5,14 @@ source "$(dirname "${BASH_SOURCE[0]}")/h-manifest.conf"
 sheet() { jq --raw-output "$1" "$CUSTOM_CONFIG_FILENAME"; }
 fail() { echo "error: $1" >&2 && exit 2; }
 
-mapfile -t words < <(sheet '(.pools[] | "--url=\(.)"), (.user | select(. != "") | "--user=\(.)")')
+# The sheet's pools are one option, so its login is for them all, and not for a pool among the extra arguments.
+mapfile -t words < <(sheet '(.pools | select(. != []) | "--url=\(join(","))"), (.user | select(. != "") | "--user=\(.)")')
+# Every account can read a command line.
+[ ! -s "$LENDWATT_PASSWORD_FILE" ] || words+=("--password-file=$LENDWATT_PASSWORD_FILE")
 # xargs knows quotes, and expands nothing.
 extra=$(sheet .extra | xargs --no-run-if-empty printf '%s\n') || fail "The flight sheet's extra arguments have an open quote."
 [ -z "$extra" ] || mapfile -t -O ${#words[@]} words <<<"$extra"
 [ ${#words[@]} != 0 ] || fail "The flight sheet names no pool. Fill in its pool URL and its wallet template."
 
-# Every account can read a command line.
-MINER_PASSWORD=$(sheet .password)
-export MINER_PASSWORD
 mkdir -p "$(dirname "$CUSTOM_LOG_BASENAME")"
 exec "$LENDWATT_FOLDER/lendwatt" quantus --data "$LENDWATT_DATA" --log-file "$CUSTOM_LOG_BASENAME.log" "${words[@]}"

@@ -6,7 +6,7 @@ use std::process::{ExitStatus, Stdio};
 
 use anyhow::{Context, Result};
 use lendwatt_control::Order;
-use lendwatt_settings::file::{Settings, SettingsError};
+use lendwatt_settings::{Schema, Settings, SettingsError};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
@@ -18,16 +18,16 @@ pub struct Launcher {
     /// The shared options that the app was given.
     arguments: Vec<OsString>,
     settings_file: PathBuf,
-    pub program: clap::Command,
+    schema: Schema,
 }
 
 impl Launcher {
-    pub fn new(arguments: Vec<OsString>, settings_file: PathBuf, program: clap::Command) -> Result<Self> {
-        Ok(Self { executable: std::env::current_exe()?, arguments, settings_file, program })
+    pub fn new(arguments: Vec<OsString>, settings_file: PathBuf, schema: Schema) -> Result<Self> {
+        Ok(Self { executable: std::env::current_exe()?, arguments, settings_file, schema })
     }
 
     pub fn settings(&self) -> Result<Settings, SettingsError> {
-        Settings::read(&self.settings_file, &self.program)
+        Settings::read(&self.settings_file, &self.schema)
     }
 
     pub fn command(&self, words: &[impl AsRef<str>]) -> Command {
@@ -35,7 +35,7 @@ impl Launcher {
         command.args(words.iter().map(AsRef::as_ref)).args(&self.arguments).stdin(Stdio::null());
         // They would beat the settings that the page shows.
         for (name, _) in std::env::vars_os() {
-            if ["NICE_", "MINER_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if self.schema.is_variable(&name.to_string_lossy()) {
                 command.env_remove(name);
             }
         }
@@ -50,7 +50,7 @@ impl Launcher {
     /// `None` unless the command is one that contributes. Else its option for going on until it is stopped, if it needs one.
     fn words_for<'a>(&self, workload: &'a str) -> Option<Vec<&'a str>> {
         let options = Vec::from_iter(
-            self.program.find_subcommand(workload)?.get_arguments().filter_map(|it| it.get_long()),
+            self.schema.program().find_subcommand(workload)?.get_arguments().filter_map(|it| it.get_long()),
         );
         let repeat = options.contains(&"repeat").then_some("--repeat");
         options
@@ -62,8 +62,7 @@ impl Launcher {
         let words = self.words_for(workload).with_context(|| format!("there is no workload {workload:?}"))?;
         let settings = self.settings()?;
         // The page has no use for them, and every account could read them.
-        let wants_metrics =
-            settings.tables.get(workload).is_some_and(|table| table.contains_key("metrics-port"));
+        let wants_metrics = settings.table(workload).contains("metrics-port");
         let mut command = self.command(&words);
         command.args((!wants_metrics).then_some("--no-metrics")).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process =

@@ -17,15 +17,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use clap::{ArgMatches, Command};
+use clap::ArgMatches;
 use lendwatt_console as console;
 use lendwatt_console::refusal;
 use lendwatt_console::signals::Signals;
 use lendwatt_control::keys::{self, Keys};
 use lendwatt_control::{Listing, Order, Orders, Remote, RunFile};
 use lendwatt_server::Site;
-use lendwatt_settings::Shared;
-use lendwatt_settings::file::{self as settings, Settings};
+use lendwatt_settings::{self as settings, Schema, Settings, Shared};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, watch};
 
@@ -53,12 +52,12 @@ pub struct Options {
     at_login: bool,
 }
 
-pub fn run(options: Options, shared: Shared, program: Command, matches: &ArgMatches) -> Result<()> {
+pub fn run(options: Options, shared: Shared, schema: Schema, matches: &ArgMatches) -> Result<()> {
     let (data, runtime) =
         (shared.data_folder()?, tokio::runtime::Builder::new_current_thread().enable_all().build()?);
     let Some(file) = reserve_or_open(&options, &shared, &runtime)? else { return Ok(()) };
     let settings_file = shared.settings_file().expect("there is a data folder");
-    Settings::read(&settings_file, &program).map_err(refusal)?;
+    Settings::read(&settings_file, &schema).map_err(refusal)?;
     let site = Site::new(options.site.clone()).map_err(refusal)?;
     let page = site.index().ok_or_else(|| {
         refusal("this program was built without the page. Use a release, or give --site DIR")
@@ -69,8 +68,11 @@ pub fn run(options: Options, shared: Shared, program: Command, matches: &ArgMatc
         .context("could not listen on that port")?;
     let (listing, signals) = (remote.listing.clone(), runtime.block_on(async { Signals::listen() })?);
     let ((orders, given), (requests, asked)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let launcher =
-        Launcher::new(settings::given(&program, matches, &["json", "log-file"]), settings_file, program)?;
+    let launcher = Launcher::new(
+        settings::given(schema.program(), matches, &["json", "log-file"]),
+        settings_file,
+        schema,
+    )?;
     let supervisor = Supervisor::new(&data, launcher.clone());
     let (shown, tickets) = (supervisor.shown(), Arc::new(Tickets::new(listing.clone())));
     let panel = Panel {

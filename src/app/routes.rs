@@ -25,8 +25,6 @@ use crate::shown::Shown;
 use crate::supervisor::Request;
 use crate::tickets::Tickets;
 
-/// The page is told only that these are set.
-const SECRETS: [&str; 3] = ["password", "auth-token", "proxy"];
 const TOOLS: [&str; 3] = ["devices", "bench", "selftest"];
 
 pub struct Panel {
@@ -109,24 +107,14 @@ async fn start(State(panel): Shared, Path(workload): Path<String>) -> Reply<()> 
 }
 
 async fn settings(State(panel): Shared) -> Reply<Json<Value>> {
-    let mut tables = panel.launcher.settings().map_err(refusal)?.tables;
-    for (key, values) in tables.values_mut().flatten() {
-        if SECRETS.contains(&key.as_str()) {
-            values.iter_mut().for_each(String::clear);
-        }
-    }
-    Ok(Json(json!(tables)))
+    Ok(Json(json!(panel.launcher.settings().map_err(refusal)?.view())))
 }
 
 async fn change_settings(
     State(panel): Shared,
     Json(changes): Json<BTreeMap<String, BTreeMap<String, Value>>>,
 ) -> Reply<()> {
-    panel
-        .launcher
-        .settings()
-        .and_then(|settings| settings.change(&changes, &panel.launcher.program))
-        .map_err(refusal)?;
+    panel.launcher.settings().and_then(|settings| settings.changed(&changes)?.save()).map_err(refusal)?;
     panel.requests.send(Request::Restart).map_err(refusal)
 }
 

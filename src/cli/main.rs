@@ -15,14 +15,20 @@ use std::io::{Write, stderr, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
+#[cfg(feature = "server")]
+use clap::ArgMatches;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use lendwatt_console::output;
+#[cfg(feature = "server")]
+use lendwatt_console::refusal;
 use lendwatt_console::{self as console, Level, Style, Usage};
 #[cfg(feature = "server")]
 use lendwatt_control::{Order, commands::give};
 use lendwatt_offline::{self as offline, trials};
-use lendwatt_settings::Shared;
+#[cfg(feature = "server")]
+use lendwatt_settings::{Layers, Settings};
+use lendwatt_settings::{Refusal, Schema, Shared, command_line};
 use workloads::benchmarks;
 
 /// Lends spare compute to a search that you choose.
@@ -108,7 +114,8 @@ fn main() -> ExitCode {
     }
     let code = run_to_end().unwrap_or_else(|error| {
         console::tell_supervisor(&format!("{error:#}"));
-        let code = if error.is::<Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE };
+        let is_usage = error.is::<Usage>() || error.is::<Refusal>();
+        let code = if is_usage { ExitCode::from(2) } else { ExitCode::FAILURE };
         output::ERR.send(move || drop(writeln!(stderr(), "error: {error:#}")));
         code
     });
@@ -116,39 +123,58 @@ fn main() -> ExitCode {
     code
 }
 
-fn parse(matches: &ArgMatches) -> Arguments {
-    Arguments::from_arg_matches(matches).unwrap_or_else(|why| why.exit())
+/// The program's options, and the commands that have a table in the settings.
+fn schema() -> Schema {
+    #[cfg(feature = "server")]
+    let tables = [workloads::Contribute::tables(), vec![("serve", &serve::RULES)]].concat();
+    #[cfg(not(feature = "server"))]
+    let tables = Vec::new();
+    Schema::new(Arguments::command(), tables)
 }
 
-/// A flag beats a variable, which beats the file.
 #[cfg(feature = "server")]
-fn with_settings(matches: ArgMatches) -> Result<ArgMatches> {
-    use lendwatt_console::refusal;
-    use lendwatt_settings::file::Settings;
-    let (Arguments { task, shared }, program) = (parse(&matches), Arguments::command());
-    let (Task::Contribute(_) | Task::Serve(_), Some(file), Some((command, given))) =
-        (task, shared.settings_file(), matches.subcommand())
-    else {
-        return Ok(matches);
-    };
+fn read_settings(shared: &Shared, schema: &Schema) -> Result<Settings> {
+    let file = shared.settings_file().unwrap_or_default();
     if shared.config.is_some() && !file.exists() {
         return Err(refusal(format!("there is no file {}", file.display())));
     }
-    let more = Settings::read(&file, &program).map_err(refusal)?.arguments(&program, command, given);
-    Ok(program.get_matches_from(std::env::args_os().chain(more.into_iter().map(Into::into))))
+    Settings::read(&file, schema).map_err(refusal)
+}
+
+/// Adds the variables and the file, if the command has a table there.
+#[cfg(feature = "server")]
+fn add_settings(arguments: &mut Arguments, matches: &ArgMatches, schema: &Schema) -> Result<()> {
+    let Some((command, flags)) = matches.subcommand().filter(|(name, _)| schema.has_table(name)) else {
+        return Ok(());
+    };
+    let settings = read_settings(&arguments.shared, schema)?;
+    let variable = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
+    let layers = Layers::new(command, flags, variable, &settings)?;
+    match &mut arguments.task {
+        Task::Contribute(workload) => workload.fill_in(&layers)?,
+        Task::Serve(options) => layers.fill_in(options)?,
+        _ => unreachable!("no other command has a table"),
+    }
+    layers.fill_in(&mut arguments.shared)?;
+    arguments.shared.layers = layers;
+    arguments.shared.make_data_folder_private();
+    Ok(())
 }
 
 fn run_to_end() -> Result<ExitCode> {
-    let matches = Arguments::command().get_matches();
+    let schema = schema();
+    let matches =
+        command_line::parse(schema.program(), std::env::args_os().collect()).unwrap_or_else(|why| why.exit());
+    #[cfg_attr(not(feature = "server"), expect(unused_mut, reason = "no command has settings"))]
+    let mut arguments = Arguments::from_arg_matches(&matches)?;
     #[cfg(feature = "server")]
-    let matches = with_settings(matches)?;
-    let arguments = parse(&matches);
+    add_settings(&mut arguments, &matches, &schema)?;
     // Its tray needs the main thread.
     #[cfg(feature = "app")]
     if let Task::App(options) = arguments.task {
         arguments.shared.open_console(Level::from_environment().unwrap_or(Level::Info), Style::Log)?;
-        return lendwatt_app::run(options, arguments.shared, Arguments::command(), &matches)
-            .map(|()| ExitCode::SUCCESS);
+        arguments.shared.make_data_folder_private();
+        return lendwatt_app::run(options, arguments.shared, schema, &matches).map(|()| ExitCode::SUCCESS);
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ending = runtime.block_on(run(arguments));

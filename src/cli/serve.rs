@@ -13,8 +13,10 @@ use lendwatt_terminal::lower_priority;
 
 use lendwatt_console::refusal;
 use lendwatt_console::signals::Signals;
-use lendwatt_quantus_cli::source::{Named, SourceOptions};
+use lendwatt_quantus_cli::source::{self, Named, SourceOptions, SourceRules, Unnamed};
 use lendwatt_settings::Shared;
+
+pub static RULES: SourceRules = SourceRules { variable_prefix: None, unnamed: Unnamed::Practise };
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -46,8 +48,8 @@ pub struct Options {
 }
 
 pub async fn run(options: Options, shared: &Shared) -> Result<()> {
-    let Options { listen, base, stay, no_spare_thread, field_size, site, payee, source, limits } = options;
-    let Named::Upstream(upstream) = source.resolve().map_err(refusal)? else {
+    let Options { listen, base, stay, no_spare_thread, field_size, site, payee, limits, .. } = options;
+    let Named::Upstream(upstream) = source::resolve(&shared.layers, RULES.unnamed)? else {
         return Err(refusal(
             "a relay cannot pass on another relay's jobs. Give it a pool and --user, or a node",
         ));

@@ -4,15 +4,25 @@ use anyhow::Result;
 use clap::Subcommand;
 use lendwatt_offline::trials::Benchmark;
 use lendwatt_settings::Shared;
+#[cfg(feature = "server")]
+use lendwatt_settings::{Layers, Rules};
 
 macro_rules! workloads {
-    ($($name:ident: $workload:ident),* $(,)?) => {
+    ($($name:ident($command:literal): $workload:ident),* $(,)?) => {
         #[cfg(feature = "server")]
         #[derive(Subcommand)]
         pub enum Contribute { $($name(Box<$workload::contribute::Options>)),* }
 
         #[cfg(feature = "server")]
         impl Contribute {
+            pub fn tables() -> Vec<(&'static str, &'static dyn Rules)> {
+                vec![$(($command, &$workload::contribute::RULES)),*]
+            }
+
+            pub fn fill_in(&mut self, layers: &Layers) -> Result<(), clap::Error> {
+                match self { $(Self::$name(options) => layers.fill_in(options)),* }
+            }
+
             pub async fn run(self, shared: Shared) -> Result<std::process::ExitCode> {
                 let embed = |data| Box::pin(crate::embedded::start(data)) as _;
                 match self { $(Self::$name(options) => $workload::contribute::run(*options, shared, embed).await),* }
@@ -35,6 +45,6 @@ macro_rules! workloads {
 }
 
 workloads! {
-    Nice: lendwatt_nice_cli,
-    Quantus: lendwatt_quantus_cli,
+    Nice("nice"): lendwatt_nice_cli,
+    Quantus("quantus"): lendwatt_quantus_cli,
 }

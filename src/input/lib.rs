@@ -21,7 +21,7 @@ pub enum InputError {
     TooLong(usize),
     #[error("it has a control character")]
     ControlCharacter,
-    #[error("{0:?} is not a whole number of zero or more")]
+    #[error("{0:?} is not a whole number of zero or more. Type digits alone, such as 1000")]
     NotWhole(String),
     #[error("{0:?} is too large")]
     TooLarge(String),

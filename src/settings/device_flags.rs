@@ -13,7 +13,7 @@ pub struct DeviceFlags {
     #[arg(long, global = true, default_value = "auto")]
     kernel: String,
     /// GPUs, by index or part of a name, as `lendwatt devices` lists them [default: all]
-    #[arg(long, global = true, value_delimiter = ',')]
+    #[arg(long, global = true, visible_aliases = ["devices", "gpu-id"], value_delimiter = ',')]
     device: Vec<String>,
     /// CPU threads, which then work beside the GPUs too; 0 for all cores [default: all cores but one]
     #[arg(long, short = 't', global = true, value_parser = thread_count)]

@@ -25,7 +25,7 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
 /// A file would otherwise be as open as its folder, which may be anywhere.
 #[cfg(windows)]
 #[expect(unsafe_code, reason = "the standard library has no access lists")]
-fn keep_others_out(path: &Path) -> io::Result<()> {
+pub(crate) fn keep_others_out(path: &Path) -> io::Result<()> {
     use std::os::windows::ffi::OsStrExt;
     use std::ptr::null_mut;
 
@@ -35,9 +35,13 @@ fn keep_others_out(path: &Path) -> io::Result<()> {
     };
     use windows_sys::Win32::Security::{DACL_SECURITY_INFORMATION, SetFileSecurityW};
 
-    let (path, mut rights) = (Vec::from_iter(path.as_os_str().encode_wide().chain([0])), null_mut());
-    // Inherits nothing, and allows everything to the owner.
-    let rule = windows_sys::w!("D:P(A;;FA;;;OW)");
+    // Inherits nothing, and allows everything to the owner. A folder passes that on.
+    let rule = match path.is_dir() {
+        true => windows_sys::w!("D:P(A;OICI;FA;;;OW)"),
+        false => windows_sys::w!("D:P(A;;FA;;;OW)"),
+    };
+    let path = Vec::from_iter(path.as_os_str().encode_wide().chain([0]));
+    let mut rights = null_mut();
     // SAFETY: both texts end in a zero, and the descriptor is freed once, after its use.
     unsafe {
         let is_set = ConvertStringSecurityDescriptorToSecurityDescriptorW(

@@ -6,6 +6,7 @@ use anyhow::Result;
 use lendwatt_console::{Level, Style, refusal};
 use lendwatt_devices::Choice;
 
+use crate::Layers;
 use crate::device_flags::DeviceFlags;
 
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Shared {
     pub log_file: Option<PathBuf>,
     #[command(flatten)]
     pub devices: DeviceFlags,
+    /// Empty for a command that has no table in the file.
+    #[arg(skip)]
+    pub layers: Layers,
 }
 
 impl Shared {
@@ -35,6 +39,13 @@ impl Shared {
     pub fn data_folder(&self) -> Result<PathBuf> {
         let folder = self.data.clone().or_else(crate::data_folder::usual);
         folder.ok_or_else(|| refusal("there is no home folder, so give --data"))
+    }
+
+    /// For the commands that keep secrets there. If the folder cannot be made, their first write says why.
+    pub fn make_data_folder_private(&self) {
+        if let Ok(folder) = self.data_folder() {
+            let _ = crate::data_folder::make_private(&folder);
+        }
     }
 
     /// `None` if there is no home folder, and none is named.

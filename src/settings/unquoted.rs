@@ -1,26 +1,26 @@
-//! Options whose values may be secret. Clap's own errors quote the value.
+//! Options whose values may hold a secret. Clap's own errors quote the value.
 
 use std::ffi::OsStr;
-use std::fmt::Display;
 
 use clap::builder::TypedValueParser;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, Command};
 
 #[derive(Clone)]
-pub struct Unquoted<Parse>(pub Parse);
+pub struct Unquoted<Parser>(pub Parser);
 
-impl<T, E, Parse> TypedValueParser for Unquoted<Parse>
-where
-    T: Clone + Send + Sync + 'static,
-    E: Display,
-    Parse: Fn(&str) -> Result<T, E> + Clone + Send + Sync + 'static,
-{
-    type Value = T;
+impl<Parser: TypedValueParser> TypedValueParser for Unquoted<Parser> {
+    type Value = Parser::Value;
 
-    fn parse_ref(&self, _: &Command, option: Option<&Arg>, value: &OsStr) -> Result<T, clap::Error> {
-        let name = option.and_then(Arg::get_long).unwrap_or_default();
-        self.0(value.to_string_lossy().trim_start_matches('\u{feff}'))
-            .map_err(|why| clap::Error::raw(ErrorKind::ValueValidation, format!("--{name}: {why:#}\n")))
+    fn parse_ref(
+        &self,
+        command: &Command,
+        option: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        self.0.parse_ref(command, option, value).map_err(|mut error| {
+            error.insert(ContextKind::InvalidValue, ContextValue::String("[hidden]".into()));
+            error
+        })
     }
 }

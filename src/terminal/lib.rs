@@ -43,7 +43,7 @@ pub struct RunOptions {
     #[arg(long, value_enum, ignore_case = true, default_value_t = Priority::Low)]
     priority: Priority,
     /// Write plain lines even to a terminal
-    #[arg(long, short)]
+    #[arg(long, short, visible_alias = "no-tui")]
     no_progress: bool,
     /// How much is said [default: as RUST_LOG says, or info]
     #[arg(long, short, value_enum, ignore_case = true, value_name = "LEVEL")]

@@ -20,7 +20,7 @@ test("status, pause, resume and stop reach every run of a folder", async () => {
   await using user = new User();
   const runs = [
     user.start("nice", "--repeat", "-u", "Ada", ...ON_ONE_THREAD),
-    user.start("quantus", ...ON_ONE_THREAD),
+    user.start("quantus", "--practice", ...ON_ONE_THREAD),
   ];
   const untilBoth = async (state) => [
     await user.untilStatus((it) => it.workload === "nice" && it.state === state && it.searched > 0),
@@ -48,7 +48,7 @@ test("status, pause, resume and stop reach every run of a folder", async () => {
 
 test("a killed run is not listed", async () => {
   await using user = new User();
-  const run = user.start("quantus", ...ON_ONE_THREAD);
+  const run = user.start("quantus", "--practice", ...ON_ONE_THREAD);
   await user.untilStatus(Boolean);
   await run.kill("SIGKILL");
   assert.equal((await user.run("status")).code, 1);
@@ -77,6 +77,7 @@ test("outside its hours a run says why it waits, and an option that cannot be ho
   const hour = new Date().getHours();
   const run = user.start(
     "quantus",
+    "--practice",
     "--json",
     `--hours=${(hour + 2) % 24}-${(hour + 3) % 24}`,
     ...ON_ONE_THREAD,

@@ -122,7 +122,7 @@ test("the log's lines carry the time, and a full log moves aside", async () => {
   const file = join(user.data, "rig.log");
   mkdirSync(user.data);
   writeFileSync(file, `${"-".repeat(11e6)}\n`);
-  await mine(user, "--log-file", file).until(isShare);
+  await mine(user, "--practice", "--log-file", file).until(isShare);
   await user.ask("stop");
   assert.ok(existsSync(`${file}.1`));
   for (const line of readFileSync(file, "utf8").trimEnd().split("\n"))
@@ -134,7 +134,7 @@ test("with --require-gpu, a rig that has no GPU exits for its supervisor", {
 }, async () => {
   await using user = new User();
   Object.assign(user.env, { VK_DRIVER_FILES: "none", VK_ICD_FILENAMES: "none", CUDA_VISIBLE_DEVICES: "" });
-  const { code, log } = await user.run("quantus", "--require-gpu", "--no-metrics");
+  const { code, log } = await user.run("quantus", "--practice", "--require-gpu", "--no-metrics");
   assert.equal(code, 1);
   assert.match(log, /GPU|adapter/);
 });

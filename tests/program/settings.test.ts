@@ -77,8 +77,9 @@ test("the app's changes keep the comments, and a bad one changes nothing", async
   for (const comment of ["# Top", "# Who", "# me", "# Gentle"])
     assert.ok(text.includes(`${comment}\r\n`), text);
   assert.deepEqual(await (await app.request("GET", "/app/settings")).json(), {
-    nice: { username: ['a"\\b'] },
-    quantus: { hours: ["22-7"] },
+    nice: { username: 'a"\\b' },
+    quantus: { hours: "22-7", sources: [] },
+    serve: { sources: [] },
   });
   assert.equal((await change({ nice: { intensity: 101 } })).status, 422);
   assert.equal(saved(user), text);

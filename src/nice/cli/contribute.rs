@@ -16,18 +16,26 @@ use crate::progress::NiceProgress;
 use lendwatt_console::refusal;
 use lendwatt_offline::measure::report;
 use lendwatt_offline::trials::Place;
-use lendwatt_settings::Shared;
 use lendwatt_settings::unquoted::Unquoted;
-use lendwatt_settings::variables;
+use lendwatt_settings::{Rules, Shared};
 use lendwatt_terminal::server::{self, Embed, EmbeddedServer, Url};
 use lendwatt_terminal::{RunOptions, ignore};
 
 /// For a single field. With `--repeat` there is no limit unless one is given.
 const USUAL_TRIES: u32 = 10;
 
+pub static RULES: NiceRules = NiceRules;
+
+pub struct NiceRules;
+
+impl Rules for NiceRules {
+    fn variable_prefix(&self) -> Option<&'static str> {
+        Some("NICE")
+    }
+}
+
 /// Search for nice numbers
 #[derive(clap::Args)]
-#[command(mut_args = variables::read_from("NICE"))]
 pub struct Options {
     #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
     mode: Mode,

@@ -15,18 +15,17 @@ use lendwatt_quantus::{Destination, Session, Span};
 
 use crate::benchmarks;
 use crate::progress::QuantusProgress;
-use crate::source::{Named, SourceOptions};
+use crate::source::{self, Named, SourceOptions, SourceRules, Unnamed};
 use lendwatt_console::refusal;
 use lendwatt_offline::measure::report;
 use lendwatt_settings::Shared;
-use lendwatt_settings::variables;
 use lendwatt_terminal::server::Embed;
 use lendwatt_terminal::{RunOptions, ignore, server};
 
+pub static RULES: SourceRules = SourceRules { variable_prefix: Some("MINER"), unnamed: Unnamed::Refuse };
+
 /// Mine Quantus
 #[derive(clap::Args)]
-#[command(mut_args = variables::read_from("MINER"))]
-#[command(mut_arg("action", |action| action.env(None)))]
 pub struct Options {
     /// As in quantus-miner
     #[arg(value_enum, ignore_case = true)]
@@ -59,6 +58,9 @@ struct DeviceOptions {
     /// How many CPU threads mine, beside any GPUs. 0 for none
     #[arg(long, value_name = "COUNT", value_parser = |text: &str| whole_number_within(text, 0..=MAX_THREADS))]
     cpu_workers: Option<usize>,
+    /// The same as --cpu-workers 0
+    #[arg(long)]
+    disable_cpu: bool,
     /// How many GPUs mine. 0 for none
     #[arg(long, value_name = "COUNT", value_parser = whole_number::<usize>)]
     gpu_devices: Option<usize>,
@@ -84,7 +86,7 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 }
 
 async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<ExitCode> {
-    let Options { action, require_gpu, mut source, mut running, devices, duration } = options;
+    let Options { action, require_gpu, mut running, devices, duration, .. } = options;
     running.open_console(&shared)?;
     let mut choice = devices.apply_to(shared.choice())?;
     choice.needs_gpu |= require_gpu;
@@ -92,24 +94,18 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
         return report(&benchmarks::hashing(), duration, choice).await.map(|()| ExitCode::SUCCESS);
     }
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
-    if action == Some(Action::Serve) || source.has_token() {
-        source.assume_local_node();
-    }
+    let unnamed = if action == Some(Action::Serve) { Unnamed::UseLocalNode } else { RULES.unnamed };
     let mut embedded = None;
-    let destination = match source.resolve().map_err(refusal)? {
+    let destination = match source::resolve(&shared.layers, unnamed)? {
         Named::Relay(url) => Destination::Either(server::named(&url)?),
         Named::Upstream(Upstream::Practice) => {
-            tracing::warn!(
-                "No node or pool is named, so the embedded server sets practice jobs, which pay no one.",
-            );
+            tracing::warn!("The embedded server sets practice jobs, which pay no one.");
             Destination::Relay(embedded.insert(embed(None).await?).client.clone(), None)
         }
         Named::Upstream(upstream) => {
-            upstream
-                .terms()
-                .payee
-                .iter()
-                .for_each(|payee| tracing::info!("The work is credited to {payee}."));
+            if let Some(payee) = upstream.terms().payee {
+                tracing::info!("The work is credited to {payee}.");
+            }
             Destination::Direct(upstream)
         }
     };
@@ -128,7 +124,7 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
 impl DeviceOptions {
     fn apply_to(&self, mut choice: Choice) -> Result<Choice> {
         ignore("--cpu-batch-size", self.cpu_batch_size.is_some(), "batches are sized by their time");
-        choice.threads = choice.threads.or(self.cpu_workers);
+        choice.threads = choice.threads.or(self.cpu_workers).or(self.disable_cpu.then_some(0));
         choice.most_gpus = self.gpu_devices;
         choice.allow_integrated |= self.allow_integrated;
         choice.batch_size = self.gpu_batch_size.or(choice.batch_size);

@@ -11,7 +11,7 @@ use tokio::net::TcpStream;
 use super::{in_time, passing};
 use lendwatt_client::RequestError;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Address {
     pub(super) host: ServerName<'static>,
     pub(super) port: u16,

@@ -25,7 +25,8 @@ impl FromStr for Proxy {
             let Some((login, address)) = rest.rsplit_once('@') else {
                 return Some(Self { address: rest.parse().ok()?, login: None });
             };
-            let (user, password) = login.split_once(':')?;
+            // RFC 1929 has no empty name.
+            let (user, password) = login.split_once(':').filter(|(user, _)| !user.is_empty())?;
             let [user, password] =
                 [user, password].map(|it| percent_encoding::percent_decode_str(it).decode_utf8_lossy());
             Some(Self { address: address.parse().ok()?, login: Some((user.into(), password.parse().ok()?)) })

@@ -12,12 +12,13 @@ const SHORTEST_DISTINCT: usize = 6;
 pub(super) const NO_PASSWORD: &str = "x";
 
 /// Never empty, and free of control characters.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Secret(String);
 
 impl Secret {
-    pub fn checked_as_token(self) -> Result<Self, super::login::LoginError> {
-        super::login::check_token(&self.0).map(|()| self)
+    /// Whether it is the password that pools tell everyone to send.
+    pub fn is_public(&self) -> bool {
+        self.0 == NO_PASSWORD
     }
 
     pub fn expose(&self) -> &str {

@@ -18,7 +18,7 @@ use lendwatt_client::native::tls::{builder, offline_verifier, provider, system_v
 use lendwatt_client::{RequestError, for_display};
 
 /// The SHA-256 of a certificate's DER. Never printed: a node's token looks just like it, and they get swapped.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pin(Bytes<32>);
 
 impl FromStr for Pin {

@@ -36,8 +36,8 @@ fn a_gpu_that_is_asked_for_is_not_replaced_by_the_cpu() {
         "nice --gpu-device 0",
         "nice --gpu-backend cubecl",
         "nice --gpu-backend cuda",
-        "quantus --gpu-devices 1 --cpu-workers 0",
-        "quantus --gpu-devices 1 --cpu-workers 0 --cuda-gpu",
+        "quantus --practice --gpu-devices 1 --cpu-workers 0",
+        "quantus --practice --gpu-devices 1 --cpu-workers 0 --cuda-gpu",
     ] {
         let mut command = contributor(arguments);
         command.env_remove("NICE_THREADS").env("CUDA_VISIBLE_DEVICES", "");

@@ -158,10 +158,11 @@ fn the_http_pool_service_is_recognised_and_its_tokens_are_printed() {
 }
 
 #[test]
-fn with_no_source_it_practises_on_the_embedded_server() {
-    let run = mine("");
+fn it_practises_on_the_embedded_server_only_when_asked_to() {
+    mine("").exits_with(2).has_logged("no pool or node is named");
+    let run = mine("--practice");
     run.until("status", |it| it["terms"]["source"] == "practice" && it["rate"].as_f64() > Some(0.0));
-    run.has_logged("the embedded server sets practice jobs, which pay no one");
+    run.has_logged("embedded server sets practice jobs, which pay no one");
 }
 
 #[test]
@@ -212,7 +213,7 @@ fn a_busy_metrics_port_stops_only_a_run_that_asked_for_it() {
     // Whoever has the usual port, the second of these cannot.
     let [_first, second] = [(); 2].map(|()| {
         let run = Running::spawn(
-            contributor("quantus --json --intensity 5%").env_remove("MINER_METRICS_PORT"),
+            contributor("quantus --practice --json --intensity 5%").env_remove("MINER_METRICS_PORT"),
             None,
         );
         run.until("status", |_| true);

@@ -136,7 +136,7 @@ fn the_finds_are_listed() {
 fn the_mining_totals_grow() {
     let data = sample();
     let is_counted = |status: &Value| status["lifetime"].is_object() && status["hashes"].as_u64() > Some(0);
-    let status = data.start("quantus --json").until("status", is_counted);
+    let status = data.start("quantus --practice --json").until("status", is_counted);
     assert_total_began_at(&status, "hashes", 3_620_480);
     assert!(status["lifetime"]["accepted"].as_u64() >= Some(6), "{status}");
 }

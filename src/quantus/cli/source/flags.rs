@@ -1,72 +1,101 @@
-//! The flags that say where Quantus jobs come from.
+//! The options that say where Quantus jobs come from.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use anyhow::Result;
-use clap::ArgGroup;
-use lendwatt_input::label;
-use lendwatt_settings::file::{CREDENTIALS, SOURCE};
-use lendwatt_settings::unquoted::Unquoted;
+use clap::ArgAction;
+use lendwatt_input::switch;
 
-use super::server_url::{PoolUrl, ServerUrl};
-use lendwatt_quantus::upstream::{Pin, Proxy, Secret, check_login};
+pub const URL: &str = "url";
+pub const STRATUM: &str = "stratum";
+pub const POOL: &str = "pool";
+pub const NODE: &str = "node-addr";
+pub const PRACTICE: &str = "practice";
+pub const USER: &str = "user";
+pub const PASSWORD: &str = "password";
+pub const PASSWORD_FILE: &str = "password-file";
+pub const WORKER: &str = "worker";
+pub const TLS: &str = "tls";
+pub const TOKEN: &str = "auth-token";
+pub const TOKEN_FILE: &str = "auth-token-file";
+pub const PIN: &str = "tls-cert-sha256";
+pub const PIN_FILE: &str = "tls-cert-sha256-file";
+pub const PROXY: &str = "proxy";
 
-/// The servers come first, since the settings file deals its lists out in this order.
+pub const POOLS: [&str; 3] = [URL, STRATUM, POOL];
+pub const PASSWORDS: [&str; 2] = [PASSWORD, PASSWORD_FILE];
+pub const TOKENS: [&str; 2] = [TOKEN, TOKEN_FILE];
+pub const PINS: [&str; 2] = [PIN, PIN_FILE];
+
+/// Other miners' options that mean nothing here, each with the reason.
+pub const IGNORED: [(&str, &str); 5] = [
+    ("algo", "only Quantus is mined"),
+    ("coin", "only Quantus is mined"),
+    ("keepalive", "the link to a pool is always kept alive"),
+    ("api-enable", "the status and metrics are served unless --no-metrics is given"),
+    ("api-port", "other miners' APIs are not served. --metrics-port serves /status and /metrics"),
+];
+
+// This only declares them. What a login is for depends on its place, so `resolve` reads them from the layers.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Quantus source [default: practice jobs]")]
-#[command(group = ArgGroup::new(SOURCE).multiple(true), group = ArgGroup::new(CREDENTIALS).multiple(true))]
-pub struct Flags {
+#[command(next_help_heading = "Quantus source")]
+pub struct SourceOptions {
     /// A pool: HOST:PORT, stratum+tcp://HOST:PORT, stratum+tls://HOST:PORT[#PIN] or quic://HOST:PORT[#PIN]. Any more are backups
-    #[arg(long, short = 'o', group = SOURCE, value_delimiter = ',', value_parser = Unquoted(ServerUrl::parse))]
-    pub url: Vec<ServerUrl>,
+    #[arg(long, short = 'o', visible_alias = "server")]
+    url: Vec<String>,
     /// The same as --url
-    #[arg(long, value_name = "URL", group = SOURCE, value_delimiter = ',', value_parser = Unquoted(ServerUrl::parse))]
-    pub stratum: Vec<ServerUrl>,
+    #[arg(long, value_name = "URL")]
+    stratum: Vec<String>,
     /// A Lendwatt relay, or upstream's captcha service. With a login, the same as --url
-    #[arg(long, value_name = "URL", group = SOURCE, value_parser = Unquoted(PoolUrl::parse))]
-    pub pool: Vec<PoolUrl>,
+    #[arg(long, value_name = "URL")]
+    pool: Vec<String>,
     /// A node's miner port
-    #[arg(long, value_name = "HOST:PORT", group = SOURCE, value_parser = Unquoted(ServerUrl::of_node))]
-    pub node_addr: Option<ServerUrl>,
-    /// The login of the pool before it, and of any that has none
-    #[arg(long, short, visible_alias = "wallet", value_name = "ADDRESS.WORKER", value_parser = Unquoted(login))]
-    pub user: Vec<String>,
-    /// The password that goes with that login, if it needs one
-    #[arg(long, short, visible_alias = "pass", group = CREDENTIALS, allow_hyphen_values = true, value_parser = Unquoted(Secret::from_str))]
-    pub password: Vec<Secret>,
-    /// This machine's name, for each login that has none
-    #[arg(long, value_name = "NAME", value_parser = label)]
-    pub worker: Option<String>,
-    /// A bare HOST:PORT takes TLS
+    #[arg(long, value_name = "HOST:PORT")]
+    node_addr: Vec<String>,
+    /// Mine made-up jobs, which pay no one
     #[arg(long)]
-    pub tls: bool,
+    practice: bool,
+    /// The login of the pool before it. A pool with none borrows the first
+    #[arg(long, short, visible_alias = "wallet", value_name = "ADDRESS.WORKER")]
+    user: Vec<String>,
+    /// The password of the pool before it, if it needs one
+    #[arg(long, short, visible_alias = "pass", allow_hyphen_values = true)]
+    password: Vec<String>,
+    /// The same from a file, since other users of this machine can see a command line
+    #[arg(long, value_name = "FILE")]
+    password_file: Vec<PathBuf>,
+    /// This machine's name, for each login that has none
+    #[arg(long, short, visible_aliases = ["worker-name", "rig-id"], value_name = "NAME")]
+    worker: Option<String>,
+    /// Reach every stratum pool by TLS
+    #[arg(long, value_name = "BOOL", value_parser = switch, action = ArgAction::Append)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    tls: Vec<bool>,
     /// The node's token. Other users of this machine can see it here, so prefer the file
-    #[arg(long, value_name = "TOKEN", group = CREDENTIALS, conflicts_with = "auth_token_file", allow_hyphen_values = true)]
-    #[arg(value_parser = Unquoted(token))]
-    pub auth_token: Option<Secret>,
+    #[arg(long, value_name = "TOKEN", conflicts_with = "auth_token_file", allow_hyphen_values = true)]
+    auth_token: Vec<String>,
     /// The node's miner-auth-token file
-    #[arg(long, value_name = "FILE", group = CREDENTIALS, conflicts_with = "auth_token")]
-    pub auth_token_file: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    auth_token_file: Vec<PathBuf>,
     /// The SHA-256 of the certificate of the node, or else of a self-signed pool
-    #[arg(long, value_name = "HEX", group = CREDENTIALS, conflicts_with = "tls_cert_sha256_file", value_parser = Unquoted(Pin::from_str))]
-    pub tls_cert_sha256: Option<Pin>,
+    #[arg(long, value_name = "HEX", conflicts_with = "tls_cert_sha256_file")]
+    tls_cert_sha256: Option<String>,
     /// The node's miner-tls-cert-sha256 file
-    #[arg(long, value_name = "FILE", group = CREDENTIALS, conflicts_with = "tls_cert_sha256")]
-    pub tls_cert_sha256_file: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    tls_cert_sha256_file: Option<PathBuf>,
     /// Reach every pool through socks5://[USER:PASSWORD@]HOST:PORT. It carries only stratum
-    #[arg(long, value_name = "URL", value_parser = Unquoted(Proxy::from_str))]
-    pub proxy: Option<Proxy>,
-    /// Other miners need it.
-    #[arg(long, short, alias = "algorithm", hide = true)]
-    pub algo: Option<String>,
-}
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
 
-fn login(text: &str) -> Result<String> {
-    check_login(text)?;
-    Ok(label(text)?)
-}
-
-pub fn token(text: &str) -> Result<Secret> {
-    Ok(text.parse::<Secret>()?.checked_as_token()?)
+    #[arg(long, short, visible_aliases = ["algorithm", "algorithm-gpu", "algorithm-cpu"], hide = true)]
+    algo: Option<String>,
+    #[arg(long, hide = true)]
+    coin: Option<String>,
+    #[arg(long, short, hide = true, value_parser = switch)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    keepalive: Option<bool>,
+    #[arg(long, hide = true, value_parser = switch)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    api_enable: Option<bool>,
+    #[arg(long, hide = true)]
+    api_port: Option<String>,
 }

@@ -1,17 +1,16 @@
 //! A node's or pool's address, as people type it.
 
-use anyhow::{Context, Result, bail};
-use lendwatt_client::native::server_url;
-use lendwatt_terminal::server::Url;
+use std::fmt;
 
+use anyhow::{Context, Result, bail, ensure};
 use lendwatt_quantus::upstream::{Address, Pin};
 
 pub const NOTHING_TO_PIN: &str = "stratum+tcp has no certificate to pin; use stratum+tls";
+/// Between the pools of one option. Some miners use the second.
+pub const JOINERS: [char; 2] = [',', '!'];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Protocol {
-    /// It has no scheme.
-    Bare,
     Tcp,
     Tls,
     Quic,
@@ -25,49 +24,55 @@ pub struct ServerUrl {
     pub address: Address,
     /// After a `#`. It takes the place of the common one.
     pub pin: Option<Pin>,
+    /// As it was written.
+    text: String,
 }
 
 impl ServerUrl {
     pub fn parse(text: &str) -> Result<Self> {
-        let (scheme, rest) = text.trim().split_once("://").unwrap_or(("", text));
+        let text = text.trim();
+        let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
         let (address, pin) = rest.split_once('#').map_or((rest, None), |(address, pin)| (address, Some(pin)));
         let protocol = match scheme.to_ascii_lowercase().trim_start_matches("stratum+") {
-            "" => Protocol::Bare,
+            "" if pin.is_some() => Protocol::Tls,
             "tcp" | "stratum" if pin.is_some() => bail!(NOTHING_TO_PIN),
-            "tcp" | "stratum" => Protocol::Tcp,
+            "" | "tcp" | "stratum" => Protocol::Tcp,
             "tls" | "ssl" => Protocol::Tls,
             "quic" => Protocol::Quic,
             _ => bail!("it must begin with stratum+tcp://, stratum+tls:// or quic://, or be just HOST:PORT"),
         };
-        Ok(Self {
-            protocol,
-            address: address.parse()?,
-            pin: pin.map(str::parse).transpose().context("its pin")?,
-        })
+        let address = address.parse()?;
+        let pin = pin.map(str::parse).transpose().context("its pin")?;
+        Ok(Self { protocol, address, pin, text: text.into() })
     }
 
     pub fn of_node(text: &str) -> Result<Self> {
-        match Self::parse(text)? {
-            url @ Self { protocol: Protocol::Bare | Protocol::Quic, .. } => {
-                Ok(Self { protocol: Protocol::Node, ..url })
-            }
-            _ => bail!("a node speaks QUIC. Give a stratum pool with -o"),
-        }
+        let url = Self::parse(text)?;
+        let has_scheme = text.contains("://");
+        ensure!(
+            !has_scheme || url.protocol == Protocol::Quic,
+            "a node speaks QUIC, and this is a stratum pool"
+        );
+        Ok(Self { protocol: Protocol::Node, ..url })
+    }
+
+    pub fn is_node(&self) -> bool {
+        self.protocol == Protocol::Node
+    }
+
+    pub fn speaks_quic(&self) -> bool {
+        matches!(self.protocol, Protocol::Quic | Protocol::Node)
+    }
+
+    /// Whether a secret for `earlier` may be sent here: to the same port of the same host, and no less safely.
+    pub fn stands_for(&self, earlier: &Self) -> bool {
+        let is_as_safe = self.protocol != Protocol::Tcp || earlier.protocol == Protocol::Tcp;
+        self.address == earlier.address && self.speaks_quic() == earlier.speaks_quic() && is_as_safe
     }
 }
 
-/// `--pool` names a relay, unless its scheme or a login shows that it is a pool. So it may be read either way.
-#[derive(Clone)]
-pub struct PoolUrl {
-    pub as_relay: Option<Url>,
-    pub as_pool: Option<ServerUrl>,
-}
-
-impl PoolUrl {
-    pub fn parse(text: &str) -> Result<Self> {
-        match (server_url(text), ServerUrl::parse(text)) {
-            (Err(as_relay), Err(as_pool)) => bail!("for a relay, {as_relay}. For a pool, {as_pool:#}"),
-            (as_relay, as_pool) => Ok(Self { as_relay: as_relay.ok(), as_pool: as_pool.ok() }),
-        }
+impl fmt::Display for ServerUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.text)
     }
 }

@@ -224,7 +224,13 @@ impl Session {
 /// Pools have no code for a share that came too late, only words.
 fn outcome_of_refusal(why: &str) -> ShareOutcome {
     let why = why.to_lowercase();
-    if why.contains("stale") || why.contains("job") { ShareOutcome::Stale } else { ShareOutcome::Refused }
+    let has_expired =
+        why.contains("expired") && ["block", "share", "work "].iter().any(|it| why.contains(it));
+    if why.contains("stale") || why.contains("job") || has_expired {
+        ShareOutcome::Stale
+    } else {
+        ShareOutcome::Refused
+    }
 }
 
 async fn send(
