@@ -288,4 +288,14 @@ mod tests {
         results.extend(vec![json!({ "status": "KEEPALIVED" }); 10]);
         assert_eq!(time_connected(&results).await, 10 * KEEP_ALIVE + IDLE_LIMIT);
     }
+
+    #[test]
+    fn a_late_share_is_stale_in_any_pools_words() {
+        for why in ["Block expired", "Share has expired", "Stale share", "Job not found"] {
+            assert!(outcome_of_refusal(why) == ShareOutcome::Stale, "{why}");
+        }
+        for why in ["Low difficulty share", "Session expired"] {
+            assert!(outcome_of_refusal(why) == ShareOutcome::Refused, "{why}");
+        }
+    }
 }
