@@ -112,9 +112,14 @@ fn give_placed_tokens(
     let quic_servers = servers().filter(|server| server.url.speaks_quic()).count();
     let has_users = stretches.iter().any(|stretch| !stretch.logins.users.is_empty());
     let last = stretches.len() - 1;
-    let follows_quic = |stretch: &Stretch| stretch.servers.iter().any(|server| server.url.speaks_quic());
-    let is_beside_all = !stretches[0].tokens.is_empty()
-        || !stretches[last].tokens.is_empty() && (!has_users || !follows_quic(&stretches[last]));
+    let stands_first = !stretches[0].tokens.is_empty();
+    // The users may then stand before their pools too, though they have been read the other way.
+    if stands_first && quic_servers > 0 && !has_node && !has_one_login {
+        return Err(unclear_token());
+    }
+    let ends_with_quic = stretches[last].servers.iter().any(|server| server.url.speaks_quic());
+    let stands_last = !stretches[last].tokens.is_empty();
+    let is_beside_all = stands_first || stands_last && !(has_users && ends_with_quic);
     if quic_servers <= 1 || tokens.len() <= 1 && (has_node || is_beside_all) {
         return Ok(tokens.last().cloned());
     }

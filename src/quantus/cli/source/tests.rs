@@ -151,6 +151,7 @@ fn what_is_ambiguous_or_cannot_be_meant_is_refused_and_no_secret_is_quoted() {
         ("|| url = 'a:1'; user = 'ann'; password = ['one', 'SECRET']", "a password"),
         ("-o quic://p:1 -o quic://n:2 -u ann --auth-token SECRET", "the token"),
         ("-u ann -o quic://p:1 --auth-token SECRET -o quic://n:2", "the token"),
+        ("--auth-token SECRET -o quic://n:2 -u ann -o quic://p:1", "the token"),
         ("-o quic://p:1 -u ann | AUTH_TOKEN=SECRET", "the token"),
         ("-o quic://p:1 | AUTH_TOKEN=SECRET | user = 'ann'", "the token"),
         ("--node-addr m:1#PIN --auth-token SECRET --node-addr n:2#PIN", "the token"),
