@@ -56,7 +56,7 @@ test("a killed run is not listed", async () => {
 
 test("the keys p, r and q work in a terminal", { skip: process.platform !== "linux" }, async () => {
   await using user = new User();
-  const command = `${PROGRAM} quantus ${ON_ONE_THREAD.join(" ")} --data ${user.data}`;
+  const command = `${PROGRAM} quantus --practice ${ON_ONE_THREAD.join(" ")} --data ${user.data}`;
   await using terminal = new Run(["script", "--quiet", "--return", "--command", command, "/dev/null"], {
     input: "pipe",
   });

@@ -194,7 +194,7 @@ fn upstreams_metrics_are_there_before_a_job_and_add_up_while_one_runs() {
 #[cfg(feature = "wgpu")]
 #[test]
 fn a_gpu_and_the_cpu_mine_together_and_each_has_its_rate() {
-    let run = mine("--gpu-devices 1 --cpu-workers 2 --allow-software --gpu-throttle-ms 4");
+    let run = mine("--practice --gpu-devices 1 --cpu-workers 2 --allow-software --gpu-throttle-ms 4");
     let mut metrics = HashMap::new();
     let both_work = || {
         metrics = scrape(&run);
@@ -223,7 +223,7 @@ fn a_busy_metrics_port_stops_only_a_run_that_asked_for_it() {
     second.has_logged("cannot have port 9900").has_logged("The intensity is 5%.");
 
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    let asked = mine(&format!("--metrics-port {}", taken.local_addr().unwrap().port()));
+    let asked = mine(&format!("--practice --metrics-port {}", taken.local_addr().unwrap().port()));
     asked.exits_with(1).has_logged("could not serve the metrics");
 }
 
