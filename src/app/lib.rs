@@ -1,37 +1,49 @@
 //! `lendwatt app`: the page as a control panel, and a tray icon.
 //!
-//! The work is done by a child process, which is a plain `lendwatt nice` or `lendwatt quantus` that reads its own
-//! settings. So a driver's crash leaves the app standing, and a pause can give back all of a driver's memory.
+//! The work is done by a worker process, which is a workload's own command. So a driver's crash leaves the app
+//! standing, and a pause can give back all of a driver's memory. `supervisor` has the rules for workers, and `driver`
+//! applies them. Nothing here knows any workload: the program lists its own, each as a [`Workload`].
 
 pub mod autostart;
-mod child;
+mod changes;
+mod driver;
+mod ledger;
+mod process;
 mod routes;
-mod shown;
+mod run;
+mod saved_run;
+mod settings_file;
+mod status;
 mod supervisor;
+mod takeover;
 mod tickets;
 mod tray;
-mod wish;
+mod workload;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::ArgMatches;
-use lendwatt_console as console;
-use lendwatt_console::refusal;
+use lendwatt_client::Order;
 use lendwatt_console::signals::Signals;
-use lendwatt_control::keys::{self, Keys};
-use lendwatt_control::{Listing, Order, Orders, Remote, RunFile};
+use lendwatt_console::{self as console, refusal};
+use lendwatt_control::keys::Keys;
+use lendwatt_control::{Listing, Orders, Remote};
 use lendwatt_server::Site;
-use lendwatt_settings::{self as settings, Schema, Settings, Shared};
+use lendwatt_settings::{Schema, Shared};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, watch};
 
-use child::Launcher;
+use driver::Driver;
+use process::Launcher;
 use routes::Panel;
-use supervisor::Supervisor;
+use settings_file::{SettingsFile, SettingsPlace};
+pub use status::AppStatus;
+use status::Status;
+use takeover::Claim;
 use tickets::Tickets;
+pub use workload::Workload;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -52,82 +64,85 @@ pub struct Options {
     at_login: bool,
 }
 
-pub fn run(options: Options, shared: Shared, schema: Schema, matches: &ArgMatches) -> Result<()> {
-    let (data, runtime) =
-        (shared.data_folder()?, tokio::runtime::Builder::new_current_thread().enable_all().build()?);
-    let Some(file) = reserve_or_open(&options, &shared, &runtime)? else { return Ok(()) };
-    let settings_file = shared.settings_file().expect("there is a data folder");
-    Settings::read(&settings_file, &schema).map_err(refusal)?;
+pub fn run(
+    options: Options,
+    shared: Shared,
+    workloads: Vec<Workload>,
+    schema: Schema,
+    matches: &ArgMatches,
+) -> Result<()> {
+    let data = shared.data_folder()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    if let Some(running) = takeover::app_to_keep(&data) {
+        return show_running(&options, &running, &runtime);
+    }
+
+    // Whatever would stop this app is found before an older one is ended for it.
+    let given = lendwatt_settings::given(schema.program(), matches, &["json", "log-file"]);
+    let launcher = Launcher::new(given, &schema)?;
+    let place = SettingsPlace { path: shared.settings_file().expect("there is a data folder"), schema };
+    match place.read() {
+        // No one would read the error. The tray and the page show it, and the work goes on once it is mended.
+        Err(why) if options.at_login => tracing::error!("{why}"),
+        settings => _ = settings.map_err(refusal)?,
+    }
     let site = Site::new(options.site.clone()).map_err(refusal)?;
     let page = site.index().ok_or_else(|| {
         refusal("this program was built without the page. Use a release, or give --site DIR")
     })?;
+    let run_file = match runtime.block_on(takeover::claim(&data))? {
+        Claim::Reserved(file) => file,
+        Claim::Running(running) => return show_running(&options, &running, &runtime),
+    };
+    autostart::follow_program(&shared);
 
-    let remote = runtime
-        .block_on(Remote::bind(options.listen.unwrap_or(0)))
-        .context("could not listen on that port")?;
-    let (listing, signals) = (remote.listing.clone(), runtime.block_on(async { Signals::listen() })?);
-    let ((orders, given), (requests, asked)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let launcher = Launcher::new(
-        settings::given(schema.program(), matches, &["json", "log-file"]),
-        settings_file,
-        schema,
-    )?;
-    let supervisor = Supervisor::new(&data, launcher.clone());
-    let (shown, tickets) = (supervisor.shown(), Arc::new(Tickets::new(listing.clone())));
+    let remote = Remote::bind(options.listen.unwrap_or(0)).context("could not listen on that port")?;
+    let listing = remote.listing.clone();
+    let tickets = Arc::new(Tickets::new(listing.clone()));
+    let file = SettingsFile::open(place.clone());
+    let driver = Driver::new(data.clone(), &workloads, launcher.clone(), file, shared.choice().threads);
+    let status = driver.handle().status;
     let panel = Panel {
         data,
+        workloads,
         launcher,
-        shown: shown.clone(),
-        requests,
+        settings: place.into(),
+        driver: driver.handle(),
         tickets: tickets.clone(),
         autostart: autostart::entry(&shared)?,
     };
-    runtime.block_on(async {
+    let (order_sender, orders) = mpsc::unbounded_channel();
+    let signals = {
+        let _in_runtime = runtime.enter();
         let (private, open) = panel.routes(site, &page);
-        let shown = shown.clone();
+        let status = status.clone();
         remote.serve(
-            Arc::new(move || Some(shown.borrow().status.to_string())),
-            orders.clone(),
+            Arc::new(move || Some(status.borrow().event().to_string())),
+            order_sender.clone(),
             private,
             open,
-        );
-    });
-    file.publish(&listing).context("could not keep the app's key")?;
+        )?;
+        Signals::listen()?
+    };
+    run_file.publish(&listing).context("could not keep the app's key")?;
 
     announce(&options, &listing, || tickets.new_url())?;
-    let keys = Keys::listen(orders.clone());
-    keys.iter().for_each(|_| tracing::info!("{}", keys::HINT));
+    let _keys = Keys::listen(order_sender.clone());
     tracing::info!(
         "It goes on when the page is closed. To stop it, use Quit on the page, or run `lendwatt stop`."
     );
-    let work = move || runtime.block_on(supervisor.run(given, asked, signals));
+    let work = move || runtime.block_on(driver.run(orders, signals));
     if options.no_tray {
-        work()
+        work();
     } else {
-        with_tray(work, shown, orders, tickets)
+        with_tray(work, status, order_sender, tickets);
     }
     Ok(())
 }
 
-/// `None` if an app is running already, whose page has then been opened.
-fn reserve_or_open(options: &Options, shared: &Shared, runtime: &Runtime) -> Result<Option<RunFile>> {
-    let data = shared.data_folder()?;
-    // The other may be just starting or ending.
-    for _ in 0..100 {
-        let reserved = RunFile::reserve(&data, RunFile::APP)
-            .with_context(|| format!("could not use {}", data.display()))?;
-        if reserved.is_some() {
-            return Ok(reserved);
-        }
-        if let Some(listing) = Listing::of(&data, RunFile::APP) {
-            tracing::info!("The app is running already.");
-            return announce(options, &listing, || runtime.block_on(listing.post("/app/ticket")))
-                .map(|()| None);
-        }
-        std::thread::sleep(Duration::from_millis(100));
-    }
-    bail!("another app holds {}, and does not answer", data.display())
+fn show_running(options: &Options, running: &Listing, runtime: &Runtime) -> Result<()> {
+    tracing::info!("The app is running already.");
+    announce(options, running, || runtime.block_on(running.post("/app/ticket")))
 }
 
 fn announce(options: &Options, listing: &Listing, new_url: impl FnOnce() -> Result<String>) -> Result<()> {
@@ -149,15 +164,16 @@ fn announce(options: &Options, listing: &Listing, new_url: impl FnOnce() -> Resu
 fn open_page(url: &str) {
     // A browser for the terminal would take it over.
     let has_desktop = !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].iter().any(|it| std::env::var_os(it).is_some());
+        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].iter().any(|name| std::env::var_os(name).is_some());
     if !has_desktop || webbrowser::open(url).is_err() {
         tracing::warn!("No browser could be opened. Open the address yourself.");
     }
 }
 
+/// The tray needs the main thread, so the work gets another.
 fn with_tray(
     work: impl FnOnce() + Send + 'static,
-    shown: watch::Receiver<shown::Shown>,
+    status: watch::Receiver<Status>,
     orders: Orders,
     tickets: Arc<Tickets>,
 ) {
@@ -166,9 +182,12 @@ fn with_tray(
         tray::Choice::Pause => _ = orders.send(Order::Pause),
         tray::Choice::Resume => _ = orders.send(Order::Resume),
         tray::Choice::Quit => _ = orders.send(Order::Leave),
-        tray::Choice::Open => tickets.new_url().into_iter().for_each(|url| open_page(&url)),
+        tray::Choice::Open => match tickets.new_url() {
+            Ok(url) => open_page(&url),
+            Err(why) => tracing::warn!("The page cannot be opened: {why:#}."),
+        },
     };
-    if let Err(why) = tray::show(shown, on_choice) {
+    if let Err(why) = tray::show(status, on_choice) {
         tracing::warn!("There is no tray icon: {why:#}.");
     }
     let _ = working.join();

@@ -5,30 +5,33 @@ mod admin;
 #[cfg(feature = "server")]
 mod embedded;
 mod environment;
+mod failure;
 #[cfg(feature = "server")]
 mod serve;
 #[cfg(feature = "server")]
 mod status;
 mod workloads;
 
-use std::io::{Write, stderr, stdout};
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
-#[cfg(feature = "server")]
-use clap::ArgMatches;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+#[cfg(feature = "server")]
+use lendwatt_client::Order;
 use lendwatt_console::output;
 #[cfg(feature = "server")]
 use lendwatt_console::refusal;
-use lendwatt_console::{self as console, Level, Style, Usage};
+use lendwatt_console::{Level, Style};
 #[cfg(feature = "server")]
-use lendwatt_control::{Order, commands::give};
+use lendwatt_control::commands::give;
 use lendwatt_offline::{self as offline, trials};
 #[cfg(feature = "server")]
 use lendwatt_settings::{Layers, Settings};
-use lendwatt_settings::{Refusal, Schema, Shared, command_line};
+use lendwatt_settings::{Schema, Shared, command_line};
+#[cfg(feature = "server")]
+use lendwatt_terminal::worker;
 use workloads::benchmarks;
 
 /// Lends spare compute to a search that you choose.
@@ -112,13 +115,11 @@ fn main() -> ExitCode {
     unsafe {
         environment::prepare();
     }
-    let code = run_to_end().unwrap_or_else(|error| {
-        console::tell_supervisor(&format!("{error:#}"));
-        let is_usage = error.is::<Usage>() || error.is::<Refusal>();
-        let code = if is_usage { ExitCode::from(2) } else { ExitCode::FAILURE };
-        output::ERR.send(move || drop(writeln!(stderr(), "error: {error:#}")));
-        code
-    });
+    let schema = schema();
+    let code = match command_line::parse(schema.program(), std::env::args_os().collect()) {
+        Ok(matches) => run_to_end(&matches, schema).unwrap_or_else(|error| failure::report(&error, &matches)),
+        Err(error) => failure::report_arguments(&error),
+    };
     output::flush();
     code
 }
@@ -133,8 +134,11 @@ fn schema() -> Schema {
 }
 
 #[cfg(feature = "server")]
-fn read_settings(shared: &Shared, schema: &Schema) -> Result<Settings> {
+fn read_settings(shared: &Shared, matches: &ArgMatches, schema: &Schema) -> Result<Settings> {
     let file = shared.settings_file().unwrap_or_default();
+    if worker::is_worker(matches) {
+        return Settings::parse(&file, worker::read_settings()?, schema).map_err(refusal);
+    }
     if shared.config.is_some() && !file.exists() {
         return Err(refusal(format!("there is no file {}", file.display())));
     }
@@ -147,7 +151,7 @@ fn add_settings(arguments: &mut Arguments, matches: &ArgMatches, schema: &Schema
     let Some((command, flags)) = matches.subcommand().filter(|(name, _)| schema.has_table(name)) else {
         return Ok(());
     };
-    let settings = read_settings(&arguments.shared, schema)?;
+    let settings = read_settings(&arguments.shared, matches, schema)?;
     let variable = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
     let layers = Layers::new(command, flags, variable, &settings)?;
     match &mut arguments.task {
@@ -161,20 +165,21 @@ fn add_settings(arguments: &mut Arguments, matches: &ArgMatches, schema: &Schema
     Ok(())
 }
 
-fn run_to_end() -> Result<ExitCode> {
-    let schema = schema();
-    let matches =
-        command_line::parse(schema.program(), std::env::args_os().collect()).unwrap_or_else(|why| why.exit());
+fn run_to_end(
+    matches: &ArgMatches,
+    #[cfg_attr(not(feature = "server"), expect(unused_variables, reason = "no command has settings"))] schema: Schema,
+) -> Result<ExitCode> {
     #[cfg_attr(not(feature = "server"), expect(unused_mut, reason = "no command has settings"))]
-    let mut arguments = Arguments::from_arg_matches(&matches)?;
+    let mut arguments = Arguments::from_arg_matches(matches)?;
     #[cfg(feature = "server")]
-    add_settings(&mut arguments, &matches, &schema)?;
+    add_settings(&mut arguments, matches, &schema)?;
     // Its tray needs the main thread.
     #[cfg(feature = "app")]
     if let Task::App(options) = arguments.task {
         arguments.shared.open_console(Level::from_environment().unwrap_or(Level::Info), Style::Log)?;
         arguments.shared.make_data_folder_private();
-        return lendwatt_app::run(options, arguments.shared, schema, &matches).map(|()| ExitCode::SUCCESS);
+        lendwatt_app::run(options, arguments.shared, workloads::Contribute::for_app(), schema, matches)?;
+        return Ok(ExitCode::SUCCESS);
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ending = runtime.block_on(run(arguments));

@@ -9,30 +9,53 @@ use lendwatt_client::{DAYS_KEPT, History, Totals};
 use lendwatt_console as console;
 use lendwatt_console::figures::{counted, scaled};
 use lendwatt_control::commands::statuses;
+use lendwatt_control::link::Fields;
 use lendwatt_nice::KeptFind;
 use lendwatt_settings::Shared;
-use serde_json::json;
+use serde::Serialize;
 
 const DAYS_LISTED: usize = 7;
 const FINDS_LISTED: usize = 5;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
+/// What a `status` event gains.
+#[derive(Serialize)]
+struct WithHistory<'a> {
+    #[serde(flatten)]
+    event: Fields,
+    history: Past<'a>,
+}
+
+#[derive(Serialize)]
+struct Past<'a> {
+    work: &'a BTreeMap<String, History>,
+    finds: &'a [KeptFind],
+    best: &'a Option<KeptFind>,
+}
+
 pub async fn run(shared: &Shared) -> Result<()> {
-    let (store, runs) = (Folder::new(&shared.data_folder()?), statuses(shared).await);
-    let (histories, (mut finds, _)) = (History::all(&store).await?, lendwatt_nice::finds(&store).await?);
+    let runs = statuses(shared).await;
+    let store = Folder::new(&shared.data_folder()?);
+    let histories = History::all(&store).await?;
+    let best = lendwatt_nice_cli::best::read(&store).await;
+    let (mut finds, _) = lendwatt_nice::finds(&store).await?;
     finds.sort_by(|left, right| right.date.cmp(&left.date));
     let latest = &finds[..finds.len().min(FINDS_LISTED)];
-    for (event, words) in runs.iter().flatten() {
+    for run in runs.iter().flatten() {
         if shared.json {
-            // As text, since a generic value would round the event's large numbers.
-            let history = json!({ "work": histories, "finds": latest });
-            console::print(format!("{},\"history\":{history}}}", event.strip_suffix('}').unwrap_or(event)));
+            let history = Past { work: &histories, finds: latest, best: &best };
+            let event = serde_json::from_str(&run.event)?;
+            console::print(serde_json::to_string(&WithHistory { event, history })?);
         } else {
-            words.iter().cloned().for_each(console::print);
+            run.lines.iter().cloned().for_each(console::print);
         }
     }
     if !shared.json {
         describe(&histories, latest, finds.len()).into_iter().for_each(console::print);
+        if let Some(KeptFind { base, number, num_uniques, .. }) = best {
+            console::print(String::new());
+            console::print(format!("The best find: {number} has {num_uniques} of base {base}'s digits"));
+        }
     }
     runs.map(drop)
 }

@@ -23,6 +23,11 @@ macro_rules! workloads {
                 match self { $(Self::$name(options) => layers.fill_in(options)),* }
             }
 
+            #[cfg(feature = "app")]
+            pub fn for_app() -> Vec<lendwatt_app::Workload> {
+                vec![$(lendwatt_app::Workload::of::<$workload::Presenter>()),*]
+            }
+
             pub async fn run(self, shared: Shared) -> Result<std::process::ExitCode> {
                 let embed = |data| Box::pin(crate::embedded::start(data)) as _;
                 match self { $(Self::$name(options) => $workload::contribute::run(*options, shared, embed).await),* }

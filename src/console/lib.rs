@@ -59,8 +59,8 @@ pub enum Style {
     Log,
     /// A log, with a live status below it if this is a terminal.
     Live,
-    /// The app, which shows the errors too.
-    Supervised,
+    /// The app, which reads standard output as its own, and adds the time to each line of the log.
+    Worker,
 }
 
 struct Console {
@@ -75,6 +75,7 @@ static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
 
 /// Sends this program's `tracing` events to standard error. Only the first call counts.
 pub fn open(level: Level, style: Style, is_json: bool, log_file: Option<&Path>) -> Result<()> {
+    let is_json = is_json && style != Style::Worker;
     let is_live = style == Style::Live && !is_json && stderr().is_terminal();
     let template = ProgressStyle::with_template("{msg}").expect("the template is valid");
     let status_line = is_live.then(|| ProgressBar::no_length().with_style(template));
@@ -83,8 +84,12 @@ pub fn open(level: Level, style: Style, is_json: bool, log_file: Option<&Path>) 
         log_file::open(path)
             .map_err(|why| refusal(format!("{} cannot be written: {why}", path.display())))?;
     }
-    let level =
-        [LevelFilter::ERROR, LevelFilter::WARN, LevelFilter::INFO, LevelFilter::DEBUG][level as usize];
+    let level = match level {
+        Level::Error => LevelFilter::ERROR,
+        Level::Warn => LevelFilter::WARN,
+        Level::Info => LevelFilter::INFO,
+        Level::Debug => LevelFilter::DEBUG,
+    };
     let _ = tracing_subscriber::registry()
         .with(Targets::new().with_target("lendwatt", level))
         .with(Log)
@@ -103,14 +108,19 @@ impl<S: Subscriber> Layer<S> for Log {
             _ if LevelFilter::current() == LevelFilter::DEBUG => Some(line),
             _ => unless_flooding(&line),
         };
-        line.into_iter().for_each(write_to_log);
+        if let Some(line) = line {
+            log(line);
+        }
     }
 }
 
-/// Work goes on if standard error is closed.
-fn write_to_log(line: String) {
+/// At every level, and however many such lines come. Work goes on if standard error is closed.
+pub fn log(line: String) {
     log_file::write(&line);
-    let line = if console().style == Style::Brief { line } else { with_time(&line) };
+    let line = match console().style {
+        Style::Brief | Style::Worker => line,
+        Style::Log | Style::Live => with_time(&line),
+    };
     ERR.send(move || drop(write_line(stderr(), &line)));
 }
 
@@ -118,15 +128,8 @@ pub fn with_time(line: &str) -> String {
     format!("{} {line}", jiff::ZonedDateTime::now().strftime("%T"))
 }
 
-pub fn is_supervised() -> bool {
-    CONSOLE.get().is_some_and(|console| console.style == Style::Supervised)
-}
-
-/// Of an error that anyone else reads on standard error alone.
-pub fn tell_supervisor(message: &str) {
-    if is_supervised() {
-        print_event("error", serde_json::json!({ "message": message }));
-    }
+pub fn is_worker() -> bool {
+    console().style == Style::Worker
 }
 
 fn console() -> &'static Console {
@@ -168,7 +171,7 @@ pub fn has_lost_reader() -> bool {
 pub fn shout(line: &str) {
     let rule = "*".repeat(line.chars().count() + 8);
     for line in [&rule, &format!("*** {line} ***"), &rule] {
-        write_to_log(line.clone());
+        log(line.clone());
     }
     if stderr().is_terminal() {
         ERR.send(|| drop(stderr().write_all(b"\x07")));
@@ -184,26 +187,31 @@ pub fn print(line: String) {
     });
 }
 
-/// These fields as one line of JSON, after `event`.
-pub fn event_line(event: &str, fields: impl Serialize) -> String {
+/// An object with these fields, after `event`.
+pub fn event<Fields: Serialize>(event: &'static str, fields: Fields) -> impl Serialize {
     #[derive(Serialize)]
-    struct Line<'a, Fields> {
-        event: &'a str,
+    struct Labelled<Fields> {
+        event: &'static str,
         #[serde(flatten)]
         fields: Fields,
     }
-    serde_json::to_string(&Line { event, fields }).expect("events are plain records")
+    Labelled { event, fields }
+}
+
+pub fn event_line(name: &'static str, fields: impl Serialize) -> String {
+    serde_json::to_string(&event(name, fields)).expect("events are plain records")
 }
 
 /// Only with `--json`.
-pub fn print_event(event: &str, fields: impl Serialize) {
+pub fn print_event(event: &'static str, fields: impl Serialize) {
     if is_json() {
         print(event_line(event, fields));
     }
 }
 
 fn write_line(mut stream: impl Write + IsTerminal, line: &str) -> io::Result<()> {
-    let status_line = console().status_line.as_ref().filter(|_| stream.is_terminal());
+    let status_line =
+        CONSOLE.get().and_then(|console| console.status_line.as_ref()).filter(|_| stream.is_terminal());
     let mut write = || stream.write_all(plain_line(line).as_bytes());
     match status_line {
         Some(status_line) => status_line.suspend(write),

@@ -95,7 +95,8 @@ impl FloodLimit {
         if *count == MAX_ALIKE {
             return None;
         }
-        (*count, self.total) = (*count + 1, self.total + 1);
+        *count += 1;
+        self.total += 1;
         let is_last = *count == MAX_ALIKE || self.total == MAX_IN_ALL;
         Some(if is_last {
             format!("{line} (More like this are left out for a minute.)")
@@ -123,7 +124,8 @@ mod tests {
 
     #[test]
     fn a_writer_that_is_stuck_holds_up_no_one() {
-        let (writer, (_release, stuck)) = (Writer::spawn(), mpsc::channel::<()>());
+        let writer = Writer::spawn();
+        let (_release, stuck) = mpsc::channel::<()>();
         writer.send(move || _ = stuck.recv());
         (0..2 * MAX_WAITING_LINES).for_each(|_| writer.send(|| ()));
         assert!(writer.is_behind() && writer.dropped.load(SeqCst) >= MAX_WAITING_LINES);

@@ -4,13 +4,15 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use futures_util::future::join_all;
+use lendwatt_client::Order;
 use lendwatt_client::native::tls;
-use reqwest::{Method, StatusCode};
-use serde_json::Value;
-
-use crate::{Listing, Order};
 use lendwatt_console as console;
-use lendwatt_settings::Shared;
+use lendwatt_settings::{Problem, Shared};
+use reqwest::{Method, StatusCode};
+use serde::Deserialize;
+
+use crate::Listing;
 
 /// A run gives up on saving after 20 s.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -38,6 +40,61 @@ impl Listing {
     pub async fn post(&self, path: &str) -> Result<String> {
         self.call(Method::POST, path).await
     }
+
+    /// After `Leave`, it returns once the run has ended. `name` is the one that it is listed under in `data`.
+    pub async fn give(&self, order: Order, data: &Path, name: &str) -> Result<()> {
+        let route = serde_json::to_value(order)?;
+        let reply = self.post(&format!("/run/{}", route.as_str().unwrap_or_default())).await;
+        if order != Order::Leave {
+            return reply.map(drop);
+        }
+        // A run may end before its reply has left, so only its end counts.
+        let began = Instant::now();
+        while Listing::of(data, name).is_some_and(|listed| listed.key == self.key) {
+            ensure!(began.elapsed() < TIMEOUT, "the run in process {} has not ended", self.process);
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+        Ok(())
+    }
+}
+
+pub struct RunStatus {
+    /// The run's latest `status` event.
+    pub event: String,
+    /// The same in words.
+    pub lines: Vec<String>,
+}
+
+/// The parts of a `status` event that are put in words.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Summary {
+    message: String,
+    error: Option<String>,
+    settings_problems: Vec<Problem>,
+    figures: Vec<String>,
+    credited: Option<String>,
+    version: Option<String>,
+}
+
+impl Summary {
+    fn details(self) -> Vec<String> {
+        let mut details = Vec::from_iter(self.error);
+        details.extend(self.settings_problems.iter().map(not_in_effect));
+        if !self.figures.is_empty() {
+            details.push(self.figures.join(" | "));
+        }
+        details.extend(self.credited.map(|name| format!("Credited: {name}")));
+        details.extend(self.version.map(|version| format!("Version: {version}")));
+        details
+    }
+}
+
+/// For a reader who has no control to see it beside.
+pub fn not_in_effect(Problem { key, line, message, .. }: &Problem) -> String {
+    let place = Vec::from_iter(line.map(|line| format!("line {line}")).into_iter().chain(key.clone()));
+    let place = if place.is_empty() { String::new() } else { format!(" ({})", place.join(", ")) };
+    format!("A change of settings is not in effect{place}: {message}")
 }
 
 fn runs(data: &Path) -> Result<Vec<(String, Listing)>> {
@@ -46,46 +103,33 @@ fn runs(data: &Path) -> Result<Vec<(String, Listing)>> {
     Ok(runs)
 }
 
-/// Each run's latest event, and the same in words.
-pub async fn statuses(shared: &Shared) -> Result<Vec<(String, Vec<String>)>> {
+pub async fn statuses(shared: &Shared) -> Result<Vec<RunStatus>> {
     let mut statuses = Vec::new();
     for (name, run) in runs(&shared.data_folder()?)? {
-        let line = run.call(Method::GET, "/run/status").await?;
-        let status: Value = line.parse()?;
-        let text = |key: &str| status[key].as_str().unwrap_or_default();
-        let figures =
-            Vec::from_iter(status["figures"].as_array().into_iter().flatten().filter_map(Value::as_str));
-        let credit = status["credited"].as_str().map(|name| format!("Credited: {name}"));
-        let details = [figures.join(" | ")].into_iter().chain(credit).filter(|it| !it.is_empty());
-        let heading = format!("{}, process {}: {}", command_of(&name), run.process, text("message"));
-        statuses.push((line, [heading].into_iter().chain(details.map(|it| format!("  {it}"))).collect()));
+        let event = run.call(Method::GET, "/run/status").await?;
+        let summary: Summary = serde_json::from_str(&event)?;
+        let mut lines = vec![format!("{}: {}", title(&name, &run), summary.message)];
+        lines.extend(summary.details().iter().map(|detail| format!("  {detail}")));
+        statuses.push(RunStatus { event, lines });
     }
     Ok(statuses)
 }
 
-/// Every run is told, even if one does not answer. After `Leave`, it returns once they have ended.
+/// Every run is told at once, so that one which is slow holds up no other.
 pub async fn give(order: Order, done: &str, shared: &Shared) -> Result<()> {
-    let (data, mut outcome) = (shared.data_folder()?, Ok(()));
-    let path = format!("/run/{}", serde_json::to_value(order)?.as_str().unwrap_or_default());
-    for (name, run) in runs(&data)? {
-        let tell = async {
-            let (told, began) = (run.post(&path).await, Instant::now());
-            while order == Order::Leave && Listing::of(&data, &name).is_some() {
-                ensure!(began.elapsed() < TIMEOUT, "the run in process {} has not ended", run.process);
-                tokio::time::sleep(POLL_INTERVAL).await;
-            }
-            // A run may end before its reply has left.
-            if order == Order::Leave { Ok(()) } else { told.map(drop) }
-        };
-        match tell.await {
-            Ok(()) if shared.json => {}
-            Ok(()) => console::print(format!("{}, process {}: {done}.", command_of(&name), run.process)),
-            Err(why) => outcome = Err(why),
+    let data = shared.data_folder()?;
+    let runs = runs(&data)?;
+    let tell = async |(name, run): &(String, Listing)| {
+        run.give(order, &data, name).await?;
+        if !shared.json {
+            console::print(format!("{}: {done}.", title(name, run)));
         }
-    }
-    outcome
+        Ok(())
+    };
+    join_all(runs.iter().map(tell)).await.into_iter().collect()
 }
 
-fn command_of(name: &str) -> &str {
-    name.split('-').next().unwrap_or(name)
+fn title(name: &str, run: &Listing) -> String {
+    let command = name.split('-').next().unwrap_or(name);
+    format!("{command}, process {}", run.process)
 }

@@ -1,18 +1,12 @@
-//! The keys p, r and q in a terminal, and the app's orders on standard input.
+//! The keys p, r and q in a terminal.
 
 use std::io::{IsTerminal, stdin};
 
-use crate::{Order, Orders};
+use lendwatt_client::Order;
 
-pub const HINT: &str = "Press p to pause, r to resume, or q to save and quit.";
+use crate::Orders;
 
-/// One on each line. If the app dies, its runs must not go on unseen.
-pub fn take_orders_from_input(orders: Orders) {
-    std::thread::spawn(move || {
-        let given = stdin().lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok());
-        given.chain([Order::Leave]).try_for_each(|order| orders.send(order))
-    });
-}
+const HINT: &str = "Press p to pause, r to resume, or q to save and quit.";
 
 /// The terminal is put back as it was when this is dropped.
 pub struct Keys(());
@@ -20,7 +14,10 @@ pub struct Keys(());
 impl Keys {
     /// `None` unless standard input is a terminal.
     pub fn listen(orders: Orders) -> Option<Self> {
-        stdin().is_terminal().then_some(())?;
+        if !stdin().is_terminal() {
+            return None;
+        }
+        tracing::info!("{HINT}");
         std::thread::spawn(move || {
             while let Some(key) = terminal::next_key() {
                 let order = match key.to_ascii_lowercase() {
@@ -84,7 +81,8 @@ mod terminal {
             }
             // Each time, since a shell puts its own modes back after Ctrl-Z.
             take_keys_at_once()?;
-            let (input, mut key) = (stdin(), [0]);
+            let input = stdin();
+            let mut key = [0];
             let timeout = Timespec::try_from(CHECK_INTERVAL).ok();
             if poll(&mut [PollFd::new(&input, PollFlags::IN)], timeout.as_ref()) == Ok(1)
                 && is_in_foreground()
@@ -95,7 +93,8 @@ mod terminal {
     }
 
     fn take_keys_at_once() -> Option<()> {
-        let (mut kept, mut modes) = (MODES.lock().ok()?, tcgetattr(stdin()).ok()?);
+        let mut kept = MODES.lock().ok()?;
+        let mut modes = tcgetattr(stdin()).ok()?;
         match *kept {
             Modes::Untouched => *kept = Modes::ChangedFrom(modes.clone()),
             Modes::ChangedFrom(_) => {}

@@ -5,36 +5,24 @@
 pub mod commands;
 mod guard;
 pub mod keys;
+pub mod link;
 mod run_file;
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Router, middleware};
-use serde::{Deserialize, Serialize};
-use tokio::net::TcpListener;
+use lendwatt_client::Order;
 use tokio::sync::mpsc;
 
 pub use guard::new_key;
-pub use run_file::{Listing, RunFile};
+pub use run_file::{Listing, Program, RunFile};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Order {
-    Pause,
-    Resume,
-    /// Take no new work, and deliver what is in hand.
-    Finish,
-    /// Compute no more, and deliver what is finished.
-    Stop,
-    /// Save what is in hand, and end the process.
-    Leave,
-    TryNow,
-}
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub type Orders = mpsc::UnboundedSender<Order>;
 /// Gives the latest `status` event, once there is one.
@@ -55,15 +43,26 @@ pub struct Remote {
 
 impl Remote {
     /// Port 0 picks a free one.
-    pub async fn bind(port: u16) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
-        let listing =
-            Listing { port: listener.local_addr()?.port(), key: new_key()?, process: std::process::id() };
+    pub fn bind(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        listener.set_nonblocking(true)?;
+        let listing = Listing {
+            port: listener.local_addr()?.port(),
+            key: new_key()?,
+            process: std::process::id(),
+            program: Some(Program::this()),
+        };
         Ok(Self { listener, listing })
     }
 
     /// Only the `open` routes need no key.
-    pub fn serve(self, latest: LatestStatus, orders: Orders, private: Router, open: Router) {
+    pub fn serve(
+        self,
+        latest: LatestStatus,
+        orders: Orders,
+        private: Router,
+        open: Router,
+    ) -> io::Result<()> {
         let order = async move |Path(order): Path<Order>| match orders.send(order) {
             Ok(()) => StatusCode::NO_CONTENT,
             Err(_) => StatusCode::SERVICE_UNAVAILABLE,
@@ -74,9 +73,10 @@ impl Remote {
             .route_layer(middleware::from_fn_with_state(self.listing.key, guard::require_key))
             .merge(open)
             .layer(middleware::from_fn(guard::require_own_site));
+        let listener = tokio::net::TcpListener::from_std(self.listener)?;
         tokio::spawn(
-            axum::serve(self.listener, routes.into_make_service_with_connect_info::<SocketAddr>())
-                .into_future(),
+            axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).into_future(),
         );
+        Ok(())
     }
 }

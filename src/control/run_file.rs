@@ -14,6 +14,21 @@ pub struct Listing {
     pub port: u16,
     pub key: String,
     pub process: u32,
+    /// 0.2.0 leaves it out.
+    pub program: Option<Program>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Program {
+    pub version: String,
+    pub path: String,
+}
+
+impl Program {
+    pub fn this() -> Self {
+        let path = std::env::current_exe().and_then(fs::canonicalize).unwrap_or_default();
+        Self { version: crate::VERSION.into(), path: path.to_string_lossy().into() }
+    }
 }
 
 impl Listing {

@@ -20,6 +20,8 @@ pub struct Choice {
     pub most_gpus: Option<usize>,
     /// If given, this many also work beside the GPUs. With 0, the CPU is never used.
     pub threads: Option<usize>,
+    /// The pace may add threads beside the GPUs, though none work there at first.
+    pub threads_may_change: bool,
     pub allow_software: bool,
     /// Use an integrated GPU beside a discrete one too.
     pub allow_integrated: bool,

@@ -4,16 +4,17 @@ use super::card_api::CardApi;
 use super::cards::{Card, Inventory};
 use super::cpu::thread::{Thread, cores};
 use super::{Backend, Choice, NativeWork, cpu};
-use lendwatt_engine::{DeviceOpener, DeviceSlot, FallbackGroup, Work};
+use lendwatt_engine::{DeviceOpener, DeviceSlot, FallbackGroup, Fault, Work};
 
 impl Choice {
     pub fn groups<W: NativeWork>(&self) -> Vec<FallbackGroup<W>> {
         let mut groups = Vec::new();
         if self.wants_gpus() {
-            let helps = self.threads.is_some_and(|threads| threads > 0) && self.kernel.is_none();
+            let helpers = self.threads.unwrap_or(0);
+            let helps = (helpers > 0 || self.threads_may_change) && self.kernel.is_none();
             let slots_for = |cards: Vec<Card>| {
                 let gpus = cards.iter().map(|card| self.gpu(card));
-                gpus.chain(helps.then(|| self.cpu())).collect()
+                gpus.chain(helps.then(|| self.cpu(helpers))).collect()
             };
             match self.cards(Inventory::of_this_machine()) {
                 Ok(card_groups) => groups.extend(card_groups.into_iter().map(slots_for)),
@@ -21,9 +22,20 @@ impl Choice {
             }
         }
         if self.accepts_cpu() {
-            groups.push(vec![self.cpu()]);
+            groups.push(vec![self.cpu(self.threads.unwrap_or(cpu::default_threads(cores())))]);
         }
         groups
+    }
+
+    /// Whether this machine has what is named, as far as can be told with no device opened.
+    pub fn check(&self) -> Result<(), Fault> {
+        if self.wants_gpus() && !self.accepts_cpu() {
+            self.cards(Inventory::of_this_machine())?;
+        } else if self.backend != Backend::Reference {
+            let kernels = cpu::simd_levels().into_iter().map(|(name, _)| name).collect();
+            super::kernels_named(kernels, self.kernel.as_deref())?;
+        }
+        Ok(())
     }
 
     fn gpu<W: NativeWork>(&self, card: &Card) -> DeviceSlot<W> {
@@ -37,15 +49,14 @@ impl Choice {
                 }
                 _ => {
                     drop((api, place, choice));
-                    DeviceOpener::closed(label, lendwatt_engine::Fault::Unavailable("this program was built without GPU support".into()))
+                    DeviceOpener::closed(label, Fault::Unavailable("this program was built without GPU support".into()))
                 }
             }
         };
         DeviceSlot::Gpu(card.apis.iter().map(opener).collect())
     }
 
-    fn cpu<W: Work>(&self) -> DeviceSlot<W> {
-        let threads = self.threads.unwrap_or(cpu::default_threads(cores()));
+    fn cpu<W: Work>(&self, threads: usize) -> DeviceSlot<W> {
         let prepare = self.prepare_thread.unwrap_or(|| ());
         if self.backend == Backend::Reference {
             return cpu::slot("reference", "reference", threads, move || {

@@ -1,14 +1,15 @@
-//! When a run pauses by itself, so as to be a good guest on someone's computer.
+//! The rules by which a run pauses by itself, to stay out of its user's way.
 
 mod hours;
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use jiff::civil::Time;
 use lendwatt_devices::Choice;
 use lendwatt_devices::cards::{Card, Inventory};
 use lendwatt_input::{InputError, switch, whole_number_within};
+use lendwatt_settings::Refusal;
 use starship_battery::State;
 use tokio::sync::watch;
 
@@ -79,10 +80,13 @@ impl Machine for ThisMachine {
 impl PauseOptions {
     /// Gives the reason to pause, if there is one, from now on. It fails if this machine cannot honour an option.
     pub async fn watch(&self, choice: &Choice) -> Result<watch::Receiver<Option<String>>> {
-        let watches_cards = self.max_temperature.is_some() && choice.wants_gpus();
-        let groups = watches_cards.then(|| choice.cards(Inventory::of_this_machine()).ok()).flatten();
-        let (options, machine) =
-            (self.clone(), ThisMachine(groups.into_iter().flatten().next().unwrap_or_default()));
+        let mut cards = Vec::new();
+        if self.max_temperature.is_some() && choice.wants_gpus() {
+            let groups = choice.cards(Inventory::of_this_machine()).unwrap_or_default();
+            cards = groups.into_iter().next().unwrap_or_default();
+        }
+        let machine = ThisMachine(cards);
+        let options = self.clone();
         // The sensors can be slow to answer, so a thread of their own asks them.
         let start = move || {
             options.check(&machine)?;
@@ -104,15 +108,17 @@ impl PauseOptions {
         self.idle_minutes.filter(|&minutes| minutes > 0.0)
     }
 
-    fn check(&self, machine: &impl Machine) -> Result<()> {
-        ensure!(
-            self.idle_minutes().is_none() || machine.idle_time().is_some(),
-            "--idle-minutes cannot be honoured: this desktop does not say when it was last used. Windows, macOS, X11 and GNOME do"
-        );
-        ensure!(
-            self.max_temperature.is_none() || machine.celsius().is_some(),
-            "--max-temperature cannot be honoured: no GPU in use tells its temperature. NVIDIA's do, and AMD's on Linux"
-        );
+    fn check(&self, machine: &impl Machine) -> Result<(), Refusal> {
+        let refusal =
+            |key, why| Refusal::new(key, why).in_terminal(format!("--{key} cannot be honoured: {why}"));
+        if self.idle_minutes().is_some() && machine.idle_time().is_none() {
+            let why = "this desktop does not say when it was last used. Windows, macOS, X11 and GNOME do";
+            return Err(refusal("idle-minutes", why));
+        }
+        if self.max_temperature.is_some() && machine.celsius().is_none() {
+            let why = "no GPU in use tells its temperature. NVIDIA's do, and AMD's on Linux";
+            return Err(refusal("max-temperature", why));
+        }
         Ok(())
     }
 

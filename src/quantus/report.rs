@@ -1,6 +1,6 @@
 //! What mining tells people.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::wire::Terms;
@@ -49,7 +49,7 @@ pub enum ShareOutcome {
     Refused,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct ShareCounts {
     pub accepted: u64,
     /// Overtaken by a new job, whether that was noticed before or after sending.

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use lendwatt_client::{Event, Overview, Phase, Totals};
 use lendwatt_console::output::OUT;
-use prometheus_client::registry::Registry;
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::watch;
@@ -18,8 +17,9 @@ use tracing::level_filters::LevelFilter;
 
 use lendwatt_console::figures::{amount, counted};
 use lendwatt_console::{self as console, log_file};
-use lendwatt_control::LatestStatus;
-use lendwatt_engine::DeviceRate;
+use lendwatt_control::{LatestStatus, VERSION};
+
+use crate::presenter::{Presenter, device_of};
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
 /// A log says how things stand this often. Between times it says only what is new.
@@ -28,51 +28,11 @@ const LOG_INTERVAL: Duration = Duration::from_secs(30);
 const RESULTS_PER_LOG_INTERVAL: u32 = 30;
 const UNHEALTHY: &str = "UNHEALTHY: every GPU has failed, and only the CPU works.";
 
-/// How a workload's status is put to the user.
-pub trait Progress: 'static {
-    type Status: Serialize + Send + Sync + 'static;
-    type Accepted: Serialize;
-    /// Its command.
-    const WORKLOAD: &str;
-    /// What is searched, in the plural.
-    const CANDIDATES: &str;
-    /// What is accepted, in the singular.
-    const RESULT: &str;
-    /// Where upstream's client serves metrics unasked.
-    const USUAL_METRICS_PORT: Option<u16>;
-
-    fn overview(status: &Self::Status) -> &Overview;
-    fn devices_mut(status: &mut Self::Status) -> &mut [DeviceRate];
-    /// Who is credited or paid, once that is known.
-    fn credited(status: &Self::Status) -> Option<&str>;
-    /// The rate first, then what has been done.
-    fn figures(status: &Self::Status) -> Vec<String>;
-    /// What a terminal shows below the message, in 80 columns.
-    fn panel(status: &Self::Status) -> Vec<String> {
-        let lines = [Self::figures(status).join(" | ")].into_iter().chain(device_of(Self::overview(status)));
-        lines.filter(|_| Self::overview(status).rate > 0.0).collect()
-    }
-    fn describe(status: &Self::Status, accepted: &Self::Accepted) -> String;
-    /// All the news of this run that no one may miss.
-    fn headlines(_status: &Self::Status) -> Vec<String> {
-        Vec::new()
-    }
-    /// What this run has done.
-    fn achievement(status: &Self::Status) -> String;
-    fn add_metrics(status: &Self::Status, registry: &mut Registry);
-}
-
-fn device_of(overview: &Overview) -> Option<String> {
-    overview
-        .device
-        .as_ref()
-        .map(|it| format!("{} ({}, {})", it.identity.name, it.identity.backend, it.kernel))
-}
-
 /// With what a reader that knows no workload needs.
-fn status_event<P: Progress>(status: &P::Status) -> String {
+fn status_event<P: Presenter>(status: &P::Status) -> String {
     #[derive(Serialize)]
     struct Labelled<'a, P> {
+        version: &'a str,
         workload: &'a str,
         #[serde(flatten)]
         status: &'a P,
@@ -82,6 +42,7 @@ fn status_event<P: Progress>(status: &P::Status) -> String {
     console::event_line(
         "status",
         Labelled {
+            version: VERSION,
             workload: P::WORKLOAD,
             status,
             credited: P::credited(status),
@@ -90,7 +51,7 @@ fn status_event<P: Progress>(status: &P::Status) -> String {
     )
 }
 
-pub(super) struct Reporter<P: Progress> {
+pub(super) struct Reporter<P: Presenter> {
     status: watch::Sender<Option<P::Status>>,
     last_json: Cell<Option<(Instant, Phase)>>,
     said: RefCell<Said>,
@@ -111,7 +72,7 @@ impl Said {
     }
 }
 
-impl<P: Progress> Reporter<P> {
+impl<P: Presenter> Reporter<P> {
     pub fn new() -> Self {
         Self {
             status: watch::Sender::new(None),
@@ -134,11 +95,11 @@ impl<P: Progress> Reporter<P> {
     pub fn report(&self, event: Event<P::Status, P::Accepted>) {
         match event {
             Event::Status(status) => {
-                let is_new = |headline: &String| self.announced.borrow_mut().insert(headline.clone());
-                P::headlines(&status)
-                    .into_iter()
-                    .filter(is_new)
-                    .for_each(|headline| console::shout(&headline));
+                for headline in P::headlines(&status) {
+                    if self.announced.borrow_mut().insert(headline.clone()) {
+                        console::shout(&headline);
+                    }
+                }
                 if console::is_json() {
                     self.print_status(&status);
                 }
@@ -150,7 +111,7 @@ impl<P: Progress> Reporter<P> {
         }
     }
 
-    pub fn fail(&self, why: &str) {
+    fn fail(&self, why: &str) {
         self.has_failed.set(true);
         tracing::error!("{why}");
         console::print_event("error", json!({ "message": why }));
@@ -162,17 +123,19 @@ impl<P: Progress> Reporter<P> {
             if console::is_json() {
                 console::print(status_event::<P>(status));
             }
-            let lifetime = P::overview(status).lifetime.iter().map(|Totals { searched, accepted }| {
+            let lifetime = P::overview(status).lifetime.map(|Totals { searched, accepted }| {
                 format!(
                     " All runs: {}, {}.",
-                    amount(*searched as f64, P::CANDIDATES),
-                    counted(*accepted, P::RESULT)
+                    amount(searched as f64, P::CANDIDATES),
+                    counted(accepted, P::RESULT)
                 )
             });
-            tracing::info!("This run: {}.{}", P::achievement(status), String::from_iter(lifetime));
+            tracing::info!("This run: {}.{}", P::achievement(status), lifetime.unwrap_or_default());
         }
         // Again, since it may have scrolled away days ago.
-        self.announced.borrow().iter().for_each(|headline| console::shout(headline));
+        for headline in self.announced.borrow().iter() {
+            console::shout(headline);
+        }
         if self.has_failed.get() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 
@@ -180,7 +143,7 @@ impl<P: Progress> Reporter<P> {
         let phase = P::overview(status).state;
         let is_too_soon =
             self.last_json.get().is_some_and(|(at, last)| last == phase && at.elapsed() < JSON_INTERVAL);
-        if is_too_soon && !console::is_supervised() || OUT.is_behind() {
+        if is_too_soon || OUT.is_behind() {
             return;
         }
         self.last_json.set(Some((Instant::now(), phase)));
@@ -205,10 +168,12 @@ impl<P: Progress> Reporter<P> {
                 P::figures(status).into_iter().chain(device_of(P::overview(status))).chain(warning),
             );
             let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
-            match *is_retrying || !healthy {
-                _ if console::has_status_line() || console::is_json() => log_file::write(&line),
-                true => tracing::warn!("{line}"),
-                false => tracing::info!("{line}"),
+            if console::has_status_line() || console::is_json() {
+                log_file::write(&line);
+            } else if *is_retrying || !healthy {
+                tracing::warn!("{line}");
+            } else {
+                tracing::info!("{line}");
             }
         }
     }
@@ -220,6 +185,9 @@ impl<P: Progress> Reporter<P> {
         let level = if said.results <= RESULTS_PER_LOG_INTERVAL { Level::INFO } else { Level::DEBUG };
         if let Some(status) = self.status.borrow().as_ref().filter(|_| level <= LevelFilter::current()) {
             let line = P::describe(status, accepted);
+            if console::is_worker() {
+                return console::log(line);
+            }
             log_file::write(&line);
             if !console::is_json() {
                 // Scripts read these lines, and expect them bare.

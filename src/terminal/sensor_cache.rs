@@ -29,11 +29,9 @@ impl SensorCache {
                 let cache = self.0.clone();
                 tokio::task::spawn_blocking(move || {
                     let readings = sensors::of_card(&bus).unwrap_or_default();
-                    drop(
-                        cache
-                            .lock()
-                            .map(|mut cache| cache.insert(bus, (readings, Some(Instant::now() + INTERVAL)))),
-                    );
+                    if let Ok(mut cache) = cache.lock() {
+                        cache.insert(bus, (readings, Some(Instant::now() + INTERVAL)));
+                    }
                 });
             }
         }

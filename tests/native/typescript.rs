@@ -48,6 +48,14 @@ fn the_types_are_current() {
     }
 }
 
+#[cfg(feature = "app")]
+#[test]
+fn the_app_s_types_are_current() {
+    let text = types!("import type { RunState } from \"../../generated/run-state.js\";\n\n";
+        lendwatt_settings::Problem, lendwatt_app::AppStatus);
+    assert_generated("www/app/generated/types.ts", &text);
+}
+
 #[test]
 fn the_constants_are_current() {
     let shared = json!({

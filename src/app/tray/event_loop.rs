@@ -10,9 +10,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::{INTERVAL, Tray};
-use crate::shown::Shown;
+use crate::status::Status;
 
-pub fn run(shown: watch::Receiver<Shown>) -> Result<()> {
+pub fn run(status: watch::Receiver<Status>) -> Result<()> {
     let mut builder = EventLoop::builder();
     // No icon in the Dock.
     #[cfg(target_os = "macos")]
@@ -20,13 +20,13 @@ pub fn run(shown: watch::Receiver<Shown>) -> Result<()> {
         &mut builder,
         winit::platform::macos::ActivationPolicy::Accessory,
     );
-    let mut handler = Handler { shown, tray: None };
+    let mut handler = Handler { status, tray: None };
     builder.build()?.run_app(&mut handler)?;
     handler.tray.transpose().map(drop)
 }
 
 struct Handler {
-    shown: watch::Receiver<Shown>,
+    status: watch::Receiver<Status>,
     /// macOS wants it made once the loop is running.
     tray: Option<Result<Tray>>,
 }
@@ -36,7 +36,7 @@ impl ApplicationHandler for Handler {
         if matches!(cause, StartCause::Init | StartCause::ResumeTimeReached { .. }) {
             if self
                 .tray
-                .get_or_insert_with(|| Tray::new(self.shown.clone()))
+                .get_or_insert_with(|| Tray::new(self.status.clone()))
                 .as_mut()
                 .is_ok_and(Tray::refresh)
             {

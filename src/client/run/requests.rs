@@ -30,13 +30,15 @@ impl<W: Work> Run<'_, W> {
         is_final: impl Fn(&RequestError) -> bool,
         mut request: impl AsyncFnMut() -> Result<T, RequestError>,
     ) -> Result<T, RequestError> {
-        let (mut retries, mut retried) = (self.retries(), 0);
+        let mut retries = self.retries();
+        let mut retried = 0;
         loop {
             self.wait_as_asked(what).await;
             match request().await {
                 Err(error) if !is_final(&error) && self.may_retry(retried) => {
                     retried += 1;
-                    let (delays, now) = ((retries.next_delay(), error.wait), self.engine.clock.now());
+                    let delays = (retries.next_delay(), error.wait);
+                    let now = self.engine.clock.now();
                     let delay = self.waits.begin((what, WaitKind::Retry), error.explain(what), delays, now);
                     self.sleep_unless_told(delay).await;
                 }

@@ -17,7 +17,8 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 static SESSION_END: Notify = Notify::const_new();
 
 pub fn terminations() -> io::Result<Vec<BoxFuture<'static, ()>>> {
-    let (mut closed, mut broken) = (ctrl_close()?, ctrl_break()?);
+    let mut closed = ctrl_close()?;
+    let mut broken = ctrl_break()?;
     std::thread::Builder::new().name("session".into()).spawn(watch_session)?;
     Ok(vec![
         async move { _ = closed.recv().await }.boxed(),

@@ -3,23 +3,25 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use futures_util::future::LocalBoxFuture;
-use lendwatt_client::Client;
+use futures_util::future::{LocalBoxFuture, join};
 use lendwatt_client::native::{Folder, server_url};
-use lendwatt_devices::{Choice, NativeWork, thread_count};
+use lendwatt_client::{Client, Event, Storage};
+use lendwatt_devices::{NativeWork, thread_count};
 use lendwatt_input::{username, whole_number};
 use lendwatt_nice::{Api, Mode, Plan, Search, Session, Span, address_of, only};
+use tokio::sync::watch;
 
 use crate::benchmarks;
+use crate::best;
 use crate::nice_client::{BenchmarkOptions, GpuOptions, PrefetchOptions};
-use crate::progress::NiceProgress;
+use crate::presenter::NicePresenter;
 use lendwatt_console::refusal;
 use lendwatt_offline::measure::report;
 use lendwatt_offline::trials::Place;
 use lendwatt_settings::unquoted::Unquoted;
 use lendwatt_settings::{Rules, Shared};
 use lendwatt_terminal::server::{self, Embed, EmbeddedServer, Url};
-use lendwatt_terminal::{RunOptions, ignore};
+use lendwatt_terminal::{PreparedRun, RunOptions, ignore};
 
 /// For a single field. With `--repeat` there is no limit unless one is given.
 const USUAL_TRIES: u32 = 10;
@@ -94,6 +96,7 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
         ));
     }
     ignore("--repeat", repeat && validate, "--validate checks once");
+    let Some(prepared) = running.prepare(&shared, choice).await? else { return Ok(ExitCode::SUCCESS) };
 
     let Connection { client, embedded, is_transient } = connect(api_base, &shared, embed).await?;
     let store = Folder::new(&shared.data_folder()?);
@@ -109,10 +112,10 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
         midout_only: false,
     };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
-    let order = Order { api, plan, tries, store };
+    let task = Task { api, plan, tries, store };
     let ending = match mode {
-        Mode::Detailed => order.carry_out::<Span>(&running, &shared, choice).await,
-        Mode::NiceOnly => order.carry_out::<only::Field>(&running, &shared, choice).await,
+        Mode::Detailed => task.carry_out::<Span>(prepared).await,
+        Mode::NiceOnly => task.carry_out::<only::Field>(prepared).await,
     };
     if let Some(server) = embedded {
         server.close.await;
@@ -121,25 +124,31 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
 }
 
 /// What either mode of the search is to do.
-struct Order {
+struct Task {
     api: Api,
     plan: Plan,
     tries: Option<u32>,
     store: Folder,
 }
 
-impl Order {
-    async fn carry_out<W: Search + NativeWork>(
-        self,
-        running: &RunOptions,
-        shared: &Shared,
-        choice: Choice,
-    ) -> Result<ExitCode> {
+impl Task {
+    async fn carry_out<W: Search + NativeWork>(self, prepared: PreparedRun<'_>) -> Result<ExitCode> {
         let Self { api, plan, tries, store } = self;
-        let ending =
-            running.contribute::<_, NiceProgress>(shared, choice, None, tries, async |run, emit, groups| {
-                Session::<W>::new(run, api, &store, emit).with_plan(plan).search(groups).await;
-            });
+        let ending = prepared.contribute::<_, NicePresenter>(None, tries, async |run, emit, groups| {
+            let (best_sender, best) = watch::channel(None);
+            let search = async {
+                // Its end is what ends the keeping.
+                let best_sender = best_sender;
+                let emit = |event| {
+                    if let Event::Status(status) = &event {
+                        best::offer(&best_sender, status);
+                    }
+                    emit(event);
+                };
+                Session::<W>::new(run, api, &store, &emit).with_plan(plan).search(groups).await;
+            };
+            join(search, best::keep(Storage::new(run.engine, &store), best)).await;
+        });
         ending.await
     }
 }

@@ -2,12 +2,18 @@
 
 mod benchmarks;
 #[cfg(feature = "network")]
+pub mod best;
+#[cfg(feature = "network")]
 pub mod contribute;
+#[cfg(feature = "network")]
+mod counts;
 pub mod finds;
 #[cfg(feature = "network")]
 mod nice_client;
 #[cfg(feature = "network")]
-mod progress;
+mod presenter;
 pub mod scan;
 
 pub use benchmarks::BENCHMARKS;
+#[cfg(feature = "network")]
+pub use presenter::NicePresenter as Presenter;

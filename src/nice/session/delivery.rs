@@ -22,7 +22,9 @@ enum Ending {
 
 impl<'a, W: Search> Session<'a, W> {
     pub(super) async fn deliver(&self, pending: PendingClaim<'a, W>) {
-        let (lane, mut kept, mut server_errors) = (&self.throttle.submits, Vec::new(), 0);
+        let lane = &self.throttle.submits;
+        let mut kept = Vec::new();
+        let mut server_errors = 0;
         self.follow(&pending, &mut kept).await;
         let submit = async || {
             // A result is stored before it queues, and asked for afresh when its turn has come.
@@ -46,7 +48,9 @@ impl<'a, W: Search> Session<'a, W> {
             };
             self.end_turn(turn, sent.as_ref().err().filter(|error| !is_refusal(&pending.work, error)));
             let Err(error) = sent else { return Ok(Ending::Accepted(tally)) };
-            server_errors += u32::from(error.status == Some(500));
+            if error.status == Some(500) {
+                server_errors += 1;
+            }
             match tally.listed.iter().find(|find| find.number >= TOO_LARGE_TO_LIST) {
                 Some(&find) if server_errors == TRIES_WITH_A_LARGE_NUMBER => Ok(Ending::TooLarge(find)),
                 _ => Err(error),
@@ -75,7 +79,8 @@ impl<'a, W: Search> Session<'a, W> {
 
     /// Returns how many the field has so far.
     async fn keep_finds(&self, pending: &PendingClaim<'a, W>, kept: &mut Vec<Find>) -> usize {
-        let (base, listed) = (pending.work.bounds().0, W::listed(&pending.job.findings_so_far()).to_vec());
+        let base = pending.work.bounds().0;
+        let listed = W::listed(&pending.job.findings_so_far()).to_vec();
         for find in &listed {
             let record = KeptFind::new(base, find);
             if record.is_nice() && self.progress.borrow_mut().note_nice(&record) {
@@ -94,7 +99,8 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     fn conclude(&self, pending: PendingClaim<'a, W>, ending: Result<Ending, RequestError>) {
-        let (engine, field) = (self.run.engine, pending.work.clone());
+        let engine = self.run.engine;
+        let field = pending.work.clone();
         let (base, _) = field.bounds();
         match ending {
             Ok(Ending::Accepted(tally)) => {
@@ -143,7 +149,9 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     fn keep_refused(&self, pending: PendingClaim<'a, W>, error: RequestError) {
-        let (engine, field, is_inherited) = (self.run.engine, pending.work.to_string(), pending.is_inherited);
+        let engine = self.run.engine;
+        let field = pending.work.to_string();
+        let is_inherited = pending.is_inherited;
         // The public server also answers 400 while its database is in trouble, so that proves nothing.
         let is_hopeless = self.run.proof() < Proof::ResultAccepted && error.status != Some(400);
         let is_midout = pending.work.midout().is_some();

@@ -36,7 +36,8 @@ impl<W: Search> Session<'_, W> {
     pub(super) async fn keep_identity<Never>(&self) -> Never {
         loop {
             self.has_new_identity.notified().await;
-            let (key, contributor) = (self.identity_key(), self.contributor.borrow().clone());
+            let key = self.identity_key();
+            let contributor = self.contributor.borrow().clone();
             if let (Some(contributor), Some(None)) = (contributor, self.storage.read(&key).await) {
                 self.storage
                     .write(

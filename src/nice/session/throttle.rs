@@ -98,7 +98,8 @@ impl<W: Search> Session<'_, W> {
 
     /// `failure` is `None` if the server dealt with the request, even by refusing it.
     pub(super) fn end_turn(&self, turn: Turn, failure: Option<&RequestError>) {
-        let (engine, lane) = (self.run.engine, turn.lane);
+        let engine = self.run.engine;
+        let lane = turn.lane;
         let now = engine.clock.now();
         let Some(error) = failure else {
             lane.window.send_modify(|window| window.note_reply(now - turn.began, turn.was_last_room));

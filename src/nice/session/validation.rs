@@ -10,7 +10,8 @@ const KEY: &str = "validated";
 
 impl<W: Search> Session<'_, W> {
     pub(super) async fn validate(&self) -> Result<(), SessionError> {
-        let (engine, is_the_point) = (self.run.engine, self.plan.validate_only);
+        let engine = self.run.engine;
+        let is_the_point = self.plan.validate_only;
         let device = engine.opened_device().await;
         if W::MODE == Mode::NiceOnly {
             return if is_the_point { Err(SessionError::NoKnownAnswers) } else { Ok(()) };

@@ -14,7 +14,7 @@ use lendwatt_quantus::upstream::Upstream;
 use lendwatt_quantus::{Destination, Session, Span};
 
 use crate::benchmarks;
-use crate::progress::QuantusProgress;
+use crate::presenter::QuantusPresenter;
 use crate::source::{self, Named, SourceOptions, SourceRules, Unnamed};
 use lendwatt_console::refusal;
 use lendwatt_offline::measure::report;
@@ -95,8 +95,10 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
     }
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     let unnamed = if action == Some(Action::Serve) { Unnamed::UseLocalNode } else { RULES.unnamed };
+    let source = source::resolve(&shared.layers, unnamed)?;
+    let Some(prepared) = running.prepare(&shared, choice).await? else { return Ok(ExitCode::SUCCESS) };
     let mut embedded = None;
-    let destination = match source::resolve(&shared.layers, unnamed)? {
+    let destination = match source {
         Named::Relay(url) => Destination::Either(server::named(&url)?),
         Named::Upstream(Upstream::Practice) => {
             tracing::warn!("The embedded server sets practice jobs, which pay no one.");
@@ -110,14 +112,10 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
         }
     };
     let store = Folder::new(&shared.data_folder()?);
-    running
-        .contribute::<_, QuantusProgress>(
-            &shared,
-            choice,
-            Some((&store, Span::NAME)),
-            None,
-            async |run, emit, groups| Session::new(run, emit).mine(destination, groups).await,
-        )
+    prepared
+        .contribute::<_, QuantusPresenter>(Some((&store, Span::NAME)), None, async |run, emit, groups| {
+            Session::new(run, emit).mine(destination, groups).await
+        })
         .await
 }
 

@@ -41,7 +41,8 @@ impl Challenge {
     }
 
     fn span(&self) -> Result<Span, PuzzleError> {
-        let (start, end) = (Nonce::from_number(&self.nonce_start)?, Nonce::from_number(&self.nonce_end)?);
+        let start = Nonce::from_number(&self.nonce_start)?;
+        let end = Nonce::from_number(&self.nonce_end)?;
         let size =
             U512::from_be_bytes(end.0).saturating_sub(U512::from_be_bytes(start.0)).saturating_to::<u64>();
         let target = Target(Bytes::from_number(&self.share_target)?);
@@ -75,7 +76,8 @@ impl Source for Captcha<'_> {
     const WANTS_ONE_SHARE: bool = true;
 
     async fn follow(&self, queue: &Queue<OpenChallenge>) -> Result<Infallible, MiningError> {
-        let (run, clock) = (self.0.run, &self.0.run.engine.clock);
+        let run = self.0.run;
+        let clock = &self.0.run.engine.clock;
         loop {
             run.commanded(|command| command != Command::Pause).await;
             let (challenge, span) =
@@ -105,7 +107,8 @@ impl Source for Captcha<'_> {
         nonces: &[Nonce],
         _: &Queue<OpenChallenge>,
     ) -> Vec<ShareOutcome> {
-        let (run, solution) = (self.0.run, Solution { session_id: &job.id, nonce: nonces[0] });
+        let run = self.0.run;
+        let solution = Solution { session_id: &job.id, nonce: nonces[0] };
         let send = async || {
             if run.engine.clock.now() >= job.expires {
                 return Ok(None);

@@ -22,7 +22,7 @@ struct Direct<'a> {
 
 impl Session<'_> {
     pub(super) async fn mine_directly(&self, upstream: Upstream, groups: Vec<FallbackGroup<Span>>) {
-        self.progress.borrow_mut().terms = Some(upstream.terms());
+        self.state.borrow_mut().terms = Some(upstream.terms());
         let (link, connection) = upstream.open(self.run.has_reached_server());
         // The work needs to know if it fails, and the deliveries need it after the work has ended.
         let connection = connection.boxed_local().shared();
@@ -83,8 +83,8 @@ impl Source for Direct<'_> {
 impl Direct<'_> {
     fn note_server(&self) {
         if let Some(InUse { address, terms, latency }) = self.link.in_use.borrow().clone() {
-            let progress = &mut *self.session.progress.borrow_mut();
-            (progress.pool, progress.terms, progress.latency) = (Some(address), Some(terms), latency);
+            let state = &mut *self.session.state.borrow_mut();
+            (state.pool, state.terms, state.latency) = (Some(address), Some(terms), latency);
         }
     }
 }

@@ -45,7 +45,8 @@ pub(super) struct Backlog<Job> {
 
 impl Session<'_> {
     pub(super) async fn mine_from<S: Source>(&self, source: S, groups: Vec<FallbackGroup<Span>>) {
-        let (run, queue) = (self.run, Queue::new(Backlog { job: None, unsent: VecDeque::new() }));
+        let run = self.run;
+        let queue = Queue::new(Backlog { job: None, unsent: VecDeque::new() });
         let work = async {
             run.engine.opened_device().await;
             run.enter(Stage::Working);
@@ -76,7 +77,7 @@ impl Session<'_> {
             until(queue, |backlog| backlog.job.is_some() && has_room(backlog)).await;
             let Some(job) = queue.borrow().job.clone() else { continue };
             let span = S::span(&job, turn);
-            self.progress.borrow_mut().job_began = self.run.engine.clock.now();
+            self.state.borrow_mut().job_began = self.run.engine.clock.now();
             let searching = self.run.engine.stream(span);
             loop {
                 let found = tokio::select! {
@@ -103,7 +104,8 @@ impl Session<'_> {
             () = until(queue, |backlog| !backlog.unsent.is_empty()) => {}
             () = self.run.stopped() => {}
         }
-        let (job, mut nonces) = (queue.borrow().unsent.front()?.0.clone(), Vec::new());
+        let job = queue.borrow().unsent.front()?.0.clone();
+        let mut nonces = Vec::new();
         queue.send_modify(|Backlog { unsent, .. }| {
             let count =
                 unsent.iter().take(S::SHARES_PER_REQUEST).take_while(|(other, _)| *other == job).count();
@@ -113,19 +115,20 @@ impl Session<'_> {
     }
 
     async fn deliver<S: Source>(&self, source: &S, job: S::Job, nonces: Vec<Nonce>, queue: &Queue<S::Job>) {
-        let (mut answers, count) = (pin!(source.submit(&job, &nonces, queue)), nonces.len() as u64);
+        let mut answers = pin!(source.submit(&job, &nonces, queue));
+        let count = nonces.len() as u64;
         let answers = tokio::select! {
             biased;
             answers = &mut answers => answers,
             () = self.run.engine.clock.sleep(USUAL_ANSWER_TIME) => {
-                self.progress.borrow_mut().shares.unanswered += count;
-                answers.inspect(|_| self.progress.borrow_mut().shares.unanswered -= count).await
+                self.state.borrow_mut().shares.unanswered += count;
+                answers.inspect(|_| self.state.borrow_mut().shares.unanswered -= count).await
             }
         };
         let Span { header, target, .. } = S::span(&job, 0);
         for (&nonce, outcome) in nonces.iter().zip(answers) {
             if let Some((forwarded, token)) = self.count(outcome) {
-                self.progress.borrow_mut().rates.paid_work += target.expected_hashes();
+                self.state.borrow_mut().rates.paid_work += target.expected_hashes();
                 (self.emit)(Event::Accepted(AcceptedShare { header, nonce, forwarded, token }));
             }
         }
@@ -133,7 +136,7 @@ impl Session<'_> {
 
     /// For a share that the user is told of, gives whether it was forwarded, and its token.
     fn count(&self, outcome: ShareOutcome) -> Option<(bool, Option<String>)> {
-        let shares = &mut self.progress.borrow_mut().shares;
+        let shares = &mut self.state.borrow_mut().shares;
         let (count, news) = match outcome {
             ShareOutcome::Accepted { forwarded, token } => {
                 self.run.count_accepted();
@@ -145,7 +148,9 @@ impl Session<'_> {
             ShareOutcome::Refused => (&mut shares.rejected, None),
         };
         *count += 1;
-        shares.forwarded += u64::from(matches!(news, Some((true, _))));
+        if let Some((true, _)) = news {
+            shares.forwarded += 1;
+        }
         news
     }
 }

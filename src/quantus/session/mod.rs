@@ -54,11 +54,11 @@ enum MiningError {
 pub struct Session<'a> {
     run: &'a Run<'a, Span>,
     emit: &'a dyn Fn(Event<Status, AcceptedShare>),
-    progress: RefCell<Progress>,
+    state: RefCell<MiningState>,
 }
 
 #[derive(Default)]
-struct Progress {
+struct MiningState {
     terms: Option<Terms>,
     /// Why there is no job.
     waiting: Option<String>,
@@ -72,13 +72,13 @@ struct Progress {
 
 impl<'a> Session<'a> {
     pub fn new(run: &'a Run<'a, Span>, emit: &'a dyn Fn(Event<Status, AcceptedShare>)) -> Self {
-        Self { run, emit, progress: RefCell::default() }
+        Self { run, emit, state: RefCell::default() }
     }
 
     pub async fn mine(&self, destination: Destination, groups: Vec<FallbackGroup<Span>>) {
         let (client, is_relay) = match destination {
             Destination::Relay(client, terms) => {
-                self.progress.borrow_mut().terms = terms;
+                self.state.borrow_mut().terms = terms;
                 (client, true)
             }
             Destination::Captcha(client) => (client, false),
@@ -89,7 +89,7 @@ impl<'a> Session<'a> {
             #[cfg(feature = "network")]
             Destination::Direct(upstream) => return self.mine_directly(upstream, groups).await,
         };
-        self.progress.borrow_mut().pool = Some(client.root.clone());
+        self.state.borrow_mut().pool = Some(client.root.clone());
         if is_relay {
             self.mine_from(Relay(self, &client), groups).await;
         } else {
@@ -133,16 +133,16 @@ impl<'a> Session<'a> {
     }
 
     fn note_waiting(&self, why: Option<&str>) {
-        self.progress.borrow_mut().waiting = why.map(for_display);
+        self.state.borrow_mut().waiting = why.map(for_display);
     }
 
     /// `target` is of the job in hand.
     fn status(&self, target: Option<Target>) -> Status {
-        let (now, hashes) =
-            (self.run.engine.clock.now(), self.run.engine.read(|state| state.devices.searched() as u64));
-        let rates = self.progress.borrow_mut().rates.read(now, hashes);
-        let Progress { terms, waiting, upstream_refusal, shares, pool, latency, job_began, .. } =
-            &*self.progress.borrow();
+        let now = self.run.engine.clock.now();
+        let hashes = self.run.engine.read(|state| state.devices.searched() as u64);
+        let rates = self.state.borrow_mut().rates.read(now, hashes);
+        let MiningState { terms, waiting, upstream_refusal, shares, pool, latency, job_began, .. } =
+            &*self.state.borrow();
         let doing = match terms {
             Some(Terms { source: Source::Practice, .. }) => "Mining practice jobs, which pay no one.".into(),
             Some(Terms { payee: Some(payee), .. }) => format!("Mining Quantus for {payee}."),

@@ -32,11 +32,11 @@ impl Source for Relay<'_> {
     const SHARES_PER_REQUEST: usize = MAX_SHARES_PER_REQUEST;
 
     async fn follow(&self, queue: &Queue<AssignedJob>) -> Result<Infallible, MiningError> {
-        let Session { run, progress, .. } = self.0;
+        let Session { run, state, .. } = self.0;
         loop {
             let join = async || self.1.post_empty("/quantus/join", TIMEOUT).await;
             let Welcome { visitor, terms } = run.retry("join the relay", join).await?;
-            if *progress.borrow_mut().terms.get_or_insert_with(|| terms.clone()) != terms {
+            if *state.borrow_mut().terms.get_or_insert_with(|| terms.clone()) != terms {
                 return Err(MiningError::TermsChanged);
             }
             self.follow_as(visitor, queue).await?;
@@ -54,7 +54,8 @@ impl Source for Relay<'_> {
         nonces: &[Nonce],
         queue: &Queue<AssignedJob>,
     ) -> Vec<ShareOutcome> {
-        let (run, round) = (self.0.run, |it: AssignedJob| (it.visitor, it.job.round));
+        let run = self.0.run;
+        let round = |it: AssignedJob| (it.visitor, it.job.round);
         let shares = Shares { visitor: found_for.visitor, serial: found_for.serial, nonces: nonces.into() };
         let send = async || {
             // While there is no job, it is not known whether the shares are still good.
@@ -65,9 +66,9 @@ impl Source for Relay<'_> {
             if queue.borrow().job.map(round) != Some(round(*found_for)) {
                 return Ok(Verdicts { verdicts: vec![Verdict::Stale; nonces.len()] });
             }
-            let (began, reply) =
-                (run.engine.clock.now(), self.1.post("/quantus/shares", &shares, TIMEOUT).await);
-            self.0.progress.borrow_mut().latency = Some(run.engine.clock.now() - began);
+            let began = run.engine.clock.now();
+            let reply = self.1.post("/quantus/shares", &shares, TIMEOUT).await;
+            self.0.state.borrow_mut().latency = Some(run.engine.clock.now() - began);
             reply
         };
         match run.keep_trying(SENDING, is_refusal, send).await {
@@ -84,7 +85,7 @@ impl Source for Relay<'_> {
 impl Relay<'_> {
     /// Returns when the relay has forgotten this visitor.
     async fn follow_as(&self, visitor: VisitorId, queue: &Queue<AssignedJob>) -> Result<(), MiningError> {
-        let (Session { run, progress, .. }, last_serial) = (self.0, std::cell::Cell::new(None));
+        let (Session { run, state, .. }, last_serial) = (self.0, std::cell::Cell::new(None));
         let poll = async || {
             self.poll(visitor, last_serial.get()).await.map(Some).or_else(|error| {
                 last_serial.set(None);
@@ -100,7 +101,7 @@ impl Relay<'_> {
                 return Ok(());
             };
             self.0.note_waiting(waiting.as_deref());
-            progress.borrow_mut().upstream_refusal = upstream_refusal.map(|why| for_display(&why) + ".");
+            state.borrow_mut().upstream_refusal = upstream_refusal.map(|why| for_display(&why) + ".");
             queue.send_modify(|backlog| backlog.job = job.map(|job| AssignedJob { visitor, serial, job }));
             if last_serial.replace(Some(serial)) == Some(serial) {
                 soonest.await;
@@ -110,7 +111,8 @@ impl Relay<'_> {
 
     /// Waits for news, and asks afresh whenever the rate has changed enough to want another share target.
     async fn poll(&self, visitor: VisitorId, after: Option<u64>) -> Result<Assignment, RequestError> {
-        let (engine, timeout) = (self.0.run.engine, TIMEOUT + Duration::from_secs(LONG_POLL_SECONDS));
+        let engine = self.0.run.engine;
+        let timeout = TIMEOUT + Duration::from_secs(LONG_POLL_SECONDS);
         let rate_of = |state: &State<Span>| state.devices.rate(engine.clock.now());
         loop {
             let rate = engine.read(rate_of);

@@ -24,7 +24,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use crate::reporter::Progress;
+use crate::Presenter;
 use host_names::{HostName, OwnNames, require_own_name};
 use lendwatt_console as console;
 use lendwatt_control::{LatestStatus, status_route};
@@ -48,8 +48,14 @@ pub struct MetricsOptions {
 }
 
 impl MetricsOptions {
+    /// Whether the port that was asked for is free.
+    pub async fn check_port(&self) -> std::io::Result<()> {
+        let Some(port) = self.metrics_port.filter(|_| !self.no_metrics) else { return Ok(()) };
+        TcpListener::bind((self.metrics_host, port)).await.map(drop)
+    }
+
     /// A port that was asked for must be free. The usual one may belong to another miner.
-    pub async fn serve<P: Progress>(
+    pub async fn serve<P: Presenter>(
         &self,
         statuses: watch::Receiver<Option<P::Status>>,
         latest: LatestStatus,
@@ -87,7 +93,7 @@ impl MetricsOptions {
     }
 }
 
-fn render<P: Progress>(status: &P::Status) -> Option<String> {
+fn render<P: Presenter>(status: &P::Status) -> Option<String> {
     let (overview, mut registry) = (P::overview(status), Registry::default());
     type Figure = fn(&DeviceRate) -> Option<f64>;
     let figures: [(&str, &str, Figure); 7] = [

@@ -8,15 +8,18 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
-use lendwatt_console::figures::{amount, counted, long_time, scaled};
+use lendwatt_console::figures::{amount, long_time, scaled};
+use lendwatt_terminal::Presenter;
 use lendwatt_terminal::metrics::{counter, gauge, label};
-use lendwatt_terminal::reporter::Progress;
 
-pub struct QuantusProgress;
+use crate::counts::{self, QuantusCounts};
 
-impl Progress for QuantusProgress {
+pub struct QuantusPresenter;
+
+impl Presenter for QuantusPresenter {
     type Status = Status;
     type Accepted = AcceptedShare;
+    type Counts = QuantusCounts;
     const WORKLOAD: &str = "quantus";
     const CANDIDATES: &str = "hashes";
     const RESULT: &str = "share";
@@ -26,8 +29,17 @@ impl Progress for QuantusProgress {
         &status.overview
     }
 
-    fn devices_mut(status: &mut Status) -> &mut [lendwatt_engine::DeviceRate] {
-        &mut status.overview.devices
+    fn overview_mut(status: &mut Status) -> &mut Overview {
+        &mut status.overview
+    }
+
+    fn counts(status: &Status) -> QuantusCounts {
+        QuantusCounts { hashes: status.hashes, shares: status.shares }
+    }
+
+    fn set_counts(status: &mut Status, counts: QuantusCounts) {
+        status.hashes = counts.hashes;
+        status.shares = counts.shares;
     }
 
     fn credited(status: &Status) -> Option<&str> {
@@ -116,14 +128,5 @@ fn is_for_node(status: &Status) -> bool {
 }
 
 fn score(status: &Status) -> String {
-    let shares = status.shares;
-    let gains = match shares.accepted {
-        0 if is_for_node(status) => format!("{} sent", counted(shares.sent, "solution")),
-        accepted => counted(accepted, QuantusProgress::RESULT),
-    };
-    let losses = [(shares.stale, "stale"), (shares.rejected, "rejected"), (shares.unanswered, "unanswered")];
-    losses
-        .into_iter()
-        .filter(|&(count, _)| count > 0)
-        .fold(gains, |score, (count, why)| format!("{score}, {count} {why}"))
+    counts::score(status.shares, is_for_node(status))
 }

@@ -4,26 +4,38 @@ use lendwatt_client::Overview;
 use lendwatt_nice::{AcceptedField, Status};
 use prometheus_client::registry::Registry;
 
-use lendwatt_console::figures::{amount, counted, long_time};
+use lendwatt_console::figures::{amount, long_time};
 use lendwatt_terminal::metrics::{counter, gauge};
-use lendwatt_terminal::reporter::Progress;
+use lendwatt_terminal::{Counts, Presenter};
 
-pub struct NiceProgress;
+use crate::counts::NiceCounts;
 
-impl Progress for NiceProgress {
+pub struct NicePresenter;
+
+impl Presenter for NicePresenter {
     type Status = Status;
     type Accepted = AcceptedField;
+    type Counts = NiceCounts;
     const WORKLOAD: &str = "nice";
     const CANDIDATES: &str = "numbers";
     const RESULT: &str = "field";
-    const USUAL_METRICS_PORT: Option<u16> = None;
+    const ENDLESS_ARGUMENTS: &[&str] = &["--repeat"];
+    const RECORD_KINDS: &[&str] = &["find", "best"];
 
     fn overview(status: &Status) -> &Overview {
         &status.overview
     }
 
-    fn devices_mut(status: &mut Status) -> &mut [lendwatt_engine::DeviceRate] {
-        &mut status.overview.devices
+    fn overview_mut(status: &mut Status) -> &mut Overview {
+        &mut status.overview
+    }
+
+    fn counts(status: &Status) -> NiceCounts {
+        NiceCounts::of(status)
+    }
+
+    fn set_counts(status: &mut Status, counts: NiceCounts) {
+        counts.put_in(status);
     }
 
     fn credited(status: &Status) -> Option<&str> {
@@ -36,9 +48,7 @@ impl Progress for NiceProgress {
             let left = long_time(field.seconds_left).map(|time| format!(", {time} left"));
             figures.push(format!("{:.0}%{}", (100.0 * field.progress).floor(), left.unwrap_or_default()));
         }
-        figures.push(score(status));
-        figures
-            .extend(status.best.iter().map(|best| format!("best {}/{}", best.find.num_uniques, best.base)));
+        figures.extend(NiceCounts::of(status).figures());
         figures
     }
 
@@ -62,7 +72,7 @@ impl Progress for NiceProgress {
     }
 
     fn achievement(status: &Status) -> String {
-        format!("{}, {}", amount(status.searched as f64, Self::CANDIDATES), score(status))
+        format!("{}, {}", amount(status.searched as f64, Self::CANDIDATES), NiceCounts::of(status).score())
     }
 
     fn add_metrics(status: &Status, registry: &mut Registry) {
@@ -77,9 +87,4 @@ impl Progress for NiceProgress {
             status.unsent as i64,
         );
     }
-}
-
-fn score(status: &Status) -> String {
-    let accepted = counted(status.accepted, NiceProgress::RESULT);
-    if status.unsent == 0 { accepted } else { format!("{accepted}, {} unsent", status.unsent) }
 }

@@ -1,0 +1,74 @@
+//! Follows `settings.toml`, which the page writes and people edit.
+
+use std::path::PathBuf;
+
+use lendwatt_settings::{Problem, Schema, Settings, SettingsError};
+
+#[derive(Clone)]
+pub struct SettingsPlace {
+    pub path: PathBuf,
+    pub schema: Schema,
+}
+
+impl SettingsPlace {
+    pub fn read(&self) -> Result<Settings, SettingsError> {
+        Settings::read(&self.path, &self.schema)
+    }
+}
+
+type Reading = Result<String, Problem>;
+
+pub struct SettingsFile {
+    place: SettingsPlace,
+    taken: Option<Reading>,
+    last_seen: Option<Reading>,
+    /// The last that had no error.
+    pub latest: Option<Settings>,
+    /// Why the file, as it is now, is not the latest.
+    pub problem: Option<Problem>,
+    /// Counts its changes.
+    pub revision: u32,
+}
+
+impl SettingsFile {
+    pub fn open(place: SettingsPlace) -> Self {
+        let mut file = Self { place, taken: None, last_seen: None, latest: None, problem: None, revision: 0 };
+        file.read_now();
+        file
+    }
+
+    /// Returns whether it has changed. An editor may empty a file before it fills it, so a change must be seen twice.
+    ///
+    /// Reading a file this small costs next to nothing, and works for links, network folders and every way of saving.
+    pub fn poll(&mut self) -> bool {
+        let reading = self.read();
+        let is_steady = self.last_seen.replace(reading.clone()).as_ref() == Some(&reading);
+        is_steady && self.take(reading)
+    }
+
+    /// Returns whether it has changed.
+    pub fn read_now(&mut self) -> bool {
+        self.take(self.read())
+    }
+
+    fn read(&self) -> Reading {
+        Settings::read_text(&self.place.path).map_err(|why| why.problem())
+    }
+
+    fn take(&mut self, reading: Reading) -> bool {
+        if self.taken.as_ref() == Some(&reading) {
+            return false;
+        }
+        self.taken = Some(reading.clone());
+        self.revision += 1;
+        let SettingsPlace { path, schema } = &self.place;
+        match reading.and_then(|text| Settings::parse(path, text, schema).map_err(|why| why.problem())) {
+            Ok(settings) => {
+                self.latest = Some(settings);
+                self.problem = None;
+            }
+            Err(problem) => self.problem = Some(problem),
+        }
+        true
+    }
+}

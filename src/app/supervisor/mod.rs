@@ -1,0 +1,280 @@
+//! The rules by which the app keeps a worker process doing what the user wants.
+//!
+//! They touch no process, file or clock. The caller tells them what has happened, and does what
+//! [`Supervisor::next_actions`] returns.
+
+mod setback;
+mod worker;
+
+use std::time::Duration;
+
+use lendwatt_client::{Order, Overview, Phase, Proof, RunState};
+use lendwatt_control::link::WorkerFailure;
+use lendwatt_settings::Problem;
+
+use setback::{Cause, Setback};
+use worker::Worker;
+pub use worker::WorkerId;
+
+/// After this much of a pause the worker ends, which frees the GPU and the driver's memory.
+const END_PAUSED_AFTER: Duration = Duration::from_secs(3);
+/// Logging off sends SIGTERM to the app too, and perhaps a moment after its worker.
+const TIME_FOR_LOG_OFF: Duration = Duration::from_secs(2);
+/// A worker that lasts this long has worked, even where a result takes days.
+const STEADY_TIME: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Launch(WorkerId, RunState),
+    Tell(WorkerId, RunState),
+    TryNow(WorkerId),
+    Kill(WorkerId),
+}
+
+/// How a worker's process has ended.
+#[derive(Debug)]
+pub enum Exit {
+    Clean,
+    /// From outside, as by a system monitor.
+    Terminated,
+    /// With the system's words for it.
+    Crashed(String),
+}
+
+pub struct Supervisor {
+    state: RunState,
+    /// What the next app is to go on with. Only the user changes it.
+    state_to_save: RunState,
+    /// The user has neither started this run nor changed it since the app began, and may not be there to see it fail.
+    is_unattended: bool,
+    proof: Proof,
+    /// Oldest first. All but the last have been told to end, and may be delivering their results.
+    workers: Vec<Worker>,
+    next_id: WorkerId,
+    setback: Option<Setback>,
+    /// With no result between them.
+    setbacks_in_a_row: u32,
+    now: Duration,
+    paused_at: Duration,
+    terminated_at: Option<Duration>,
+    actions: Vec<Action>,
+}
+
+/// What the user does.
+impl Supervisor {
+    /// Goes on with a run as it was left.
+    pub fn new(state: RunState) -> Self {
+        Self {
+            state,
+            state_to_save: state,
+            is_unattended: true,
+            proof: Proof::None,
+            workers: Vec::new(),
+            next_id: WorkerId::default(),
+            setback: None,
+            setbacks_in_a_row: 0,
+            now: Duration::ZERO,
+            paused_at: Duration::ZERO,
+            terminated_at: None,
+            actions: Vec::new(),
+        }
+    }
+
+    /// Begins a new run.
+    pub fn start(&mut self) {
+        if self.state != RunState::Leaving {
+            self.choose(RunState::Running);
+            self.replace_worker();
+        }
+    }
+
+    pub fn obey(&mut self, order: Order) {
+        let next = self.state.after(order);
+        if next != self.state || matches!(order, Order::Resume | Order::TryNow) {
+            self.setback = None;
+        }
+        if next != self.state {
+            self.choose(next);
+        }
+        if order == Order::TryNow {
+            self.actions.extend(self.workers.iter().map(|worker| Action::TryNow(worker.id)));
+        }
+    }
+
+    /// The run goes on in a new worker, for which the old one's failures say nothing.
+    pub fn replace_worker(&mut self) {
+        self.is_unattended = false;
+        self.setback = None;
+        self.setbacks_in_a_row = 0;
+        self.tell_all(RunState::Leaving);
+    }
+
+    /// The user has left the run as it is, for the next login.
+    pub fn log_off(&mut self) {
+        self.state = self.state.after(Order::Leave);
+        self.terminated_at = None;
+    }
+
+    fn choose(&mut self, state: RunState) {
+        self.state = state;
+        self.state_to_save = if state.has_ended() { RunState::Stopped } else { state };
+        self.paused_at = self.now;
+        self.terminated_at = None;
+    }
+}
+
+/// What happens by itself.
+impl Supervisor {
+    pub fn advance(&mut self, elapsed: Duration) {
+        self.now += elapsed;
+        if self.terminated_at.take_if(|at| self.now >= *at + TIME_FOR_LOG_OFF).is_some() {
+            self.state_to_save = RunState::Stopped;
+        }
+        self.setback.take_if(|setback| setback.retry_at.is_some_and(|at| self.now >= at));
+        if self.active_worker().is_some_and(|worker| worker.time_alive() >= STEADY_TIME) {
+            self.setbacks_in_a_row = 0;
+        }
+        while let Some(place) =
+            self.workers.iter().position(|it| it.has_hung(self.now, self.setbacks_in_a_row))
+        {
+            let worker = self.workers.remove(place);
+            self.actions.push(Action::Kill(worker.id));
+            if worker.is_active() {
+                self.suffer(Cause::Hang);
+            }
+        }
+    }
+
+    /// What has worked with the settings in use.
+    pub fn set_proof(&mut self, proof: Proof) {
+        self.proof = proof;
+    }
+
+    /// `state` is the one that the worker was in.
+    pub fn note_status(&mut self, id: WorkerId, state: RunState, is_awaiting_reply: bool) {
+        if let Some(worker) = self.workers.iter_mut().find(|worker| worker.id == id) {
+            worker.note_status(state, is_awaiting_reply, self.now);
+        }
+    }
+
+    pub fn note_result(&mut self) {
+        self.setbacks_in_a_row = 0;
+    }
+
+    pub fn note_failure(&mut self, id: WorkerId, failure: WorkerFailure) {
+        if self.is_active(id) {
+            self.tell_all(RunState::Stopped);
+            self.suffer(Cause::Failure(failure));
+        }
+    }
+
+    /// Someone has asked the worker to end, and it is saving its work.
+    pub fn note_termination(&mut self, id: WorkerId) {
+        if self.is_active(id) {
+            self.tell_all(RunState::Leaving);
+            self.state = self.state.after(Order::Stop);
+            self.terminated_at = Some(self.now);
+        }
+    }
+
+    pub fn note_exit(&mut self, id: WorkerId, exit: Exit) {
+        if self.is_active(id) {
+            match exit {
+                Exit::Clean => self.state = self.state.after(Order::Stop),
+                Exit::Terminated => self.note_termination(id),
+                Exit::Crashed(how) => self.suffer(Cause::Crash(how)),
+            }
+        }
+        self.workers.retain(|worker| worker.id != id);
+    }
+
+    fn suffer(&mut self, cause: Cause) {
+        self.setbacks_in_a_row += 1;
+        self.setback =
+            Some(Setback::new(cause, self.setbacks_in_a_row, self.proof, self.is_unattended, self.now));
+    }
+}
+
+/// What follows.
+impl Supervisor {
+    /// What must be done to bring the workers in line with the run.
+    pub fn next_actions(&mut self) -> Vec<Action> {
+        let is_long_pause = self.state.is_paused() && self.now >= self.paused_at + END_PAUSED_AFTER;
+        self.tell_all(if is_long_pause { RunState::Stopped } else { self.state });
+        if self.state.is_working() && self.active_worker().is_none() && self.setback.is_none() {
+            self.tell_all(RunState::Leaving);
+            if self.workers.iter().all(|worker| worker.is_out_of_the_way(self.now)) {
+                let id = self.next_id;
+                self.next_id = id.next();
+                self.workers.push(Worker::new(id, self.state, self.now));
+                self.actions.push(Action::Launch(id, self.state));
+            }
+        }
+        std::mem::take(&mut self.actions)
+    }
+
+    /// A run that has failed for good counts as stopped, though it is saved as the user left it.
+    pub fn state(&self) -> RunState {
+        match &self.setback {
+            Some(Setback { retry_at: None, .. }) => self.state.after(Order::Stop),
+            _ => self.state,
+        }
+    }
+
+    pub fn state_to_save(&self) -> RunState {
+        self.state_to_save
+    }
+
+    pub fn failure(&self) -> Option<&Problem> {
+        self.setback.as_ref().filter(|setback| setback.is_failure).map(|setback| &setback.problem)
+    }
+
+    /// The app may end.
+    pub fn has_left(&self) -> bool {
+        self.state == RunState::Leaving && self.workers.is_empty()
+    }
+
+    /// The newest worker's latest status is true of the run, and has not crossed with an order.
+    pub fn worker_speaks_for_run(&self) -> bool {
+        let is_current = |worker: &Worker| worker.has_reported(self.state) && !worker.is_silent(self.now);
+        self.setback.is_none() && self.workers.last().is_some_and(is_current)
+    }
+
+    /// What to show while no worker speaks for the run.
+    pub fn overview(&self) -> Overview {
+        let is_silent = self.active_worker().is_some_and(|worker| worker.is_silent(self.now));
+        let (phase, message) = match &self.setback {
+            Some(Setback { retry_at: None, .. }) => {
+                (Phase::Stopped, "Stopped. Press Start once the cause is mended.")
+            }
+            Some(setback @ Setback { retry_at: Some(at), .. }) if self.state.is_working() => {
+                let message = setback.describe_wait(at.saturating_sub(self.now));
+                return Overview { can_try_now: true, ..Overview::without_engine(Phase::Waiting, message) };
+            }
+            _ if is_silent && self.state.is_working() => {
+                (Phase::Waiting, "The work does not answer. If that lasts, it is started again.")
+            }
+            _ => self.state.without_engine(),
+        };
+        Overview::without_engine(phase, message.into())
+    }
+
+    fn active_worker(&self) -> Option<&Worker> {
+        self.workers.last().filter(|worker| worker.is_active())
+    }
+
+    fn is_active(&self, id: WorkerId) -> bool {
+        self.active_worker().is_some_and(|worker| worker.id == id)
+    }
+
+    fn tell_all(&mut self, state: RunState) {
+        for worker in &mut self.workers {
+            if worker.enter(state, self.now) {
+                self.actions.push(Action::Tell(worker.id, state));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

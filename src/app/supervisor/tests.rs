@@ -1,0 +1,279 @@
+use lendwatt_client::RunState::*;
+
+use super::*;
+
+const TICK: Duration = Duration::from_millis(250);
+
+/// A supervisor, with pretended workers that do as they are told unless a test says otherwise.
+struct Rig {
+    supervisor: Supervisor,
+    workers: Vec<(WorkerId, RunState)>,
+    /// The state that each worker was launched in.
+    launches: Vec<RunState>,
+    kills: u32,
+    workers_hang: bool,
+    server_hangs: bool,
+}
+
+impl Rig {
+    fn left_in(state: RunState, proof: Proof) -> Self {
+        let mut supervisor = Supervisor::new(state);
+        supervisor.set_proof(proof);
+        let mut rig = Self {
+            supervisor,
+            workers: Vec::new(),
+            launches: Vec::new(),
+            kills: 0,
+            workers_hang: false,
+            server_hangs: false,
+        };
+        rig.wait(1);
+        rig
+    }
+
+    fn started(proof: Proof) -> Self {
+        let mut rig = Self::left_in(Stopped, proof);
+        rig.supervisor.start();
+        rig.wait(1);
+        rig
+    }
+
+    fn wait(&mut self, seconds: u32) {
+        for _ in 0..4 * seconds {
+            for action in self.supervisor.next_actions() {
+                self.perform(action);
+            }
+            for (id, state) in self.workers.clone().into_iter().filter(|_| !self.workers_hang) {
+                self.supervisor.note_status(id, state, self.server_hangs);
+            }
+            let is_over =
+                |&(_, state): &(_, RunState)| state.has_ended() && !self.server_hangs && !self.workers_hang;
+            for (id, _) in Vec::from_iter(self.workers.iter().copied().filter(is_over)) {
+                self.exit(id, Exit::Clean);
+            }
+            self.supervisor.advance(TICK);
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        match action {
+            Action::Launch(id, state) => {
+                self.workers.push((id, state));
+                self.launches.push(state);
+            }
+            Action::Tell(id, state) => {
+                if let Some(worker) = self.workers.iter_mut().find(|worker| worker.0 == id) {
+                    worker.1 = state;
+                }
+            }
+            Action::TryNow(_) => {}
+            Action::Kill(id) => {
+                self.workers.retain(|worker| worker.0 != id);
+                self.kills += 1;
+            }
+        }
+    }
+
+    fn newest(&self) -> WorkerId {
+        self.workers.last().unwrap().0
+    }
+
+    fn exit(&mut self, id: WorkerId, exit: Exit) {
+        self.workers.retain(|worker| worker.0 != id);
+        self.supervisor.note_exit(id, exit);
+    }
+
+    fn order(&mut self, order: Order, then_seconds: u32) {
+        self.supervisor.obey(order);
+        self.wait(then_seconds);
+    }
+
+    fn fail(&mut self, may_pass: bool) {
+        let failure = WorkerFailure { problem: Problem::general("The cause."), may_pass };
+        self.supervisor.note_failure(self.newest(), failure);
+        self.wait(1);
+    }
+
+    fn crash(&mut self) {
+        self.exit(self.newest(), Exit::Crashed("signal 9".into()));
+    }
+
+    /// `None` while a worker speaks for the run.
+    fn phase(&self) -> Option<Phase> {
+        (!self.supervisor.worker_speaks_for_run()).then(|| self.supervisor.overview().state)
+    }
+
+    fn states(&self) -> [RunState; 2] {
+        [self.supervisor.state(), self.supervisor.state_to_save()]
+    }
+}
+
+#[test]
+fn only_start_begins_work() {
+    let mut rig = Rig::left_in(Stopped, Proof::ResultAccepted);
+    for order in [Order::Pause, Order::Resume, Order::Finish, Order::TryNow] {
+        rig.order(order, 1);
+    }
+    rig.supervisor.replace_worker();
+    rig.wait(60);
+    assert_eq!((rig.launches.len(), rig.states()), (0, [Stopped; 2]));
+}
+
+#[test]
+fn a_long_pause_ends_the_worker_and_a_short_one_does_not() {
+    let mut rig = Rig::started(Proof::None);
+    rig.order(Order::Pause, 2);
+    rig.order(Order::Resume, 1);
+    rig.order(Order::Pause, 4);
+    assert_eq!((rig.workers.len(), rig.launches.len(), rig.phase()), (0, 1, Some(Phase::Paused)));
+    rig.order(Order::Resume, 1);
+    assert_eq!((rig.launches.len(), rig.phase()), (2, None));
+}
+
+#[test]
+fn finishing_outlasts_a_pause_and_a_crash() {
+    let mut rig = Rig::started(Proof::None);
+    rig.order(Order::Finish, 1);
+    rig.order(Order::Pause, 10);
+    rig.order(Order::Resume, 1);
+    rig.crash();
+    rig.wait(6);
+    rig.exit(rig.newest(), Exit::Clean);
+    rig.order(Order::Resume, 60);
+    assert_eq!((&rig.launches[..], rig.supervisor.state()), (&[Running, Finishing, Finishing][..], Stopped));
+}
+
+#[test]
+fn a_worker_that_the_user_ends_stays_ended() {
+    for has_said_so in [true, false] {
+        let mut rig = Rig::started(Proof::ResultAccepted);
+        if has_said_so {
+            rig.supervisor.note_termination(rig.newest());
+        } else {
+            rig.exit(rig.newest(), Exit::Terminated);
+        }
+        rig.wait(600);
+        assert_eq!((rig.launches.len(), rig.states()), (1, [Stopped; 2]));
+    }
+}
+
+#[test]
+fn logging_off_is_not_stopping_even_if_the_worker_hears_first() {
+    let mut rig = Rig::started(Proof::None);
+    rig.supervisor.note_termination(rig.newest());
+    rig.wait(1);
+    rig.supervisor.log_off();
+    rig.wait(5);
+    assert!(rig.supervisor.has_left());
+    assert_eq!(rig.supervisor.state_to_save(), Running);
+}
+
+#[test]
+fn quitting_is_stopping() {
+    let mut rig = Rig::started(Proof::None);
+    rig.order(Order::Leave, 1);
+    rig.supervisor.start();
+    assert!(rig.supervisor.has_left());
+    assert_eq!(rig.supervisor.state_to_save(), Stopped);
+}
+
+#[test]
+fn a_hung_worker_is_not_shown_as_searching_and_is_replaced() {
+    let mut rig = Rig::started(Proof::None);
+    rig.workers_hang = true;
+    rig.wait(5);
+    assert_eq!((rig.phase(), rig.kills), (Some(Phase::Waiting), 0));
+    rig.wait(25);
+    rig.workers_hang = false;
+    rig.wait(6);
+    assert_eq!((rig.phase(), rig.kills, rig.launches.len()), (None, 1, 2));
+}
+
+#[test]
+fn a_hung_worker_does_not_keep_the_app_from_ending() {
+    let mut rig = Rig::started(Proof::None);
+    rig.workers_hang = true;
+    rig.order(Order::Leave, 11);
+    assert!(rig.supervisor.has_left() && rig.kills == 1);
+}
+
+#[test]
+fn a_hung_server_holds_up_no_order() {
+    let mut rig = Rig::started(Proof::None);
+    rig.server_hangs = true;
+    rig.order(Order::Pause, 10);
+    rig.order(Order::Resume, 1);
+    assert_eq!(Vec::from_iter(rig.workers.iter().map(|worker| worker.1)), [Leaving, Running]);
+    assert_eq!(rig.phase(), None);
+}
+
+#[test]
+fn crashes_end_only_a_run_that_has_never_worked() {
+    for (proof, state) in [(Proof::None, Stopped), (Proof::ServerAnswered, Running)] {
+        let mut rig = Rig::started(proof);
+        for _ in 0..3 {
+            rig.crash();
+            assert!(rig.supervisor.failure().is_none());
+            rig.wait(6);
+        }
+        rig.crash();
+        assert!(rig.supervisor.failure().unwrap().message.contains("signal 9"));
+        rig.wait(16);
+        assert_eq!((rig.states(), rig.workers.is_empty()), ([state, Running], state == Stopped));
+    }
+}
+
+#[test]
+fn a_failure_is_retried_as_the_table_says_and_is_never_saved() {
+    for (proof, is_unattended, may_pass, is_retried) in [
+        (Proof::None, false, false, false),
+        (Proof::None, false, true, false),
+        (Proof::None, true, false, true),
+        (Proof::ServerAnswered, false, true, true),
+        (Proof::ResultAccepted, true, false, false),
+    ] {
+        let mut rig = if is_unattended { Rig::left_in(Running, proof) } else { Rig::started(proof) };
+        rig.fail(may_pass);
+        assert_eq!(rig.supervisor.failure().unwrap().message, "The cause.");
+        rig.wait(3600);
+        assert_eq!(
+            rig.launches.len(),
+            if is_retried { 2 } else { 1 },
+            "{proof:?} {is_unattended} {may_pass}"
+        );
+        assert_eq!(rig.supervisor.state_to_save(), Running);
+    }
+}
+
+#[test]
+fn what_has_worked_is_retried_for_ever() {
+    let mut rig = Rig::started(Proof::ResultAccepted);
+    for _ in 0..50 {
+        rig.fail(true);
+        for _ in 0..601 {
+            if rig.workers.is_empty() {
+                rig.wait(1);
+            }
+        }
+    }
+    assert_eq!(rig.launches.len(), 51);
+}
+
+#[test]
+fn mended_settings_end_the_failure_and_the_work_goes_on() {
+    let mut rig = Rig::started(Proof::None);
+    rig.fail(false);
+    assert_eq!(rig.phase(), Some(Phase::Stopped));
+    rig.supervisor.replace_worker();
+    rig.wait(1);
+    assert_eq!((rig.supervisor.failure(), rig.phase(), rig.states()), (None, None, [Running; 2]));
+}
+
+#[test]
+fn a_status_that_crosses_with_an_order_is_not_shown() {
+    let mut rig = Rig::started(Proof::None);
+    rig.supervisor.obey(Order::Pause);
+    rig.supervisor.next_actions();
+    rig.supervisor.note_status(rig.newest(), Running, false);
+    assert_eq!(rig.phase(), Some(Phase::Paused));
+}

@@ -1,0 +1,58 @@
+//! The best find of all runs in a data folder. Most are no near miss, so nothing else keeps them.
+
+use std::time::Duration;
+
+use lendwatt_client::{RECORD_VERSION, Storage, Store, Unreadable, read_record, today, write_record};
+use lendwatt_nice::{KeptFind, Status};
+use tokio::sync::watch;
+
+const KEY: &str = "best-nice";
+/// Another process holds the lock only for one read and one write.
+const LOCK_TRIES: u32 = 20;
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+
+pub async fn read(store: &dyn Store) -> Option<KeptFind> {
+    read_record(&store.read(KEY).await.ok()??, RECORD_VERSION).ok()
+}
+
+/// Tells [`keep`] of the status's best find, if that is the best so far.
+pub(crate) fn offer(best: &watch::Sender<Option<KeptFind>>, status: &Status) {
+    let Some(found) = &status.best else { return };
+    let number = found.find.number.clone();
+    let find = KeptFind { base: found.base, number, num_uniques: found.find.num_uniques, date: None };
+    if best.borrow().as_ref().is_none_or(|best| beats(&find, best)) {
+        best.send_replace(Some(KeptFind { date: Some(today()), ..find }));
+    }
+}
+
+/// Returns when the sender is gone, and its last find has been weighed.
+pub(crate) async fn keep(storage: Storage<'_>, mut best: watch::Receiver<Option<KeptFind>>) {
+    while best.changed().await.is_ok() {
+        let find = best.borrow_and_update().clone();
+        if let Some(find) = find {
+            store_if_better(storage, &find).await;
+        }
+    }
+}
+
+async fn store_if_better(storage: Storage<'_>, find: &KeptFind) -> Option<()> {
+    for _ in 0..LOCK_TRIES {
+        let Some(_lock) = storage.try_lock(KEY).await? else {
+            tokio::time::sleep(BETWEEN_TRIES).await;
+            continue;
+        };
+        let is_better = match storage.read(KEY).await?.map(|text| read_record(&text, RECORD_VERSION)) {
+            Some(Ok(kept)) => beats(find, &kept),
+            Some(Err(Unreadable::Newer)) => false,
+            Some(Err(Unreadable::Damaged)) | None => true,
+        };
+        return if is_better { storage.write(KEY, &write_record(find, RECORD_VERSION)).await } else { None };
+    }
+    None
+}
+
+/// By the share of its base's digits.
+fn beats(find: &KeptFind, other: &KeptFind) -> bool {
+    u64::from(find.num_uniques) * u64::from(other.base.get())
+        > u64::from(other.num_uniques) * u64::from(find.base.get())
+}

@@ -1,0 +1,70 @@
+//! Keeps a session's command in step with the run's state and the rules for pausing.
+
+use std::time::Duration;
+
+use lendwatt_client::{Command, Order, Run, RunState};
+use lendwatt_engine::{Work, until};
+use tokio::sync::watch;
+
+/// Saving takes milliseconds, unless the disk hangs.
+const TIME_TO_SAVE: Duration = Duration::from_secs(20);
+
+pub struct RunControl<'a, W: Work> {
+    pub run: &'a Run<'a, W>,
+    commands: watch::Sender<Command>,
+    state: watch::Sender<RunState>,
+    reasons_to_pause: watch::Receiver<Option<String>>,
+}
+
+impl<'a, W: Work> RunControl<'a, W> {
+    pub fn new(
+        run: &'a Run<'a, W>,
+        commands: watch::Sender<Command>,
+        state: RunState,
+        reasons_to_pause: watch::Receiver<Option<String>>,
+    ) -> Self {
+        let control = Self { run, commands, state: watch::Sender::new(state), reasons_to_pause };
+        control.command_session();
+        control
+    }
+
+    pub fn state(&self) -> RunState {
+        *self.state.borrow()
+    }
+
+    pub fn obey(&self, order: Order) {
+        if order == Order::TryNow {
+            self.run.try_now();
+        }
+        self.enter(self.state().after(order));
+    }
+
+    /// For a worker, whose app has the run's state. Nothing calls back one that is leaving.
+    pub fn enter(&self, state: RunState) {
+        if self.state() != RunState::Leaving {
+            self.state.send_replace(state);
+            self.command_session();
+        }
+    }
+
+    /// It never returns.
+    pub async fn follow_rules(&self) {
+        let mut reasons = self.reasons_to_pause.clone();
+        while reasons.changed().await.is_ok() {
+            self.command_session();
+        }
+        std::future::pending().await
+    }
+
+    pub async fn too_slow_to_leave(&self) {
+        until(&self.state, |&state| state == RunState::Leaving).await;
+        tokio::time::sleep(TIME_TO_SAVE).await;
+    }
+
+    fn command_session(&self) {
+        let state = self.state();
+        let reason = self.reasons_to_pause.borrow().clone().filter(|_| state.is_working());
+        self.commands.send_replace(state.command(reason.is_some()));
+        self.run.pause_reason.replace(reason);
+    }
+}

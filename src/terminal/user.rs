@@ -1,0 +1,55 @@
+//! How the user of a terminal commands a run: by keys, by signals, and from another terminal.
+
+use anyhow::Result;
+use lendwatt_client::{Command, Order};
+use lendwatt_console::signals::{Signal, Signals};
+use lendwatt_control::keys::Keys;
+use lendwatt_control::{LatestStatus, Orders, Remote, RunFile};
+use lendwatt_engine::Work;
+use lendwatt_settings::Shared;
+use tokio::sync::mpsc;
+
+use crate::run_control::RunControl;
+
+/// It never returns. The run is listed in its data folder until this is dropped.
+pub async fn obey<W: Work>(
+    mut signals: Signals,
+    control: &RunControl<'_, W>,
+    shared: &Shared,
+    workload: &str,
+    latest: LatestStatus,
+) {
+    let (sender, mut orders) = mpsc::unbounded_channel();
+    let _run_file = list(shared, workload, latest, sender.clone()).inspect_err(|why| {
+        tracing::warn!("`lendwatt status` and `lendwatt stop` cannot reach this run: {why}.");
+    });
+    let _keys = Keys::listen(sender);
+    loop {
+        let order = tokio::select! {
+            Some(order) = orders.recv() => order,
+            signal = signals.next() => order_for(signal, control.run.command()),
+        };
+        control.obey(order);
+    }
+}
+
+/// Finishing would wait for a pause to end, so then Ctrl-C leaves at once.
+fn order_for(signal: Signal, command: Command) -> Order {
+    match (signal, command) {
+        (Signal::Interrupt, Command::Run) => {
+            tracing::warn!("Finishing the work in hand. Press Ctrl-C again to save it and leave now.");
+            Order::Finish
+        }
+        _ => Order::Leave,
+    }
+}
+
+fn list(shared: &Shared, workload: &str, latest: LatestStatus, orders: Orders) -> Result<Option<RunFile>> {
+    let remote = Remote::bind(0)?;
+    let file = RunFile::reserve(&shared.data_folder()?, &format!("{workload}-{}", remote.listing.port))?;
+    if let Some(file) = &file {
+        file.publish(&remote.listing)?;
+    }
+    remote.serve(latest, orders, Default::default(), Default::default())?;
+    Ok(file)
+}

@@ -1,0 +1,245 @@
+/** The app does what it shows, with real workers. Its rules are tested with no process, in `src/app/supervisor`. */
+
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { listen, PROGRAM } from "../browser/harness";
+import { eventually, Run, User } from "../browser/program";
+
+const ON_LINUX = { skip: process.platform !== "linux" && "it looks at Linux's processes and files" };
+
+/** A nice numbers server, for which `instead` may answer. */
+async function server(size = 1e6) {
+  const seen = { claims: 0, results: [], instead: (_path, _response) => false };
+  const served = await listen(async (request, response) => {
+    const body = Buffer.concat(await request.toArray()).toString();
+    if (seen.instead(request.url, response)) return;
+    response.setHeader("content-type", "application/json");
+    if (request.url === "/submit") {
+      seen.results.push(JSON.parse(body));
+      response.end('"OK"');
+    } else if (request.url === "/claim/detailed") {
+      const start = 2e12 + ++seen.claims * size;
+      const range = { range_start: start, range_end: start + size, range_size: size };
+      response.end(JSON.stringify({ claim_id: seen.claims, base: 40, ...range }));
+    } else response.writeHead(404).end('{"error":"not_found"}');
+  });
+  return Object.assign(seen, served);
+}
+
+const settingsFile = (user) => join(user.data, "settings.toml");
+const savedWish = (user) => JSON.parse(readFileSync(join(user.data, "app.json"), "utf8")).wish;
+const edit = (user, from, to) =>
+  writeFileSync(settingsFile(user), readFileSync(settingsFile(user), "utf8").replace(from, to));
+const workersOf = ({ child: { pid } }) =>
+  readdirSync(`/proc/${pid}/task`).flatMap((task) =>
+    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean).map(Number),
+  );
+
+async function openApp(user, ...words) {
+  const app = await user.app("--no-tray", ...words);
+  let last = null;
+  const look = async (isWanted) => {
+    last = await (await app.request("GET", "/run/status")).json();
+    return isWanted(last) && last;
+  };
+  return Object.assign(app, {
+    untilStatus: (isWanted) =>
+      eventually(
+        () => look(isWanted),
+        () => `${isWanted}\n${JSON.stringify(last)}\n${app.log}`,
+      ),
+    order: (order) => app.request("POST", `/run/${order}`),
+    change: (nice) => app.request("PATCH", "/app/settings", { nice }),
+  });
+}
+
+async function started(user, url, ...words) {
+  mkdirSync(user.data, { recursive: true });
+  const gentle =
+    'backend = "cpu"\nthreads = 1\nintensity = 20\npriority = "normal"\npause-on-battery = false';
+  writeFileSync(settingsFile(user), `[nice]\napi-base = "${url}"\nusername = "ann"\n${gentle}\n`);
+  const app = await openApp(user, ...words);
+  await app.request("POST", "/app/start/nice");
+  return app;
+}
+
+test(
+  "counts, histogram and best find are the whole run's, and finishing outlasts a pause",
+  ON_LINUX,
+  async () => {
+    await using user = new User();
+    await using work = await server();
+    const app = await started(user, work.url);
+    await app.untilStatus(({ accepted }) => accepted > 0);
+    edit(user, "ann", "bo");
+    await eventually(() => work.results.some(({ username }) => username === "bo"));
+    await app.change({ intensity: 1 });
+    await app.order("finish");
+    await app.order("pause");
+    await eventually(() => workersOf(app).length === 0);
+    await app.change({ intensity: 100 });
+    await app.order("resume");
+    const last = await app.untilStatus(({ run }) => run === "stopped");
+
+    const counts = work.results.map(({ unique_distribution }) =>
+      unique_distribution.map(({ count }) => count),
+    );
+    const bins = counts.reduce((sums, more) => sums.map((sum, index) => sum + more[index]));
+    assert.deepEqual([last.accepted, last.searched], [counts.length, counts.length * 1e6]);
+    assert.deepEqual(last.histogram.bins, bins);
+    assert.equal(last.best.num_uniques, bins.findLastIndex(Boolean) + 1);
+    assert.deepEqual(
+      readdirSync(join(user.data, "records")).filter((name) => name.startsWith("outbox")),
+      [],
+    );
+
+    const kept = await (await app.request("GET", "/app/records/best")).json();
+    assert.equal(JSON.parse(kept["best-nice"]).num_uniques, last.best.num_uniques);
+    assert.equal((await app.request("GET", "/app/records/contributor")).status, 422);
+    const { output } = await user.run("status");
+    assert.ok(
+      output.includes(last.figures.join(" | ")) && output.includes(`Version: ${last.version}`),
+      output,
+    );
+  },
+);
+
+test(
+  "a slider, a refused value and a bad edit restart nothing, and each is explained",
+  ON_LINUX,
+  async () => {
+    await using user = new User();
+    await using work = await server();
+    const app = await started(user, work.url);
+    await app.untilStatus(({ accepted }) => accepted > 0);
+    const [worker] = workersOf(app);
+
+    await app.change({ threads: 2 });
+    await app.untilStatus(({ device }) => /2 threads/.test(device?.device));
+    for (const change of [{ "max-temperature": 80 }, { kernel: "simd-none" }]) {
+      const reply = await app.change(change);
+      const { key, message } = await reply.json();
+      assert.deepEqual([reply.status, key, /--/.test(message)], [422, Object.keys(change)[0], false]);
+    }
+    edit(user, "[nice]", "[nice]\nmax-temperature = 80");
+    await app.untilStatus(({ settingsProblems }) => settingsProblems[0]?.key === "max-temperature");
+    edit(user, "= 80", "= ");
+    await app.untilStatus(({ settingsProblems }) => settingsProblems[0]?.line === 2);
+    assert.match((await user.run("status")).output, /not in effect \(line 2/);
+    assert.ok(workersOf(app).includes(worker));
+
+    // The next worker gets the last good settings too.
+    await app.order("pause");
+    await eventually(() => workersOf(app).length === 0);
+    const paused = await app.untilStatus(Boolean);
+    await app.order("resume");
+    await app.untilStatus(({ accepted }) => accepted > paused.accepted);
+    edit(user, "max-temperature = ", "");
+    await app.untilStatus(({ settingsProblems }) => settingsProblems.length === 0);
+    await user.ask("stop");
+  },
+);
+
+test("a wrong address is told and can be mended, and what has worked is then waited for", async () => {
+  await using user = new User();
+  await using work = await server();
+  const first = await started(user, `${work.url}/wrong`);
+  await first.untilStatus(({ state, error }) => state === "stopped" && /404/.test(error));
+  assert.match((await user.run("status")).output, /404/);
+  assert.equal(savedWish(user), "run");
+  edit(user, "/wrong", "");
+  await first.untilStatus(({ error, accepted }) => error === null && accepted > 0);
+
+  await first.kill("SIGTERM");
+  work.instead = (_, response) => response.writeHead(403).end("<p>Log in to the Wi-Fi</p>");
+  const second = await openApp(user);
+  await second.untilStatus(({ error, message }) => error === null && /403.*Next try/.test(message));
+  work.instead = () => false;
+  await second.untilStatus(({ accepted }) => accepted > 0);
+  await user.ask("stop");
+});
+
+test("mending a failed run on the page takes the error away, and begins no work", async () => {
+  await using user = new User();
+  await using work = await server();
+  const app = await started(user, `${work.url}/wrong`);
+  await app.untilStatus(({ error }) => error);
+  await app.change({ "api-base": work.url });
+  const { run, error } = await app.untilStatus(Boolean);
+  assert.deepEqual([run, error, work.claims], ["stopped", null, 0]);
+});
+
+test("a killed worker is replaced, and one that the user ends is not", ON_LINUX, async () => {
+  await using user = new User();
+  await using work = await server();
+  const app = await started(user, work.url);
+  await app.untilStatus(({ accepted }) => accepted > 0);
+  process.kill(workersOf(app)[0], "SIGKILL");
+  const crashed = await app.untilStatus(({ message }) => /ended unexpectedly/.test(message));
+  await app.order("try-now");
+  await app.untilStatus(({ accepted }) => accepted > crashed.accepted);
+
+  process.kill(workersOf(app)[0], "SIGTERM");
+  await eventually(() => savedWish(user) === "stop");
+  await app.untilStatus(({ state, error }) => state === "stopped" && error === null);
+});
+
+test("a server that hangs holds up no new worker", ON_LINUX, async () => {
+  await using user = new User();
+  await using work = await server();
+  const held = [];
+  work.instead = (path, response) => path === "/submit" && held.push(response);
+  const app = await started(user, work.url);
+  await eventually(() => held.length > 0);
+  await app.order("stop");
+  await app.untilStatus(({ message }) => /Sending what was finished/.test(message));
+  const [old] = workersOf(app);
+  await app.request("POST", "/app/start/nice");
+  await eventually(() => workersOf(app).length === 2 && workersOf(app).includes(old));
+  await work[Symbol.asyncDispose]();
+  await user.ask("stop");
+});
+
+test("the log file has the work's lines, follows logrotate, and has errors of starting", async () => {
+  await using user = new User();
+  await using work = await server();
+  const file = join(user.home, "log");
+  const logged = () => readFileSync(file, { encoding: "utf8", flag: "a+" });
+  const app = await started(user, work.url, "--log-file", file);
+  await eventually(() => /credited to ann[\s\S]*Accepted/.test(logged()));
+  renameSync(file, `${file}.old`);
+  await app.order("leave");
+  await app.ended();
+  assert.match(logged(), /This run:/);
+
+  await user.run("nice", "--intensity=many", "--log-file", file);
+  edit(user, "threads", "treads");
+  await user.run("nice", `--log-file=${file}`);
+  assert.match(logged(), /error: .*many[\s\S]*error: .*treads/);
+});
+
+test("a program in a new folder takes over the run and the start at login", ON_LINUX, async () => {
+  await using user = new User();
+  await using work = await server();
+  const old = await started(user, work.url);
+  await old.request("PUT", "/app/autostart", true);
+  await old.untilStatus(({ accepted }) => accepted > 0);
+  const entry = join(user.home, ".config/autostart/Lendwatt.desktop");
+  const unpacked = join(user.home, "lendwatt");
+  copyFileSync(PROGRAM, unpacked);
+  const startApp = (data) =>
+    new Run([unpacked, "app", "--json", "--no-open", "--no-tray", "--data", data], { env: user.env });
+
+  await using stranger = startApp(join(user.home, "other"));
+  await stranger.until(({ url }) => url);
+  assert.ok(!readFileSync(entry, "utf8").includes(unpacked));
+
+  await using app = startApp(user.data);
+  await app.until(({ url }) => url);
+  assert.equal((await old.ended()).code, 0);
+  await user.untilStatus(({ state, accepted }) => state === "searching" && accepted > 0);
+  assert.ok(readFileSync(entry, "utf8").includes(`Exec="${unpacked}" app --at-login --data "${user.data}"`));
+  await user.ask("stop");
+});
