@@ -1,6 +1,8 @@
 /** The app's main story, which the tests of other platforms tell too. */
 
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import {
   assertStoredRowsAreRight,
   click,
@@ -11,12 +13,22 @@ import {
   untilText,
 } from "./harness";
 
+const ON_ONE_THREAD = `backend = "cpu"\nthreads = 1\npriority = "normal"\npause-on-battery = false`;
+
+/** `tables` has the lines of settings.toml for each workload. A flag would beat the page's sliders. */
+export function startApp(user, tables) {
+  const text = Object.entries(tables).map(([name, lines]) => `[${name}]\n${ON_ONE_THREAD}\n${lines}\n`);
+  mkdirSync(user.data, { recursive: true });
+  writeFileSync(join(user.data, "settings.toml"), text.join("\n"));
+  return user.app("--no-tray");
+}
+
 export async function openApp(browser, app) {
   const page = await browser.newPage();
   page.setDefaultTimeout(120_000);
   await page.addInitScript("globalThis.__name = (named) => named");
   await page.goto(app.url);
-  await page.waitForFunction(() => location.hash === "" && document.getElementById("state").textContent);
+  await page.waitForFunction(() => location.hash === "" && document.getElementById("version").textContent);
   return page;
 }
 

@@ -46,7 +46,7 @@ test("a bad setting is refused in words, and a page with no key says so", async 
   await page.locator("#options summary").click();
   await page.fill("#hours", "at night");
   await page.press("#hours", "Tab");
-  await untilText(page, "#hours-refusal", /hours/);
+  await untilText(page, "#hours-refusal", /22:00/);
 
   const stranger = await browser.newPage();
   await stranger.goto(app.origin);

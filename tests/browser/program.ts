@@ -3,6 +3,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -154,7 +155,7 @@ export class User implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     for (const run of this.runs) await run[Symbol.asyncDispose]();
     // An app's child may still be saving.
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    await rm(this.home, { recursive: true, force: true, maxRetries: 10 });
   }
 }
 

@@ -34,7 +34,13 @@ test("a pasted command mines, and /status and /metrics have the screen's figures
 test("the metrics answer under the rig's own names, and never under another site's", async () => {
   const always = ["127.0.0.1:9900", "[::1]:9900", "192.168.1.7", "LocalHost:9900", "rig1.example.com.:80"];
   const onTheNetwork = ["rig1:9900", "miner_1", "rig1.local:9900", "miner.default.svc.cluster.local"];
-  const never = ["rebound.example", "127.0.0.1.example", "localhost.example", "rig1.plan", "a.rig1.example.com"];
+  const never = [
+    "rebound.example",
+    "127.0.0.1.example",
+    "localhost.example",
+    "rig1.plan",
+    "a.rig1.example.com",
+  ];
   for (const [host, answered] of [
     ["127.0.0.1", always],
     ["0.0.0.0", [...always, ...onTheNetwork]],
@@ -47,7 +53,10 @@ test("the metrics answer under the rig's own names, and never under another site
     await run.until(({ rate }) => rate > 0);
     for (const path of ["/status", "/metrics"])
       for (const name of [...always, ...onTheNetwork, ...never]) {
-        const [reply] = await once(get({ host: "127.0.0.1", port, path, headers: { host: name } }), "response");
+        const [reply] = await once(
+          get({ host: "127.0.0.1", port, path, headers: { host: name } }),
+          "response",
+        );
         assert.equal(reply.resume().statusCode, answered.includes(name) ? 200 : 403, `${name} on ${host}`);
       }
   }

@@ -1,18 +1,16 @@
 // Requests to `lendwatt app`, which serves this page as its control panel. Their other half is `src/app/routes.rs`.
 
+import type { Problem } from "./generated/types";
+
 const KEY_NAME = "lendwatt-app-key";
 
 /** The app cannot be commanded from this page any more. */
 export class AppLost extends Error {}
 
-/** The app will not do as it was asked. The message is for the user. */
+/** The app will not do as it was asked. */
 export class Refusal extends Error {
-  /** `key` is the setting at fault, if one is. */
-  constructor(
-    message: string,
-    readonly key: string | null,
-  ) {
-    super(message);
+  constructor(readonly problem: Problem) {
+    super(problem.message);
   }
 }
 
@@ -29,7 +27,8 @@ async function send(path: string, request: RequestInit, body?: unknown): Promise
   if (reply.status === 401)
     throw new AppLost("This page has no key. Start Lendwatt again to open one that has.");
   const text = await reply.text();
-  if (!reply.ok) throw new Refusal(text, null);
+  if (reply.status === 422) throw new Refusal(JSON.parse(text));
+  if (!reply.ok) throw new Error(text || "Lendwatt could not do that. Reload this page.");
   return text;
 }
 

@@ -9,8 +9,10 @@ function menu(control: HTMLSelectElement, key: string): Accessors {
   return {
     show(table: Table): void {
       const before = control.value;
-      control.value = (table[key]?.[0] ?? "").trim().toLowerCase().replace("-", "");
-      control.selectedIndex = Math.max(control.selectedIndex, 0);
+      const choice = String(table[key] ?? control.options[0]?.value);
+      // The file may hold a choice that the menu does not offer.
+      if (![...control.options].some(({ value }) => value === choice)) control.add(new Option(choice));
+      control.value = choice;
       if (control.value !== before) control.dispatchEvent(new Event("change"));
     },
     read: (): Changes => ({ [key]: control.value }),
@@ -20,18 +22,16 @@ function menu(control: HTMLSelectElement, key: string): Accessors {
 function checkbox(control: HTMLInputElement, key: string): Accessors {
   return {
     show(table: Table): void {
-      control.checked = table[key]
-        ? /^\s*(true|yes|on|1)\s*$/i.test(table[key][0] ?? "")
-        : control.defaultChecked;
+      control.checked = Boolean(table[key] ?? control.defaultChecked);
     },
-    read: (): Changes => ({ [key]: control.checked }),
+    read: (): Changes => ({ [key]: control.checked || (control.defaultChecked ? false : null) }),
   };
 }
 
 function slider(control: HTMLInputElement, key: string): Accessors {
   return {
     show(table: Table): void {
-      const value = Number.parseFloat(table[key]?.[0] ?? control.defaultValue);
+      const value = Number(table[key] ?? control.defaultValue);
       // The file may hold a value between the slider's steps, or past its ends.
       if (value % Number(control.step || 1) !== 0) {
         control.min = "1";
@@ -48,7 +48,7 @@ function slider(control: HTMLInputElement, key: string): Accessors {
 function textBox(control: HTMLInputElement, key: string): Accessors {
   return {
     show(table: Table): void {
-      control.value = table[key]?.join(", ") ?? "";
+      control.value = String(table[key] ?? "");
     },
     read: (): Changes => ({ [key]: control.value.trim() || null }),
   };

@@ -10,7 +10,7 @@ export function destinationField(workload: Workload, key: string): Field {
     workload,
     controls: { [key]: byId("server-url", HTMLElement) },
     show(table: Table): void {
-      const server = table[key]?.[0]?.trim() || null;
+      const server = String(table[key] ?? "") || null;
       const isYetToBeTyped = server === null && peekDestination() === null;
       if (!isYetToBeTyped) setDestination(server);
     },

@@ -20,10 +20,10 @@ function usualGpus(): Gpu[] {
 }
 
 function show(table: Table): void {
-  const named = table.device?.flatMap((text) => text.toLowerCase().split(",")).map((text) => text.trim());
+  const named = (table.device as string[] | undefined)?.map((text) => text.trim().toLowerCase());
   const isNamed = ({ index, name }: Gpu): boolean | undefined =>
     named?.some((text) => (/^\d+$/.test(text) ? Number(text) === index : name.toLowerCase().includes(text)));
-  const wantsCpu = table.backend?.[0]?.trim().toLowerCase() === "cpu";
+  const wantsCpu = table.backend === "cpu";
   for (const [gpu, box] of boxes) box.checked = !wantsCpu && (isNamed(gpu) ?? usualGpus().includes(gpu));
 }
 

@@ -1,7 +1,7 @@
 import type { Workload } from "lendwatt";
 
-/** One workload's table of settings.toml: each key's values, as text. A secret's are empty. */
-export type Table = Record<string, string[] | undefined>;
+/** One workload's table of settings.toml, as the program has understood it. A secret that is set is `true`. */
+export type Table = Record<string, unknown>;
 /** Null removes a key. */
 export type Changes = Record<string, string | string[] | number | boolean | null>;
 

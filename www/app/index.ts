@@ -1,5 +1,4 @@
 // The page's host in the desktop app: the native program does the work, and its data folder keeps the rest.
-import { version } from "../../package.json";
 import { byId } from "../page/dom";
 import type { Host } from "../page/host";
 import type { PageWorkload } from "../page/workload";
@@ -12,6 +11,7 @@ import type { Field } from "./field";
 import { readHistory } from "./records";
 import { AppRuns } from "./runs";
 import { AppSettings } from "./settings";
+import { fetchState } from "./state";
 import { APP_TOOLS } from "./tools";
 
 export interface AppWorkload extends PageWorkload {
@@ -25,13 +25,12 @@ export function appHost(workloads: AppWorkload[]): Host {
   devicesField().then((field) => settings.add(field), report);
   offerAutostart().catch(report);
   byId("quit", HTMLElement).addEventListener("click", () => quit().catch(report));
-  addEventListener("focus", () => settings.reload().catch(report));
   return {
     settings,
     records: { history: readHistory },
     tools: APP_TOOLS,
     runs: new AppRuns(settings),
     localServer: null,
-    version: async () => version,
+    version: async () => (await fetchState()).status.version,
   };
 }

@@ -68,21 +68,25 @@ export class AppRuns implements Runs {
     const orders = this.#orders;
     await orders;
     const state = await fetchState(this.#resultsSeen);
+    await this.settings.follow(state.status);
     // A state that was asked for before an order must not undo it on screen.
     if (orders !== this.#orders) return;
 
-    const { workload } = state.status;
+    const { workload, failure } = state.status;
     if (workload && this.#isUnfollowed(state)) {
       this.#current = await this.#newContributor(workload);
       adopt(workload, this.#current as EventTarget as Contributor);
-      await this.settings.reload();
+      this.settings.show();
     }
     this.#resultsSeen = state.resultsSoFar;
     if (this.#current?.workload === workload) {
       for (const result of state.results) this.#current.showResult(result);
       this.#current.show(state.status);
+    } else {
+      // The app has refused to start it.
+      this.#current?.show({ state: "idle" });
     }
-    this.#showFailure(state.status.error);
+    this.#showFailure(failure && this.settings.describe(failure));
   }
 
   /** A page that has just been opened shows a stopped run too, as the tray and `lendwatt status` do. */

@@ -2,6 +2,7 @@
 import type { Workload } from "lendwatt";
 import { ask, Refusal } from "./api";
 import type { Field, Table } from "./field";
+import { withPlace } from "./problem";
 import { RefusalView } from "./refusal-view";
 
 export class SavedField {
@@ -44,7 +45,8 @@ export class SavedField {
     } catch (error) {
       const [first] = Object.values(controls);
       if (!(error instanceof Refusal) || !first) throw error;
-      this.refusal.show(controls[error.key ?? ""] ?? first, error.message);
+      const own = controls[error.problem.key ?? ""];
+      this.refusal.show(own ?? first, own ? error.message : withPlace(error.problem));
       return false;
     }
     this.#agreed = JSON.stringify(changes);

@@ -2,18 +2,25 @@
 import type { Workload } from "lendwatt";
 import { labelSliders } from "../page/comfort";
 import { watchDestination } from "../page/destination";
-import { byId } from "../page/dom";
+import { byId, labelOf, setItems } from "../page/dom";
 import type { Settings } from "../page/host";
 import type { WorkloadChoice } from "../page/workload-choice";
+import { afterClick } from "./after-click";
 import { get } from "./api";
 import { report } from "./errors";
 import type { Field, Table } from "./field";
+import type { AppStatus, Problem } from "./generated/types";
+import { withPlace } from "./problem";
 import { SavedField } from "./saved-field";
 import { fetchState } from "./state";
+
+const problems = byId("settings-problems", HTMLElement);
+const problemList = byId("settings-problem-list", HTMLElement);
 
 export class AppSettings implements Settings {
   readonly #fields: SavedField[];
   #tables: Record<string, Table | undefined> = {};
+  #revision: number | undefined;
   #choice: WorkloadChoice | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #nextSave: Promise<void> | null = null;
@@ -27,27 +34,48 @@ export class AppSettings implements Settings {
 
   async fill(choice: WorkloadChoice): Promise<void> {
     this.#choice = choice;
-    choice.select((await fetchState()).status.workload);
-    await this.reload();
+    const { status } = await fetchState();
+    choice.select(status.workload);
+    await this.follow(status);
   }
 
   keep(): void {
     const save = (): void => void this.#save().catch(report);
-    byId("workloads", HTMLElement).addEventListener("change", () => this.#show());
-    document.addEventListener("change", save);
+    byId("workloads", HTMLElement).addEventListener("change", () => this.show());
+    // A refusal moves what is below it, and so must wait for the end of the click that took the focus away.
+    const saveAfterClick = afterClick(save);
+    document.addEventListener("change", saveAfterClick);
     // A slider acts while it is being dragged.
     for (const slider of document.querySelectorAll("[type=range]")) slider.addEventListener("input", save);
-    watchDestination((isSettled) => isSettled && save(), new AbortController().signal);
+    watchDestination((isSettled) => isSettled && saveAfterClick(), new AbortController().signal);
   }
 
   /** For a field that could not be made sooner. */
   add(field: Field): void {
     this.#fields.push(new SavedField(field));
-    this.#show();
+    this.show();
   }
 
-  reload(): Promise<void> {
-    return this.#inTurn(() => this.#load());
+  /** Shows an edit of the file, or why it is not in effect. */
+  async follow({ settingsRevision, settingsProblems }: AppStatus): Promise<void> {
+    if (settingsRevision !== this.#revision) {
+      await this.#inTurn(() => this.#load());
+      this.#revision = settingsRevision;
+      // A value may have been refused for a fault of the file's, which is now mended.
+      const hasRefusal = this.#fields.some(({ refusal }) => refusal.isShown);
+      if (hasRefusal && settingsProblems.length === 0) await this.#save();
+    }
+    problems.hidden = settingsProblems.length === 0;
+    setItems(
+      problemList,
+      settingsProblems.map((problem) => this.describe(problem)),
+    );
+  }
+
+  /** For away from its control, which it therefore names. */
+  describe(problem: Problem): string {
+    const control = this.#fields.map(({ field }) => field.controls[problem.key ?? ""]).find(Boolean);
+    return withPlace(problem, labelOf(control ?? null));
   }
 
   /** Rejects if the form shows anything that a run of this workload would not use. */
@@ -76,10 +104,11 @@ export class AppSettings implements Settings {
 
   async #load(): Promise<void> {
     this.#tables = await get("/app/settings");
-    this.#show();
+    this.show();
   }
 
-  #show(): void {
+  /** The controls that workloads share take the chosen one's values. */
+  show(): void {
     for (const saved of this.#fields) {
       const table = saved.field.workload ?? this.#choice?.chosen.name ?? "";
       saved.show(this.#tables[table] ?? {});

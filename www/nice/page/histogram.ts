@@ -1,6 +1,5 @@
 // How many numbers had each count of distinct digits. The scale is logarithmic, because the tail that
 // matters lies ten orders of magnitude below the peak.
-import type { NiceStatus } from "lendwatt";
 import { create, setText } from "../../page/dom";
 import { counted, groupDigits, shortCount, spokenCount } from "../../page/format";
 import { nearMissCutoff } from "./near-miss";
@@ -10,6 +9,12 @@ const FRONTIER_BASE = 50;
 /** The axis starts this many decades below 1, so that a count of 1 still has a bar. */
 const FOOT = 0.5;
 const MOST_GRID_STEPS = 4;
+
+interface Counts {
+  base: number;
+  /** In decimal, where a double would round them. */
+  bins: (number | string)[];
+}
 
 function placed(className: string, text: string, fraction: number): HTMLElement {
   const element = create("span", { class: className }, text);
@@ -21,7 +26,7 @@ export class Histogram {
   readonly #plot = create("div", { class: "histogram-plot" });
   readonly #caption = create("p", { class: "caption" });
   #bars: HTMLElement[] = [];
-  #bins: number[] = [];
+  #bins: Counts["bins"] = [];
   #decades = 0;
 
   constructor(host: HTMLElement) {
@@ -35,13 +40,14 @@ export class Histogram {
     host.append(this.#plot, this.#caption);
   }
 
-  show(histogram: NiceStatus["histogram"]): void {
-    const { base, bins } = histogram ?? { base: FRONTIER_BASE, bins: [] };
+  show(counts: Counts | null): void {
+    const base = counts?.base ?? FRONTIER_BASE;
+    this.#bins = counts?.bins ?? [];
+    const bins = this.#bins.map(Number);
     const peak = Math.max(0, ...bins);
     const decades = peak > 0 ? Math.max(1, Math.ceil(Math.log10(peak))) : 9;
     if (base !== this.#bars.length || decades !== this.#decades) this.#drawAxes(base, decades);
 
-    this.#bins = bins;
     this.#bars.forEach((bar, index) => {
       const count = bins[index] ?? 0;
       // Rounded to about a pixel, so that most updates leave most bars untouched.

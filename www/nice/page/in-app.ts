@@ -6,12 +6,15 @@ import { readRecords } from "../../app/records";
 import { nicePage } from ".";
 import { type FieldCounter, NONE_UNSENT, showAccepted, showUnsent } from "./fields-view";
 import type { NiceRecords } from "./records";
-import { storeBest, storedBest } from "./stored-best";
+import { storedBest } from "./stored-best";
 
 const RECORDS: NiceRecords = {
   finds: async () => [...(await readRecords<Find>("find")).values()],
-  bestFinds: async () => [storedBest()].filter((find) => find !== null),
-  keepBest: storeBest,
+  async bestFinds(): Promise<Find[]> {
+    // The page of 0.2.0 kept it in the browser, for the app too.
+    const finds = [...(await readRecords<Find>("best")).values(), storedBest()];
+    return finds.filter((find) => find !== null);
+  },
 };
 
 /** The app's run may be older than this visit, so the counts are the run's own. */

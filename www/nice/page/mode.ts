@@ -1,12 +1,12 @@
 // The choice between the two searches, and which parts of the markup are shown for it.
 import type { NiceMode } from "lendwatt";
 import { byId } from "../../page/dom";
-import { MODES } from "../generated/constants";
 
 export const modeMenu = byId("mode", HTMLSelectElement);
 
+/** The app may be set to a mode that the menu lacks, such as `midout`. Each of those is a nice-only search. */
 export function readMode(): NiceMode {
-  return MODES.find((mode) => mode === modeMenu.value) ?? "detailed";
+  return modeMenu.value === "detailed" ? "detailed" : "niceonly";
 }
 
 export function showMarkupOfMode(): void {

@@ -1,64 +1,61 @@
-// In the app: the user's own pool and address, and the notice of who is paid.
+// In the app: the user's own pools and login. The program keeps each saved password with its own pool.
 import type { Changes, Field, Table } from "../../app/field";
-import { byId, create } from "../../page/dom";
-
-/** The page has no field for these, and a pool that is typed here takes their place. */
-const OTHER_SOURCES = ["stratum", "pool", "node-addr"];
-const THEIR_CREDENTIALS = ["auth-token", "auth-token-file", "tls-cert-sha256", "tls-cert-sha256-file"];
+import { byId } from "../../page/dom";
+import { type Source, showPayees } from "./payees-view";
 
 const url = byId("pool-url", HTMLInputElement);
 const user = byId("pool-user", HTMLInputElement);
 const password = byId("pool-password", HTMLInputElement);
+const practiceChoice = byId("practice-choice", HTMLElement);
 
-/** The pools for which the file's password and other sources were meant. */
-let shownUrls = "";
-let saved: Table = {};
-
-const itemsOf = ({ value }: HTMLInputElement): string[] =>
-  value
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-const hasMoved = (): boolean => itemsOf(url).join() !== shownUrls;
-
-function whoIsPaid(): (string | HTMLElement)[] {
-  const others = hasMoved() ? [] : OTHER_SOURCES.filter((key) => saved[key]);
-  const users = itemsOf(user);
-  if (others.length === 0 && itemsOf(url).length === 0)
-    return ["With no pool, these are practice jobs, and no one is paid."];
-  const paid =
-    users.length > 0 ? ["The pool pays ", create("bdi", { class: "payee" }, users.join(" or ")), ". "] : [];
-  if (others.length === 0) return paid.length > 0 ? paid : ["Enter the address that the pool should pay."];
-  const sources = others.map((key) => `${key} ${saved[key]?.join(", ")}`).join("; ");
-  return [...paid, `settings.toml names ${sources}. A node or a relay pays its own operator.`];
+/** As the program gives it. */
+interface Saved {
+  url?: string[];
+  user?: string[];
+  practice?: boolean;
+  sources?: Source[];
 }
 
-function showTerms(): void {
-  byId("terms-detail", HTMLElement).replaceChildren(...whoIsPaid());
-  password.placeholder = saved.password && !hasMoved() ? "saved" : "if needed";
+let saved: Saved = {};
+
+/** Null if the box is blank. */
+function itemsOf({ value }: HTMLInputElement): string[] | null {
+  const items = value.split(",").map((item) => item.trim());
+  return items.some(Boolean) ? items.filter(Boolean) : null;
+}
+
+function isAsSaved(box: HTMLInputElement, items: string[] = []): boolean {
+  return (itemsOf(box) ?? []).join() === items.join();
+}
+
+function showHints(): void {
+  const sources = saved.sources ?? [];
+  const isSaved = isAsSaved(url, saved.url) && isAsSaved(user, saved.user);
+  showPayees(isSaved ? sources : null, saved.practice ?? false);
+  practiceChoice.hidden = itemsOf(url) !== null || sources.length > 0;
+
+  const firstPool = sources.find(({ kind }) => kind === "pool");
+  const isFirstAsSaved = itemsOf(url)?.[0] === saved.url?.[0];
+  password.placeholder = firstPool?.hasPassword && isFirstAsSaved ? "saved" : "if needed";
 }
 
 function show(table: Table): void {
   saved = table;
-  [url.value, user.value, password.value] = [table.url?.join(", ") ?? "", table.user?.join(", ") ?? "", ""];
-  shownUrls = itemsOf(url).join();
-  showTerms();
+  url.value = saved.url?.join(", ") ?? "";
+  user.value = saved.user?.join(", ") ?? "";
+  password.value = "";
+  showHints();
 }
 
 function read(): Changes {
-  const value = (items: string[]): string | string[] | null =>
-    items.length > 1 ? items : (items[0] ?? null);
-  // One pool's secrets must not reach another.
-  const dropped = hasMoved() ? [...OTHER_SOURCES, ...THEIR_CREDENTIALS, "password"] : [];
-  return {
-    ...Object.fromEntries(dropped.map((key) => [key, null])),
-    url: value(itemsOf(url)),
-    user: value(itemsOf(user)),
-    ...(password.value && { password: password.value }),
-  };
+  const changes: Changes = { url: itemsOf(url) };
+  // Left out, each pool keeps the login that the file gives it.
+  if (!isAsSaved(user, saved.user)) changes.user = itemsOf(user);
+  if (password.value) changes.password = password.value;
+  return changes;
 }
 
 export function ownPoolField(): Field {
-  for (const field of [url, user]) field.addEventListener("input", showTerms);
+  for (const box of [url, user]) box.addEventListener("input", showHints);
   return { workload: "quantus", controls: { url, user, password }, show, read };
 }
