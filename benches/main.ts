@@ -8,10 +8,23 @@ import { footprint } from "./footprint";
 import { firefox, gpu } from "./gpu";
 import { native } from "./native";
 import { niceOnly } from "./nice-only";
+import { penalty } from "./penalty";
 import { relay } from "./relay";
 import { server } from "./server";
 
-const GROUPS = { cpu, gpu, firefox, native, "nice-only": niceOnly, app, footprint, comfort, relay, server };
+const GROUPS = {
+  cpu,
+  gpu,
+  firefox,
+  native,
+  "nice-only": niceOnly,
+  app,
+  footprint,
+  comfort,
+  relay,
+  server,
+  penalty,
+};
 
 async function main(wanted: string[]): Promise<void> {
   const unknown = wanted.find((name) => !(name in GROUPS));

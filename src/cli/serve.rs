@@ -1,14 +1,12 @@
 //! `serve`: its options, and what it says on starting.
 
-use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use lendwatt_console as console;
-use lendwatt_input::{label, whole_number};
-use lendwatt_nice::{Base, Mode, only};
+use lendwatt_input::label;
 use lendwatt_quantus::upstream::Upstream;
-use lendwatt_server::{self as server, Limits, Server, Settings, Site};
+use lendwatt_server::{self as server, Confirm, Policy, Server, Settings, Site};
 use lendwatt_terminal::lower_priority;
 
 use lendwatt_console::refusal;
@@ -20,21 +18,8 @@ pub static RULES: SourceRules = SourceRules { variable_prefix: None, unnamed: Un
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// An address and port, or just a port on loopback. Port 0 picks a free one
-    #[arg(long, value_parser = address, default_value = "127.0.0.1:8080")]
-    listen: SocketAddr,
-    /// The base to begin with [default: where it was, or else 50]
-    #[arg(long)]
-    base: Option<Base>,
-    /// When the base is finished, do not go on to the next
-    #[arg(long)]
-    stay: bool,
-    /// Leave all second searches to the members
-    #[arg(long)]
-    no_spare_thread: bool,
-    /// How many numbers a new field has; in a detailed one, at most 1e15 [default: 1e9, and 1e13 for niceonly]
-    #[arg(long, value_parser = field_size)]
-    field_size: Option<u64>,
+    #[command(flatten)]
+    kept: server::Options,
     /// Serve the page from this folder, such as dist/
     #[arg(long, value_name = "DIR")]
     site: Option<PathBuf>,
@@ -43,12 +28,10 @@ pub struct Options {
     payee: Option<String>,
     #[command(flatten)]
     source: Box<SourceOptions>,
-    #[command(flatten)]
-    limits: Limits,
 }
 
 pub async fn run(options: Options, shared: &Shared) -> Result<()> {
-    let Options { listen, base, stay, no_spare_thread, field_size, site, payee, limits, .. } = options;
+    let Options { kept, site, payee, .. } = options;
     let Named::Upstream(upstream) = source::resolve(&shared.layers, RULES.unnamed)? else {
         return Err(refusal(
             "a relay cannot pass on another relay's jobs. Give it a pool and --user, or a node",
@@ -69,29 +52,19 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
             "This program was built without the page, so it serves only the API. --site DIR adds a page."
         );
     }
-    let (mut signals, spare_thread) =
-        (Signals::listen()?, (!no_spare_thread).then_some(lower_priority as fn()));
+    let mut signals = Signals::listen()?;
     let settings = Settings {
-        listen,
-        base,
-        stays: stay,
-        spare_thread,
-        logs_finds: true,
-        field_size,
+        options: kept,
         data: Some(data.clone()),
         site,
         upstream,
         payee,
-        limits,
+        prepare_spare_thread: lower_priority,
+        is_embedded: false,
     };
     let server = Server::bind(settings).await?;
 
-    let [detailed, nice_only] =
-        [Mode::Detailed, Mode::NiceOnly].map(|mode| server::field_size(mode, field_size));
-    let bases = format!("base {}{}", server.base, if stay { "" } else { " and those after it" });
-    tracing::info!(
-        "Handing out {bases}, in detailed fields of {detailed} and nice-only fields of {nice_only}."
-    );
+    describe(server.options);
     tracing::info!("Results are kept in {}.", data.display());
     tracing::info!("{mining}");
     let url = format!("http://{}", server.address()?);
@@ -104,19 +77,21 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
     server.run(async { _ = signals.next().await }).await
 }
 
-fn address(text: &str) -> Result<SocketAddr> {
-    let text = text.trim().to_lowercase();
-    let text = text.trim_start_matches("http://").trim_end_matches('/');
-    if let Ok(port) = text.trim_start_matches(':').parse() {
-        return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
+/// Some may have been kept from an earlier start, so the organiser should see them.
+fn describe(options: server::Options) {
+    let Policy { first_base, stays, detailed_field_size, nice_only_field_size, confirm, has_spare_thread } =
+        options.policy();
+    let bases = format!("base {first_base}{}", if stays { "" } else { " and those after it" });
+    tracing::info!(
+        "Handing out {bases}, in detailed fields of {detailed_field_size} and nice-only fields of {nice_only_field_size}."
+    );
+    let searchers = if has_spare_thread { "the members and the server" } else { "the members" };
+    match confirm {
+        Confirm::None => tracing::info!("Every result is trusted."),
+        Confirm::Sample => tracing::info!("A sample of the fields is searched again, by {searchers}."),
+        Confirm::All => tracing::info!("Every field is searched twice, by {searchers}."),
     }
-    let found = text.to_socket_addrs().map_err(|error| anyhow!("{error}; write it like 127.0.0.1:8080"))?;
-    found.min().ok_or_else(|| anyhow!("that name has no address"))
-}
-
-fn field_size(text: &str) -> Result<u64> {
-    match whole_number(text)? {
-        size @ 1..=only::Field::MAX_SIZE => Ok(size),
-        _ => Err(anyhow!("a field has from 1 to 1e18 numbers")),
+    if options.behind_proxy == Some(true) {
+        tracing::info!("Clients' addresses are taken from a proxy's X-Forwarded-For.");
     }
 }

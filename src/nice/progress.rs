@@ -9,7 +9,7 @@ use crate::{Base, Mode};
 pub struct BaseProgress {
     pub mode: Mode,
     pub base: Base,
-    /// Every field has a result, and no second search is pending.
+    /// Every field has a result that shows a search, and no second search is pending.
     pub finished: bool,
     pub size: String,
     pub searched: String,
@@ -20,9 +20,9 @@ pub struct BaseProgress {
     pub bins: Option<Vec<String>>,
     /// For equal parts of the base in order, the shares that are searched and confirmed, from 0 to 1.
     pub map: Vec<[f64; 2]>,
-    /// The names with a result in the last ten minutes, the latest first.
+    /// The names with a claim or a result in the last ten minutes.
     pub active: Vec<String>,
-    /// Numbers a second, over the last five to ten minutes.
+    /// Numbers a second, over the last five to ten minutes. It is 0 while no one works on the base.
     pub rate: f64,
     pub seconds_left: Option<f64>,
     pub best: Vec<CreditedFind>,

@@ -31,12 +31,7 @@ impl Refusal {
         self.status == StatusCode::INTERNAL_SERVER_ERROR
     }
 
-    /// This client has had its share.
-    pub fn too_many(message: impl Into<String>, retry_after: Duration) -> Self {
-        Self { retry_after: Some(retry_after), ..Self::new(StatusCode::TOO_MANY_REQUESTS, message) }
-    }
-
-    /// There is nothing for any client just now.
+    /// The client should ask again later. That is never a 429, on which upstream's client exits.
     pub fn unavailable(message: impl Into<String>, retry_after: Duration) -> Self {
         Self { retry_after: Some(retry_after), ..Self::new(StatusCode::SERVICE_UNAVAILABLE, message) }
     }
@@ -47,12 +42,12 @@ impl IntoResponse for Refusal {
         let Self { status, message, retry_after, reason } = self;
         let kind = match status {
             StatusCode::BAD_REQUEST => "bad_request",
+            StatusCode::FORBIDDEN => "forbidden",
             StatusCode::NOT_FOUND => "not_found",
             StatusCode::METHOD_NOT_ALLOWED => "method_not_allowed",
             StatusCode::REQUEST_TIMEOUT => "request_timeout",
             StatusCode::PAYLOAD_TOO_LARGE => "payload_too_large",
             StatusCode::UNPROCESSABLE_ENTITY => "unprocessable_entity",
-            StatusCode::TOO_MANY_REQUESTS => "too_many_requests",
             StatusCode::SERVICE_UNAVAILABLE => "service_unavailable",
             _ if status.is_client_error() => "bad_request",
             _ => "internal",

@@ -7,6 +7,7 @@ mod coordinator;
 mod error;
 mod headers;
 mod limits;
+mod options;
 mod relay;
 mod site;
 
@@ -24,66 +25,54 @@ use tokio::net::{TcpListener, TcpSocket};
 use tower_http::timeout::TimeoutLayer;
 
 use coordinator::DatabaseThread;
-use coordinator::store::Course;
-pub use coordinator::store::{Store, StoredResult, backup, is_locked};
-pub use coordinator::{field_size, now};
+pub use coordinator::names::read as read_name;
+pub use coordinator::now;
+pub use coordinator::rules::{Confirm, Policy};
+use coordinator::store::Inspection;
+pub use coordinator::store::{FieldRecord, Store, StoredResult, WitnessTally, backup, is_locked, restore};
 pub use headers::CONTENT_SECURITY_POLICY;
-use lendwatt_nice::Base;
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_quantus::wire::Terms;
-pub use limits::Limits;
 use limits::RateLimiter;
+pub use options::Options;
 pub use site::Site;
 
 /// Room for the relay's visitors to connect all at once, as they do after a restart.
 const BACKLOG: u32 = 4096;
 /// From the end of its headers. The relay holds a poll for less.
 const LONGEST_REQUEST: Duration = Duration::from_secs(60);
-/// The base that the public search is working on.
-const USUAL_BASE: u32 = 50;
 
 pub struct Settings {
-    pub listen: SocketAddr,
-    /// Without one, it carries on where it was.
-    pub base: Option<Base>,
-    /// It does not go on to the next base.
-    pub stays: bool,
-    /// If there is to be a thread that searches fields again, this is called on it first.
-    pub spare_thread: Option<fn()>,
-    pub logs_finds: bool,
-    /// For both modes. See [`field_size`].
-    pub field_size: Option<u64>,
+    /// Those that are not chosen are as they were at the last start.
+    pub options: Options,
     /// Without a folder, fields and results last only as long as the server.
     pub data: Option<PathBuf>,
     pub site: Site,
     pub upstream: Upstream,
     pub payee: Option<String>,
-    pub limits: Limits,
+    /// The spare thread calls this first.
+    pub prepare_spare_thread: fn(),
+    /// Its only client is the program that it is in, and its options are not kept.
+    pub is_embedded: bool,
 }
 
 impl Settings {
-    /// For a server whose only client is the program that it is embedded in. That alone says how much of the machine
-    /// is used, so second searches wait for a later `lendwatt serve`.
     pub fn embedded(data: Option<PathBuf>) -> Self {
         Self {
-            listen: ([127, 0, 0, 1], 0).into(),
-            base: None,
-            stays: false,
-            spare_thread: None,
-            logs_finds: false,
-            field_size: None,
+            options: Options::embedded(),
             data,
             site: Site::None,
             upstream: Upstream::Practice,
             payee: None,
-            limits: Limits::HIGHEST,
+            prepare_spare_thread: || {},
+            is_embedded: true,
         }
     }
 }
 
 pub struct Server {
-    /// The first that is handed out, if it has work left.
-    pub base: Base,
+    /// With those that were kept.
+    pub options: Options,
     listener: TcpListener,
     routes: Router,
     limiter: Arc<RateLimiter>,
@@ -93,51 +82,43 @@ pub struct Server {
 
 impl Server {
     pub async fn bind(settings: Settings) -> anyhow::Result<Self> {
-        let Settings {
-            listen,
-            base,
-            stays,
-            spare_thread,
-            logs_finds,
-            field_size,
-            data,
-            site,
-            upstream,
-            payee,
-            limits,
-        } = settings;
+        let Settings { options, data, site, upstream, payee, prepare_spare_thread, is_embedded } = settings;
         // Each waiting visitor holds a socket, and the usual limit is 1,024 or less.
         if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
             tracing::warn!("The limit on open files, and so on visitors, could not be raised: {error}.");
         }
-        let listener = listen_on(listen).with_context(|| format!("could not listen on {listen}"))?;
-        let terms = Terms { source: upstream.terms().source, payee };
-        let (link, upstream_failure) = upstream.open_for_relay();
-        let limiter = Arc::new(RateLimiter::new(limits));
+        // An embedded server starts with every run of its program.
+        let inspection = if is_embedded { Inspection::Quick } else { Inspection::Full };
         let mut store = match &data {
-            Some(data) => {
-                Store::open(data).with_context(|| format!("could not use the data in {}", data.display()))?
-            }
+            Some(data) => Store::open(data, inspection)
+                .with_context(|| format!("could not use the data in {}", data.display()))?,
             None => Store::in_memory()?,
         };
-        store.has_spare_thread = spare_thread.is_some();
-        let base = store.first_base(base)?.unwrap_or(USUAL_BASE.try_into()?);
-        let database = DatabaseThread::start(store, logs_finds)?;
-        spare_thread
-            .into_iter()
-            .try_for_each(|prepare| coordinator::spawn_spare_thread(database.clone(), prepare))?;
-        let routes = coordinator::routes(
-            database.clone(),
-            Course { first: base, stays, field_size },
-            limits.max_open_claims.get(),
-        )?
-        .merge(relay::routes(link, terms, limits.max_visitors.get())?)
-        .merge(site.routes())
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))
-        .layer(middleware::map_response(error::as_json))
-        .layer(middleware::from_fn_with_state(limiter.clone(), limits::admit))
-        .layer(middleware::from_fn(headers::add));
-        Ok(Self { base, listener, routes, limiter, database, upstream_failure: upstream_failure.boxed() })
+        let options = options.over(store.kept_options()?);
+        let address = options.address();
+        let listener = listen_on(address).with_context(|| format!("could not listen on {address}"))?;
+        if !is_embedded {
+            store.keep_options(&options)?;
+        }
+        let policy = options.policy();
+        store.adopt_policy(policy)?;
+        let database = DatabaseThread::start(store, is_embedded)?;
+        if policy.has_spare_thread {
+            coordinator::spawn_spare_thread(database.clone(), prepare_spare_thread)?;
+        }
+
+        let terms = Terms { source: upstream.terms().source, payee };
+        let (link, upstream_failure) = upstream.open_for_relay();
+        let limits = options.limits();
+        let limiter = Arc::new(RateLimiter::new(limits));
+        let routes = coordinator::routes(database.clone(), policy.first_base, limits.max_open_claims)?
+            .merge(relay::routes(link, terms, limits.max_visitors)?)
+            .merge(site.routes())
+            .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_REQUEST))
+            .layer(middleware::map_response(error::as_json))
+            .layer(middleware::from_fn_with_state(limiter.clone(), limits::admit))
+            .layer(middleware::from_fn(headers::add));
+        Ok(Self { options, listener, routes, limiter, database, upstream_failure: upstream_failure.boxed() })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {

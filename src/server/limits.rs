@@ -10,55 +10,17 @@ use axum::http::HeaderMap;
 use axum::middleware::Next;
 use axum::response::Response;
 use governor::{DefaultKeyedRateLimiter, Quota};
-use lendwatt_input::InputError;
 
 use super::error::Refusal;
-use lendwatt_input::whole_number_within;
 
-const HIGHEST_LIMIT: NonZeroU32 = NonZeroU32::new(1_000_000).unwrap();
 const TIDYING_INTERVAL: Duration = Duration::from_secs(10);
 
-/// The defaults let one address keep eight of the fastest GPUs busy.
-#[derive(Clone, Copy, clap::Args)]
-#[command(next_help_heading = "Limits for each address")]
+#[derive(Clone, Copy)]
 pub struct Limits {
-    /// Requests a second
-    #[arg(long, value_name = "N", value_parser = limit, default_value_t = Self::default().max_request_rate)]
-    max_request_rate: NonZeroU32,
-    /// Claims of the last hour that have no result yet
-    #[arg(long, value_name = "N", value_parser = limit, default_value_t = Self::default().max_open_claims)]
-    pub(super) max_open_claims: NonZeroU32,
-    /// Visitors mining through the relay
-    #[arg(long, value_name = "N", value_parser = limit, default_value_t = Self::default().max_visitors)]
-    pub(super) max_visitors: NonZeroU32,
-    /// Take a client's address from the end of X-Forwarded-For. Only the proxy may reach this server
-    #[arg(long)]
-    behind_proxy: bool,
-}
-
-impl Limits {
-    pub(super) const HIGHEST: Self = Self {
-        max_request_rate: HIGHEST_LIMIT,
-        max_open_claims: HIGHEST_LIMIT,
-        max_visitors: HIGHEST_LIMIT,
-        behind_proxy: false,
-    };
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            max_request_rate: const { NonZeroU32::new(2000).unwrap() },
-            max_open_claims: const { NonZeroU32::new(5000).unwrap() },
-            max_visitors: const { NonZeroU32::new(256).unwrap() },
-            behind_proxy: false,
-        }
-    }
-}
-
-fn limit(text: &str) -> Result<NonZeroU32, InputError> {
-    whole_number_within(text, 1..=HIGHEST_LIMIT.get())
-        .map(|limit| NonZeroU32::new(limit).expect("it is at least 1"))
+    pub max_request_rate: NonZeroU32,
+    pub max_open_claims: u32,
+    pub max_visitors: u32,
+    pub behind_proxy: bool,
 }
 
 /// Whom a request is counted against. One subscriber has a whole /64 of IPv6, so that is one address.
@@ -110,7 +72,7 @@ pub async fn admit(
     let address = Address::from(forwarded.unwrap_or(peer.ip()));
     if limiter.rates.check_key(&address).is_err() {
         let why = format!("One address may make {} requests a second.", limiter.limits.max_request_rate);
-        return Err(Refusal::too_many(why, Duration::from_secs(1)));
+        return Err(Refusal::unavailable(why, Duration::from_secs(1)));
     }
     request.extensions_mut().insert(address);
     Ok(next.run(request).await)

@@ -14,6 +14,7 @@ mod formats;
 mod nice;
 #[cfg(all(feature = "wgpu", target_os = "linux"))]
 mod offline;
+mod organiser;
 mod parsers;
 mod quantus;
 #[cfg(feature = "server")]

@@ -148,7 +148,8 @@ fn claims_and_results_survive_being_killed() {
     let server = Served::start(data.path(), "--base 57 --field-size 7");
     assert_eq!(server.submit(&answer(&held)).0, 200);
     let next: Claim = server.get("/claim/detailed");
-    assert_eq!((next.claim_id, next.range_start, next.range_size), (held.claim_id + 1, held.range_end, 7));
+    assert_eq!((next.range_start, next.range_size), (held.range_end, 7));
+    assert!(held.claim_id < next.claim_id && next.claim_id < 1 << 53);
     let starts =
         Vec::from_iter(server.get::<Vec<Value>>("/results").iter().map(|result| result["start"].clone()));
     assert_eq!(starts, ["20635899893042802193", "20635899893042803193"]);
@@ -229,14 +230,14 @@ fn the_leaderboard_counts_each_result_once_and_keeps_names_as_text() {
 }
 
 fn assert_is_too_many(response: &Response<String>, reason: &str) {
-    assert!(response.status() == 429 && response.body().contains(reason), "{response:?}");
+    assert!(response.status() == 503 && response.body().contains(reason), "{response:?}");
     assert!(response.headers()["retry-after"].to_str().unwrap().parse::<u32>().unwrap() > 0);
     assert_eq!(response.headers()["access-control-expose-headers"], "Retry-After");
 }
 
 #[test]
 fn each_address_has_its_share_of_claims_and_visitors() {
-    for (proxy_option, status_for_another) in [("--behind-proxy", 200), ("", 429)] {
+    for (proxy_option, status_for_another) in [("--behind-proxy", 200), ("", 503)] {
         let data = tempdir().unwrap();
         let options = format!("--field-size 1 --max-open-claims 2 --max-visitors 1 {proxy_option}");
         let server = Served::start(data.path(), options.trim());

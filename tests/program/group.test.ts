@@ -97,12 +97,17 @@ test("a base ends with the reference's histogram, through faulty and vanishing m
     [],
   );
 
-  const all = await organiser.ask("admin", "export");
+  const all = await organiser.ask("admin", "export", "submissions");
   assert.deepEqual(
     all.filter(({ username }) => username === "careless").map(({ standing }) => standing),
     Array(8).fill("void"),
   );
-  await eventually(() => /Base 25 is finished/.test(second.log));
+  const fields = await organiser.ask("admin", "export");
+  assert.equal(
+    fields.reduce((sum, { size }) => sum + Number(size), 0),
+    Number(progress.size),
+  );
+  await eventually(() => /Base 25 is finished.* confirmed [\d.]+% of it/.test(second.log));
   assert.match(first.log + second.log, /Shown wrong: careless/);
   assert.match(first.log + second.log, /A near miss: 5501174/);
   for (const run of runs) await run.until(({ message }) => /finished/.test(message));
@@ -122,9 +127,10 @@ test("the organiser's commands work beside the running server", async () => {
   assert.match((await organiser.run("finds")).log, /admin export finds/);
 
   await organiser.ask("admin", "ban", "=1+1");
-  assert.deepEqual([await formula.search(), await get(`${url}/leaderboard`)], [422, []]);
+  assert.deepEqual([(await formula.claim()).reason, await get(`${url}/leaderboard`)], ["banned", []]);
   await organiser.ask("admin", "unban", "=1+1");
   assert.equal((await get(`${url}/leaderboard`)).length, 1);
+  assert.equal((await formula.claim()).range_start, 72);
   assert.deepEqual(await organiser.ask("admin", "release"), { released: 1 });
   assert.equal((await formula.claim()).range_start, 72);
 

@@ -62,7 +62,7 @@ impl Scheme {
         }
     }
 
-    pub(super) fn for_size(base: Base, size: u128) -> Self {
+    pub fn for_size(base: Base, size: u128) -> Self {
         let (all, roots) = (Self::all(base), roots(base).len() as u128);
         let is_worth_it = |&(scheme, fewest): &(&Self, u128)| {
             size / scheme.top_weight() * roots >= fewest * u128::from(scheme.classes())
@@ -71,7 +71,7 @@ impl Scheme {
     }
 
     /// Names the digits that the filters inspect. A release that inspects others must give them a new number.
-    pub(crate) fn witness_definition(self) -> u32 {
+    pub fn witness_definition(self) -> u32 {
         self.method as u32 + 1
     }
 

@@ -5,7 +5,7 @@ use lendwatt_nice::report::NearMiss;
 use lendwatt_nice::wire::Witnesses;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     /// Empty in the nice-only mode.
     pub bins: Vec<u64>,
@@ -15,26 +15,16 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(tally: Tally, witnesses: Option<Witnesses>) -> Self {
-        Self {
-            numbers: NearMiss::list(&tally),
-            witnesses: witnesses.filter(|_| tally.bins.is_empty()),
-            bins: tally.bins,
-        }
+        Self { numbers: NearMiss::list(&tally), witnesses, bins: tally.bins }
+    }
+
+    /// It says something that only a search could know. Anyone can say that a field has no nice number.
+    pub fn has_tally(&self) -> bool {
+        !self.bins.is_empty() || self.witnesses.is_some()
     }
 
     /// Nothing in the one contradicts the other.
     pub fn agrees_with(&self, other: &Self) -> bool {
-        (&self.bins, &self.numbers) == (&other.bins, &other.numbers)
-            && self.witnesses_match(other) != Some(false)
-    }
-
-    /// They agree on something that only a search could know. Anyone can say that a field has no nice number.
-    pub fn confirms(&self, other: &Self) -> bool {
-        self.agrees_with(other) && (!self.bins.is_empty() || self.witnesses_match(other) == Some(true))
-    }
-
-    fn witnesses_match(&self, other: &Self) -> Option<bool> {
-        let (own, theirs) = self.witnesses.as_ref().zip(other.witnesses.as_ref())?;
-        (own.definition == theirs.definition).then_some(own == theirs)
+        if self.has_tally() && other.has_tally() { self == other } else { self.numbers == other.numbers }
     }
 }

@@ -1,18 +1,23 @@
 //! The thread that uses the database. Requests that arrive during one write to disk share the next, and
 //! none is answered before that is done.
 
+use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, Weak, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use axum::http::StatusCode;
 use tokio::sync::oneshot;
 
+use super::now;
 use super::store::{News, Store};
 use crate::error::Refusal;
 
 const MAX_WAITING: usize = 4096;
 const MAX_TOGETHER: usize = 256;
+const UPKEEP_INTERVAL: Duration = Duration::from_millis(250);
+/// Of a chore. It leaves room for requests, and for an `admin` command to write.
+const BETWEEN_BATCHES: Duration = Duration::from_millis(10);
 
 type Reply = Box<dyn FnOnce()>;
 type Task = Box<dyn FnOnce(&mut Store) -> Reply + Send>;
@@ -27,12 +32,12 @@ enum Order {
 pub struct DatabaseThread(mpsc::SyncSender<Order>, Weak<()>);
 
 impl DatabaseThread {
-    /// A server that is embedded in a client leaves the telling of finds to that.
-    pub fn start(store: Store, logs_finds: bool) -> std::io::Result<Self> {
+    /// A server that is embedded in a client leaves the telling of finds and waits to that.
+    pub fn start(store: Store, is_embedded: bool) -> std::io::Result<Self> {
         let ((sender, orders), life) = (mpsc::sync_channel(MAX_WAITING), Arc::new(()));
         let handle = Self(sender, Arc::downgrade(&life));
         std::thread::Builder::new().name("database".into()).spawn(move || {
-            work(store, &orders, logs_finds);
+            work(store, &orders, is_embedded);
             drop(life);
         })?;
         Ok(handle)
@@ -65,9 +70,23 @@ impl DatabaseThread {
     }
 }
 
-fn work(mut store: Store, orders: &mpsc::Receiver<Order>, logs_finds: bool) {
-    for first in orders {
-        let (mut tasks, mut closing) = (Vec::new(), None);
+fn work(mut store: Store, orders: &mpsc::Receiver<Order>, is_embedded: bool) {
+    let mut upkeep_at = Instant::now();
+    loop {
+        if Instant::now() >= upkeep_at {
+            let rest = keep_up(&mut store, is_embedded).unwrap_or_else(|error| {
+                log_failure(&error);
+                UPKEEP_INTERVAL
+            });
+            upkeep_at = Instant::now() + rest;
+        }
+        let first = match orders.recv_timeout(upkeep_at.saturating_duration_since(Instant::now())) {
+            Ok(order) => order,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return,
+        };
+        let mut tasks = Vec::new();
+        let mut closing = None;
         for order in std::iter::once(first).chain(orders.try_iter()).take(MAX_TOGETHER) {
             match order {
                 Order::Do(task) => tasks.push(task),
@@ -75,24 +94,48 @@ fn work(mut store: Store, orders: &mpsc::Receiver<Order>, logs_finds: bool) {
             }
         }
         if !tasks.is_empty() {
-            match store.together(|store| Vec::from_iter(tasks.into_iter().map(|task| task(store)))) {
-                Ok(replies) => {
-                    store.news.iter().for_each(|news| match news {
-                        News::NearMiss(_) | News::NiceNumber(_) if !logs_finds => {}
-                        // Apart, since each line of code has its own limit in the log.
-                        News::NearMiss(text) => tracing::info!("{text}"),
-                        News::NiceNumber(text) => tracing::info!("{text}"),
-                        News::Finished(text) => tracing::info!("{text}"),
-                        News::Trouble(text) => tracing::warn!("{text}"),
-                    });
-                    replies.into_iter().for_each(|reply| reply());
-                }
+            let run_all = |store: &mut Store| Vec::from_iter(tasks.into_iter().map(|task| task(store)));
+            match commit(&mut store, is_embedded, run_all) {
+                Ok(replies) => replies.into_iter().for_each(|reply| reply()),
                 Err(error) => log_failure(&error),
             }
-            store.news.clear();
         }
         if let Some(sender) = closing {
             return drop(sender.send(store.close()));
+        }
+    }
+}
+
+/// Does what no request asks for, and gives the time until it should again.
+fn keep_up(store: &mut Store, is_embedded: bool) -> anyhow::Result<Duration> {
+    if store.has_chores()? {
+        commit(store, is_embedded, |store| store.do_chore(now()))??;
+        return Ok(BETWEEN_BATCHES);
+    }
+    store.note_waits(now())?;
+    log(std::mem::take(&mut store.news), is_embedded);
+    Ok(UPKEEP_INTERVAL)
+}
+
+/// The log tells only of what has reached the disk.
+fn commit<T>(
+    store: &mut Store,
+    is_embedded: bool,
+    changes: impl FnOnce(&mut Store) -> T,
+) -> anyhow::Result<T> {
+    let outcome = store.together(changes);
+    let news = std::mem::take(&mut store.news);
+    outcome.inspect(|_| log(news, is_embedded))
+}
+
+fn log(all_news: Vec<News>, is_embedded: bool) {
+    for news in all_news {
+        match news {
+            News::NearMiss(_) | News::NiceNumber(_) | News::Waiting(_) if is_embedded => {}
+            News::Trouble(text) => tracing::warn!("{text}"),
+            News::NearMiss(text) | News::NiceNumber(text) | News::Waiting(text) | News::Finished(text) => {
+                tracing::info!("{text}");
+            }
         }
     }
 }

@@ -31,7 +31,7 @@ impl OpenClaims {
         }
         if self.counts.get(&address).is_some_and(|&count| count >= self.max_each) {
             let why = format!("One address may hold {} claims that have no result.", self.max_each);
-            return Err(Refusal::too_many(why, RETRY_AFTER));
+            return Err(Refusal::unavailable(why, RETRY_AFTER));
         }
         if self.claims.len() >= MAX_IN_ALL {
             return Err(Refusal::unavailable("Too many claims have no result yet.", RETRY_AFTER));

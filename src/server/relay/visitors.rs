@@ -43,7 +43,7 @@ impl Visitors {
         self.visitors.retain(|_, seat| now - seat.last_seen < IDLE_LIMIT);
         if self.visitors.values().filter(|seat| seat.address == address).count() >= self.max_each as usize {
             let why = format!("One address may have {} visitors.", self.max_each);
-            return Err(Refusal::too_many(why, RETRY_AFTER));
+            return Err(Refusal::unavailable(why, RETRY_AFTER));
         }
         if self.visitors.len() >= MAX_VISITORS {
             return Err(Refusal::unavailable("The relay is full.", RETRY_AFTER));

@@ -91,6 +91,22 @@ fn an_upgrade_that_is_killed_is_done_again_and_its_results_count_as_searched() {
 }
 
 #[test]
+fn results_that_disagreed_are_settled_and_names_that_differed_only_in_form_are_merged() {
+    let data = sample();
+    let miscount = "INSERT INTO claims VALUES (1, 1, 0);
+        INSERT INTO submissions SELECT 0, 1, 'Zoe\u{308} <b>''', client_version, '[0,0,1,3,5,15,20,7,1,1]', numbers, 0
+            FROM submissions WHERE id = 1;
+        INSERT INTO totals SELECT mode, 'Zoe\u{308} <b>''', fields, numbers FROM totals WHERE mode = 'detailed'";
+    rusqlite::Connection::open(data.path(DATABASE)).unwrap().execute_batch(miscount).unwrap();
+    let server = data.serve("");
+    let base_ten = || server.get::<Vec<Value>>("/progress").remove(0);
+    assert!(crate::relay::rig::eventually(|| base_ten()["finished"] == true));
+    assert_eq!(base_ten()["bins"], json!(["0", "0", "0", "4", "5", "15", "20", "7", "1", "1"]));
+    let leaders = json!([{ "rank": 1, "username": FIRST_USER, "fields": 1, "numbers": "53" }]);
+    assert_eq!(server.get::<Value>("/leaderboard"), leaders);
+}
+
+#[test]
 fn the_detailed_outbox_is_sent_and_resumed_and_its_totals_grow() {
     let data = sample();
     let server = data.serve("");

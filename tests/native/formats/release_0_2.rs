@@ -25,8 +25,23 @@ fn the_database_keeps_its_results_their_standing_its_progress_and_its_bans() {
                 .for_each(|(key, value)| assert_eq!(found[key], *value, "{key}"));
         }
     }
-    assert!(data.start("admin export").exits_with(0).output().contains(",void,careless,"));
+    assert!(data.start("admin export submissions").exits_with(0).output().contains(",void,careless,"));
     data.start("admin unban careless").exits_with(0);
+}
+
+#[test]
+fn no_address_can_be_worked_out_from_the_upgraded_database_or_from_a_backup_made_before() {
+    let data = Data::copy_of(SAMPLES);
+    // The salted hash of 127.0.0.1, and a contributor that may be one of an address and a name.
+    let has_address = |file: &str| {
+        let bytes = fs::read(data.path(file)).unwrap();
+        [-122_401_087_917_110_449i64, 7_861_704_519_843_417_132]
+            .map(|hash| bytes.windows(8).any(|it| it == hash.to_be_bytes()))
+    };
+    assert_eq!(has_address(DATABASE), [true; 2]);
+    data.start(&format!("admin backup {}", data.path("backup").display())).exits_with(0);
+    data.start("admin release").exits_with(0);
+    assert_eq!([has_address("backup"), has_address(DATABASE)], [[false; 2]; 2]);
 }
 
 /// The claim is good only with its contributor's secret, and the server and the name come from the settings.

@@ -35,7 +35,8 @@ const nameField = byId("username", HTMLInputElement);
 
 let limit = FIRST_SHOWN;
 
-const ownName = (): string => nameField.value.trim() || "anonymous";
+/** In the form in which the server keeps it. */
+const ownName = (): string => nameField.value.normalize().trim() || "anonymous";
 
 function isLeader(row: Partial<Leader> | null): row is Leader {
   return isDecimal(row?.numbers) && typeof row?.username === "string" && Number.isSafeInteger(row.fields);

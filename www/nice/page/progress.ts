@@ -1,6 +1,6 @@
 // How far the chosen server's group has come with each base.
 import type { NiceMode } from "lendwatt";
-import { byId, create } from "../../page/dom";
+import { byId, create, setText } from "../../page/dom";
 import { groupDigits, roughDuration, spokenCount } from "../../page/format";
 import type { BaseProgress, CreditedFind } from "../generated/types";
 import { baseOption, fetchBases, offerBases } from "./bases";
@@ -11,7 +11,19 @@ const report = byId("progress-report", HTMLElement);
 const baseMenu = byId("progress-base", HTMLSelectElement);
 const histogram = new Histogram(byId("progress-histogram", HTMLElement));
 
+const news = byId("progress-news", HTMLElement);
+
+interface Report {
+  /** Tells one server and mode from another. */
+  source: string;
+  bases: BaseProgress[];
+}
+
 let bases: BaseProgress[] = [];
+/** It outlasts a failed request. */
+let lastReport: Report | null = null;
+/** The visitor has picked a base other than the group's. */
+let isBrowsing = false;
 
 /** Rounded down, so that 100% means all. */
 function percent(part: string, whole: string): string {
@@ -28,16 +40,43 @@ function timeLeft({ finished, searched, size, seconds_left }: BaseProgress): str
   return seconds_left ? roughDuration(seconds_left) : "Not known until results come in";
 }
 
+/** The group goes on to the next base while the last fields of one are still out. */
+function baseInHand(all: BaseProgress[]): BaseProgress | undefined {
+  const unfinished = all.filter(({ finished }) => !finished);
+  return unfinished.findLast(({ active }) => active.length > 0) ?? unfinished.at(-1) ?? all.at(-1);
+}
+
+function describeEnd({ base, confirmed, size }: BaseProgress): string {
+  return `Base ${base} is finished. Confirmed by a second search: ${percent(confirmed, size)}.`;
+}
+
+/** Announces the bases that have ended since the last report, and moves on from one that was being watched. */
+function noteEnds(report: Report): void {
+  const before = lastReport?.source === report.source ? lastReport.bases : null;
+  lastReport = report;
+  if (before === null) {
+    isBrowsing = false;
+    setText(news, "");
+    return;
+  }
+  const wasFinished = (base: number): boolean => before.some((it) => it.base === base && it.finished);
+  const ended = report.bases.filter(({ base, finished }) => finished && !wasFinished(base));
+  if (ended.length > 0) setText(news, ended.map(describeEnd).join(" "));
+  if (ended.some(({ base }) => String(base) === baseMenu.value)) isBrowsing = false;
+}
+
 function facts(progress: BaseProgress): HTMLElement[] {
   const { size, searched, confirmed, rate, active } = progress;
   const rows: [string, ...(string | Node)[]][] = [
     ["Searched", `${percent(searched, size)} of ${spokenCount(Number(size))} numbers`],
     ["Confirmed", percent(confirmed, size)],
-    ["Rate", `${spokenCount(Number(rate))} numbers a second`],
+    ["Rate", rate > 0 ? `${spokenCount(Number(rate))} numbers a second` : ""],
     ["Time left", timeLeft(progress)],
     ["Active", ...(active.length > 0 ? active.flatMap((name) => [", ", nameOf(name)]).slice(1) : ["No one"])],
   ];
-  return rows.flatMap(([name, ...value]) => [create("dt", {}, name), create("dd", {}, ...value)]);
+  return rows
+    .filter(([, value]) => value !== "")
+    .flatMap(([name, ...value]) => [create("dt", {}, name), create("dd", {}, ...value)]);
 }
 
 function square([searched, confirmed]: [number, number]): HTMLElement {
@@ -64,20 +103,25 @@ function draw(): void {
   byId("progress-finds", HTMLElement).replaceChildren(...finds);
 }
 
-export const groupProgress = new ServerPanel<BaseProgress[]>({
+export const groupProgress = new ServerPanel<Report>({
   name: "progress",
-  async fetch(root: string, mode: NiceMode): Promise<BaseProgress[] | string> {
+  async fetch(root: string, mode: NiceMode): Promise<Report | string> {
     const found = await fetchBases(root, mode);
     if (found === null) return "This server does not tell its progress.";
-    return found.length > 0 ? found : "No one has begun this mode here yet.";
+    return { source: `${root} ${mode}`, bases: found.toSorted((a, b) => a.base - b.base) };
   },
-  show(found: BaseProgress[] | null): void {
-    bases = found ?? [];
-    // The one in hand comes first.
-    const inOrder = bases.toSorted((a, b) => Number(a.finished) - Number(b.finished) || b.base - a.base);
-    offerBases(baseMenu, inOrder.map(baseOption));
+  show(found: Report | null): void {
+    bases = found?.bases ?? [];
+    if (found) noteEnds(found);
+    if (found?.bases.length === 0)
+      setText(byId("progress-note", HTMLElement), "No one has begun this mode here yet.");
+    if (found) offerBases(baseMenu, bases.toReversed().map(baseOption));
+    if (found && !isBrowsing) baseMenu.value = String(baseInHand(bases)?.base);
     draw();
   },
 });
 
-baseMenu.addEventListener("change", draw);
+baseMenu.addEventListener("change", () => {
+  isBrowsing = baseMenu.value !== String(baseInHand(bases)?.base);
+  draw();
+});

@@ -2,206 +2,173 @@
 
 use anyhow::Result;
 use lendwatt_nice::wire::CLAIM_SECONDS;
-use lendwatt_nice::{Base, Mode, only};
+use lendwatt_nice::{Base, Mode};
 use rusqlite::params;
 
-use super::super::stored_field::field_size;
-use super::{Store, StoredField, execute, progress, read_field, rows, value};
-
-/// When nothing else is left, a held field goes to someone else after this long. That doubles each time, so that a
-/// whole group does not end up on one slow field.
-const FIRST_WAIT: i64 = 10;
-/// Likewise for a second search.
-const CHECK_WAIT: i64 = 60;
-
-/// Which bases a server hands out, and in what pieces.
-#[derive(Clone, Copy)]
-pub struct Course {
-    pub first: Base,
-    pub stays: bool,
-    pub field_size: Option<u64>,
-}
-
-impl Course {
-    fn bases(self, mode: Mode) -> impl Iterator<Item = Base> {
-        let has_work = move |base: Base| mode == Mode::Detailed || only::has_roots(base);
-        Base::all().filter(move |&base| {
-            base == self.first || !self.stays && base.get() > self.first.get() && has_work(base)
-        })
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Caller {
-    pub contributor: i64,
-    /// It has shown its secret. Otherwise that is one which it is about to be given, and may ignore.
-    pub is_known: bool,
-    pub origin: i64,
-}
+use super::super::rules::handout::{OVERDUE, Taker, retry_delay};
+use super::members::Member;
+use super::{Caller, Store, StoredField, execute, rows, value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoField {
     Held(Base),
     Finished(Base),
+    Banned,
+    /// For this many seconds more, after several wrong results.
+    Slowed(i64),
 }
 
 impl Store {
-    /// The one that is named is remembered. With none, it is the one from before, if any.
-    pub fn first_base(&self, named: Option<Base>) -> Result<Option<Base>> {
-        if let Some(base) = named {
-            execute(&self.db, "REPLACE INTO settings VALUES ('first base', ?1)", [base.get()])?;
-        }
-        Ok(value::<u32>(&self.db, "SELECT value FROM settings WHERE name = 'first base'", [])?
-            .map(Base::try_from)
-            .transpose()?)
-    }
-
+    /// Gives the claim's id and its field. Only our own client says its `name`.
     pub fn claim(
         &mut self,
         mode: Mode,
-        course: Course,
-        caller: Caller,
+        caller: &Caller,
+        name: Option<String>,
         now: i64,
     ) -> Result<Result<(i64, StoredField), NoField>> {
         self.whole(|store| {
-            let id = match store.next_field(mode, course, caller, now)? {
-                Ok(id) => id,
-                Err(why) => return Ok(Err(why)),
+            let contributor = caller.secret.as_ref().map(|secret| store.keys.contributor(secret));
+            let mut member = match contributor {
+                Some(id) => store.member(id)?.unwrap_or(Member::new(id, id)),
+                None => {
+                    Member { sends_tally: false, ..Member::new(0, store.keys.origin(&caller.address).key) }
+                }
             };
-            // A client may hold a claim from an earlier database at this address. Ids begin from the time, so that
-            // its result is never taken for another field's.
-            let insert =
-                "INSERT INTO claims SELECT coalesce(max(id), ?2 * 1000000) + 1, ?1, ?2, ?3 FROM claims";
-            execute(&store.db, insert, params![id, now, caller.is_known.then_some(caller.contributor)])?;
-            Ok(Ok((store.db.last_insert_rowid(), store.field(id)?)))
+            member.username = name.or(member.username);
+            if let Some(name) = &member.username
+                && store.is_banned(name)?
+            {
+                return Ok(Err(NoField::Banned));
+            }
+            if let Some(seconds) = member.pause_left(now) {
+                return Ok(Err(NoField::Slowed(seconds)));
+            }
+            let outcome = match store.take_work(mode, &member, contributor.is_some(), now)? {
+                Some(id) => {
+                    member.served_at = now;
+                    Ok(store.open_claim(id, contributor, member.username.as_deref(), now)?)
+                }
+                None => Err(store.why_no_work(mode)?),
+            };
+            if contributor.is_some() {
+                store.save_member(&Member { seen_at: now, ..member })?;
+            }
+            Ok(outcome)
         })
     }
 
-    fn next_field(
+    fn open_claim(
         &self,
-        mode: Mode,
-        course: Course,
-        caller: Caller,
+        field_id: i64,
+        owner: Option<i64>,
+        name: Option<&str>,
         now: i64,
-    ) -> Result<Result<i64, NoField>> {
-        if let Some(id) = self.take_check(mode, caller, now, now)? {
-            return Ok(Ok(id));
-        }
-        let searched =
-            rows(&self.db, "SELECT base FROM bases WHERE mode = ?1 AND is_searched", [mode.name()], |row| {
-                Ok(row.get(0)?)
-            })?;
-        // No one waits for a base's last checks while there is another base to begin.
-        let unsearched = course.bases(mode).find(|base| !searched.contains(&base.get()));
-        if let Some(id) =
-            unsearched.map(|base| self.open_field(mode, base, course, caller, now)).transpose()?.flatten()
-        {
-            let hold =
-                "UPDATE fields SET held_until = ?2, holder = ?3, handouts = handouts + 1 WHERE id = ?1";
-            return execute(&self.db, hold, [id, now + CLAIM_SECONDS, caller.contributor]).map(|_| Ok(id));
-        }
-        if let Some(id) = self.take_check(mode, caller, now + CLAIM_SECONDS - CHECK_WAIT, now)? {
-            return Ok(Ok(id));
-        }
-        for base in course.bases(mode) {
-            if Some(base) == unsearched || self.has_checks(mode, base)? {
-                return Ok(Err(NoField::Held(base)));
-            }
-        }
-        Ok(Err(NoField::Finished(course.bases(mode).last().unwrap_or(course.first))))
+    ) -> Result<(i64, StoredField)> {
+        let field = self.field(field_id)?;
+        let claim = self.open_in_journal(&field, now)?;
+        let insert = "INSERT INTO claims (id, field_id, claimed_at, contributor, username, is_open)
+                      VALUES (?1, ?2, ?3, ?4, ?5, 1)";
+        execute(&self.db, insert, params![claim, field_id, now, owner, name])?;
+        Ok((claim, field))
     }
 
-    /// One whose claim has run out, or else a new one, or else the one that has been held longest.
-    fn open_field(
-        &self,
-        mode: Mode,
-        base: Base,
-        course: Course,
-        caller: Caller,
-        now: i64,
-    ) -> Result<Option<i64>> {
-        let expired = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND held_until <= ?3 ORDER BY held_until LIMIT 1";
-        if let Some(id) = value(&self.db, expired, params![mode.name(), base.get(), now])? {
+    /// Checks come first. Only someone with nothing else to do gets what another has lately been given.
+    fn take_work(&self, mode: Mode, member: &Member, has_secret: bool, now: i64) -> Result<Option<i64>> {
+        let taker = Taker {
+            party: member.party,
+            is_doubted: member.reputation.is_doubted() || !has_secret,
+            sends_tally: mode == Mode::Detailed || member.sends_tally,
+            is_alone: self.is_alone(member.party, now)?,
+            is_idle: false,
+        };
+        if let Some(id) = self.take_check(mode, taker, now)? {
             return Ok(Some(id));
         }
-        let newest = "SELECT * FROM fields WHERE mode = ?1 AND base = ?2 ORDER BY id DESC LIMIT 1";
-        let start = match rows(&self.db, newest, params![mode.name(), base.get()], read_field)?.pop() {
-            Some(field) => field.numbers.end,
-            None => progress::begin(&self.db, mode, base).map(|()| base.range().start)?,
-        };
-        if let size @ 1.. = (base.range().end - start).min(field_size(mode, course.field_size).into()) {
-            let insert = "INSERT INTO fields (mode, base, start, size, handouts) VALUES (?1, ?2, ?3, ?4, 0)";
-            execute(&self.db, insert, params![mode.name(), base.get(), start.to_string(), size as i64])?;
-            return Ok(Some(self.db.last_insert_rowid()));
+        if let Some(id) = self.free_field(mode, now)? {
+            return self.hold_field(id, now).map(Some);
         }
-        let oldest = "SELECT id FROM (
-                SELECT * FROM fields WHERE mode = ?1 AND base = ?2 AND held_until IS NOT NULL ORDER BY held_until LIMIT 256
-            ) WHERE holder IS NOT ?3 AND held_until + (?4 << min(handouts - 1, 10)) <= ?5 ORDER BY held_until LIMIT 1";
-        value(
-            &self.db,
-            oldest,
-            params![mode.name(), base.get(), caller.contributor, FIRST_WAIT, now + CLAIM_SECONDS],
-        )
-    }
-
-    /// Someone else's result to search again. Holds that end by `free_by` count as over.
-    fn take_check(&self, mode: Mode, caller: Caller, free_by: i64, now: i64) -> Result<Option<i64>> {
-        let is_doubted = value::<bool>(
-            &self.db,
-            "SELECT passes_owed > 0 FROM contributors WHERE id = ?1",
-            [caller.contributor],
-        )?;
-        // A client that has no secret may send no witnesses either.
-        if is_doubted == Some(true) || mode == Mode::NiceOnly && !caller.is_known {
-            return Ok(None);
+        if let Some(id) = self.take_check(mode, Taker { is_idle: true, ..taker }, now)? {
+            return Ok(Some(id));
         }
-        let release = "UPDATE checks SET held_until = 0 WHERE mode = ?1 AND held_until BETWEEN 1 AND ?2 AND (NOT is_dispute OR held_until <= ?3)";
-        execute(&self.db, release, params![mode.name(), free_by, now])?;
-        let (column, own) =
-            if caller.is_known { ("contributor", caller.contributor) } else { ("origin", caller.origin) };
-        // Two ranges of an index, so that the caller's own checks are never read, however many there are.
-        for side in ["<", ">"] {
-            let query = format!(
-                "SELECT field_id FROM checks WHERE mode = ?1 AND held_until = 0 AND {column} {side} ?2
-                 AND NOT EXISTS (SELECT 1 FROM submissions WHERE field_id = checks.field_id AND +{column} = ?2) LIMIT 1"
-            );
-            if let Some(id) = value(&self.db, &query, params![mode.name(), own])? {
-                return self.hold_check(id, now).map(|()| Some(id));
+        for base in self.begun_bases(mode, false)? {
+            if self.is_all_cut(mode, base)?
+                && let Some(id) = self.field_to_retry(mode, base, now)?
+            {
+                return self.hold_field(id, now).map(Some);
             }
         }
         Ok(None)
     }
 
-    fn hold_check(&self, field: i64, now: i64) -> Result<()> {
-        execute(
-            &self.db,
-            "UPDATE checks SET held_until = ?2 WHERE field_id = ?1",
-            [field, now + CLAIM_SECONDS],
-        )
-        .map(drop)
-    }
-
-    pub(super) fn has_checks(&self, mode: Mode, base: Base) -> Result<bool> {
-        let query = "SELECT 1 FROM checks WHERE mode = ?1 AND base = ?2 LIMIT 1";
-        Ok(value::<bool>(&self.db, query, params![mode.name(), base.get()])?.is_some())
-    }
-
-    /// For the server's own thread: a dispute, a check that no one holds, or one that keeps a base from finishing.
-    pub fn take_own_check(&self, now: i64) -> Result<Option<(i64, StoredField)>> {
-        for query in [
-            "SELECT field_id FROM checks WHERE is_dispute AND ?1 LIMIT 1",
-            "SELECT field_id FROM checks WHERE mode IN ('detailed', 'niceonly') AND held_until <= ?1 LIMIT 1",
-            "SELECT field_id FROM bases CROSS JOIN checks USING (mode, base) WHERE is_searched AND ?1 LIMIT 1",
-        ] {
-            if let Some(id) = value(&self.db, query, [now])? {
-                self.hold_check(id, now)?;
-                return Ok(Some((id, self.field(id)?)));
+    fn free_field(&self, mode: Mode, now: i64) -> Result<Option<i64>> {
+        // A field that has lost its results is made good, whichever base the group is on now.
+        for base in self.begun_bases(mode, false)? {
+            if let Some(id) = self.field_free_by(mode, base, 0)? {
+                return Ok(Some(id));
+            }
+        }
+        let searched = self.begun_bases(mode, true)?;
+        for base in self.policy.bases(mode).filter(|base| !searched.contains(base)) {
+            let mut found = self.field_free_by(mode, base, now)?;
+            if found.is_none() {
+                found = self.cut_next_field(mode, base)?;
+            }
+            if found.is_none() {
+                found = self.field_to_retry(mode, base, now - OVERDUE)?;
+            }
+            if found.is_some() {
+                return Ok(found);
             }
         }
         Ok(None)
     }
 
-    pub fn is_check_pending(&self, field: i64) -> Result<bool> {
-        Ok(value::<bool>(&self.db, "SELECT 1 FROM checks WHERE field_id = ?1", [field])?.is_some())
+    fn begun_bases(&self, mode: Mode, is_searched: bool) -> Result<Vec<Base>> {
+        let query = "SELECT base FROM bases WHERE mode = ?1 AND is_searched = ?2 ORDER BY base";
+        rows(&self.db, query, params![mode.name(), is_searched], |row| {
+            Ok(row.get::<_, u32>(0)?.try_into()?)
+        })
+    }
+
+    fn field_free_by(&self, mode: Mode, base: Base, time: i64) -> Result<Option<i64>> {
+        let query = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND held_until <= ?3 ORDER BY held_until LIMIT 1";
+        value(&self.db, query, params![mode.name(), base.get(), time])
+    }
+
+    fn field_to_retry(&self, mode: Mode, base: Base, time: i64) -> Result<Option<i64>> {
+        let query = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND retry_at <= ?3 ORDER BY retry_at LIMIT 1";
+        value(&self.db, query, params![mode.name(), base.get(), time])
+    }
+
+    fn hold_field(&self, id: i64, now: i64) -> Result<i64> {
+        let handouts = value(&self.db, "SELECT handouts FROM fields WHERE id = ?1", [id])?.unwrap_or(0);
+        let hold = "UPDATE fields SET held_until = ?2, retry_at = ?3, handouts = handouts + 1 WHERE id = ?1";
+        execute(&self.db, hold, [id, now + CLAIM_SECONDS, now + retry_delay(handouts)])?;
+        Ok(id)
+    }
+
+    fn why_no_work(&self, mode: Mode) -> Result<NoField> {
+        let mut last = self.policy.first_base;
+        for base in self.policy.bases(mode) {
+            if !self.is_finished(mode, base)? {
+                return Ok(NoField::Held(base));
+            }
+            last = base;
+        }
+        Ok(NoField::Finished(last))
+    }
+
+    /// Frees every claimed field and check, and gives how many there were. A late result is still accepted.
+    pub fn release(&mut self, now: i64) -> Result<usize> {
+        self.together(|store| {
+            let free = |table| {
+                let update = format!(
+                    "UPDATE {table} SET held_until = ?1, retry_at = ?1, handouts = 0 WHERE held_until > ?1"
+                );
+                execute(&store.db, &update, [now])
+            };
+            Ok(free("fields")? + free("checks")?)
+        })?
     }
 }

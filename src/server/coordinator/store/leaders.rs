@@ -5,7 +5,7 @@ use lendwatt_nice::{Base, Mode};
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Store, StoredField, execute, rows, value};
+use super::{Store, StoredField, execute, padded, rows, value};
 
 #[derive(Debug, Serialize)]
 pub struct Leader {
@@ -68,10 +68,29 @@ fn add_in_base(db: &Connection, username: &str, field: &StoredField, sign: i64, 
     execute(db, upsert, params![mode, base, username, sign, sum(before, field, sign)?, at]).map(drop)
 }
 
-/// Padded, so that it sorts as a number.
 fn sum(before: Option<String>, field: &StoredField, sign: i64) -> Result<String> {
     let before: u128 = before.map_or(Ok(0), |text| text.parse())?;
-    Ok(format!("{:039}", before.saturating_add_signed(field.size() as i128 * i128::from(sign))))
+    Ok(padded(before.saturating_add_signed(field.size() as i128 * i128::from(sign))))
+}
+
+/// Adds all that one name has been credited with to another's.
+pub fn merge(db: &Connection, from: &str, into: &str) -> Result<()> {
+    for (table, same_place) in [("totals", "mode"), ("base_totals", "mode, base")] {
+        let pairs = format!(
+            "SELECT old.rowid, new.rowid, old.fields, old.numbers, new.numbers
+             FROM {table} AS old JOIN {table} AS new USING ({same_place}) WHERE old.username = ?1 AND new.username = ?2"
+        );
+        let pairs: Vec<(i64, i64, i64, String, String)> =
+            rows(db, &pairs, [from, into], |row| Ok(row.try_into()?))?;
+        for (old, new, fields, old_numbers, new_numbers) in pairs {
+            let numbers = padded(old_numbers.parse::<u128>()?.saturating_add(new_numbers.parse()?));
+            let add = format!("UPDATE {table} SET fields = fields + ?2, numbers = ?3 WHERE rowid = ?1");
+            execute(db, &add, params![new, fields, numbers])?;
+            execute(db, &format!("DELETE FROM {table} WHERE rowid = ?1"), [old])?;
+        }
+        execute(db, &format!("UPDATE {table} SET username = ?2 WHERE username = ?1"), [from, into])?;
+    }
+    Ok(())
 }
 
 impl Store {

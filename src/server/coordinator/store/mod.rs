@@ -1,144 +1,155 @@
-//! The coordinator's fields, claims and results, in SQLite.
+//! The coordinator's fields, claims and results, in SQLite. It gathers the facts for the rules, and carries out
+//! what they decide.
 
-mod admin;
+mod bans;
+mod checks;
+mod chores;
 mod claims;
+mod export;
+mod fields;
+mod files;
+mod journal;
 mod leaders;
+mod members;
+mod news;
+mod penalties;
 mod progress;
+mod restore;
 mod results;
 #[cfg(test)]
+mod simulation;
+#[cfg(test)]
 mod tests;
+mod upgrade;
 mod verdicts;
 
-use std::path::Path;
+use std::fs::File;
 
-use anyhow::{Error, Result, bail};
+use anyhow::Result;
 use lendwatt_nice::wire::DATABASE_FILE;
 use lendwatt_nice::{Base, Mode};
-use ring::digest::{SHA256, digest};
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::rules::Policy;
 use super::stored_field::StoredField;
-pub use admin::backup;
-pub use claims::{Caller, Course, NoField};
+use crate::Options;
+pub use claims::NoField;
+pub use export::{FieldRecord, StoredResult, WitnessTally};
+pub use files::{Inspection, is_locked};
 pub use leaders::{Leader, Ranking};
-pub use results::{Entry, Recorded, StoredResult};
-
-/// Each brings the format from its index to the next version.
-const UPGRADES: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+pub use members::Caller;
+use members::Keys;
+pub use news::News;
+pub use restore::{backup, restore};
+pub use results::{Entry, Recorded};
 
 pub struct Store {
     db: Connection,
-    salt: String,
+    keys: Keys,
+    /// No claim of this run has a lower id.
+    first_claim: i64,
+    pub policy: Policy,
     pub random: fastrand::Rng,
-    /// Whether the server has a thread of its own to search with.
-    pub has_spare_thread: bool,
     /// For the log, once what it tells of is on disk.
     pub news: Vec<News>,
-}
-
-pub enum News {
-    NearMiss(String),
-    NiceNumber(String),
-    Trouble(String),
-    Finished(String),
+    waits: news::Waits,
+    /// Keeps a restore out.
+    _folder_lock: Option<File>,
 }
 
 impl Store {
-    pub fn open(folder: &Path) -> Result<Self> {
-        std::fs::create_dir_all(folder)?;
-        Self::prepare(Connection::open(folder.join(DATABASE_FILE))?)
-    }
-
-    pub fn in_memory() -> Result<Self> {
-        Self::prepare(Connection::open_in_memory()?)
-    }
-
-    /// An upgrade is one transaction, so one that is cut short leaves the old format whole.
-    fn prepare(mut db: Connection) -> Result<Self> {
-        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
-        db.set_prepared_statement_cache_capacity(64);
-        let setup = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let version: u32 = setup.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        let Some(upgrades) = UPGRADES.get(version as usize..) else {
-            bail!("{DATABASE_FILE} has format version {version}, which needs a newer Lendwatt");
-        };
-        upgrades.iter().try_for_each(|upgrade| setup.execute_batch(upgrade))?;
-        if version < 2 {
-            progress::sum_up_earlier_results(&setup)?;
-        }
-        setup.pragma_update(None, "user_version", UPGRADES.len() as u32)?;
-        let salt = setup.query_one("SELECT value FROM settings WHERE name = 'salt'", [], |row| row.get(0))?;
-        setup.commit()?;
+    /// The database must be in the current format.
+    fn around(db: Connection) -> Result<Self> {
+        db.set_prepared_statement_cache_capacity(128);
         Ok(Self {
-            db,
-            salt,
+            keys: Keys::new(setting(&db, "salt")?.unwrap_or_default())?,
+            first_claim: 0,
+            policy: kept_options(&db)?.policy(),
             random: fastrand::Rng::with_seed(getrandom::u64()?),
-            has_spare_thread: false,
             news: Vec::new(),
+            waits: news::Waits::default(),
+            _folder_lock: None,
+            db,
         })
+    }
+
+    /// Those of the last start.
+    pub fn kept_options(&self) -> Result<Options> {
+        kept_options(&self.db)
+    }
+
+    pub fn keep_options(&self, options: &Options) -> Result<()> {
+        change_setting(&self.db, "options", &serde_json::to_string(options)?)
     }
 
     /// Moves all that is in the write-ahead log into the database's own file.
     pub fn close(self) -> Result<()> {
-        let is_blocked: bool = self.db.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        let is_blocked: bool =
+            self.db.query_one("PRAGMA main.wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         anyhow::ensure!(!is_blocked, "another program is using {DATABASE_FILE}");
         Ok(())
     }
 
     /// Writes a page, and changes nothing.
     pub fn try_writing(&self) -> Result<()> {
-        Ok(self.db.pragma_update(None, "user_version", UPGRADES.len() as u32)?)
+        Ok(self.db.pragma_update(None, "user_version", upgrade::VERSION)?)
     }
 
     /// Makes all of `changes` durable with one write to disk, or else none of them.
     pub fn together<T>(&mut self, changes: impl FnOnce(&mut Self) -> T) -> Result<T> {
-        self.db.execute_batch("BEGIN IMMEDIATE")?;
+        execute(&self.db, "BEGIN IMMEDIATE", [])?;
         let value = changes(self);
-        let committed = self.db.execute_batch("COMMIT");
+        let committed = execute(&self.db, "COMMIT", []);
         if !self.db.is_autocommit() {
-            self.db.execute_batch("ROLLBACK")?;
+            execute(&self.db, "ROLLBACK", [])?;
         }
-        Ok(committed.map(|()| value)?)
+        committed.map(|_| value)
     }
 
     /// One request's changes, which are undone if it fails, while those of the requests beside it stand.
     fn whole<T>(&mut self, changes: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let earlier_news = self.news.len();
         execute(&self.db, "SAVEPOINT request", [])?;
         let outcome = changes(self);
         if outcome.is_err() {
+            self.news.truncate(earlier_news);
             execute(&self.db, "ROLLBACK TO request", [])?;
         }
         execute(&self.db, "RELEASE request", [])?;
         outcome
     }
-
-    /// Stands for a secret or an address, neither of which is stored.
-    pub fn key_of(&self, text: &str) -> i64 {
-        let hash = digest(&SHA256, format!("{}{text}", self.salt).as_bytes());
-        i64::from_le_bytes(*hash.as_ref().first_chunk().expect("a hash has 32 bytes"))
-    }
-
-    fn field(&self, id: i64) -> Result<StoredField> {
-        self.db
-            .prepare_cached("SELECT * FROM fields WHERE id = ?1")?
-            .query_one([id], |row| Ok(read_field(row)))?
-    }
 }
 
-/// Whether opening failed only because another program is writing to the database.
-pub fn is_locked(error: &Error) -> bool {
-    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
+fn kept_options(db: &Connection) -> Result<Options> {
+    Ok(setting(db, "options")?.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
+}
+
+fn setting(db: &Connection, name: &str) -> Result<Option<String>> {
+    value(db, "SELECT value FROM settings WHERE name = ?1", [name])
+}
+
+/// Writes nothing if it is so already.
+fn change_setting(db: &Connection, name: &str, text: &str) -> Result<()> {
+    if setting(db, name)?.as_deref() != Some(text) {
+        execute(db, "REPLACE INTO settings VALUES (?1, ?2)", [name, text])?;
+    }
+    Ok(())
 }
 
 fn execute(db: &Connection, statement: &str, values: impl Params) -> Result<usize> {
     Ok(db.prepare_cached(statement)?.execute(values)?)
 }
 
-/// The first column of the first row.
+/// The first column of the first row, unless that is null.
 fn value<T: FromSql>(db: &Connection, query: &str, values: impl Params) -> Result<Option<T>> {
-    Ok(db.prepare_cached(query)?.query_row(values, |row| row.get(0)).optional()?)
+    Ok(db.prepare_cached(query)?.query_row(values, |row| row.get(0)).optional()?.flatten())
+}
+
+fn exists(db: &Connection, query: &str, values: impl Params) -> Result<bool> {
+    Ok(db.prepare_cached(query)?.exists(values)?)
 }
 
 fn rows<T>(
@@ -150,15 +161,35 @@ fn rows<T>(
     db.prepare_cached(query)?.query_and_then(values, read)?.collect()
 }
 
-fn json<T: serde::de::DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+fn first_row<T>(
+    db: &Connection,
+    query: &str,
+    values: impl Params,
+    read: impl Fn(&Row) -> Result<T>,
+) -> Result<Option<T>> {
+    db.prepare_cached(query)?.query_and_then(values, read)?.next().transpose()
+}
+
+fn json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
     Ok(serde_json::from_str(row.get_ref(column)?.as_str_or_null()?.unwrap_or("null"))?)
 }
 
+/// A plain enum is stored as its variant's name.
+fn word(variant: impl Serialize) -> Result<String> {
+    Ok(serde_json::from_value(serde_json::to_value(variant)?)?)
+}
+
+fn read_word<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+    Ok(serde_json::from_value(row.get::<_, String>(column)?.into())?)
+}
+
+/// So that text sorts as the numbers do.
+fn padded(number: u128) -> String {
+    format!("{number:039}")
+}
+
 fn read_place(row: &Row) -> Result<(Mode, Base)> {
-    Ok((
-        serde_json::from_value(row.get::<_, String>("mode")?.into())?,
-        row.get::<_, u32>("base")?.try_into()?,
-    ))
+    Ok((read_word(row, "mode")?, row.get::<_, u32>("base")?.try_into()?))
 }
 
 fn read_field(row: &Row) -> Result<StoredField> {

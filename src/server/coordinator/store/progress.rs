@@ -9,17 +9,22 @@ use lendwatt_nice::{Base, Mode};
 use rusqlite::{Connection, Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Store, StoredField, execute, json, leaders, read_field, read_place, rows, value};
+use super::super::names;
+use super::{Store, StoredField, execute, json, leaders, read_field, read_place, rows};
 
 const MAP_PARTS: u128 = 100;
 const ACTIVE_SECONDS: i64 = 600;
+/// Someone who sends a result and claims no more within this time has stopped.
+const BETWEEN_FIELDS: i64 = 2;
+const MOST_CLAIMS_READ: i64 = 5000;
 const MOST_ACTIVE: i64 = 50;
 const MOST_FINDS: i64 = 10;
 
 /// What a field adds to its base's sums.
 #[derive(PartialEq)]
 pub struct Counted {
-    pub result: i64,
+    /// `None` for the server's own.
+    pub result: Option<i64>,
     pub is_confirmed: bool,
     pub bins: Vec<u64>,
 }
@@ -32,8 +37,6 @@ struct Sums {
     /// Two recent times, the earlier first, each with the numbers that were searched by then.
     marks: [(i64, u128); 2],
     last_at: i64,
-    /// The log has said that it is finished.
-    is_announced: bool,
 }
 
 fn size_of(base: Base) -> u128 {
@@ -60,19 +63,21 @@ impl Sums {
     }
 
     fn write(&self, db: &Connection, mode: Mode, base: Base) -> Result<()> {
-        let upsert =
-            "INSERT INTO bases VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET is_searched = ?3, sums = ?4";
+        let upsert = "INSERT INTO bases (mode, base, is_searched, sums) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET is_searched = ?3, sums = ?4";
         execute(
             db,
             upsert,
-            params![mode.name(), base.get(), self.total(0) == size_of(base), serde_json::to_string(self)?],
+            params![mode.name(), base.get(), self.searched() == size_of(base), serde_json::to_string(self)?],
         )
         .map(drop)
     }
 
-    /// Of the searched numbers, for 0, or the confirmed ones.
-    fn total(&self, which: usize) -> u128 {
-        self.map.iter().map(|part| part[which]).sum()
+    fn searched(&self) -> u128 {
+        self.map.iter().map(|[searched, _]| searched).sum()
+    }
+
+    fn confirmed(&self) -> u128 {
+        self.map.iter().map(|[_, confirmed]| confirmed).sum()
     }
 
     fn apply(&mut self, field: &StoredField, counted: &Counted, change: fn(u128, u128) -> u128) {
@@ -85,7 +90,7 @@ impl Sums {
     }
 
     fn note_time(&mut self, now: i64) {
-        let mark = (now, self.total(0));
+        let mark = (now, self.searched());
         if now - self.last_at > ACTIVE_SECONDS {
             self.marks = [mark; 2];
         } else if now - self.marks[1].0 >= ACTIVE_SECONDS / 2 {
@@ -97,7 +102,7 @@ impl Sums {
     fn rate(&self, now: i64) -> f64 {
         let (since, before) = self.marks[0];
         let is_active = now > since && now - self.last_at <= ACTIVE_SECONDS;
-        if is_active { self.total(0).saturating_sub(before) as f64 / (now - since) as f64 } else { 0.0 }
+        if is_active { self.searched().saturating_sub(before) as f64 / (now - since) as f64 } else { 0.0 }
     }
 }
 
@@ -113,27 +118,21 @@ pub fn change(
     now: i64,
 ) -> Result<()> {
     let mut sums = Sums::read(db, field.mode, field.base)?;
-    before.iter().for_each(|counted| sums.apply(field, counted, u128::saturating_sub));
-    after.iter().for_each(|counted| sums.apply(field, counted, u128::saturating_add));
-    sums.note_time(now);
-    sums.is_announced &= after.is_some();
+    if let Some(counted) = &before {
+        sums.apply(field, counted, u128::saturating_sub);
+    }
+    if let Some(counted) = &after {
+        sums.apply(field, counted, u128::saturating_add);
+        sums.note_time(now);
+    }
     sums.write(db, field.mode, field.base)
 }
 
-/// Returns whether that is news.
-pub fn note_if_finished(
-    db: &Connection,
-    mode: Mode,
-    base: Base,
-    has_checks: impl FnOnce() -> Result<bool>,
-) -> Result<bool> {
-    let query = "SELECT is_searched FROM bases WHERE mode = ?1 AND base = ?2";
-    if value(db, query, params![mode.name(), base.get()])? != Some(true) || has_checks()? {
-        return Ok(false);
-    }
-    let sums = Sums::read(db, mode, base)?;
-    let is_news = !sums.is_announced;
-    Sums { is_announced: true, ..sums }.write(db, mode, base).map(|()| is_news)
+/// Rounded down, so that 100 means all.
+pub fn confirmed_percent(db: &Connection, mode: Mode, base: Base) -> Result<f64> {
+    let confirmed = Sums::read(db, mode, base)?.confirmed();
+    let tenths = (1000.0 * confirmed as f64 / size_of(base) as f64).floor();
+    Ok(if confirmed == size_of(base) { 100.0 } else { tenths.min(999.0) / 10.0 })
 }
 
 /// Format version 1 had no sums for a base. Its results count as searched.
@@ -154,7 +153,7 @@ pub fn sum_up_earlier_results(db: &Connection) -> Result<()> {
         if row.get::<_, i64>("result_id")? == result {
             sums.apply(
                 &field,
-                &Counted { result, is_confirmed: false, bins: json(row, "bins")? },
+                &Counted { result: Some(result), is_confirmed: false, bins: json(row, "bins")? },
                 u128::saturating_add,
             );
         }
@@ -174,37 +173,77 @@ pub fn read_find(row: &Row) -> Result<CreditedFind> {
     })
 }
 
+/// A recent claim that has no result yet.
+struct OpenClaim {
+    mode: Mode,
+    base: Base,
+    username: String,
+}
+
 impl Store {
     /// Of each mode and base that has been begun.
     pub fn progress(&self, now: i64) -> Result<Vec<BaseProgress>> {
+        let claims = self.open_claims(now)?;
         rows(&self.db, "SELECT * FROM bases ORDER BY mode, base", [], |row| {
-            let ((mode, base), sums): (_, Sums) = (read_place(row)?, json(row, "sums")?);
-            let (size, searched, rate) = (size_of(base), sums.total(0), sums.rate(now));
-            let active = "SELECT username FROM base_totals WHERE mode = ?1 AND base = ?2 AND last_at >= ?3
-                          AND username NOT IN bans ORDER BY last_at DESC LIMIT ?4";
-            let best = "SELECT * FROM finds WHERE mode = ?1 AND base = ?2 ORDER BY num_uniques DESC LIMIT ?3";
+            let (mode, base) = read_place(row)?;
+            let sums: Sums = json(row, "sums")?;
+            let size = size_of(base);
+            let searched = sums.searched();
+            let holders = claims.iter().filter(|claim| claim.mode == mode && claim.base == base);
+            let holders = Vec::from_iter(holders.map(|claim| claim.username.clone()));
+            let is_worked_on = !holders.is_empty() || now - sums.last_at <= BETWEEN_FIELDS;
+            let rate = if is_worked_on && searched < size { sums.rate(now) } else { 0.0 };
             let share = |(part, counts): (Range<u128>, &[u128; 2])| {
                 counts.map(|count| count as f64 / (part.end - part.start) as f64)
             };
             Ok(BaseProgress {
                 mode,
                 base,
-                finished: searched == size && !self.has_checks(mode, base)?,
+                finished: self.is_finished(mode, base)?,
                 size: size.to_string(),
                 searched: searched.to_string(),
-                confirmed: sums.total(1).to_string(),
+                confirmed: sums.confirmed().to_string(),
                 bins: (mode == Mode::Detailed).then(|| sums.bins.iter().map(u128::to_string).collect()),
                 map: parts(base).zip(&sums.map).map(share).collect(),
-                active: rows(
-                    &self.db,
-                    active,
-                    params![mode.name(), base.get(), now - ACTIVE_SECONDS, MOST_ACTIVE],
-                    |row| Ok(row.get(0)?),
-                )?,
+                active: self.active_names(mode, base, holders, now)?,
                 rate,
-                seconds_left: (rate > 0.0 && searched < size).then(|| (size - searched) as f64 / rate),
-                best: rows(&self.db, best, params![mode.name(), base.get(), MOST_FINDS], read_find)?,
+                seconds_left: (rate > 0.0).then(|| (size - searched) as f64 / rate),
+                best: self.best_finds(mode, base)?,
             })
+        })
+    }
+
+    /// The latest first, and none of a banned name.
+    fn open_claims(&self, now: i64) -> Result<Vec<OpenClaim>> {
+        let query = "SELECT mode, base, coalesce(username, ?3) AS username FROM (
+                SELECT field_id, username, claimed_at FROM claims WHERE is_open AND claimed_at >= ?1 ORDER BY claimed_at DESC LIMIT ?2
+            ) CROSS JOIN fields ON fields.id = field_id
+            GROUP BY 1, 2, 3 HAVING coalesce(username, ?3) NOT IN bans ORDER BY max(claimed_at) DESC";
+        rows(&self.db, query, params![now - ACTIVE_SECONDS, MOST_CLAIMS_READ, names::NEWCOMER], |row| {
+            let (mode, base) = read_place(row)?;
+            Ok(OpenClaim { mode, base, username: row.get("username")? })
+        })
+    }
+
+    /// Those who hold a field, and then those who have lately sent a result.
+    fn active_names(&self, mode: Mode, base: Base, mut names: Vec<String>, now: i64) -> Result<Vec<String>> {
+        let query = "SELECT username FROM base_totals WHERE mode = ?1 AND base = ?2 AND last_at >= ?3
+                     AND username NOT IN bans ORDER BY last_at DESC LIMIT ?4";
+        let values = params![mode.name(), base.get(), now - ACTIVE_SECONDS, MOST_ACTIVE];
+        for name in rows(&self.db, query, values, |row| Ok(row.get(0)?))? {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names.truncate(MOST_ACTIVE as usize);
+        Ok(names)
+    }
+
+    fn best_finds(&self, mode: Mode, base: Base) -> Result<Vec<CreditedFind>> {
+        let query = "SELECT * FROM finds WHERE mode = ?1 AND base = ?2 ORDER BY num_uniques DESC LIMIT ?3";
+        rows(&self.db, query, params![mode.name(), base.get(), MOST_FINDS], |row| {
+            let find = read_find(row)?;
+            Ok(CreditedFind { username: self.shown_name(find.username)?, ..find })
         })
     }
 }

@@ -1,24 +1,25 @@
-//! Keeping results, and listing them.
+//! Taking results in.
 
 use anyhow::Result;
-use lendwatt_nice::{AcceptedField, Mode};
-use rusqlite::params;
-use serde::Serialize;
+use lendwatt_nice::Mode;
+use lendwatt_nice::wire::Claimed;
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
 
 use super::super::answer::Answer;
-use super::{News, Store, StoredField, execute, json, leaders, read_field, rows, value};
+use super::super::names;
+use super::super::rules::Confirm;
+use super::super::rules::reputation::ONE_IN;
+use super::super::rules::verdict::Sender;
+use super::members::Member;
+use super::verdicts::Cause;
+use super::{News, Store, StoredField, execute, exists, first_row, json, leaders, value};
 
-const RESULTS_PER_PAGE: i64 = 1000;
-/// A new contributor's first results are all searched again, and then one in this many.
-const FIRST_RESULTS: i64 = 5;
-const ONE_IN: u32 = 20;
-
-pub struct Entry<'a> {
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
     pub claim: i64,
-    pub username: &'a str,
-    pub version: &'a str,
-    pub contributor: i64,
-    pub origin: i64,
+    pub sender: Sender,
+    pub version: String,
     pub answer: Answer,
 }
 
@@ -29,146 +30,178 @@ pub enum Recorded {
     /// The claim has another result.
     Different,
     NotTheirs,
+    /// It is withheld until the ban is lifted.
     Banned,
-}
-
-#[derive(Debug, Serialize)]
-pub struct StoredResult {
-    pub id: i64,
-    pub username: String,
-    pub client_version: String,
-    pub submitted_at: i64,
-    pub mode: Mode,
-    /// `searched`, `confirmed` or `void`.
-    pub standing: String,
-    #[serde(flatten)]
-    pub result: AcceptedField,
+    /// It must be sent again in this many seconds. A client with no secret can be slowed down only here.
+    Slowed(i64),
+    /// The claim was lost in a restore, and its numbers have since been cut into other fields.
+    Overlaps,
 }
 
 impl Store {
-    /// A claim stays good after it has expired: late work is still work.
-    pub fn claimed_field(&self, claim: i64) -> Result<Option<StoredField>> {
-        value(&self.db, "SELECT field_id FROM claims WHERE id = ?1", [claim])?
-            .map(|id| self.field(id))
-            .transpose()
+    /// A claim stays good after it has expired, since late work is still work, and after a restore has lost it.
+    pub fn claimed_field(&self, claim: i64, stated: Option<&Claimed>) -> Result<Option<StoredField>> {
+        if let Some(id) = value(&self.db, "SELECT field_id FROM claims WHERE id = ?1", [claim])? {
+            return self.field(id).map(Some);
+        }
+        if let Some(field) = self.field_in_journal(claim)? {
+            return Ok(Some(field));
+        }
+        match stated.and_then(StoredField::stated) {
+            Some(field) if self.may_have_been_lost(claim, &field)? => Ok(Some(field)),
+            _ => Ok(None),
+        }
     }
 
-    /// Keeps a claim's first result. The claim must exist.
-    pub fn record(&mut self, entry: &Entry, now: i64) -> Result<Recorded> {
-        let claim = "SELECT field_id, contributor FROM claims WHERE id = ?1";
-        let (id, owner): (i64, Option<i64>) =
-            self.db.prepare_cached(claim)?.query_one([entry.claim], |row| row.try_into())?;
-        if owner.is_some_and(|owner| owner != entry.contributor) {
-            return Ok(Recorded::NotTheirs);
-        }
-        if let Some(kept) =
-            rows(&self.db, "SELECT * FROM submissions WHERE claim_id = ?1", [entry.claim], Answer::read)?
-                .pop()
-        {
-            return Ok(if kept.agrees_with(&entry.answer) { Recorded::Kept } else { Recorded::Different });
-        }
-        if value::<bool>(&self.db, "SELECT 1 FROM bans WHERE username = ?1", [entry.username])?.is_some() {
-            return Ok(Recorded::Banned);
-        }
-        self.whole(|store| store.add(id, entry, now)).map(|()| Recorded::Kept)
+    /// The client's word is taken only for a claim that an earlier run on this database could have made.
+    fn may_have_been_lost(&self, claim: i64, field: &StoredField) -> Result<bool> {
+        let StoredField { mode, base, numbers } = field;
+        let is_in_a_gap =
+            claim < self.first_claim && exists(&self.db, "SELECT 1 FROM claims WHERE id < ?1", [claim])?;
+        let is_wanted = self.is_begun(*mode, *base)? || self.policy.bases(*mode).any(|it| it == *base);
+        let query = "SELECT 1 FROM fields WHERE mode = ?1 AND base = ?2 AND start = ?3 AND is_searched";
+        let is_searched =
+            exists(&self.db, query, params![mode.name(), base.get(), numbers.start.to_string()])?;
+        Ok(is_in_a_gap && is_wanted && !is_searched && field.size() <= self.policy.field_size(*mode).into())
     }
 
-    fn add(
-        &mut self,
-        id: i64,
-        Entry { claim, username, version, contributor, origin, answer }: &Entry,
-        now: i64,
-    ) -> Result<()> {
-        let (field, witnesses) =
-            (self.field(id)?, answer.witnesses.as_ref().map(serde_json::to_string).transpose()?);
-        let (bins, numbers) = (serde_json::to_string(&answer.bins)?, serde_json::to_string(&answer.numbers)?);
+    /// Keeps a claim's first result. `field` is what [`Self::claimed_field`] gave.
+    pub fn record(&mut self, entry: &Entry, field: &StoredField, now: i64) -> Result<Recorded> {
+        self.whole(|store| {
+            // Each has been worked out again, so it stands whatever becomes of the result.
+            store.keep_finds(field, &entry.answer, &entry.sender.username, now)?;
+            if !store.recover_claim(entry.claim, field, now)? {
+                return Ok(Recorded::Overlaps);
+            }
+            let owner: Option<i64> =
+                value(&store.db, "SELECT contributor FROM claims WHERE id = ?1", [entry.claim])?;
+            if owner.is_some_and(|owner| owner != entry.sender.contributor) {
+                return Ok(Recorded::NotTheirs);
+            }
+            if let Some(kept) = store.answer_to(entry.claim)? {
+                return Ok(if kept.agrees_with(&entry.answer) {
+                    Recorded::Kept
+                } else {
+                    Recorded::Different
+                });
+            }
+            if entry.sender.origin.is_some()
+                && let Some(seconds) =
+                    store.member(entry.sender.contributor)?.and_then(|it| it.pause_left(now))
+            {
+                return Ok(Recorded::Slowed(seconds));
+            }
+            execute(&store.db, "UPDATE claims SET is_open = 0 WHERE id = ?1", [entry.claim])?;
+            if store.is_banned(&entry.sender.username)? {
+                store.withhold(entry, now)?;
+                return Ok(Recorded::Banned);
+            }
+            store.add(entry, now)?;
+            Ok(Recorded::Kept)
+        })
+    }
+
+    /// Returns whether the database now has the claim.
+    fn recover_claim(&self, claim: i64, field: &StoredField, now: i64) -> Result<bool> {
+        if exists(&self.db, "SELECT 1 FROM claims WHERE id = ?1", [claim])? {
+            return Ok(true);
+        }
+        let Some(id) = self.find_or_cut(field)? else { return Ok(false) };
         execute(
             &self.db,
-            "INSERT INTO submissions (claim_id, field_id, username, client_version, contributor, origin, bins, numbers, witnesses, submitted_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-            params![claim, id, username, version, contributor, origin, bins, numbers, witnesses, now],
+            "INSERT INTO claims (id, field_id, claimed_at) VALUES (?1, ?2, ?3)",
+            [claim, id, now],
         )?;
-        leaders::credit(&self.db, username, &field, now)?;
-        self.keep_finds(&field, answer, username, now)?;
+        Ok(true)
+    }
 
-        let count =
-            "INSERT INTO contributors VALUES (?1, 1, 0) ON CONFLICT DO UPDATE SET results = results + 1
-                     RETURNING results <= ?2 OR passes_owed > 0";
-        if value(&self.db, count, [*contributor, FIRST_RESULTS])? == Some(true)
-            || self.random.u32(..ONE_IN) == 0
-        {
-            let check = "INSERT OR IGNORE INTO checks (field_id, mode, base, contributor, origin) VALUES (?1, ?2, ?3, ?4, ?5)";
-            execute(&self.db, check, params![id, field.mode.name(), field.base.get(), contributor, origin])?;
+    pub(super) fn answer_to(&self, claim: i64) -> Result<Option<Answer>> {
+        first_row(&self.db, "SELECT * FROM submissions WHERE claim_id = ?1", [claim], read_answer)
+    }
+
+    pub(super) fn add(&mut self, entry: &Entry, now: i64) -> Result<()> {
+        let Entry { claim, sender, version, answer } = entry;
+        let query = "SELECT field_id FROM claims WHERE id = ?1";
+        let id: i64 = self.db.prepare_cached(query)?.query_one([claim], |row| row.get(0))?;
+        let field = self.field(id)?;
+        let insert =
+            "INSERT INTO submissions (claim_id, field_id, username, client_version, contributor, origin, run,
+                bins, numbers, witnesses, submitted_at)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)";
+        let values = params![
+            claim,
+            id,
+            sender.username,
+            version,
+            sender.contributor,
+            sender.origin.map(|origin| origin.key),
+            sender.origin.map(|origin| origin.run),
+            serde_json::to_string(&answer.bins)?,
+            serde_json::to_string(&answer.numbers)?,
+            answer.witnesses.as_ref().map(serde_json::to_string).transpose()?,
+            now
+        ];
+        execute(&self.db, insert, values)?;
+        self.close_in_journal(*claim)?;
+        leaders::credit(&self.db, &sender.username, &field, now)?;
+
+        let member = self.note_result(entry, field.mode, now)?;
+        let waiting = self.checks_waiting(member.id)?;
+        let is_drawn =
+            member.reputation.draws_check(self.policy.confirm, waiting, self.random.u32(..ONE_IN) == 0);
+        self.settle(id, Cause::NewSearch { is_drawn }, now)?;
+        self.announce_finished_bases()
+    }
+
+    fn note_result(&mut self, Entry { sender, answer, .. }: &Entry, mode: Mode, now: i64) -> Result<Member> {
+        let mut member =
+            self.member(sender.contributor)?.unwrap_or(Member::new(sender.contributor, sender.party()));
+        member.username = Some(sender.username.clone());
+        member.seen_at = now;
+        if sender.origin.is_some() {
+            member.served_at = now;
         }
-        self.settle(id, now)
+        if mode == Mode::NiceOnly {
+            if member.sends_tally && !answer.has_tally() && self.policy.confirm != Confirm::None {
+                self.news.push(News::Trouble(format!(
+                    "No tally comes with the nice-only results of {}, so they finish no field. --confirm none trusts them.",
+                    sender.username
+                )));
+            }
+            member.sends_tally = answer.has_tally();
+        }
+        self.save_member(&member)?;
+        Ok(member)
     }
 
     pub fn record_own_answer(&mut self, id: i64, answer: &Answer, now: i64) -> Result<()> {
         self.whole(|store| {
-            execute(
-                &store.db,
-                "UPDATE fields SET own_answer = ?2 WHERE id = ?1",
-                params![id, serde_json::to_string(answer)?],
-            )?;
-            store.keep_finds(&store.field(id)?, answer, "the server", now)?;
-            store.settle(id, now)
+            let field = store.field(id)?;
+            store.uncount_own_answer(id, &field, now)?;
+            let update = "UPDATE fields SET own_answer = ?2, own_answer_at = ?3 WHERE id = ?1";
+            execute(&store.db, update, params![id, serde_json::to_string(answer)?, now])?;
+            store.keep_finds(&field, answer, names::SERVER, now)?;
+            store.settle(id, Cause::NewSearch { is_drawn: false }, now)?;
+            store.announce_finished_bases()
         })
     }
 
-    fn keep_finds(
-        &mut self,
-        StoredField { mode, base, .. }: &StoredField,
-        answer: &Answer,
-        username: &str,
-        now: i64,
-    ) -> Result<()> {
+    fn keep_finds(&mut self, field: &StoredField, answer: &Answer, username: &str, now: i64) -> Result<()> {
+        let StoredField { mode, base, .. } = field;
         for find in &answer.numbers {
             let values = params![mode.name(), base.get(), find.number, find.num_uniques, username, now];
             if execute(&self.db, "INSERT OR IGNORE INTO finds VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values)? > 0 {
-                self.news.push(if find.num_uniques == base.get() {
-                    News::NiceNumber(format!(
-                        "A NICE NUMBER in base {base}: {}, found by {username}.",
-                        find.number
-                    ))
-                } else {
-                    News::NearMiss(format!(
-                        "A near miss: {} has {} of base {base}'s digits, found by {username}.",
-                        find.number, find.num_uniques
-                    ))
-                });
+                self.news.push(News::of_find(*base, find, username));
             }
         }
         Ok(())
     }
-
-    pub fn results_after(&self, id: i64, with_void: bool) -> Result<Vec<StoredResult>> {
-        let query = "SELECT submissions.*, mode, base, start, size FROM submissions JOIN fields ON fields.id = field_id
-                     WHERE submissions.id > ?1 AND (?2 OR standing != 'void') ORDER BY submissions.id LIMIT ?3";
-        rows(&self.db, query, params![id, with_void, RESULTS_PER_PAGE], |row| {
-            let StoredField { mode, base, numbers } = read_field(row)?;
-            Ok(StoredResult {
-                mode,
-                id: row.get("id")?,
-                username: row.get("username")?,
-                client_version: row.get("client_version")?,
-                submitted_at: row.get("submitted_at")?,
-                standing: row.get("standing")?,
-                result: AcceptedField {
-                    field: (base, numbers).into(),
-                    bins: json(row, "bins")?,
-                    numbers: json(row, "numbers")?,
-                },
-            })
-        })
-    }
 }
 
-impl Answer {
-    pub(super) fn read(row: &rusqlite::Row) -> Result<Self> {
-        Ok(Self {
-            bins: json(row, "bins")?,
-            numbers: json(row, "numbers")?,
-            witnesses: json(row, "witnesses")?,
-        })
-    }
+pub fn read_answer(row: &Row) -> Result<Answer> {
+    Ok(Answer {
+        bins: json(row, "bins")?,
+        numbers: json(row, "numbers")?,
+        witnesses: json(row, "witnesses")?,
+    })
 }

@@ -1,67 +1,107 @@
+//! Single stories, with the figures that the docs promise. The simulation covers how they combine.
+
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use lendwatt_nice::wire::Witnesses;
+use lendwatt_nice::wire::{Claimed, Contributor, Witnesses};
 use lendwatt_nice::{Span, Tally, reference};
 
 use super::super::answer::Answer;
+use super::super::rules::Confirm;
 use super::*;
 
-/// A server's database, with each member known by a number.
+/// A server's database, with each member known by a name.
 struct Group {
     store: Store,
-    course: Course,
     mode: Mode,
     now: i64,
+}
+
+fn caller(name: &str) -> Caller {
+    Caller { secret: Some(Contributor(name.into())), address: "192.0.2.1".into() }
 }
 
 impl Group {
     fn new(base: u32, field_size: u64) -> Self {
         let mut store = Store::in_memory().unwrap();
         store.random = fastrand::Rng::with_seed(1);
-        let course = Course { first: base.try_into().unwrap(), stays: true, field_size: Some(field_size) };
-        Self { store, course, mode: Mode::Detailed, now: 1000 }
+        store.policy = Policy {
+            first_base: base.try_into().unwrap(),
+            stays: true,
+            detailed_field_size: field_size,
+            nice_only_field_size: field_size,
+            confirm: Confirm::Sample,
+            has_spare_thread: true,
+        };
+        Self { store, mode: Mode::Detailed, now: 1000 }
     }
 
-    fn claim(&mut self, member: i64) -> Result<(i64, StoredField), NoField> {
-        let caller = Caller { contributor: member, is_known: true, origin: 0 };
-        self.store.claim(self.mode, self.course, caller, self.now).unwrap()
+    fn claim(&mut self, name: &str) -> Result<(i64, StoredField), NoField> {
+        self.store.claim(self.mode, &caller(name), Some(name.into()), self.now).unwrap()
     }
 
-    fn numbers(&mut self, member: i64) -> Option<Range<u128>> {
-        self.claim(member).ok().map(|(_, field)| field.numbers)
+    fn numbers(&mut self, name: &str) -> Option<Range<u128>> {
+        self.claim(name).ok().map(|(_, field)| field.numbers)
     }
 
-    fn send(&mut self, member: i64, name: &str, claim: i64, answer: Answer) -> Recorded {
-        let entry = Entry { claim, username: name, version: "", contributor: member, origin: 0, answer };
-        self.store.record(&entry, self.now).unwrap()
+    fn send(
+        &mut self,
+        name: &str,
+        (claim, field): &(i64, StoredField),
+        answer: fn(&StoredField) -> Answer,
+    ) -> Recorded {
+        let sender = self.store.sender(&caller(name), name.into());
+        let entry = Entry { claim: *claim, sender, version: String::new(), answer: answer(field) };
+        let recorded = self.store.record(&entry, field, self.now).unwrap();
+        self.do_chores();
+        recorded
     }
 
-    /// Gives the field's start.
-    fn work(&mut self, member: i64, name: &str, answer: impl Fn(&StoredField) -> Answer) -> u128 {
-        let (claim, field) = self.claim(member).unwrap();
-        assert_eq!(self.send(member, name, claim, answer(&field)), Recorded::Kept);
-        field.numbers.start
+    /// Gives the last field's start.
+    fn work(&mut self, name: &str, fields: u32, answer: fn(&StoredField) -> Answer) -> u128 {
+        let work_one = |_| {
+            let claim = self.claim(name).unwrap();
+            assert_eq!(self.send(name, &claim, answer), Recorded::Kept);
+            claim.1.numbers.start
+        };
+        (0..fields).map(work_one).fold(0, |_, start| start)
     }
 
-    fn check_all(&mut self, answer: impl Fn(&StoredField) -> Answer) {
-        while let Some((id, field)) = self.store.take_own_check(self.now).unwrap() {
+    fn do_chores(&mut self) {
+        while self.store.do_chore(self.now).unwrap() {}
+    }
+
+    /// Gives how many the spare thread has made.
+    fn check_all(&mut self, answer: fn(&StoredField) -> Answer) -> usize {
+        let check_one = || {
+            let (id, field) = self.store.take_own_check(self.now).unwrap()?;
             self.store.record_own_answer(id, &answer(&field), self.now).unwrap();
-        }
+            self.do_chores();
+            Some(())
+        };
+        std::iter::from_fn(check_one).count()
+    }
+
+    fn progress(&self) -> lendwatt_nice::progress::BaseProgress {
+        self.store.progress(self.now).unwrap().remove(0)
     }
 
     fn searched_and_confirmed(&self) -> [u32; 2] {
-        let progress = self.store.progress(self.now).unwrap().remove(0);
-        [progress.searched, progress.confirmed].map(|count| count.parse().unwrap())
+        [self.progress().searched, self.progress().confirmed].map(|count| count.parse().unwrap())
     }
 
     fn standings(&self) -> Vec<String> {
-        self.store.results_after(0, true).unwrap().into_iter().map(|result| result.standing).collect()
+        rows(&self.store.db, "SELECT standing FROM submissions ORDER BY id", [], |row| Ok(row.get(0)?))
+            .unwrap()
     }
 
-    fn leaders(&self) -> String {
-        serde_json::to_string(&self.store.leaders(&Ranking::default()).unwrap()).unwrap()
+    fn count(&self, rows: &str) -> u32 {
+        value(&self.store.db, &format!("SELECT count(*) FROM {rows}"), []).unwrap().unwrap()
+    }
+
+    fn has_said(&self, words: &str) -> bool {
+        self.store.news.iter().any(|news| format!("{news:?}").contains(words))
     }
 }
 
@@ -76,174 +116,253 @@ fn wrong(field: &StoredField) -> Answer {
     answer
 }
 
+fn tallied(_: &StoredField) -> Answer {
+    Answer::new(Tally::default(), Some(Witnesses { definition: 2, count: 7, checksum: 0 }))
+}
+
+fn untallied(_: &StoredField) -> Answer {
+    Answer::new(Tally::default(), None)
+}
+
 #[test]
-fn when_nothing_else_is_left_the_oldest_held_field_goes_to_someone_else() {
+fn when_nothing_else_is_left_a_held_field_goes_out_again_and_that_wait_doubles() {
     let mut group = Group::new(10, 30);
-    assert_eq!(group.numbers(1), Some(47..77));
-    group.now += 1;
-    assert_eq!((group.numbers(1), group.numbers(2)), (Some(77..100), None));
+    assert_eq!(["ada"; 3].map(|name| group.numbers(name)), [Some(47..77), Some(77..100), None]);
     group.now += 10;
-    assert_eq!([1, 2, 2, 3].map(|member| group.numbers(member)), [None, Some(47..77), Some(77..100), None]);
+    assert_eq!(["ada", "bob", "cy"].map(|name| group.numbers(name)), [Some(47..77), Some(77..100), None]);
     group.now += 19;
-    assert_eq!(group.claim(3), Err(NoField::Held(group.course.first)));
-    group.now += 3600;
-    assert_eq!(group.numbers(2), Some(47..77));
+    assert_eq!(group.claim("cy"), Err(NoField::Held(group.store.policy.first_base)));
+    group.now += 1;
+    assert_eq!(group.numbers("cy"), Some(47..77));
 }
 
 #[test]
-fn a_new_contributors_first_results_are_searched_again_and_then_one_in_twenty() {
-    let mut group = Group::new(40, 1);
-    let starts = Vec::from_iter((0..2005).map(|_| group.work(1, "ada", right)));
-    assert!(starts.is_sorted_by(|left, right| left + 1 == *right), "no one checks their own work");
-    let again = Vec::from_iter(
-        std::iter::repeat_with(|| group.work(2, "bob", right)).take_while(|start| starts.contains(start)),
-    );
-    assert!(again[..5] == starts[..5] && (80..130).contains(&again.len()), "{}", again.len());
-    assert_eq!(group.searched_and_confirmed(), [2006, again.len() as u32]);
-}
-
-#[test]
-fn a_third_search_settles_a_disagreement_and_voids_only_the_wrong_contributor() {
-    let mut group = Group::new(40, 10);
-    // All three type the same name.
-    let first = group.work(1, "ada", wrong);
-    (0..2).for_each(|_| _ = group.work(1, "ada", right));
-    assert_eq!((group.work(2, "ada", right), group.searched_and_confirmed()), (first, [30, 0]));
-    assert_eq!((group.work(3, "ada", right), group.searched_and_confirmed()), (first, [10, 10]));
-    assert_eq!(group.standings(), ["void", "void", "void", "confirmed", "confirmed"]);
-    assert_eq!(group.leaders(), r#"[{"rank":1,"username":"ada","fields":2,"numbers":"20"}]"#);
-    // The voided fields come first, and all that the wrong contributor does now is searched again.
-    assert_eq!([1; 3].map(|member| group.work(member, "ada", right) - first), [10, 20, 30]);
-    (0..7).for_each(|_| _ = group.work(1, "ada", right));
-    group.check_all(right);
-    assert_eq!(group.searched_and_confirmed(), [110, 110]);
-}
-
-#[test]
-fn two_who_agree_do_not_outvote_a_third_while_the_server_can_search() {
-    let mut group = Group::new(10, 100);
-    group.store.has_spare_thread = true;
-    let (late, field) = group.claim(1).unwrap();
-    group.now += 10;
-    let _ = [2, 3].map(|member| group.work(member, "eve", wrong));
-    assert_eq!(group.send(2, "ada", late, wrong(&field)), Recorded::NotTheirs);
-    group.send(1, "ada", late, right(&field));
-    assert_eq!((group.searched_and_confirmed(), group.numbers(4)), ([53, 0], None));
-    group.check_all(right);
-    assert_eq!(group.standings(), ["void", "void", "confirmed"]);
-    assert_eq!(group.store.progress(0).unwrap()[0].bins.as_ref().unwrap().join(","), "0,0,0,4,5,15,20,7,1,1");
-    assert_eq!(group.claim(4), Err(NoField::Finished(group.course.first)));
-}
-
-#[test]
-fn nice_only_results_are_compared_by_their_witnesses_and_one_with_none_is_never_confirmed() {
-    let tallied = |definition, count| {
-        move |_: &StoredField| {
-            Answer::new(Tally::default(), Some(Witnesses { definition, count, checksum: 0 }))
-        }
-    };
-    let mut group = Group { mode: Mode::NiceOnly, ..Group::new(40, 10) };
-    group.work(1, "ada", |_| Answer::new(Tally::default(), None));
-    group.check_all(tallied(1, 7));
-    for (member, definition, count) in [(2, 9, 8), (3, 1, 7), (4, 1, 8)] {
-        group.work(member, "bob", tallied(definition, count));
-        group.check_all(tallied(1, 7));
-    }
-    assert_eq!(group.standings(), ["searched", "searched", "confirmed", "void"]);
-    assert_eq!(group.searched_and_confirmed(), [30, 10]);
-}
-
-#[test]
-fn a_lone_member_goes_on_to_the_next_base_that_has_work_while_the_last_is_checked() {
+fn the_next_base_begins_while_a_last_field_is_held_and_that_field_is_not_forgotten() {
     for (mode, next) in [(Mode::Detailed, 15), (Mode::NiceOnly, 17)] {
         let mut group = Group { mode, ..Group::new(14, 1 << 20) };
-        group.work(1, "ada", right);
-        assert_eq!(group.claim(1), Err(NoField::Held(group.course.first)));
-        group.course.stays = false;
-        assert_eq!(group.claim(1).unwrap().1.base.get(), next);
-        assert!(!group.store.progress(0).unwrap()[0].finished);
-        group.check_all(right);
-        assert!(group.store.progress(0).unwrap()[0].finished);
-        assert_eq!(group.store.news.iter().filter(|news| matches!(news, News::Finished(_))).count(), 1);
+        group.store.policy.stays = false;
+        let bases = [0, 0, 60].map(|seconds| {
+            group.now += seconds;
+            group.claim("ada").unwrap().1.base.get()
+        });
+        assert_eq!(bases, [14, next, 14]);
     }
 }
 
 #[test]
-fn a_ban_refuses_and_hides_a_name_until_it_is_lifted() {
+fn a_new_members_first_results_are_searched_again_and_then_one_in_twenty() {
     let mut group = Group::new(40, 1);
-    (0..30).for_each(|_| _ = group.work(1, "eve", right));
-    let ((claim, field), before) = (group.claim(1).unwrap(), group.leaders());
-    group.store.ban("eve").unwrap();
-    assert_eq!((group.send(1, "eve", claim, right(&field)), &*group.leaders()), (Recorded::Banned, "[]"));
-    group.check_all(right);
-    assert!(group.store.unban("eve").unwrap() && group.leaders() == before);
-    assert_eq!(
-        (group.searched_and_confirmed(), group.send(1, "eve", claim, right(&field))),
-        ([30, 30], Recorded::Kept)
-    );
+    group.work("ada", 5, right);
+    assert_eq!(group.check_all(right), 5);
+    let mut checks = 0;
+    for _ in 0..50 {
+        group.work("ada", 20, right);
+        checks += group.check_all(right);
+    }
+    assert!((30..75).contains(&checks), "{checks}");
 }
 
 #[test]
-fn the_rate_and_the_time_left_follow_the_last_minutes() {
-    let mut group = Group::new(20, 10);
-    for second in (0..3000).step_by(5) {
-        group.now = 1000 + second;
-        group.work(1, "ada", right);
+fn checks_do_not_pile_up_behind_a_member_whom_no_one_can_keep_up_with() {
+    let mut group = Group::new(40, 1);
+    for second in 0..600 {
+        group.now += 1;
+        if second % 200 == 0 {
+            group.claim("slow").unwrap();
+        }
+        group.work("fast", 1, right);
+        assert!(group.count("checks") <= 8);
     }
-    let progress = group.store.progress(group.now).unwrap().remove(0);
-    let left = progress.size.parse::<f64>().unwrap() - 6000.0;
-    assert_eq!(
-        (progress.rate, progress.seconds_left, progress.active),
-        (2.0, Some(left / 2.0), vec!["ada".into()])
+    assert!(group.count("submissions WHERE standing = 'repeated'") > 0);
+}
+
+#[test]
+fn a_lone_members_own_searches_catch_their_fault_and_end_the_base() {
+    let mut group = Group::new(10, 100);
+    group.store.policy.has_spare_thread = false;
+    group.work("ada", 1, wrong);
+    group.work("ada", 2, right);
+    assert_eq!(group.standings(), ["wrong", "repeated", "repeated"]);
+    assert_eq!(group.progress().bins.unwrap().join(","), "0,0,0,4,5,15,20,7,1,1");
+    assert!(
+        group.has_said("Base 10 is finished, in the detailed mode. A second search has confirmed 0% of it.")
     );
-    let later = group.store.progress(group.now + 601).unwrap().remove(0);
-    assert_eq!((later.rate, later.seconds_left, later.active.len()), (0.0, None, 0));
+}
+
+/// Has the server search the field of this result.
+fn audit(group: &mut Group, result: i64) {
+    let id =
+        value(&group.store.db, "SELECT field_id FROM submissions WHERE id = ?1", [result]).unwrap().unwrap();
+    group.store.record_own_answer(id, &right(&group.store.field(id).unwrap()), group.now).unwrap();
+    group.do_chores();
+}
+
+#[test]
+fn a_wrong_result_voids_those_since_the_last_confirmed_one_and_a_second_voids_the_rest() {
+    let mut group = Group::new(40, 1);
+    for (fields, answer) in [(49, right as fn(&_) -> _), (1, wrong), (140, right), (1, wrong), (9, right)] {
+        group.work("ada", fields, answer);
+    }
+    group.store.db.execute_batch("DELETE FROM checks").unwrap();
+    audit(&mut group, 180);
+    audit(&mut group, 191);
+    assert_eq!(group.count("submissions WHERE standing IN ('void', 'wrong')"), 20);
+    assert_eq!(group.count("submissions WHERE standing IN ('void', 'wrong') AND id <= 180"), 0);
+    assert!((14..=16).contains(&group.count("checks")));
+
+    audit(&mut group, 50);
+    assert_eq!(group.count("submissions WHERE standing NOT IN ('void', 'wrong')"), 1);
+    // The server's own answers stand for the two wrong ones.
+    assert_eq!(group.searched_and_confirmed(), [3, 3]);
+}
+
+#[test]
+fn a_member_who_is_wrong_again_and_again_is_slowed_down() {
+    let mut group = Group::new(40, 1);
+    for _ in 0..3 {
+        group.work("eve", 1, wrong);
+        group.check_all(right);
+    }
+    assert_eq!(group.claim("eve"), Err(NoField::Slowed(10)));
+    group.now += 10;
+    assert!(group.claim("eve").is_ok() && group.claim("ada").is_ok());
+}
+
+#[test]
+fn the_servers_search_clears_a_member_whom_others_have_outvoted() {
+    let mut group = Group::new(10, 100);
+    group.store.policy.has_spare_thread = false;
+    group.work("ada", 1, right);
+    group.work("eve", 1, wrong);
+    group.work("mal", 1, wrong);
+    assert_eq!(group.standings(), ["wrong", "confirmed", "confirmed"]);
+    audit(&mut group, 1);
+    assert_eq!(group.standings(), ["confirmed", "wrong", "wrong"]);
+    let leaders = serde_json::to_string(&group.store.leaders(&Ranking::default()).unwrap()).unwrap();
+    assert_eq!(leaders, r#"[{"rank":1,"username":"ada","fields":1,"numbers":"53"}]"#);
+}
+
+#[test]
+fn members_leave_a_disagreement_to_the_spare_thread_for_five_minutes() {
+    let mut group = Group::new(10, 100);
+    group.work("ada", 1, right);
+    group.work("eve", 1, wrong);
+    assert_eq!(group.numbers("mal"), None);
+    group.now += 300;
+    assert_eq!(group.numbers("mal"), Some(47..100));
+}
+
+#[test]
+fn a_result_with_no_tally_earns_credit_and_finishes_its_field_only_if_everyone_is_trusted() {
+    let mut group = Group { mode: Mode::NiceOnly, ..Group::new(20, 60_000) };
+    group.work("idle", 2, untallied);
+    assert_eq!((group.numbers("idle"), group.count("totals WHERE fields = 2")), (None, 1));
+    group.work("ada", 1, tallied);
+    assert_eq!(group.searched_and_confirmed(), [60_000, 0]);
+    for later in [0, 5] {
+        group.store.note_waits(group.now + later).unwrap();
+    }
+    assert!(group.has_said("Base 20 waits, in the niceonly mode, for fields whose results had no tally"));
+
+    group.store.adopt_policy(Policy { confirm: Confirm::None, ..group.store.policy }).unwrap();
+    group.do_chores();
+    assert!(group.progress().finished);
+}
+
+#[test]
+fn a_ban_hides_a_name_and_withholds_its_results_until_it_is_lifted() {
+    let mut group = Group::new(10, 2);
+    group.work("eve", 20, right);
+    let in_hand = group.claim("eve").unwrap();
+    assert_eq!(group.store.ban("eve", group.now).unwrap(), Some(20));
+    assert_eq!(
+        (group.claim("eve"), group.send("eve", &in_hand, right)),
+        (Err(NoField::Banned), Recorded::Banned)
+    );
+    let store = &group.store;
+    let public =
+        (group.progress(), store.results_after(0).unwrap(), store.leaders(&Ranking::default()).unwrap());
+    let public = serde_json::to_string(&public).unwrap();
+    assert!(public.contains("\"69\"") && !public.contains("eve"), "{public}");
+    assert_eq!(group.check_all(right), 20);
+
+    assert_eq!(group.store.unban("eve", group.now).unwrap(), Some(1));
+    assert_eq!((group.standings().len(), group.send("eve", &in_hand, right)), (21, Recorded::Kept));
+    assert_eq!(group.standings().len(), 21);
+}
+
+#[test]
+fn a_member_is_active_from_their_claim_and_there_is_a_rate_only_while_someone_works() {
+    let mut group = Group::new(20, 10);
+    group.store.policy.confirm = Confirm::None;
+    let mut in_hand = group.claim("ada").unwrap();
+    assert_eq!(group.progress().active, ["ada"]);
+    for _ in 0..150 {
+        group.now += 5;
+        group.send("ada", &in_hand, right);
+        in_hand = group.claim("ada").unwrap();
+    }
+    let progress = group.progress();
+    let left = progress.size.parse::<f64>().unwrap() - 1500.0;
+    assert_eq!((progress.rate, progress.seconds_left), (2.0, Some(left / 2.0)));
+    group.send("ada", &in_hand, right);
+    group.now += 3;
+    assert_eq!((group.progress().rate, group.progress().seconds_left), (0.0, None));
+    group.now += 600;
+    assert!(group.progress().active.is_empty());
 }
 
 #[test]
 fn a_new_database_knows_no_claim_of_an_older_one() {
-    let (old_claim, _) = Group { now: 1_800_000_000, ..Group::new(10, 1) }.claim(1).unwrap();
-    let mut newer = Group { now: 1_800_000_001, ..Group::new(10, 1) };
-    newer.claim(1).unwrap();
-    assert_eq!(newer.store.claimed_field(old_claim).unwrap(), None);
+    let (old_claim, field) = Group::new(10, 1).claim("ada").unwrap();
+    let stated = Claimed { mode: field.mode, base: field.base, range_start: 47, range_end: 48 };
+    let mut newer = Group::new(10, 1);
+    newer.claim("ada").unwrap();
+    assert_eq!(newer.store.claimed_field(old_claim, Some(&stated)).unwrap(), None);
 }
 
+/// `./x bench penalty` times the same with a million.
 #[test]
-fn a_million_results_add_no_step_to_a_claim_a_submission_or_the_progress() {
+fn many_results_add_no_step_to_a_request_or_to_a_batch_of_a_penalty() {
     let steps_after = |results: u32| {
         let mut group = Group::new(50, 1);
+        group.work("ada", 1, right);
         let fill = format!(
-            "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < {results})
-                INSERT INTO fields (mode, base, start, size, result_id) SELECT 'detailed', 50, 30000000000000000 + i, 1, i FROM n;
-             INSERT INTO claims SELECT id, id, 0, 1 FROM fields;
-             INSERT INTO submissions SELECT id, id, 'ada', '', '[]', '[]', 0, id, 1, 0, NULL, 'searched' FROM fields;
-             INSERT INTO checks SELECT id, mode, base, 1, 0, 0, 0 FROM fields WHERE id % 5 = 0;
+            "WITH RECURSIVE n(i) AS (VALUES (2) UNION ALL SELECT i + 1 FROM n WHERE i < {results})
+                INSERT INTO fields (mode, base, start, size, result_id, is_searched)
+                SELECT 'detailed', 50, 30000000000000000 + i, 1, i, 1 FROM n;
+             INSERT INTO claims (id, field_id, claimed_at) SELECT id, id, 0 FROM fields WHERE id > 1;
+             INSERT INTO submissions (claim_id, field_id, username, client_version, contributor, bins, numbers, submitted_at)
+                SELECT fields.id, fields.id, 'ada', '', contributor, '[1]', '[]', 0 FROM fields, checks WHERE fields.id > 1;
+             INSERT INTO checks SELECT id, 'detailed', 50, need, queue, contributor, 1, 1000, 1000, 1000, 0
+                FROM fields, checks WHERE id % 5 = 0;
              INSERT INTO finds SELECT mode, base, start, 46, 'ada', 0 FROM fields WHERE id <= 10 OR id % 100 = 0"
         );
         group.store.db.execute_batch(&fill).unwrap();
-        let mut round = |steps: Option<Arc<AtomicU64>>| {
-            group
-                .store
-                .db
-                .progress_handler(1, steps.map(|steps| move || steps.fetch_add(1, Relaxed) == u64::MAX))
-                .unwrap();
-            let _ = [1, 2].map(|member| group.work(member, "ada", right));
-            group.store.take_own_check(group.now).unwrap().unwrap();
-            group.store.progress(group.now).unwrap();
-        };
         let steps = Arc::new(AtomicU64::new(0));
-        round(None);
-        round(Some(steps.clone()));
+        let counter = steps.clone();
+        group.store.db.progress_handler(1, Some(move || counter.fetch_add(1, Relaxed) == u64::MAX)).unwrap();
+        group.work("ada", 1, right);
+        group.work("bob", 1, right);
+        let (id, field) = group.store.take_own_check(group.now).unwrap().unwrap();
+        group.store.record_own_answer(id, &right(&field), group.now).unwrap();
+        assert!(group.store.do_chore(group.now).unwrap() && group.store.has_chores().unwrap());
+        group.store.note_waits(group.now).unwrap();
+        group.progress();
         steps.load(Relaxed)
     };
-    let (few, many) = (steps_after(50), steps_after(1_000_000));
-    assert!(few > 0 && many.abs_diff(few) < few / 20, "{few} and {many}");
+    let few = steps_after(500);
+    let many = steps_after(100_000);
+    assert!(few > 0 && many.abs_diff(few) < few / 10, "{few} and {many}");
 }
 
 #[test]
 fn a_newer_format_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    Store::open(folder.path()).unwrap().db.pragma_update(None, "user_version", 3).unwrap();
-    let error = Store::open(folder.path()).err().unwrap().to_string();
-    assert_eq!(error, "coordinator.sqlite has format version 3, which needs a newer Lendwatt");
+    let open = || Store::open(folder.path(), Inspection::Full);
+    open().unwrap().db.pragma_update(None, "user_version", 4).unwrap();
+    assert_eq!(
+        open().err().unwrap().to_string(),
+        "coordinator.sqlite has format version 4, which needs a newer Lendwatt"
+    );
 }

@@ -1,202 +1,253 @@
-//! Decides which of a field's results stand, whenever it gains or loses one.
+//! Has a field judged whenever it gains or loses a result, and stores the verdict.
 
 use anyhow::Result;
 use rusqlite::params;
 
 use super::super::answer::Answer;
+use super::super::rules::Confirm;
+use super::super::rules::handout::{Queue, is_left_to_members};
+use super::super::rules::verdict::{Case, Need, Origin, Sender, Source, Standing, Verdict, Vote, judge};
+use super::checks::Check;
 use super::progress::{self, Counted};
-use super::{News, Store, StoredField, execute, json, leaders, rows, value};
-use lendwatt_nice::wire::CLAIM_SECONDS;
+use super::results::read_answer;
+use super::{News, Store, StoredField, execute, json, leaders, read_field, read_word, rows, word};
 
-/// After being shown wrong, a contributor's results are all searched again until this many have been confirmed.
-const PASSES_OWED: i64 = 10;
-
-struct Vote {
-    id: i64,
-    username: String,
-    contributor: i64,
-    origin: i64,
-    is_confirmed: bool,
-    answer: Answer,
+/// Why a field is judged.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    NewSearch {
+        is_drawn: bool,
+    },
+    /// One of its results has been voided.
+    Loss,
+    /// It is to be searched again.
+    Draw,
+    /// The rules may have changed.
+    Review,
 }
 
-/// How many contributors have an answer that confirms this one.
-fn support(votes: &[Vote], answer: &Answer) -> usize {
-    let mut contributors =
-        Vec::from_iter(votes.iter().filter(|vote| vote.answer.confirms(answer)).map(|vote| vote.contributor));
-    contributors.sort_unstable();
-    contributors.dedup();
-    contributors.len()
+/// A field's row.
+pub struct FieldState {
+    pub field: StoredField,
+    pub server_answer: Option<Answer>,
+    pub is_searched: bool,
+    /// `None` if it is searched by the server's answer, or not at all.
+    pub result: Option<i64>,
+    pub is_confirmed: bool,
+    /// It waits for a first result.
+    is_open: bool,
 }
 
-/// Every listed number has been worked out again, so an answer that lacks one is wrong, however many share it.
-fn majority(votes: &[Vote]) -> Option<&Answer> {
-    let answers = || votes.iter().map(|vote| &vote.answer);
-    answers().find(|answer| {
-        let has_every_find =
-            answers().flat_map(|other| &other.numbers).all(|find| answer.numbers.contains(find));
-        let rivals = answers().filter(|other| !other.agrees_with(answer)).map(|other| support(votes, other));
-        has_every_find && support(votes, answer) > rivals.fold(1, usize::max)
-    })
+impl FieldState {
+    fn counted(&self, votes: &[Vote]) -> Option<Counted> {
+        let answer = match self.result {
+            _ if !self.is_searched => None,
+            Some(id) => votes.iter().find(|vote| vote.id == id).map(|vote| &vote.answer),
+            None => self.server_answer.as_ref(),
+        };
+        answer.map(|answer| Counted {
+            result: self.result,
+            is_confirmed: self.is_confirmed,
+            bins: answer.bins.clone(),
+        })
+    }
 }
 
 impl Store {
-    /// One wrong result voids its contributor's unconfirmed others, whose fields must then be judged too.
-    pub(super) fn settle(&mut self, field: i64, now: i64) -> Result<()> {
-        let mut fields = vec![field];
-        while let Some(id) = fields.pop() {
-            let field = self.field(id)?;
-            for wrong in self.judge(id, &field, now)? {
-                execute(
-                    &self.db,
-                    "UPDATE contributors SET passes_owed = ?2 WHERE id = ?1",
-                    [wrong.contributor, PASSES_OWED],
-                )?;
-                let query = "SELECT id, field_id, username FROM submissions WHERE contributor = ?1 AND standing = 'searched'";
-                let others: Vec<(i64, i64, String)> =
-                    rows(&self.db, query, [wrong.contributor], |row| Ok(row.try_into()?))?;
-                for (result, field, username) in &others {
-                    self.void(*result, username, &self.field(*field)?)?;
-                    fields.push(*field);
-                }
-                let (name, others) = (wrong.username, others.len());
-                self.news.push(News::Trouble(format!("Shown wrong: {name}, about {field}. That result and {others} unconfirmed others are void.")));
-            }
-            if fields.is_empty()
-                && progress::note_if_finished(&self.db, field.mode, field.base, || {
-                    self.has_checks(field.mode, field.base)
-                })?
-            {
-                self.news.push(News::Finished(format!(
-                    "Base {} is finished, in the {} mode.",
-                    field.base,
-                    field.mode.name()
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    fn void(&self, result: i64, username: &str, field: &StoredField) -> Result<()> {
-        execute(&self.db, "UPDATE submissions SET standing = 'void' WHERE id = ?1", [result])?;
-        leaders::take_back(&self.db, username, field)
-    }
-
-    /// Gives the results that it has found wrong, and has voided.
-    fn judge(&mut self, id: i64, field: &StoredField, now: i64) -> Result<Vec<Vote>> {
-        let votes = rows(
-            &self.db,
-            "SELECT * FROM submissions WHERE field_id = ?1 AND standing != 'void' ORDER BY id",
-            [id],
-            |row| {
-                let id: i64 = row.get("id")?;
-                // In format version 1, each result counts as a contributor of its own.
-                let [contributor, origin] =
-                    ["contributor", "origin"].map(|column| row.get(column).unwrap_or(id));
-                let is_confirmed = row.get_ref("standing")?.as_str()? == "confirmed";
-                Ok(Vote {
-                    id,
-                    username: row.get("username")?,
-                    contributor,
-                    origin,
-                    is_confirmed,
-                    answer: Answer::read(row)?,
-                })
-            },
-        )?;
-        let own: Option<Answer> =
-            rows(&self.db, "SELECT own_answer FROM fields WHERE id = ?1", [id], |row| {
-                json(row, "own_answer")
-            })?
-            .pop()
-            .flatten();
-        let was_disputed =
-            value(&self.db, "SELECT is_dispute FROM checks WHERE field_id = ?1", [id])? == Some(true);
-        // Two who agree may be one person, so they never outvote a third without a further search.
-        let truth = own.clone().or_else(|| majority(&votes).filter(|_| was_disputed).cloned());
-        let (standing, wrong): (Vec<_>, Vec<_>) =
-            votes.into_iter().partition(|vote| truth.as_ref().is_none_or(|it| it.agrees_with(&vote.answer)));
-        wrong.iter().try_for_each(|vote| self.void(vote.id, &vote.username, field))?;
-
-        let is_disputed = truth.is_none()
-            && standing
-                .iter()
-                .any(|vote| standing.iter().any(|other| !vote.answer.agrees_with(&other.answer)));
-        let is_confirmed = |vote: &&Vote| {
-            !is_disputed
-                && (own.as_ref().is_some_and(|own| own.confirms(&vote.answer))
-                    || support(&standing, &vote.answer) > 1)
+    pub(super) fn field_state(&self, id: i64) -> Result<FieldState> {
+        let read = |row: &rusqlite::Row| {
+            Ok(FieldState {
+                field: read_field(row)?,
+                server_answer: json(row, "own_answer")?,
+                is_searched: row.get("is_searched")?,
+                result: row.get("result_id")?,
+                is_confirmed: row.get("is_confirmed")?,
+                is_open: row.get::<_, Option<i64>>("held_until")?.is_some(),
+            })
         };
-        for vote in standing.iter().filter(is_confirmed).filter(|vote| !vote.is_confirmed) {
-            execute(&self.db, "UPDATE submissions SET standing = 'confirmed' WHERE id = ?1", [vote.id])?;
+        self.db.prepare_cached("SELECT * FROM fields WHERE id = ?1")?.query_one([id], |row| Ok(read(row)))?
+    }
+
+    pub(super) fn votes(&self, field: i64) -> Result<Vec<Vote>> {
+        rows(&self.db, "SELECT * FROM submissions WHERE field_id = ?1 ORDER BY id", [field], |row| {
+            let origin: Option<(i64, i64)> = Option::zip(row.get("origin")?, row.get("run")?);
+            let sender = Sender {
+                contributor: row.get("contributor")?,
+                username: row.get("username")?,
+                origin: origin.map(|(key, run)| Origin { key, run }),
+            };
+            Ok(Vote {
+                id: row.get("id")?,
+                sender,
+                standing: read_word(row, "standing")?,
+                answer: read_answer(row)?,
+            })
+        })
+    }
+
+    pub(super) fn settle(&mut self, id: i64, cause: Cause, now: i64) -> Result<()> {
+        let state = self.field_state(id)?;
+        let votes = self.votes(id)?;
+        let check = self.check_of(id)?;
+
+        let is_new_search = matches!(cause, Cause::NewSearch { .. });
+        let was_drawn = check.as_ref().is_some_and(|check| check.is_drawn);
+        let is_drawn = match cause {
+            Cause::NewSearch { is_drawn } => was_drawn || is_drawn,
+            Cause::Loss => was_drawn,
+            Cause::Draw => true,
+            Cause::Review => was_drawn && self.policy.confirm != Confirm::None,
+        };
+        let disputed_since = check.as_ref().filter(|it| it.queue.need == Need::Dispute).map(|it| it.since);
+        let verdict = judge(&Case {
+            votes: &votes,
+            server_answer: state.server_answer.as_ref(),
+            confirm: self.policy.confirm,
+            is_drawn,
+            may_outvote: is_new_search
+                && is_left_to_members(disputed_since, self.policy.has_spare_thread, now),
+            counted: state.result,
+        });
+
+        self.change_standings(&state.field, &votes, &verdict.standings, now)?;
+        self.count(id, &state, &votes, &verdict, now)?;
+        let has_answer = verdict.source.is_some() || verdict.need.is_some();
+        if has_answer && state.is_open {
+            execute(&self.db, "UPDATE fields SET held_until = NULL, retry_at = NULL WHERE id = ?1", [id])?;
+        } else if !has_answer && (!state.is_open || is_new_search) {
             execute(
                 &self.db,
-                "UPDATE contributors SET passes_owed = max(passes_owed - 1, 0) WHERE id = ?1",
-                [vote.contributor],
+                "UPDATE fields SET held_until = 0, retry_at = 0, handouts = 0 WHERE id = ?1",
+                [id],
             )?;
         }
-        if is_disputed {
-            self.open_dispute(id, field, &standing, was_disputed, now)?;
-        } else if own.is_some()
-            || standing
-                .first()
-                .is_none_or(|first| standing.iter().any(|vote| vote.contributor != first.contributor))
-        {
-            execute(&self.db, "DELETE FROM checks WHERE field_id = ?1", [id])?;
-        } else if was_disputed {
-            execute(&self.db, "UPDATE checks SET is_dispute = 0, held_until = 0 WHERE field_id = ?1", [id])?;
-        }
-        let confirmed = standing.iter().find(is_confirmed);
-        self.count(id, field, confirmed.or(standing.first()), confirmed.is_some(), now).map(|()| wrong)
-    }
 
-    /// The server's own thread, which no one can impersonate, gets the first hour to settle it.
-    fn open_dispute(
-        &mut self,
-        id: i64,
-        field: &StoredField,
-        votes: &[Vote],
-        was_disputed: bool,
-        now: i64,
-    ) -> Result<()> {
-        let held_until = if self.has_spare_thread && !was_disputed { now + CLAIM_SECONDS } else { 0 };
-        let values = params![
-            id,
-            field.mode.name(),
-            field.base.get(),
-            votes[0].contributor,
-            votes[0].origin,
-            held_until
-        ];
-        execute(&self.db, "REPLACE INTO checks VALUES (?1, ?2, ?3, ?4, ?5, ?6, 1)", values)?;
-        let names = Vec::from_iter(votes.iter().map(|vote| vote.username.as_str())).join(" and ");
-        self.news.push(News::Trouble(format!(
-            "Results disagree about {field}, from {names}. It will be searched again."
-        )));
+        let Some(need) = verdict.need else {
+            return if check.is_some() { self.drop_check(id) } else { Ok(()) };
+        };
+        let judged = |is_wanted: fn(Standing) -> bool| {
+            Vec::from_iter(
+                votes.iter().zip(&verdict.standings).filter(|(_, it)| is_wanted(**it)).map(|(vote, _)| vote),
+            )
+        };
+        let standing = judged(Standing::stands);
+        let wrong = judged(|it| it == Standing::Wrong);
+        if need == Need::Dispute && disputed_since.is_none() {
+            self.news
+                .push(News::of_dispute(&state.field, standing.iter().map(|vote| &*vote.sender.username)));
+        }
+        let since = check.as_ref().filter(|it| it.queue.need == need).map_or(now, |it| it.since);
+        let wanted = check_for(need, &standing, &wrong, is_drawn, since);
+        // Otherwise whoever holds it keeps it.
+        if is_new_search || check.is_none_or(|it| it.queue != wanted.queue || it.is_drawn != wanted.is_drawn)
+        {
+            self.queue_check(id, &state.field, &wanted, now)?;
+        }
         Ok(())
     }
 
-    /// Has the base's progress count this result for the field. With none, the field is handed out again.
-    fn count(
+    /// A contributor passes or fails once for a field, however many of its results are theirs.
+    fn change_standings(
+        &mut self,
+        field: &StoredField,
+        votes: &[Vote],
+        standings: &[Standing],
+        now: i64,
+    ) -> Result<()> {
+        let mut passed: Vec<i64> = Vec::new();
+        let mut failed: Vec<&Vote> = Vec::new();
+        for (vote, &standing) in
+            votes.iter().zip(standings).filter(|(vote, standing)| vote.standing != **standing)
+        {
+            let Sender { contributor, username, .. } = &vote.sender;
+            execute(
+                &self.db,
+                "UPDATE submissions SET standing = ?2 WHERE id = ?1",
+                params![vote.id, word(standing)?],
+            )?;
+            if standing == Standing::Wrong {
+                leaders::take_back(&self.db, username, field)?;
+                if failed.iter().all(|other| other.sender.contributor != *contributor) {
+                    failed.push(vote);
+                }
+            } else if vote.standing == Standing::Wrong {
+                leaders::credit(&self.db, username, field, now)?;
+                self.news.push(News::Trouble(format!(
+                    "Cleared by the server's own search: {username}, about {field}."
+                )));
+            }
+            if standing.has_passed() && !vote.standing.has_passed() && !passed.contains(contributor) {
+                passed.push(*contributor);
+            }
+        }
+        for contributor in passed {
+            self.note_pass(contributor)?;
+        }
+        failed.into_iter().try_for_each(|vote| self.penalise(vote, field))
+    }
+
+    /// Brings the base's progress into line with the verdict.
+    fn count(&self, id: i64, state: &FieldState, votes: &[Vote], verdict: &Verdict, now: i64) -> Result<()> {
+        let counted = |result, answer: &Answer| Counted {
+            result,
+            is_confirmed: verdict.is_confirmed,
+            bins: answer.bins.clone(),
+        };
+        let after = match verdict.source {
+            Some(Source::Vote(index)) => Some(counted(Some(votes[index].id), &votes[index].answer)),
+            Some(Source::Server) => state.server_answer.as_ref().map(|answer| counted(None, answer)),
+            None => None,
+        };
+        self.recount(id, &state.field, state.counted(votes), after, now)
+    }
+
+    /// Before the server's answer is replaced, as when two servers have searched one field.
+    pub(super) fn uncount_own_answer(&self, id: i64, field: &StoredField, now: i64) -> Result<()> {
+        let by_server = self.field_state(id)?.counted(&[]);
+        self.recount(id, field, by_server, None, now)
+    }
+
+    fn recount(
         &self,
         id: i64,
         field: &StoredField,
-        result: Option<&Vote>,
-        is_confirmed: bool,
+        before: Option<Counted>,
+        after: Option<Counted>,
         now: i64,
     ) -> Result<()> {
-        let query = "SELECT result_id, is_confirmed, bins FROM fields JOIN submissions ON submissions.id = result_id WHERE fields.id = ?1";
-        let before = rows(&self.db, query, [id], |row| {
-            Ok(Counted { result: row.get(0)?, is_confirmed: row.get(1)?, bins: json(row, "bins")? })
-        })?
-        .pop();
-        let after =
-            result.map(|vote| Counted { result: vote.id, is_confirmed, bins: vote.answer.bins.clone() });
-        if before != after {
-            let update = "UPDATE fields SET result_id = ?2, is_confirmed = ?3, held_until = iif(?2 IS NULL, 0, NULL), handouts = 0 WHERE id = ?1";
-            execute(&self.db, update, params![id, result.map(|vote| vote.id), is_confirmed])?;
-            progress::change(&self.db, field, before, after, now)?;
+        if before == after {
+            return Ok(());
         }
-        Ok(())
+        let result = after.as_ref().and_then(|it| it.result);
+        let is_confirmed = after.as_ref().is_some_and(|it| it.is_confirmed);
+        let update = "UPDATE fields SET is_searched = ?2, result_id = ?3, is_confirmed = ?4 WHERE id = ?1";
+        execute(&self.db, update, params![id, after.is_some(), result, is_confirmed])?;
+        if after.is_none() {
+            self.reopen_base(field.mode, field.base)?;
+        }
+        progress::change(&self.db, field, before, after, now)
+    }
+}
+
+/// A field that needs a check has a result that stands.
+fn check_for(need: Need, standing: &[&Vote], wrong: &[&Vote], is_drawn: bool, since: i64) -> Check {
+    let (tallied, untallied): (Vec<&Vote>, Vec<&Vote>) =
+        standing.iter().partition(|vote| vote.answer.has_tally());
+    let parties = |votes: &[&Vote]| {
+        let mut parties = Vec::from_iter(votes.iter().map(|vote| vote.sender.party()));
+        parties.sort_unstable();
+        parties
+    };
+    Check {
+        queue: Queue {
+            need,
+            tallied: parties(&tallied),
+            untallied: parties(&untallied),
+            wrong: parties(wrong),
+        },
+        contributor: tallied.first().unwrap_or(&standing[0]).sender.contributor,
+        // Whichever result outlasts a dispute has yet to be confirmed. One with no tally needs no drawing.
+        is_drawn: need == Need::Dispute || is_drawn && need != Need::Tally,
+        since,
     }
 }

@@ -1,0 +1,198 @@
+//! Opening the database: to serve from it, or only to read it.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use lendwatt_nice::wire::DATABASE_FILE;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::{Connection, ErrorCode};
+
+use super::super::now;
+use super::{Store, journal, upgrade};
+
+const LOCK_FILE: &str = "coordinator.lock";
+/// Where a database's header says whether it uses a write-ahead log, and what it has there if not.
+const LOG_FLAG_OFFSET: usize = 18;
+const WITHOUT_LOG: u8 = 1;
+
+/// How hard to look for damage.
+#[derive(Clone, Copy)]
+pub enum Inspection {
+    None,
+    /// Every page must be sound.
+    Quick,
+    /// Every index must also match its table, which takes a few times longer.
+    Full,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct Damage(String);
+
+impl Store {
+    pub fn open(folder: &Path, inspection: Inspection) -> Result<Self> {
+        fs::create_dir_all(folder)?;
+        let folder_lock = open_lock(folder)?;
+        folder_lock.lock_shared()?;
+        let file = folder.join(DATABASE_FILE);
+        if file.metadata().is_ok_and(|it| it.len() == 0) {
+            tracing::warn!(
+                "{DATABASE_FILE} is empty, so the search begins afresh. If it had results, restore a backup."
+            );
+        }
+        set_foreign_log_aside(&file)?;
+        let open = || {
+            let db = Connection::open(&file)?;
+            inspect(&db, inspection)?;
+            upgrade::version_of(&db)?;
+            db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
+            Self::prepare(db, &uri(&folder.join(journal::FILE))?)
+        };
+        Ok(Self { _folder_lock: Some(folder_lock), ..open().map_err(name_the_cure)? })
+    }
+
+    pub fn open_existing(folder: &Path) -> Result<Self> {
+        database_in(folder)?;
+        Self::open(folder, Inspection::None)
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Self::prepare(Connection::open_in_memory()?, ":memory:")
+    }
+
+    pub(in crate::coordinator) fn prepare(mut db: Connection, journal_uri: &str) -> Result<Self> {
+        db.execute_batch("PRAGMA foreign_keys = ON")?;
+        upgrade::run(&mut db)?;
+        let mut store = Self::around(db)?;
+        store.attach_journal(journal_uri)?;
+        store.adopt_policy(store.policy)?;
+        Ok(store)
+    }
+
+    /// Shows `task` the database as of one moment, and writes nothing. An older format is upgraded in memory.
+    pub fn read<T>(folder: &Path, task: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let outcome = read_file(&database_in(folder)?, |db| {
+            if upgrade::version_of(&db)? == upgrade::VERSION {
+                db.execute_batch("BEGIN")?;
+                return task(&Self::around(db)?);
+            }
+            let place = format!("file:copy-{}?mode=memory&cache=shared", getrandom::u64()?);
+            let copy = Connection::open(&place)?;
+            copy.execute_batch("PRAGMA temp_store = MEMORY")?;
+            db.execute("VACUUM INTO ?1", [&place])?;
+            let mut store = Self::prepare(copy, ":memory:")?;
+            while store.do_chore(now())? {}
+            task(&store)
+        });
+        outcome.map_err(name_the_cure)
+    }
+}
+
+pub(super) fn database_in(folder: &Path) -> Result<PathBuf> {
+    let file = folder.join(DATABASE_FILE);
+    ensure!(
+        file.is_file(),
+        "{} has no {DATABASE_FILE}. Give the server's folder with --data",
+        folder.display()
+    );
+    Ok(file)
+}
+
+pub(super) fn open_lock(folder: &Path) -> Result<File> {
+    Ok(File::options().create(true).truncate(false).read(true).write(true).open(folder.join(LOCK_FILE))?)
+}
+
+/// One of the files that SQLite keeps beside a database, such as `-wal`.
+pub(super) fn beside(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn uri(file: &Path) -> Result<String> {
+    let path = std::path::absolute(file)?;
+    Ok(format!("file:{}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC)))
+}
+
+/// Makes no file and changes none, so it works on a full disk. Even a plain read-only connection would make two.
+pub(super) fn read_file<T>(file: &Path, task: impl FnOnce(Connection) -> Result<T>) -> Result<T> {
+    let open = |how: &str| -> Result<Connection> {
+        let db = Connection::open(format!("{}?mode=ro&{how}", uri(file)?))?;
+        db.execute_batch("PRAGMA temp_store = MEMORY")?;
+        Ok(db)
+    };
+    if beside(file, "-wal").exists() && !has_foreign_log(file)? {
+        return task(open(if beside(file, "-shm").exists() { "readonly_shm=1" } else { "" })?);
+    }
+    // With no log, no program has it open. This takes no lock, so one that starts meanwhile is noticed afterwards.
+    let modified = file.metadata()?.modified()?;
+    let outcome = task(open("immutable=1")?);
+    ensure!(
+        file.metadata()?.modified()? == modified,
+        "{} changed while it was read. Try again",
+        file.display()
+    );
+    outcome
+}
+
+/// A backup uses no log until it is served from. So a log beside one was left by the database that it was copied
+/// over, and SQLite would mix the two.
+fn has_foreign_log(file: &Path) -> Result<bool> {
+    if !beside(file, "-wal").metadata().is_ok_and(|log| log.len() > 0) || !file.exists() {
+        return Ok(false);
+    }
+    let mut header = Vec::new();
+    File::open(file)?.take(LOG_FLAG_OFFSET as u64 + 1).read_to_end(&mut header)?;
+    Ok(header.get(LOG_FLAG_OFFSET) == Some(&WITHOUT_LOG))
+}
+
+pub(super) fn set_foreign_log_aside(file: &Path) -> Result<()> {
+    if has_foreign_log(file)? {
+        let aside = beside(file, &format!("-wal.replaced-{}", now()));
+        fs::rename(beside(file, "-wal"), &aside)
+            .context("the log of the database that was replaced is in the way")?;
+        tracing::warn!(
+            "{DATABASE_FILE} has been replaced by a backup. The earlier one's log is now {}.",
+            aside.display()
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn inspect(db: &Connection, inspection: Inspection) -> Result<()> {
+    let query = match inspection {
+        Inspection::None => return Ok(()),
+        Inspection::Quick => "PRAGMA quick_check(1)",
+        Inspection::Full => "PRAGMA integrity_check(1)",
+    };
+    let report: String = db.query_row(query, [], |row| row.get(0))?;
+    if report != "ok" {
+        bail!(Damage(report.lines().last().unwrap_or_default().into()));
+    }
+    Ok(())
+}
+
+fn code_of(error: &Error) -> Option<ErrorCode> {
+    error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code)
+}
+
+/// Whether opening failed only because another program is writing to the database.
+pub fn is_locked(error: &Error) -> bool {
+    matches!(code_of(error), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
+}
+
+pub(super) fn is_damage(error: &Error) -> bool {
+    error.is::<Damage>()
+        || matches!(code_of(error), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+pub(super) fn name_the_cure(error: Error) -> Error {
+    if !is_damage(&error) {
+        return error;
+    }
+    anyhow::anyhow!(
+        "{DATABASE_FILE} is corrupt ({error}). Put a backup in its place with `lendwatt admin restore FILE`"
+    )
+}

@@ -1,0 +1,89 @@
+//! Bringing a database of any earlier format to the current one.
+
+use anyhow::{Result, ensure};
+use lendwatt_nice::wire::DATABASE_FILE;
+use rusqlite::{Connection, TransactionBehavior, params};
+
+use super::super::names;
+use super::super::stored_field::StoredField;
+use super::{execute, fields, leaders, progress, read_field, rows};
+
+pub const VERSION: u32 = 3;
+const FORGET_ADDRESSES: &str = include_str!("schema/forget-addresses.sql");
+
+/// 0 for a new database.
+pub fn version_of(db: &Connection) -> Result<u32> {
+    let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    ensure!(version <= VERSION, "{DATABASE_FILE} has format version {version}, which needs a newer Lendwatt");
+    Ok(version)
+}
+
+/// It is one transaction, so one that is cut short leaves the old format whole.
+pub fn run(db: &mut Connection) -> Result<()> {
+    if version_of(db)? == VERSION {
+        return Ok(());
+    }
+    let upgrade = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another program may have been first.
+    let version = version_of(&upgrade)?;
+    if version < 1 {
+        upgrade.execute_batch(include_str!("schema/1.sql"))?;
+    }
+    if version < 2 {
+        upgrade.execute_batch(include_str!("schema/2.sql"))?;
+        progress::sum_up_earlier_results(&upgrade)?;
+    }
+    if version == 2 {
+        upgrade.execute_batch(FORGET_ADDRESSES)?;
+    }
+    if version < 3 {
+        upgrade.execute_batch(include_str!("schema/3.sql"))?;
+        note_what_is_uncut(&upgrade)?;
+        merge_names(&upgrade)?;
+    }
+    upgrade.pragma_update(None, "user_version", VERSION)?;
+    upgrade.commit()?;
+    if version == 2 {
+        // What was deleted lingers in the file's free space until then.
+        db.execute_batch("VACUUM")?;
+    }
+    Ok(())
+}
+
+/// Leaves the format as it is.
+pub fn forget_addresses_in(backup: &Connection) -> Result<()> {
+    if version_of(backup)? == 2 {
+        backup.execute_batch(&format!("BEGIN; {FORGET_ADDRESSES} COMMIT; VACUUM"))?;
+    }
+    Ok(())
+}
+
+/// The earlier formats cut each base's fields in order.
+fn note_what_is_uncut(db: &Connection) -> Result<()> {
+    let newest = "SELECT * FROM fields WHERE id IN (SELECT max(id) FROM fields GROUP BY mode, base)";
+    for field in rows(db, newest, [], read_field)? {
+        let rest = field.numbers.end..field.base.range().end;
+        fields::note_uncut(db, &StoredField { numbers: rest, ..field })?;
+    }
+    Ok(())
+}
+
+/// The earlier formats kept each name as it was sent.
+fn merge_names(db: &Connection) -> Result<()> {
+    db.execute_batch("CREATE TEMP TABLE new_names (old TEXT PRIMARY KEY, new TEXT NOT NULL)")?;
+    let query = "SELECT username FROM totals UNION SELECT username FROM bans";
+    for old in rows(db, query, [], |row| Ok(row.get::<_, String>(0)?))? {
+        let plain = names::plain(&old);
+        let new = names::read(&plain).unwrap_or(plain);
+        if new != old {
+            execute(db, "INSERT INTO new_names VALUES (?1, ?2)", params![old, new])?;
+            leaders::merge(db, &old, &new)?;
+        }
+    }
+    for table in ["submissions", "finds", "contributors", "bans"] {
+        db.execute_batch(&format!(
+            "UPDATE OR REPLACE {table} SET username = new FROM new_names WHERE username = old"
+        ))?;
+    }
+    Ok(db.execute_batch("DROP TABLE new_names")?)
+}
