@@ -136,6 +136,8 @@ fn a_mistake_is_told_its_line_and_its_cure_and_is_not_quoted() {
         ("key = “SECRET”", "curly quotes"),
         ("log–file = 'SECRET'", "en dash"),
         ("'log–file' = 'SECRET'", "en dash"),
+        ("key\u{a0}= 'SECRET'", "no-break space"),
+        ("```toml", "Remove this line"),
         ("data = 'SECRET'", "data cannot be set in this file"),
         ("name = ['a', 'SECRET']", "one value"),
         ("mode = 'SECRET'", "one of twins, all"),

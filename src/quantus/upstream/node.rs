@@ -134,7 +134,7 @@ impl Node {
         match error {
             ConnectionError::ApplicationClosed(close) if close.reason.starts_with(b"auth failed") => {
                 RequestError::lasting(match self.user {
-                    Some(_) => "the pool refused the login. Check --user".into(),
+                    Some(_) => "the pool refused the login. Check your address".into(),
                     None => "the node refused the token. Give the one in its miner-auth-token file".into(),
                 })
             }

@@ -16,7 +16,11 @@ pub(super) const NO_PASSWORD: &str = "x";
 pub struct Secret(String);
 
 impl Secret {
-    /// Whether it is the password that pools tell everyone to send.
+    /// The password that pools tell everyone to send.
+    pub fn public() -> Self {
+        Self(NO_PASSWORD.into())
+    }
+
     pub fn is_public(&self) -> bool {
         self.0 == NO_PASSWORD
     }

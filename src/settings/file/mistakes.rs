@@ -10,7 +10,14 @@ const CURLY_QUOTES: &str = r#"it has curly quotes. Type straight ones, as in nam
 
 /// For a line at which the TOML is broken. `None` leaves it to the parser's own words.
 pub fn explain_line(line: &str) -> Option<String> {
+    let outside_text = line.split(['"', '\'', '#']).next().unwrap_or_default();
+    if outside_text.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        return Some("it has a no-break space, as pasted text often does. Type its spaces again".into());
+    }
     let line = line.trim();
+    if line.starts_with("```") {
+        return Some("the ``` around an example is no part of it. Remove this line".into());
+    }
     let is_sound_by_itself = Document::parse(line).is_ok();
     if is_sound_by_itself || line.starts_with('[') {
         return None;

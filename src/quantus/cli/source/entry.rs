@@ -49,6 +49,8 @@ impl Entry {
                 NODE => Self::Node(ServerUrl::of_node(text)?),
                 PRACTICE => Self::Practice(switch(text)?),
                 USER => Self::User(logins(text)?),
+                // A rig's script passes its password on even when it has none.
+                PASSWORD if text.trim().is_empty() => Self::Password(Given::Itself(Secret::public())),
                 PASSWORD => Self::Password(Given::Itself(text.parse()?)),
                 PASSWORD_FILE => Self::Password(Given::InFile(text.into())),
                 TOKEN => Self::Token(Given::Itself(token(text)?)),

@@ -127,6 +127,7 @@ fn other_miners_spellings_are_taken_and_a_repeated_option_has_its_last_value() {
         ("--algorithm-gpu quantus -a qpow --pool a:1 --wallet ann --worker-name rig", "tcp a:1 ann.rig x"),
         ("-o a:1 -u ann -p old -w one -u bo -p new -w two", "tcp a:1 bo.two new"),
         ("--node-addr m:1#PIN --node-addr n:2#PIN --auth-token S --auth-token T", "quic n:2 T"),
+        ("-o a:1 -u ann --pass=", "tcp a:1 ann x"),
         ("-o a:1 --tls true -u ann", "tls a:1 ann x"),
         ("-o a:1 --tls off -u ann | TLS=1", "tcp a:1 ann x"),
         ("-o stratum+tcp://a:1 --tls -u ann", "tls a:1 ann x"),
@@ -328,6 +329,16 @@ fn the_page_changes_the_pools_with_no_secret_in_hand() {
             "tcp b:2 bo x, tcp a:1 ann x",
         ),
         (node, json!({ "url": "quic://p:1", "user": "ann" }), "quic p:1 ann"),
+        (
+            &format!("{node}; {one}"),
+            json!({ "url": ["tls://a:1", "b:2"] }),
+            "tls a:1 ann pa, quic n:2 T, tcp b:2 ann x",
+        ),
+        (
+            "url = 'quic://n:2'; auth-token = 'T'",
+            json!({ "url": ["quic://p:1", "quic://n:2"], "user": "ann" }),
+            "quic p:1 ann, quic n:2 T",
+        ),
         (node, json!({ "url": null, "user": null, "worker": "rig" }), "quic n:2 T"),
     ] {
         let after = changed(&file(&before.replace(';', "\n")).unwrap(), change.clone()).unwrap();

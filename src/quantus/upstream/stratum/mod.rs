@@ -144,7 +144,7 @@ impl Pool {
                 if session.login.is_none() =>
             {
                 let words = self.quote(&why);
-                let message = format!("the pool refused the login: {words}. Check --user and --password");
+                let message = format!("the pool refused the login: {words}. Check your address and password");
                 let complaint = Some(Complaint { code: "login".into(), words, reason: None });
                 return Err(RequestError {
                     complaint,
