@@ -6,6 +6,7 @@ import { comfort } from "./comfort";
 import { cpu } from "./cpu";
 import { footprint } from "./footprint";
 import { firefox, gpu } from "./gpu";
+import { midout } from "./midout";
 import { native } from "./native";
 import { niceOnly } from "./nice-only";
 import { penalty } from "./penalty";
@@ -17,7 +18,7 @@ const GROUPS = {
   gpu,
   firefox,
   native,
-  "nice-only": niceOnly,
+  "nice-only": niceOnly, midout,
   app,
   footprint,
   comfort,

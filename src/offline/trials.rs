@@ -22,7 +22,7 @@ pub struct Benchmark {
 /// Where to measure, for a workload whose rate depends on that.
 #[derive(Default, PartialEq, clap::Args)]
 pub struct Place {
-    /// For nice numbers [default: 50, and 58 for nice-only]
+    /// For nice numbers [default: 50; 58 for nice-only; 64 for mid-out]
     #[arg(long, value_parser = whole_number::<u32>)]
     pub base: Option<u32>,
     /// For nice numbers [default: a usual place in the base's range]

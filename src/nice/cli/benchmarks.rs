@@ -3,13 +3,14 @@
 use anyhow::Result;
 use lendwatt_engine::Work;
 use lendwatt_nice::only::Field;
-use lendwatt_nice::{Base, Span};
+use lendwatt_nice::{Base, Span, midout};
 use lendwatt_offline::Measurable;
 use lendwatt_offline::trials::{Benchmark, Place};
 
 pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { names: &["nice-detailed"], work: |place| Ok(Box::new(detailed(place)?)) },
     Benchmark { names: &["nice-only", "niceonly"], work: |place| Ok(Box::new(nice_only(place)?)) },
+    Benchmark { names: &["nice-midout", "midout"], work: |place| Ok(Box::new(mid_out(place)?)) },
 ];
 
 pub fn detailed(place: &Place) -> Result<Measurable<Span>> {
@@ -32,6 +33,17 @@ pub fn nice_only(place: &Place) -> Result<Measurable<Field>> {
 fn nice_only_cases(field: &Field) -> Result<Vec<Field>> {
     let piece = field.size() / 3;
     Ok(vec![field.slice(piece..piece + 1), Field::for_bench(Some(10.try_into()?), None)?])
+}
+
+fn mid_out(place: &Place) -> Result<Measurable<midout::Field>> {
+    let work = midout::Field::for_bench(base_of(place)?, place.start, fastrand::u64(..))?;
+    Ok(Measurable { unit: unit(work.base()), work, parity_cases: mid_out_cases })
+}
+
+/// A few pieces from each of two slices. The bar is lowered, so that there are finds to list.
+fn mid_out_cases(field: &midout::Field) -> Result<Vec<midout::Field>> {
+    let edge = field.kind().pieces_per_slice();
+    Ok(vec![field.slice(edge - 3..edge + 2).with_cutoff(field.base().get() * 4 / 5)])
 }
 
 fn base_of(place: &Place) -> Result<Option<Base>> {

@@ -13,6 +13,7 @@ mod nice_client;
 #[cfg(feature = "network")]
 mod presenter;
 pub mod scan;
+mod scan_midout;
 
 pub use benchmarks::BENCHMARKS;
 #[cfg(feature = "network")]

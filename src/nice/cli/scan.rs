@@ -12,20 +12,36 @@ use lendwatt_console::refusal;
 use lendwatt_offline::{Searcher, scan};
 use lendwatt_settings::Shared;
 
+use crate::scan_midout;
+
 /// Look for nice numbers
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
-    mode: Mode,
-    /// From 10 to 97
+    #[arg(value_enum, ignore_case = true, default_value_t = ScanMode::Detailed)]
+    mode: ScanMode,
+    /// From 10 to 97, or to 70 for midout
     #[arg(long)]
     base: Base,
     /// The first number, which must lie in the base's range
     #[arg(long, value_parser = whole_number::<u128>)]
-    start: u128,
+    start: Option<u128>,
     /// How many numbers, such as 1e9
     #[arg(long, value_parser = whole_number::<u128>)]
-    size: u128,
+    size: Option<u128>,
+    #[command(flatten)]
+    midout: scan_midout::Options,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum ScanMode {
+    /// Count the distinct digits of each number's square and cube. It needs --start and --size
+    Detailed,
+    /// Skip whatever cannot be nice. It needs --start and --size
+    #[value(name = "niceonly", alias = "nice-only")]
+    NiceOnly,
+    /// The same, in slices that run through the whole base. It needs --slice
+    #[value(alias = "mid-out")]
+    Midout,
 }
 
 #[derive(Serialize)]
@@ -52,10 +68,22 @@ struct NiceOnlyReport {
     numbers: Vec<NearMiss>,
 }
 
-pub async fn run(Options { mode, base, start, size }: Options, shared: &Shared) -> Result<()> {
-    match mode {
-        Mode::Detailed => detailed(Span::new(base, start, size).map_err(refusal)?, shared).await,
-        Mode::NiceOnly => nice_only(Field::new(base, start, size).map_err(refusal)?, shared).await,
+pub async fn run(Options { mode, base, start, size, midout }: Options, shared: &Shared) -> Result<()> {
+    if mode != ScanMode::Midout && midout != scan_midout::Options::default() {
+        return Err(refusal("--slice, --count and --shape are for `scan nice midout`"));
+    }
+    match (mode, start, size) {
+        (ScanMode::Midout, None, None) => scan_midout::run(base, midout, shared).await,
+        (ScanMode::Midout, ..) => {
+            Err(refusal("midout takes --slice and --count, in place of --start and --size"))
+        }
+        (ScanMode::Detailed, Some(start), Some(size)) => {
+            detailed(Span::new(base, start, size).map_err(refusal)?, shared).await
+        }
+        (ScanMode::NiceOnly, Some(start), Some(size)) => {
+            nice_only(Field::new(base, start, size).map_err(refusal)?, shared).await
+        }
+        _ => Err(refusal("both --start and --size are required: the first number, and how many")),
     }
 }
 

@@ -27,6 +27,6 @@ pub enum MidoutError {
     Misfit { shape: Shape, coordinate: Coordinate },
     #[error("{start} to {end} is not a field of base {base} in {coordinate}")]
     NotAField { base: Base, coordinate: Coordinate, start: u128, end: u128 },
-    #[error("{count} slices from {first} do not lie among the base's, which run from 0 to {last}")]
+    #[error("give at least one slice, all from 0 to {last}, and not {count} from {first}")]
     NoSuchSlices { first: u64, count: u64, last: u64 },
 }

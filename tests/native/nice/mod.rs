@@ -3,6 +3,7 @@ pub mod fake_server;
 mod membership;
 #[cfg(feature = "wgpu")]
 mod midout_gpu;
+mod midout_scan;
 mod midout_session;
 mod only;
 pub mod outbox;
