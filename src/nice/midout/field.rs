@@ -168,7 +168,7 @@ impl Field {
     fn case_around(scheme: Scheme, place: u64) -> Option<Self> {
         const MOST_DOUBLINGS: u32 = 10;
         let whole_base = Self::of_slices(scheme, 0, scheme.slices()).ok()?;
-        let edge = scheme.slices() / 7 * 3 * scheme.pieces_per_slice() + place;
+        let edge = scheme.slices() * 618 / 1000 * scheme.pieces_per_slice() + place;
         let around = |reach: u64| whole_base.slice(edge.saturating_sub(reach)..edge + reach);
         if scheme.roots().is_empty() {
             return Some(around(1));

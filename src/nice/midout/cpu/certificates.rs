@@ -11,13 +11,13 @@ use fearless_simd::{Level, dispatch};
 use ruint::aliases::U384;
 
 use super::digit_tables::{DigitTables, NO_DIGIT, ONLY, join, split};
-use crate::midout::{Scheme, reference};
+use crate::midout::{Scheme, Shape, reference};
 
 /// Stepping starts afresh after this many tops. Its error is then under 4/3 × RUN³ units of 2^-128.
-const RUN: usize = 4096;
-const BIAS: u128 = 1 << 37;
+const RUN: usize = 1024;
+const BIAS: u128 = 1 << 31;
 /// How far a stepped fraction can be below the true one: twice the bias.
-const STEPPING_ERROR: f64 = 1.0 / (1u128 << 90) as f64;
+const STEPPING_ERROR: f64 = 1.0 / (1u128 << 96) as f64;
 /// These leave room in a word for a limb, and for a digit.
 const HEAD_BITS: u32 = 51;
 const TAIL_BITS: u32 = 57;
@@ -131,6 +131,7 @@ impl<'a> Certifier<'a> {
         const CHUNK: usize = 128;
         let mut square: [u128; 3] = self.differences(slice, first, stride);
         let mut cube: [u128; 4] = self.differences(slice, first, stride);
+        let lifts = self.lifts(slice);
         let mut top = first;
         let mut headed = [Headed { top: Top::new(0, 0), fractions: [0; 2] }; CHUNK];
         for done in (0..count).step_by(CHUNK) {
@@ -147,7 +148,7 @@ impl<'a> Certifier<'a> {
                 step(&mut cube);
                 top = top.wrapping_add(stride);
             }
-            self.list_by_tails(slice, &mut headed[..kept], listed);
+            self.list_by_tails(slice, lifts, &mut headed[..kept], listed);
         }
     }
 
@@ -169,7 +170,7 @@ impl<'a> Certifier<'a> {
     }
 
     #[inline(always)]
-    fn list_by_tails(&self, slice: u64, headed: &mut [Headed], listed: &mut Vec<Top>) {
+    fn list_by_tails(&self, slice: u64, lifts: [u64; 2], headed: &mut [Headed], listed: &mut Vec<Top>) {
         let b = u64::from(self.scheme.base().get());
         let head_weight = b.pow(2 * self.head_limbs);
         let top_weight = self.scheme.top_weight() as f64;
@@ -183,9 +184,10 @@ impl<'a> Certifier<'a> {
             let mut digits = join(low_digits, high_digits);
             let mut length = self.head_limbs << 2;
             let mut greatest_rest = 0;
-            for (fraction, width) in fractions.into_iter().zip(widths) {
-                let mut first = (fraction.wrapping_mul(head_weight.into()) >> (128 - TAIL_BITS)) as u64;
-                let mut last = first.wrapping_add((width * to_tail) as i64 as u64);
+            for power in 0..2 {
+                let tail = (fractions[power].wrapping_mul(head_weight.into()) >> (128 - TAIL_BITS)) as u64;
+                let mut first = tail.wrapping_add(lifts[power]);
+                let mut last = tail.wrapping_add((widths[power] * to_tail) as i64 as u64);
                 let mut is_shared = true;
                 for _ in 0..self.tail_digits {
                     let digit = next_digit(&mut first, b, TAIL_BITS);
@@ -203,6 +205,20 @@ impl<'a> Certifier<'a> {
             }
         }
         listed.extend(headed[..kept].iter().map(|headed| headed.top));
+    }
+
+    /// In a slice that ends in many zeros, so does a power of each block's first number. Its fraction, being low,
+    /// would then always be in doubt. If only one digit can follow the tail, half of that one may safely be added.
+    fn lifts(&self, slice: u64) -> [u64; 2] {
+        let base = self.scheme.base();
+        let b = u64::from(base.get());
+        let Shape { block_digits: f, residue_digits: k } = self.scheme.shape();
+        let zeros = f + (1..k - f).take_while(|&digits| slice.is_multiple_of(b.pow(digits))).count() as u32;
+        let lift = |exponent: u32, length: usize| {
+            let is_round = exponent * zeros + 2 * self.head_limbs + self.tail_digits + 1 >= length as u32;
+            if is_round { (1 << (TAIL_BITS - 1)) / b.saturating_pow(self.tail_digits + 1) } else { 0 }
+        };
+        [lift(2, base.square_digits()), lift(3, base.cube_digits())]
     }
 
     #[cold]

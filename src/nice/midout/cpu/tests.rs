@@ -62,13 +62,15 @@ fn the_published_slices_have_the_published_blocks_and_residues() {
     }
 }
 
-/// In the first and last slices, with the least and greatest digit, powers come closest to a digit's edge.
+/// In round slices and the last one, powers come closest to a digit's edge.
 #[test]
 fn certificates_are_the_references() {
     for scheme in usual_schemes().chain([scheme(24, 2, 4), scheme(64, 2, 10), scheme(70, 3, 11)]) {
         let b = scheme.base().get();
         let k = scheme.shape().residue_digits;
-        for (slice, class, digit) in [(0, 0, 0), (scheme.slices() - 1, b - 2, b - 1)] {
+        for (slice, class, digit) in
+            [(0, 0, 0), (scheme.slices() / u64::from(b), 1, 1), (scheme.slices() - 1, b - 2, b - 1)]
+        {
             let tops = scheme.whole_tops(slice);
             let first =
                 tops.clone().find(|top| top % b == digit && top % (b - 1) == class).unwrap_or(tops.end);
