@@ -10,7 +10,7 @@ use lendwatt_offline::trials::{Benchmark, Place};
 pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { names: &["nice-detailed"], work: |place| Ok(Box::new(detailed(place)?)) },
     Benchmark { names: &["nice-only", "niceonly"], work: |place| Ok(Box::new(nice_only(place)?)) },
-    Benchmark { names: &["nice-midout", "midout"], work: |place| Ok(Box::new(mid_out(place)?)) },
+    Benchmark { names: &["nice-midout", "midout"], work: |place| Ok(Box::new(midout(place)?)) },
 ];
 
 pub fn detailed(place: &Place) -> Result<Measurable<Span>> {
@@ -35,13 +35,13 @@ fn nice_only_cases(field: &Field) -> Result<Vec<Field>> {
     Ok(vec![field.slice(piece..piece + 1), Field::for_bench(Some(10.try_into()?), None)?])
 }
 
-fn mid_out(place: &Place) -> Result<Measurable<midout::Field>> {
+pub fn midout(place: &Place) -> Result<Measurable<midout::Field>> {
     let work = midout::Field::for_bench(base_of(place)?, place.start, fastrand::u64(..))?;
-    Ok(Measurable { unit: unit(work.base()), work, parity_cases: mid_out_cases })
+    Ok(Measurable { unit: unit(work.base()), work, parity_cases: midout_cases })
 }
 
 /// A few pieces from each of two slices. The bar is lowered, so that there are finds to list.
-fn mid_out_cases(field: &midout::Field) -> Result<Vec<midout::Field>> {
+fn midout_cases(field: &midout::Field) -> Result<Vec<midout::Field>> {
     let edge = field.kind().pieces_per_slice();
     Ok(vec![field.slice(edge - 3..edge + 2).with_cutoff(field.base().get() * 4 / 5)])
 }
