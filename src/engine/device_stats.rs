@@ -69,7 +69,7 @@ impl DeviceStats {
             cpu.device.identity.name = format!("CPU ({} {unit})", cpu.threads);
             cpu
         });
-        those(false).filter_map(report).chain(cpu).collect()
+        those(false).filter_map(report).chain(cpu.filter(|cpu| cpu.threads > 0)).collect()
     }
 
     /// All the devices under one name, with the first one's back end and kernel.
