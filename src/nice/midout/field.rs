@@ -232,11 +232,12 @@ impl Work for Field {
         Self { pieces: piece(offsets.start)..piece(offsets.end), ..self.clone() }
     }
 
-    /// A row, whose pieces share their residues, unless its tops would take much longer than a batch should.
+    /// A row, whose pieces share their residues. With more tops than base 64 has, it is less, to take about as long.
     fn cpu_unit(scheme: Scheme) -> u64 {
-        const MOST_VISITS: usize = 1 << 24;
-        let visits = scheme.tops(0).len().saturating_mul(scheme.roots().len());
-        if visits <= MOST_VISITS { scheme.base().get().into() } else { 1 }
+        const BASE_64_VISITS: u64 = 1 << 24;
+        let row = u64::from(scheme.base().get());
+        let visits = scheme.tops(0).len() as u64 * scheme.roots().len() as u64;
+        (row * BASE_64_VISITS / visits.max(1)).clamp(4, row)
     }
 
     fn merge(total: &mut Findings, part: &Findings) {

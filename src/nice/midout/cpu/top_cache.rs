@@ -11,7 +11,7 @@ use super::certificates::{Certifier, Top};
 use crate::midout::Scheme;
 
 /// A slice of base 70 fits.
-const MAX_BYTES: usize = 20 << 20;
+const MAX_BYTES: usize = 28 << 20;
 
 /// One class of one slice's tops, with a list for each lowest digit that has been asked for.
 pub struct TopLists {
