@@ -129,6 +129,7 @@ install_for_platforms() {
   need_qemu
   need_wine
   need_program unzip unzip
+  need_program prometheus prometheus
 }
 
 test_platforms() {
