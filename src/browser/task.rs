@@ -50,9 +50,12 @@ impl Failure {
 }
 
 impl Host {
+    pub fn new_seed() -> Result<u64, Failure> {
+        getrandom::u64().map_err(Failure::failed)
+    }
+
     pub fn prepare<W: GpuWork>(&self) -> Result<(Engine<W>, Vec<FallbackGroup<W>>), Failure> {
-        let seed = getrandom::u64().map_err(Failure::failed)?;
-        let engine = Engine::new(Rc::new(SystemClock::default()), seed);
+        let engine = Engine::new(Rc::new(SystemClock::default()), Self::new_seed()?);
         let groups = devices::groups(self);
         Ok((engine, groups))
     }

@@ -1,6 +1,7 @@
 //! The tasks of the nice numbers search. `www/nice/rules.ts` names their options.
 
-use crate::{Api, Base, Plan, ScanReport, Search, Session, Span, only};
+use crate::cut::{Cut, NiceOnlyField};
+use crate::{Api, Base, Plan, ScanReport, Search, Session, Span, midout, only};
 use lendwatt_client::Run;
 use lendwatt_devices::gpu::GpuWork;
 use lendwatt_input::whole_number;
@@ -15,8 +16,8 @@ pub async fn run(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
     let is_nice_only = host.option("mode").as_deref() == Some("niceonly");
     match host.task {
         Task::Scan => scan(host, controls, is_nice_only).await,
-        Task::Bench => bench(host, controls, is_nice_only).await,
-        _ if is_nice_only => contribute::<only::Field>(host, controls).await,
+        Task::Bench => bench(host, controls).await,
+        _ if is_nice_only => contribute::<NiceOnlyField>(host, controls).await,
         _ => contribute::<Span>(host, controls).await,
     }
 }
@@ -42,9 +43,9 @@ async fn scan(host: &Host, controls: &Controls, is_nice_only: bool) -> Result<Js
         (host.required("start", whole_number)?, host.required("size", whole_number)?);
     let range = [("base", base.to_string()), ("start", start.to_string()), ("size", size.to_string())];
     let report = if is_nice_only {
-        let field = only::Field::new(base, start, size).map_err(Failure::bad_options)?;
+        let field = NiceOnlyField::field(base, start, size).map_err(Failure::bad_options)?;
         let (backend, finds, ()) = host.scan(controls, field, &range, |(), _| {}).await?;
-        ScanReport::nice_only(backend, &finds.listed)
+        ScanReport::nice_only(backend, NiceOnlyField::listed(&finds))
     } else {
         let span = Span::new(base, start, size).map_err(Failure::bad_options)?;
         let (backend, tally, ()) = host.scan(controls, span, &range, |(), _| {}).await?;
@@ -53,20 +54,26 @@ async fn scan(host: &Host, controls: &Controls, is_nice_only: bool) -> Result<Js
     Ok(to_js(&report))
 }
 
-async fn bench(host: &Host, controls: &Controls, is_nice_only: bool) -> Result<JsValue, Failure> {
+async fn bench(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
     let (base, start) = (host.optional("base", str::parse)?, host.optional("start", whole_number)?);
-    if is_nice_only {
-        host.bench(controls, only::Field::for_bench(base, start).map_err(Failure::bad_options)?).await
-    } else {
-        host.bench(controls, Span::for_bench(base, start).map_err(Failure::bad_options)?).await
-    }
+    let field = match host.option("mode").as_deref() {
+        Some("niceonly") => {
+            Cut::Consecutive(only::Field::for_bench(base, start).map_err(Failure::bad_options)?)
+        }
+        Some("midout") => {
+            let seed = Host::new_seed()?;
+            Cut::MidOut(midout::Field::for_bench(base, start, seed).map_err(Failure::bad_options)?)
+        }
+        _ => return host.bench(controls, Span::for_bench(base, start).map_err(Failure::bad_options)?).await,
+    };
+    host.bench::<NiceOnlyField>(controls, field).await
 }
 
 /// A CPU worker's whole job. `None` if the work is another workload's.
 pub fn search_on_cpu(name: &str, work: &JsValue) -> Option<Result<JsValue, JsValue>> {
     match name {
         Span::NAME => Some(search_here::<Span>(work.clone())),
-        only::Field::NAME => Some(search_here::<only::Field>(work.clone())),
+        NiceOnlyField::NAME => Some(search_here::<NiceOnlyField>(work.clone())),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ import { countUnsent } from "./unsent";
 
 export const niceRules: Rules<"nice", NiceScanOptions> = {
   name: "nice",
-  benchmarks: { "nice-detailed": { mode: "detailed" }, "nice-only": { mode: "niceonly" } },
+  benchmarks: { "nice-detailed": { mode: "detailed" }, "nice-only": { mode: "niceonly" }, "nice-midout": { mode: "midout" } },
   totals: ["nice", "nice-only"],
   outboxes: { nice: KEY_PREFIXES.detailed, "nice-only": KEY_PREFIXES.niceonly },
   idle: {

@@ -9,7 +9,7 @@ declare module "../package/types.js" {
       options: NiceOptions;
       status: NiceStatus;
       result: AcceptedField;
-      benchmark: "nice-detailed" | "nice-only";
+      benchmark: "nice-detailed" | "nice-only" | "nice-midout";
       totals: "nice" | "nice-only";
     };
   }

@@ -8,7 +8,8 @@ use lendwatt_client::native::{Folder, server_url};
 use lendwatt_client::{Client, Event, Storage};
 use lendwatt_devices::{NativeWork, thread_count};
 use lendwatt_input::{username, whole_number};
-use lendwatt_nice::{Api, Mode, Plan, Search, Session, Span, address_of, only};
+use lendwatt_nice::cut::NiceOnlyField;
+use lendwatt_nice::{Api, Mode, Plan, Search, Session, Span, address_of};
 use tokio::sync::watch;
 
 use crate::benchmarks;
@@ -39,8 +40,8 @@ impl Rules for NiceRules {
 /// Search for nice numbers
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(value_enum, ignore_case = true, default_value_t = Mode::Detailed)]
-    mode: Mode,
+    #[arg(value_enum, ignore_case = true, default_value_t = Fields::Detailed)]
+    mode: Fields,
     /// The server, or `public` for the public search [default: one embedded in this program]
     #[arg(long, value_name = "URL", value_parser = Unquoted(|text: &str| server_url(address_of(text))))]
     api_base: Option<Url>,
@@ -72,13 +73,38 @@ pub struct Options {
     telemetry: bool,
 }
 
+/// Which of a server's fields are asked for.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Fields {
+    /// Count the distinct digits of each number's square and cube
+    Detailed,
+    /// Skip whatever cannot be nice, in the quickest fields that the server has
+    #[value(name = "niceonly", alias = "nice-only")]
+    NiceOnly,
+    /// The same, in mid-out fields alone
+    #[value(name = "midout", alias = "mid-out")]
+    MidOut,
+}
+
+impl Fields {
+    fn mode(self) -> Mode {
+        match self {
+            Self::Detailed => Mode::Detailed,
+            Self::NiceOnly | Self::MidOut => Mode::NiceOnly,
+        }
+    }
+}
+
 /// Boxed, so that it is compiled with this crate, and not again with each change to the program.
 pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'static, Result<ExitCode>> {
     Box::pin(contribute(options, shared, embed))
 }
 
 async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
-    let Options { mode, api_base, username, repeat, validate, running, prefetch, benchmark, .. } = options;
+    let Options { mode: fields, api_base, username, repeat, validate, running, prefetch, benchmark, .. } =
+        options;
+    let mode = fields.mode();
+    let midout_only = fields == Fields::MidOut;
     shared.json |= benchmark.time().is_some() && benchmark.benchmark_json;
     running.open_console(&shared)?;
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
@@ -86,6 +112,9 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     if let Some(time) = benchmark.time() {
         match benchmark.mode().unwrap_or(mode) {
             Mode::Detailed => report(&benchmarks::detailed(&Place::default())?, time, choice).await?,
+            Mode::NiceOnly if midout_only => {
+                report(&benchmarks::midout(&Place::default())?, time, choice).await?
+            }
             Mode::NiceOnly => report(&benchmarks::nice_only(&Place::default())?, time, choice).await?,
         }
         return Ok(ExitCode::SUCCESS);
@@ -109,13 +138,13 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
         prefetch: prefetch.into(),
         max_sending: None,
         is_transient,
-        midout_only: false,
+        midout_only,
     };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let task = Task { api, plan, tries, store };
     let ending = match mode {
         Mode::Detailed => task.carry_out::<Span>(prepared).await,
-        Mode::NiceOnly => task.carry_out::<only::Field>(prepared).await,
+        Mode::NiceOnly => task.carry_out::<NiceOnlyField>(prepared).await,
     };
     if let Some(server) = embedded {
         server.close.await;

@@ -1,6 +1,7 @@
 //! How the nice numbers search is put to the user.
 
 use lendwatt_client::Overview;
+use lendwatt_nice::report::Field;
 use lendwatt_nice::{AcceptedField, Status};
 use prometheus_client::registry::Registry;
 
@@ -53,8 +54,13 @@ impl Presenter for NicePresenter {
     }
 
     fn describe(_: &Status, AcceptedField { field, numbers, .. }: &AcceptedField) -> String {
-        let accepted =
-            format!("Accepted: {} numbers from {} in base {}.", field.size, field.start, field.base);
+        let Field { base, start, size, coordinate } = field;
+        let accepted = match coordinate {
+            Some(coordinate) => {
+                format!("Accepted: {size} numbers in base {base}, from place {start} of {coordinate}.")
+            }
+            None => format!("Accepted: {size} numbers from {start} in base {base}."),
+        };
         match numbers.iter().max_by_key(|find| find.num_uniques) {
             Some(best) => {
                 format!("{accepted} The best, {}, has {} unique digits.", best.number, best.num_uniques)

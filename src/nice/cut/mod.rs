@@ -1,6 +1,8 @@
 //! The two ways to cut a base into nice-only fields, as one kind of work. So one run takes whichever its server
 //! has, with one outbox and one total.
 
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod stored;
 
 use std::borrow::Cow;
