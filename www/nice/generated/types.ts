@@ -40,7 +40,11 @@ export type AcceptedField = {
 /**
  * Empty in the nice-only mode.
  */
-bins: Array<number>, numbers: Array<NearMiss>, base: Base, start: string, size: string, };
+bins: Array<number>, numbers: Array<NearMiss>, base: Base, start: string, size: string, 
+/**
+ * Only for a mid-out field, whose `start` is then a place in this coordinate, and not one of its numbers.
+ */
+coordinate?: string, };
 
 export type FieldInHand = { 
 /**
@@ -50,7 +54,11 @@ progress: number,
 /**
  * At the present rate, if there is one.
  */
-secondsLeft: number | null, base: Base, start: string, size: string, };
+secondsLeft: number | null, base: Base, start: string, size: string, 
+/**
+ * Only for a mid-out field, whose `start` is then a place in this coordinate, and not one of its numbers.
+ */
+coordinate?: string, };
 
 export type Histogram = { base: Base, bins: Array<number>, };
 
@@ -123,7 +131,7 @@ lifetime: Totals | null, };
 
 export type BaseProgress = { mode: NiceMode, base: Base, 
 /**
- * Every field has a result, and no second search is pending.
+ * Every field has a result that shows a search, and no second search is pending.
  */
 finished: boolean, size: string, searched: string, confirmed: string, 
 /**
@@ -135,11 +143,11 @@ bins?: Array<string>,
  */
 map: Array<[number, number]>, 
 /**
- * The names with a result in the last ten minutes, the latest first.
+ * The names with a claim or a result in the last ten minutes.
  */
 active: Array<string>, 
 /**
- * Numbers a second, over the last five to ten minutes.
+ * Numbers a second, over the last five to ten minutes. It is 0 while no one works on the base.
  */
 rate: number, seconds_left: number | null, best: Array<CreditedFind>, };
 
