@@ -39,8 +39,8 @@ impl Length {
     }
 
     /// `zero` is 0. A compiler that cannot tell will not pool the requests, which costs more than it saves for a few.
-    pub fn take_slot_alone(&self, zero: u32) -> u32 {
-        self.count[zero as usize].fetch_add(1)
+    pub fn take_slots_alone(&self, count: u32, zero: u32) -> u32 {
+        self.count[zero as usize].fetch_add(count)
     }
 
     /// Returns the first.

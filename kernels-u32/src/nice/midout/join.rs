@@ -271,24 +271,31 @@ impl Piece {
         }
     }
 
-    /// One loop serves all four words, so that a warp seldom goes round twice.
+    /// One loop serves all four words, so that a warp seldom goes round twice. The slots are taken before it: under
+    /// CUDA, threads that part in a loop with an atomic do not meet again.
     fn queue(&mut self, residue: u32, tops: Quad, one: u32) {
         let mut left = tops[0] | tops[1] | tops[2] | tops[3];
-        while left != 0 {
-            let bit = 31 - left.leading_zeros();
-            let mask = 1u32.runtime() << bit;
-            let mut entry = residue + bit;
-            #[unroll]
-            for word in 0..4usize {
-                if tops[word] & mask != 0 {
-                    entry += comptime!(1u32 << (WORDS_AT + word as u32));
+        if left != 0 {
+            let mut slot = self.length.take_slots_alone(left.count_ones(), UNIT_POS & (one - 1));
+            loop {
+                let bit = 31 - left.leading_zeros();
+                let mask = 1u32.runtime() << bit;
+                let mut entry = residue + bit;
+                #[unroll]
+                for word in 0..4usize {
+                    if tops[word] & mask != 0 {
+                        entry += comptime!(1u32 << (WORDS_AT + word as u32));
+                    }
+                }
+                if slot < self.queue_room {
+                    self.list[slot as usize] = entry;
+                }
+                slot += 1;
+                left ^= mask;
+                if left == 0 {
+                    break;
                 }
             }
-            let slot = self.length.take_slot_alone(UNIT_POS & (one - 1));
-            if slot < self.queue_room {
-                self.list[slot as usize] = entry;
-            }
-            left ^= mask;
         }
     }
 

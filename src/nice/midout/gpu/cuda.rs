@@ -21,7 +21,7 @@ impl CudaWork for Field {
             return Source::of(None, 0, 0);
         };
         let threads_per_multiprocessor = match pass {
-            Pass::Join(join) if join.held > 8 => 768,
+            Pass::Join(join) if join.held > 12 => 768,
             _ => 1024,
         };
         let shader = pass.shader(Plan { is_cuda: true, ..sizes.plan });
