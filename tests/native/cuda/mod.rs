@@ -1,5 +1,7 @@
 //! What can be shown of CUDA with no card. `./x test` puts NVRTC on the library path.
 
+mod midout;
+
 use std::process::{Command, Output};
 
 use lendwatt_devices::cache::Cache;

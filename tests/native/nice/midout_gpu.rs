@@ -75,13 +75,21 @@ fn every_base_with_roots_from_40_to_70_has_a_kernel_for_any_device() {
 
 #[tokio::test]
 async fn every_wgpu_kernel_conforms() {
-    let kernels = Device::<Field>::kernels(&open_gpu().await, scheme(64)).unwrap();
+    let gpu = open_gpu().await;
     if crate::has_hardware_gpu() {
-        return conforms_in_full(crate::wgpu_choice, &kernels).await;
+        return conforms_in_full(crate::wgpu_choice, &Device::<Field>::kernels(&gpu, scheme(64)).unwrap())
+            .await;
     }
-    println!("A software GPU searches a few pieces of three bases, with {kernels:?}");
-    for (turn, base) in [45, 64, 70].into_iter().enumerate() {
-        conforms(crate::wgpu_choice(kernels[turn % kernels.len()]), &cases(scheme(base), 2)).await;
+    println!("A software GPU searches a few pieces of three bases");
+    for base in [45, 70] {
+        conforms(crate::wgpu_choice(smallest_kernel()), &cases(scheme(base), 2)).await;
+    }
+    // Mesa's software driver offers too little workgroup memory for this one, but takes what a shader needs.
+    let kernel = Device::<Field>::load(&gpu, scheme(64), "u32-bytes").await.unwrap();
+    for work in cases(scheme(64), 2) {
+        let outcomes = kernel.launch(&[Batch { work: work.clone(), sample_at: 1 }]).await.unwrap();
+        check_launch([&work].into_iter(), &outcomes).unwrap();
+        assert_eq!(outcomes[0].findings, work.search_with_simd(Level::new()), "{work}");
     }
 }
 
@@ -89,7 +97,9 @@ async fn every_wgpu_kernel_conforms() {
 #[tokio::test]
 #[ignore = "needs an NVIDIA card"]
 async fn every_cuda_kernel_conforms() {
-    conforms_in_full(crate::cuda_choice, &Field::gpu_kernels(scheme(64), Abilities::CUDA)).await;
+    use lendwatt_devices::cuda::CudaWork;
+
+    conforms_in_full(crate::cuda_choice, &Field::cuda_kernels(scheme(64))).await;
 }
 
 #[tokio::test]
