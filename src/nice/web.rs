@@ -15,6 +15,9 @@ const MAX_SENDING_OVER_HTTP_1: usize = 4;
 pub async fn run(host: &Host, controls: &Controls) -> Result<JsValue, Failure> {
     let is_nice_only = host.option("mode").as_deref() == Some("niceonly");
     match host.task {
+        Task::Scan if host.option("mode").as_deref() == Some("midout") => {
+            midout::web::scan(host, controls).await
+        }
         Task::Scan => scan(host, controls, is_nice_only).await,
         Task::Bench => bench(host, controls).await,
         _ if is_nice_only => contribute::<NiceOnlyField>(host, controls).await,

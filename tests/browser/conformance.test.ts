@@ -128,6 +128,23 @@ for (const [name, backend, open] of PATHS) {
   });
 }
 
+for (const [name, backend, open] of PATHS) {
+  test(`${name} gives the native program's mid-out counts`, async () => {
+    await using server = await serve();
+    await using opened = await open(server.url);
+    const options = { workload: "nice", mode: "midout", base: 40, slice: 777, backend, allowSoftware: true };
+    const found = await opened.page.evaluate((options) => lendwatt.scan(options), options);
+    assert.deepEqual(found, {
+      backend,
+      shape: "3,6",
+      survivors: 725157,
+      checked: 33336,
+      checksum: 1818593801,
+      numbers: [],
+    });
+  });
+}
+
 test("a join that finds other numbers than the reference does is caught", async () => {
   await using server = await serve();
   await using browser = await launch({ webGpu: true });

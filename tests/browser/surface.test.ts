@@ -15,6 +15,7 @@ const NICE = {
     "createContributor scan bench probe lifetimeTotals dailyTotals keptFinds unsentResults LendwattError",
   types: `Workload Contributor ContributorOptions Comfort DeviceOptions Status Result Totals ErrorCode
     BenchOptions BenchResult ProbeOptions ProbeResult TaskOptions TaskStatus WidgetElement
+    MidoutScanOptions MidoutScanResult
     NiceMode NiceStatus NiceScanOptions NiceScanResult AcceptedField Find UnsentResults`,
 };
 const FULL = {

@@ -4,6 +4,8 @@ export { keptFinds } from "./finds.js";
 export type {
   AcceptedField,
   Find,
+  MidoutScanOptions,
+  MidoutScanResult,
   NiceMode,
   NiceScanOptions,
   NiceScanResult,

@@ -1,14 +1,18 @@
-import { exactTexts } from "../package/options";
+import { exactTexts, optionalTexts } from "../package/options";
 import type { Rules } from "../package/rules";
 import { badOptions } from "../shared/error";
 import { KEY_PREFIXES } from "./generated/constants";
 import { checkDestination, checkMode, checkName } from "./options";
-import type { Find, NiceScanOptions } from "./types";
+import type { Find, MidoutScanOptions, NiceScanOptions } from "./types";
 import { countUnsent } from "./unsent";
 
-export const niceRules: Rules<"nice", NiceScanOptions> = {
+export const niceRules: Rules<"nice", NiceScanOptions | MidoutScanOptions> = {
   name: "nice",
-  benchmarks: { "nice-detailed": { mode: "detailed" }, "nice-only": { mode: "niceonly" }, "nice-midout": { mode: "midout" } },
+  benchmarks: {
+    "nice-detailed": { mode: "detailed" },
+    "nice-only": { mode: "niceonly" },
+    "nice-midout": { mode: "midout" },
+  },
   totals: ["nice", "nice-only"],
   outboxes: { nice: KEY_PREFIXES.detailed, "nice-only": KEY_PREFIXES.niceonly },
   idle: {
@@ -40,10 +44,14 @@ export const niceRules: Rules<"nice", NiceScanOptions> = {
     return noWork === "finished" ? "search-finished" : "no-work";
   },
 
-  checkScan: ({ mode, base, start, size }) => ({
-    mode: checkMode(mode),
-    ...exactTexts({ base, start, size }),
-  }),
+  checkScan(options) {
+    if (isMidout(options)) {
+      const { base, slice, count, shape } = options;
+      return { mode: "midout", ...exactTexts({ base, slice }), ...optionalTexts({ count, shape }) };
+    }
+    const { mode, base, start, size } = options;
+    return { mode: checkMode(mode), ...exactTexts({ base, start, size }) };
+  },
 
   addCounts: (status, earlier) => ({
     ...status,
@@ -52,6 +60,10 @@ export const niceRules: Rules<"nice", NiceScanOptions> = {
     nice: distinct([...earlier.nice, ...status.nice]),
   }),
 };
+
+function isMidout(options: NiceScanOptions | MidoutScanOptions): options is MidoutScanOptions {
+  return /^\s*mid-?out\s*$/i.test(String(options.mode));
+}
 
 /** A field that is resumed lists its finds again. */
 function distinct(finds: Find[]): Find[] {

@@ -15,7 +15,7 @@ declare module "../package/types.js" {
   }
 
   interface Scan {
-    // biome-ignore lint/style/useShorthandFunctionType: it is one overload of several.
+    (options: MidoutScanOptions): Promise<MidoutScanResult>;
     <Mode extends NiceMode = "detailed">(options: NiceScanOptions<Mode>): Promise<NiceScanResult<Mode>>;
   }
 
@@ -47,6 +47,25 @@ export type NiceScanResult<Mode extends NiceMode = "detailed"> = {
   /** Its `numbers` are the nice ones alone. */
   niceonly: Omit<DetailedScan, "bins">;
 }[Mode];
+
+export interface MidoutScanOptions extends TaskOptions {
+  workload: "nice";
+  mode: "midout";
+  base: number;
+  /** Such as `"4,10"`. The default is the base's usual one. */
+  shape?: string;
+  /** The first slice. */
+  slice: BigNumber;
+  /** How many slices. The default is 1. */
+  count?: BigNumber;
+}
+
+export interface MidoutScanResult extends NiceScanResult<"niceonly"> {
+  shape: string;
+  survivors: number;
+  checked: number;
+  checksum: number;
+}
 
 /** Finished fields that this browser holds for one server and mode, whichever run or tab searched them. */
 export type UnsentResults = Pick<NiceStatus, "unsent" | "refused">;

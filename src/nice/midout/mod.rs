@@ -14,6 +14,8 @@ pub mod reference;
 mod shape;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "wasm32")]
+pub mod web;
 pub mod wire;
 
 pub use coordinate::{Coordinate, Layout};
