@@ -9,7 +9,7 @@ import { median, print } from "./figures";
 
 const RESULTS = Number(process.env.RESULTS ?? 1e6);
 /** How long the requests are timed for, unless the work is done sooner. */
-const SECONDS = Number(process.env.SECONDS ?? 600);
+const SECONDS = Number(process.env.TIME_LIMIT ?? 40);
 const BASE = 40;
 const FIRST = 1_916_284_264_916;
 const FIELD_SIZE = 1000;
