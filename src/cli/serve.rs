@@ -79,8 +79,15 @@ pub async fn run(options: Options, shared: &Shared) -> Result<()> {
 
 /// Some may have been kept from an earlier start, so the organiser should see them.
 fn describe(options: server::Options) {
-    let Policy { first_base, stays, detailed_field_size, nice_only_field_size, confirm, has_spare_thread } =
-        options.policy();
+    let Policy {
+        first_base,
+        stays,
+        detailed_field_size,
+        nice_only_field_size,
+        confirm,
+        has_spare_thread,
+        ..
+    } = options.policy();
     let bases = format!("base {first_base}{}", if stays { "" } else { " and those after it" });
     tracing::info!(
         "Handing out {bases}, in detailed fields of {detailed_field_size} and nice-only fields of {nice_only_field_size}."

@@ -34,6 +34,8 @@ pub enum Flaw {
     Sum { counted: u128, size: u64 },
     #[error("a bit flipped while the powers were stepped")]
     Drifted,
+    #[error("its claim is for a mid-out field, which has a route of its own")]
+    OtherRoute,
     #[error("a count is too large")]
     HugeCount,
     #[error("{searched} pieces were searched, not {size}")]

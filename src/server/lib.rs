@@ -30,6 +30,7 @@ pub use coordinator::now;
 pub use coordinator::rules::{Confirm, Policy};
 use coordinator::store::Inspection;
 pub use coordinator::store::{FieldRecord, Store, StoredResult, WitnessTally, backup, is_locked, restore};
+pub use coordinator::stored_field::MidoutTally;
 pub use headers::CONTENT_SECURITY_POLICY;
 use lendwatt_quantus::upstream::Upstream;
 use lendwatt_quantus::wire::Terms;
@@ -94,7 +95,8 @@ impl Server {
                 .with_context(|| format!("could not use the data in {}", data.display()))?,
             None => Store::in_memory()?,
         };
-        let options = options.over(store.kept_options()?);
+        let kept = store.kept_options()?;
+        let options = options.over(if is_embedded { kept.search_only() } else { kept });
         let address = options.address();
         let listener = listen_on(address).with_context(|| format!("could not listen on {address}"))?;
         if !is_embedded {

@@ -40,7 +40,7 @@ pub struct Options {
     /// How many numbers a new detailed field has, at most 1e15 [default: 1e9]
     #[arg(long, value_name = "N", value_parser = field_size)]
     pub detailed_field_size: Option<u64>,
-    /// How many numbers a new nice-only field has [default: 1e13]
+    /// How many numbers a new nice-only field has [default: 1e13, and for mid-out what suits each member]
     #[arg(long, value_name = "N", value_parser = field_size, alias = "nice-only-field-size")]
     pub niceonly_field_size: Option<u64>,
     /// Both of those at once
@@ -63,20 +63,21 @@ pub struct Options {
 
 impl Options {
     /// For a server whose only client is the program that it is embedded in. That alone says how much of the machine
-    /// is used, so there is no spare thread. The base and `--confirm` stay the folder's.
+    /// is used, so there is no spare thread.
     pub(crate) fn embedded() -> Self {
         Self {
             listen: Some(([127, 0, 0, 1], 0).into()),
-            stay: Some(false),
             no_spare_thread: Some(true),
-            detailed_field_size: Some(StoredField::size_for(Mode::Detailed, None)),
-            niceonly_field_size: Some(StoredField::size_for(Mode::NiceOnly, None)),
             max_request_rate: Some(HIGHEST_LIMIT),
             max_open_claims: Some(HIGHEST_LIMIT),
             max_visitors: Some(HIGHEST_LIMIT),
-            behind_proxy: Some(false),
             ..Self::default()
         }
+    }
+
+    /// All that an embedded server takes from the folder's.
+    pub(crate) fn search_only(self) -> Self {
+        Self { base: self.base, confirm: self.confirm, ..Self::default() }
     }
 
     /// These, and for the rest the earlier ones.
@@ -108,6 +109,7 @@ impl Options {
             stays: self.stay.unwrap_or(false),
             detailed_field_size: StoredField::size_for(Mode::Detailed, self.detailed_field_size),
             nice_only_field_size: StoredField::size_for(Mode::NiceOnly, self.niceonly_field_size),
+            midout_field_size: self.niceonly_field_size,
             confirm: self.confirm.unwrap_or_default(),
             has_spare_thread: !self.no_spare_thread.unwrap_or(false),
         }

@@ -11,6 +11,7 @@ mod engine;
 mod fakes;
 #[cfg(feature = "server")]
 mod formats;
+mod midout_server;
 mod nice;
 #[cfg(all(feature = "wgpu", target_os = "linux"))]
 mod offline;

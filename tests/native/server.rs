@@ -278,7 +278,7 @@ fn every_reply_allows_any_origin_and_has_the_policy() {
         ("GET", "/status", 200, r#""status":"ok""#),
         ("GET", "/submit", 405, r#"{"error":"method_not_allowed","message":"#),
         ("GET", "/results?after=x", 400, r#"{"error":"bad_request","message":"#),
-        ("GET", "/claim/midout", 404, r#"{"error":"not_found","message":"#),
+        ("GET", "/claim/other", 404, r#"{"error":"not_found","message":"#),
     ] {
         let response = server.request(method, path, "");
         assert!(response.status() == status && response.body().contains(body), "{response:?}");

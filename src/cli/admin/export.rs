@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write, stdout};
 
 use anyhow::Result;
 use lendwatt_nice::progress::CreditedFind;
-use lendwatt_server::{FieldRecord, Store, StoredResult, WitnessTally};
+use lendwatt_server::{FieldRecord, MidoutTally, Store, StoredResult, WitnessTally};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Export {
@@ -17,7 +17,7 @@ pub enum Export {
 }
 
 const FIND_COLUMNS: [&str; 6] = ["mode", "base", "number", "num_uniques", "username", "found_at"];
-const RESULT_COLUMNS: [&str; 14] = [
+const RESULT_COLUMNS: [&str; 18] = [
     "id",
     "mode",
     "base",
@@ -32,6 +32,10 @@ const RESULT_COLUMNS: [&str; 14] = [
     "witnesses",
     "checksum",
     "witness_definition",
+    "coordinate",
+    "shape",
+    "survivors",
+    "checked",
 ];
 const FIELD_COLUMNS: [&str; 2] = ["confirmed_by", "searched_by_server"];
 
@@ -94,7 +98,8 @@ fn find_cells(
 }
 
 fn result_cells(stored: StoredResult) -> Vec<String> {
-    let StoredResult { id, username, client_version, submitted_at, mode, standing, result, tally } = stored;
+    let StoredResult { id, username, client_version, submitted_at, mode, standing, result, tally, midout } =
+        stored;
     let mut cells = vec![
         id.map(|id| id.to_string()).unwrap_or_default(),
         mode.name().into(),
@@ -108,10 +113,15 @@ fn result_cells(stored: StoredResult) -> Vec<String> {
         Vec::from_iter(result.numbers.into_iter().map(|find| find.number)).join(" "),
         Vec::from_iter(result.bins.iter().map(u64::to_string)).join(" "),
     ];
-    if let Some(WitnessTally { witnesses, checksum, witness_definition }) = tally {
-        cells.extend([witnesses.to_string(), checksum.to_string(), witness_definition.to_string()]);
-    }
-    cells.resize(RESULT_COLUMNS.len(), String::new());
+    let witness_cells = |WitnessTally { witnesses, checksum, witness_definition }| {
+        [witnesses.to_string(), checksum.to_string(), witness_definition.to_string()]
+    };
+    cells.extend(tally.map(witness_cells).unwrap_or_default());
+    cells.push(result.field.coordinate.unwrap_or_default());
+    let midout_cells = |MidoutTally { shape, survivors, checked }| {
+        [as_text(&shape.to_string()), survivors.to_string(), checked.to_string()]
+    };
+    cells.extend(midout.map(midout_cells).unwrap_or_default());
     cells
 }
 

@@ -20,13 +20,23 @@ pub struct OwnSearch {
 }
 
 impl OwnSearch {
-    /// Searches `slice` pieces at a time. It fails only if this machine computes wrongly.
     pub fn run<W: Search>(
         &mut self,
         work: &W,
         slice: u64,
-        mut is_wanted: impl FnMut() -> bool,
+        is_wanted: impl FnMut() -> bool,
     ) -> Result<Option<Answer>> {
+        let findings = self.findings(work, slice, is_wanted)?;
+        Ok(findings.map(|findings| Answer::new(W::tally(&findings), work.witnesses(&findings))))
+    }
+
+    /// Searches `slice` pieces at a time. It fails only if this machine computes wrongly.
+    pub fn findings<W: Search>(
+        &mut self,
+        work: &W,
+        slice: u64,
+        mut is_wanted: impl FnMut() -> bool,
+    ) -> Result<Option<W::Findings>> {
         if work.size() > 0 && self.tested.insert(format!("{} {:?}", W::NAME, work.kind())) {
             self_test(&W::known_answer_cases(work.kind()), |case| case.search_with_simd(Level::new()))?;
         }
@@ -45,7 +55,7 @@ impl OwnSearch {
             }
         }
         work.verify(&findings, false)?;
-        Ok(Some(Answer::new(W::tally(&findings), work.witnesses(&findings))))
+        Ok(Some(findings))
     }
 }
 

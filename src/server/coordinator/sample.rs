@@ -17,7 +17,7 @@ const LIMIT: f64 = 34.0;
 pub fn is_absurd(field: &StoredField, bins: &[u64], random: &mut fastrand::Rng) -> bool {
     let mut sample = vec![0; bins.len()];
     for _ in 0..SIZE {
-        sample[num_uniques(field.base, random.u128(field.numbers.clone())) as usize - 1] += 1;
+        sample[num_uniques(field.base, random.u128(field.range.clone())) as usize - 1] += 1;
     }
     let is_far = |claimed: u64, seen: u32| {
         let term = |seen: u32, claimed: u64| match f64::from(seen) {
@@ -53,8 +53,9 @@ fn num_uniques(base: Base, number: u128) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use lendwatt_nice::{Mode, Span, reference};
+    use lendwatt_nice::{Span, reference};
 
+    use super::super::stored_field::FieldMode;
     use super::*;
 
     #[test]
@@ -86,7 +87,7 @@ mod tests {
             for size in [1, 2000] {
                 let span = Span::up_to(base, base.range().start, size).unwrap();
                 let (field, bins) = (
-                    StoredField { mode: Mode::Detailed, base, numbers: span.numbers() },
+                    StoredField { mode: FieldMode::Detailed, base, layout: None, range: span.numbers() },
                     reference::search(&span).bins,
                 );
                 assert!((0..20).all(|_| !is_absurd(&field, &bins, &mut random)), "base {base}");

@@ -37,6 +37,15 @@ fn keep_checking(database: &DatabaseThread, runtime: &Handle) -> Result<()> {
             std::thread::sleep(INTERVAL);
             continue;
         };
+        if let Ok(Some((result, spot))) =
+            runtime.block_on(database.ask(move |store| Ok(store.spot_to_check(id)?)))
+        {
+            let (counts, finds) = field.search_part(spot.part, &mut search)?;
+            let _ = runtime.block_on(
+                database.ask(move |store| Ok(store.record_spot_check(result, counts, &finds, now())?)),
+            );
+            continue;
+        }
         let is_wanted = || {
             let reply = runtime.block_on(database.ask(move |store| Ok(store.is_own_check_wanted(id)?)));
             reply.unwrap_or(!database.is_closed())

@@ -16,6 +16,8 @@ pub const PRESENCE: i64 = 600;
 /// For so long a check is kept for someone better placed to make it.
 pub const SHORT_WAIT: i64 = 60;
 const LONG_WAIT: i64 = 300;
+/// A field that was sized for a quicker member is kept from one whom it would take longer than this.
+const LONGEST_CHECK: f64 = 60.0;
 /// Someone whose searches of a field never agree will not settle it by more of them.
 const MOST_OWN_SEARCHES: usize = 5;
 const MOST_WRONG_SEARCHES: usize = 3;
@@ -45,6 +47,9 @@ pub struct Queue {
     pub untallied: Vec<i64>,
     /// Likewise of each that is wrong.
     pub wrong: Vec<i64>,
+    /// Of a field that was sized for its claimant: its count of numbers, rounded down to a power of two. Otherwise 0.
+    #[serde(default)]
+    pub bulk: u128,
 }
 
 /// Someone who asks for work.
@@ -59,11 +64,16 @@ pub struct Taker {
     pub is_alone: bool,
     /// There is no other work for them.
     pub is_idle: bool,
+    /// Numbers a second, or 0 if they have not said.
+    pub rate: f64,
 }
 
 /// How long a check must have been free before this taker gets it. `None` if their search would not help.
 pub fn wait_for_check(queue: &Queue, taker: Taker, has_spare_thread: bool) -> Option<i64> {
     if !taker.sends_tally && (!taker.is_idle || queue.untallied.contains(&taker.party)) {
+        return None;
+    }
+    if !taker.is_idle && queue.bulk as f64 > taker.rate * LONGEST_CHECK {
         return None;
     }
     let own_in = |parties: &[i64]| parties.iter().filter(|&&party| party == taker.party).count();

@@ -5,8 +5,10 @@ pub mod handout;
 pub mod reputation;
 pub mod verdict;
 
-use lendwatt_nice::{Base, Mode, only};
+use lendwatt_nice::{Base, only};
 use serde::{Deserialize, Serialize};
+
+use super::stored_field::FieldMode;
 
 /// How much a result must be backed up before it finishes its field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -29,22 +31,17 @@ pub struct Policy {
     pub stays: bool,
     pub detailed_field_size: u64,
     pub nice_only_field_size: u64,
+    /// With none, each field suits its claimant.
+    pub midout_field_size: Option<u64>,
     pub confirm: Confirm,
     /// The server has a thread of its own to search with.
     pub has_spare_thread: bool,
 }
 
 impl Policy {
-    pub fn field_size(self, mode: Mode) -> u64 {
-        match mode {
-            Mode::Detailed => self.detailed_field_size,
-            Mode::NiceOnly => self.nice_only_field_size,
-        }
-    }
-
     /// Those that new fields are cut from, in order.
-    pub fn bases(self, mode: Mode) -> impl Iterator<Item = Base> {
-        let has_work = move |base: Base| mode == Mode::Detailed || only::has_roots(base);
+    pub fn bases(self, mode: FieldMode) -> impl Iterator<Item = Base> {
+        let has_work = move |base: Base| mode == FieldMode::Detailed || only::has_roots(base);
         let follows = move |base: Base| !self.stays && base.get() > self.first_base.get() && has_work(base);
         Base::all().filter(move |&base| base == self.first_base || follows(base))
     }

@@ -9,7 +9,7 @@ use super::Confirm;
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     Searched,
-    /// Its own sender has searched the field again, and agreed. That rules out a passing fault, but not a lie.
+    /// It has passed a lesser check: its own sender has searched the field again, or the server a part of it.
     Repeated,
     /// Another member, or the server, has agreed.
     Confirmed,
@@ -73,6 +73,8 @@ pub struct Vote {
     pub sender: Sender,
     pub standing: Standing,
     pub answer: Answer,
+    /// If the server has searched a part of the field, whether this was right about it.
+    pub is_spot_right: Option<bool>,
 }
 
 /// Why a field is to be searched again.
@@ -151,7 +153,9 @@ fn judge_by_server(case: &Case, truth: &Answer) -> Verdict {
 }
 
 fn judge_among_members(case: &Case) -> Verdict {
-    let is_credible = |vote: &Vote| vote.standing.stands() && has_every_find(case, &vote.answer);
+    let is_credible = |vote: &Vote| {
+        vote.standing.stands() && vote.is_spot_right != Some(false) && has_every_find(case, &vote.answer)
+    };
     let mut tallied =
         Vec::from_iter(case.votes.iter().filter(|vote| is_credible(vote) && vote.answer.has_tally()));
     let truth = if case.may_outvote { majority(&tallied) } else { None };
@@ -163,6 +167,9 @@ fn judge_among_members(case: &Case) -> Verdict {
         _ if is_disputed => Standing::Searched,
         (_, 2..) => Standing::Confirmed,
         (2.., _) => Standing::Repeated,
+        (1, _) if tallied[0].is_spot_right == Some(true) && case.confirm != Confirm::All => {
+            Standing::Repeated
+        }
         _ => Standing::Searched,
     };
     let standing = |vote: &Vote| match vote.standing {
@@ -229,6 +236,7 @@ mod tests {
             bins: Vec::from_iter(text.trim_end_matches('!').parse()),
             numbers: Vec::from_iter(text.ends_with('!').then_some(find)),
             witnesses: None,
+            midout: None,
         }
     }
 
@@ -238,6 +246,7 @@ mod tests {
             sender: Sender { contributor: word.as_bytes()[0].into(), username: "ada".into(), origin: None },
             standing: Standing::Searched,
             answer: answer(&word[1..]),
+            is_spot_right: None,
         };
         let votes = Vec::from_iter((0..).zip(votes.split(' ')).map(vote));
         let server = server.map(answer);

@@ -1,12 +1,11 @@
 //! The fields that are to be searched again, and who has them.
 
 use anyhow::Result;
-use lendwatt_nice::Mode;
 use rusqlite::params;
 
 use super::super::rules::handout::{self, CHECK_HOLD, Queue, SHORT_WAIT, Taker, retry_delay};
 use super::super::rules::verdict::Need;
-use super::{Store, StoredField, execute, exists, first_row, json, value, word};
+use super::{FieldMode, Store, StoredField, execute, exists, first_row, json, value, word};
 
 pub struct Check {
     pub queue: Queue,
@@ -57,7 +56,7 @@ impl Store {
         Ok(value(&self.db, query, [contributor])?.unwrap_or(0))
     }
 
-    pub(super) fn take_check(&self, mode: Mode, taker: Taker, now: i64) -> Result<Option<i64>> {
+    pub(super) fn take_check(&self, mode: FieldMode, taker: Taker, now: i64) -> Result<Option<i64>> {
         let next_queue = "SELECT queue FROM checks WHERE mode = ?1 AND queue > ?2 ORDER BY queue LIMIT 1";
         let head = if taker.is_idle {
             "SELECT field_id FROM checks WHERE mode = ?1 AND queue = ?2 AND retry_at <= ?3 ORDER BY retry_at LIMIT 1"

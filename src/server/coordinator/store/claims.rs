@@ -1,18 +1,23 @@
 //! Which field a caller gets next.
 
 use anyhow::Result;
+use lendwatt_nice::Base;
 use lendwatt_nice::wire::CLAIM_SECONDS;
-use lendwatt_nice::{Base, Mode};
 use rusqlite::params;
 
 use super::super::rules::handout::{OVERDUE, Taker, retry_delay};
 use super::members::Member;
-use super::{Caller, Store, StoredField, execute, rows, value};
+use super::{Caller, FieldMode, Store, StoredField, execute, read_place, rows, value};
+
+/// A busy member is given no mid-out field that is this many times the size that suits them.
+const MOST_OVERSIZE: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoField {
     Held(Base),
     Finished(Base),
+    /// The base in hand has no mid-out fields.
+    OnlyConsecutive,
     Banned,
     /// For this many seconds more, after several wrong results.
     Slowed(i64),
@@ -22,7 +27,7 @@ impl Store {
     /// Gives the claim's id and its field. Only our own client says its `name`.
     pub fn claim(
         &mut self,
-        mode: Mode,
+        mode: FieldMode,
         caller: &Caller,
         name: Option<String>,
         now: i64,
@@ -44,7 +49,7 @@ impl Store {
             if let Some(seconds) = member.pause_left(now) {
                 return Ok(Err(NoField::Slowed(seconds)));
             }
-            let outcome = match store.take_work(mode, &member, contributor.is_some(), now)? {
+            let outcome = match store.take_work(mode, &member, caller, now)? {
                 Some(id) => {
                     member.served_at = now;
                     Ok(store.open_claim(id, contributor, member.username.as_deref(), now)?)
@@ -74,26 +79,27 @@ impl Store {
     }
 
     /// Checks come first. Only someone with nothing else to do gets what another has lately been given.
-    fn take_work(&self, mode: Mode, member: &Member, has_secret: bool, now: i64) -> Result<Option<i64>> {
+    fn take_work(&self, mode: FieldMode, member: &Member, caller: &Caller, now: i64) -> Result<Option<i64>> {
         let taker = Taker {
             party: member.party,
-            is_doubted: member.reputation.is_doubted() || !has_secret,
-            sends_tally: mode == Mode::Detailed || member.sends_tally,
+            is_doubted: member.reputation.is_doubted() || caller.secret.is_none(),
+            sends_tally: mode != FieldMode::NiceOnly || member.sends_tally,
             is_alone: self.is_alone(member.party, now)?,
             is_idle: false,
+            rate: caller.rate,
         };
         if let Some(id) = self.take_check(mode, taker, now)? {
             return Ok(Some(id));
         }
-        if let Some(id) = self.free_field(mode, now)? {
+        if let Some(id) = self.free_field(mode, caller.rate, now)? {
             return self.hold_field(id, now).map(Some);
         }
         if let Some(id) = self.take_check(mode, Taker { is_idle: true, ..taker }, now)? {
             return Ok(Some(id));
         }
-        for base in self.begun_bases(mode, false)? {
+        for base in self.open_bases(mode)? {
             if self.is_all_cut(mode, base)?
-                && let Some(id) = self.field_to_retry(mode, base, now)?
+                && let Some(id) = self.field_to_retry(mode, base, now, i64::MAX)?
             {
                 return self.hold_field(id, now).map(Some);
             }
@@ -101,21 +107,33 @@ impl Store {
         Ok(None)
     }
 
-    fn free_field(&self, mode: Mode, now: i64) -> Result<Option<i64>> {
+    fn free_field(&self, mode: FieldMode, rate: f64, now: i64) -> Result<Option<i64>> {
+        let largest = |base| match StoredField::whole(mode, base).filter(|_| mode == FieldMode::Midout) {
+            Some(whole) => (whole.new_size(self.policy, rate) * MOST_OVERSIZE) as i64,
+            None => i64::MAX,
+        };
         // A field that has lost its results is made good, whichever base the group is on now.
-        for base in self.begun_bases(mode, false)? {
-            if let Some(id) = self.field_free_by(mode, base, 0)? {
+        for base in self.open_bases(mode)? {
+            if let Some(id) = self.field_free_by(mode, base, 0, largest(base))? {
                 return Ok(Some(id));
             }
         }
-        let searched = self.begun_bases(mode, true)?;
-        for base in self.policy.bases(mode).filter(|base| !searched.contains(base)) {
-            let mut found = self.field_free_by(mode, base, now)?;
+        let searched = self.searched_bases(mode)?;
+        for base in self.policy.bases(mode) {
+            let has_fields = self.has_fields(mode, base)?;
+            // A client asks for consecutive fields only while it is given no mid-out ones.
+            if !has_fields && !self.is_finished(mode, base)? {
+                break;
+            }
+            if !has_fields || searched.contains(&base) {
+                continue;
+            }
+            let mut found = self.field_free_by(mode, base, now, largest(base))?;
             if found.is_none() {
-                found = self.cut_next_field(mode, base)?;
+                found = self.cut_next_field(mode, base, rate)?;
             }
             if found.is_none() {
-                found = self.field_to_retry(mode, base, now - OVERDUE)?;
+                found = self.field_to_retry(mode, base, now - OVERDUE, largest(base))?;
             }
             if found.is_some() {
                 return Ok(found);
@@ -124,21 +142,38 @@ impl Store {
         Ok(None)
     }
 
-    fn begun_bases(&self, mode: Mode, is_searched: bool) -> Result<Vec<Base>> {
-        let query = "SELECT base FROM bases WHERE mode = ?1 AND is_searched = ?2 ORDER BY base";
-        rows(&self.db, query, params![mode.name(), is_searched], |row| {
-            Ok(row.get::<_, u32>(0)?.try_into()?)
-        })
+    /// In this mode, or in another that covers the same.
+    fn searched_bases(&self, mode: FieldMode) -> Result<Vec<Base>> {
+        let searched = rows(&self.db, "SELECT mode, base FROM bases WHERE is_searched", [], read_place)?;
+        Ok(searched
+            .into_iter()
+            .filter(|(cover, _)| mode.covers().contains(cover))
+            .map(|(_, base)| base)
+            .collect())
     }
 
-    fn field_free_by(&self, mode: Mode, base: Base, time: i64) -> Result<Option<i64>> {
-        let query = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND held_until <= ?3 ORDER BY held_until LIMIT 1";
-        value(&self.db, query, params![mode.name(), base.get(), time])
+    /// Those that this mode has begun, and that are not yet searched.
+    fn open_bases(&self, mode: FieldMode) -> Result<Vec<Base>> {
+        let searched = self.searched_bases(mode)?;
+        let begun = rows(
+            &self.db,
+            "SELECT mode, base FROM bases WHERE mode = ?1 ORDER BY base",
+            [mode.name()],
+            read_place,
+        )?;
+        Ok(begun.into_iter().map(|(_, base)| base).filter(|base| !searched.contains(base)).collect())
     }
 
-    fn field_to_retry(&self, mode: Mode, base: Base, time: i64) -> Result<Option<i64>> {
-        let query = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND retry_at <= ?3 ORDER BY retry_at LIMIT 1";
-        value(&self.db, query, params![mode.name(), base.get(), time])
+    fn field_free_by(&self, mode: FieldMode, base: Base, time: i64, largest: i64) -> Result<Option<i64>> {
+        let query = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND held_until <= ?3 AND size <= ?4
+                     ORDER BY held_until LIMIT 1";
+        value(&self.db, query, params![mode.name(), base.get(), time, largest])
+    }
+
+    fn field_to_retry(&self, mode: FieldMode, base: Base, time: i64, largest: i64) -> Result<Option<i64>> {
+        let query = "SELECT id FROM fields WHERE mode = ?1 AND base = ?2 AND retry_at <= ?3 AND size <= ?4
+                     ORDER BY retry_at LIMIT 1";
+        value(&self.db, query, params![mode.name(), base.get(), time, largest])
     }
 
     fn hold_field(&self, id: i64, now: i64) -> Result<i64> {
@@ -148,11 +183,15 @@ impl Store {
         Ok(id)
     }
 
-    fn why_no_work(&self, mode: Mode) -> Result<NoField> {
+    fn why_no_work(&self, mode: FieldMode) -> Result<NoField> {
         let mut last = self.policy.first_base;
         for base in self.policy.bases(mode) {
             if !self.is_finished(mode, base)? {
-                return Ok(NoField::Held(base));
+                return Ok(if self.has_fields(mode, base)? {
+                    NoField::Held(base)
+                } else {
+                    NoField::OnlyConsecutive
+                });
             }
             last = base;
         }

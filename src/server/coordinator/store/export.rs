@@ -9,8 +9,9 @@ use serde::Serialize;
 use super::super::answer::Answer;
 use super::super::names;
 use super::super::rules::verdict::{Standing, Vote};
+use super::super::stored_field::MidoutTally;
 use super::results::read_answer;
-use super::{Store, StoredField, first_row, progress, read_field, read_word, rows, value, word};
+use super::{Store, StoredField, first_row, progress, read_field, read_place, read_word, rows, value, word};
 
 const RESULTS_PER_PAGE: i64 = 1000;
 
@@ -28,6 +29,8 @@ pub struct StoredResult {
     pub result: AcceptedField,
     #[serde(flatten)]
     pub tally: Option<WitnessTally>,
+    #[serde(flatten)]
+    pub midout: Option<MidoutTally>,
 }
 
 /// As `scan` gives it.
@@ -61,13 +64,10 @@ impl StoredResult {
             username: names::SERVER.into(),
             client_version: String::new(),
             submitted_at: at,
-            mode: field.mode,
+            mode: field.mode.public(),
+            midout: answer.midout,
             standing: String::new(),
-            result: AcceptedField {
-                field: (field.base, field.numbers).into(),
-                bins: answer.bins,
-                numbers: answer.numbers,
-            },
+            result: AcceptedField { field: field.describe(), bins: answer.bins, numbers: answer.numbers },
             tally,
         }
     }
@@ -83,8 +83,7 @@ impl StoredResult {
     }
 }
 
-const SUBMISSIONS: &str =
-    "SELECT submissions.*, mode, base, start, size FROM submissions JOIN fields ON fields.id = field_id";
+const SUBMISSIONS: &str = "SELECT submissions.*, mode, base, start, size, coordinate FROM submissions JOIN fields ON fields.id = field_id";
 
 impl Store {
     /// For the public: a page of those that stand, without banned names.
@@ -104,11 +103,15 @@ impl Store {
         query.query_and_then([], StoredResult::read)?.try_for_each(|result| visit(result?))
     }
 
-    /// Each that is searched, once.
+    /// Each that counts towards its base's progress, once.
     pub fn for_each_field(&self, mut visit: impl FnMut(FieldRecord) -> Result<()>) -> Result<()> {
-        let mut query = self.db.prepare("SELECT id FROM fields WHERE is_searched ORDER BY id")?;
-        for id in query.query_map([], |row| row.get(0))? {
-            visit(self.field_record(id?)?)?;
+        let covers = self.leading_covers()?;
+        let mut query = self.db.prepare("SELECT id, mode, base FROM fields WHERE is_searched ORDER BY id")?;
+        let mut fields = query.query([])?;
+        while let Some(row) = fields.next()? {
+            if covers.contains(&read_place(row)?) {
+                visit(self.field_record(row.get("id")?)?)?;
+            }
         }
         Ok(())
     }

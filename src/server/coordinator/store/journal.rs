@@ -22,7 +22,8 @@ const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS journal.claimed_fields (
     base INTEGER NOT NULL,
     start TEXT NOT NULL,
     size INTEGER NOT NULL,
-    claimed_at INTEGER NOT NULL
+    claimed_at INTEGER NOT NULL,
+    coordinate TEXT
 ) STRICT";
 
 impl Store {
@@ -55,10 +56,17 @@ impl Store {
     pub(super) fn open_in_journal(&self, field: &StoredField, now: i64) -> Result<i64> {
         let highest = value(&self.db, "SELECT max(id) FROM claims", [])?.unwrap_or(0);
         let id = self.first_claim.max(highest + 1);
-        let StoredField { mode, base, numbers } = field;
-        let values =
-            params![id, mode.name(), base.get(), numbers.start.to_string(), field.size() as i64, now];
-        execute(&self.db, "REPLACE INTO claimed_fields VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values)?;
+        let StoredField { mode, base, range, .. } = field;
+        let values = params![
+            id,
+            mode.name(),
+            base.get(),
+            range.start.to_string(),
+            field.size() as i64,
+            now,
+            field.coordinate()
+        ];
+        execute(&self.db, "REPLACE INTO claimed_fields VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", values)?;
         Ok(id)
     }
 

@@ -50,14 +50,15 @@ fn add(db: &Connection, username: &str, field: &StoredField, sign: i64) -> Resul
     let before = value(
         db,
         "SELECT numbers FROM totals WHERE mode = ?1 AND username = ?2",
-        [field.mode.name(), username],
+        [field.mode.public().name(), username],
     )?;
     let upsert = "INSERT INTO totals VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET fields = fields + ?3, numbers = ?4";
-    execute(db, upsert, params![field.mode.name(), username, sign, sum(before, field, sign)?]).map(drop)
+    execute(db, upsert, params![field.mode.public().name(), username, sign, sum(before, field, sign)?])
+        .map(drop)
 }
 
 fn add_in_base(db: &Connection, username: &str, field: &StoredField, sign: i64, at: i64) -> Result<()> {
-    let (mode, base) = (field.mode.name(), field.base.get());
+    let (mode, base) = (field.mode.public().name(), field.base.get());
     let before = value(
         db,
         "SELECT numbers FROM base_totals WHERE mode = ?1 AND base = ?2 AND username = ?3",
@@ -70,7 +71,7 @@ fn add_in_base(db: &Connection, username: &str, field: &StoredField, sign: i64, 
 
 fn sum(before: Option<String>, field: &StoredField, sign: i64) -> Result<String> {
     let before: u128 = before.map_or(Ok(0), |text| text.parse())?;
-    Ok(padded(before.saturating_add_signed(field.size() as i128 * i128::from(sign))))
+    Ok(padded(before.saturating_add_signed(field.count() as i128 * i128::from(sign))))
 }
 
 /// Adds all that one name has been credited with to another's.

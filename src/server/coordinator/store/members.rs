@@ -15,6 +15,8 @@ pub struct Caller {
     /// Upstream's client has none, and neither has anyone's first claim.
     pub secret: Option<Contributor>,
     pub address: String,
+    /// Numbers a second, as it says when it claims a mid-out field. Otherwise 0.
+    pub rate: f64,
 }
 
 pub struct Keys {

@@ -18,6 +18,7 @@ mod restore;
 mod results;
 #[cfg(test)]
 mod simulation;
+mod spots;
 #[cfg(test)]
 mod tests;
 mod upgrade;
@@ -26,15 +27,16 @@ mod verdicts;
 use std::fs::File;
 
 use anyhow::Result;
+use lendwatt_nice::Base;
+use lendwatt_nice::midout::Layout;
 use lendwatt_nice::wire::DATABASE_FILE;
-use lendwatt_nice::{Base, Mode};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::rules::Policy;
-use super::stored_field::StoredField;
+use super::stored_field::{FieldMode, StoredField};
 use crate::Options;
 pub use claims::NoField;
 pub use export::{FieldRecord, StoredResult, WitnessTally};
@@ -188,13 +190,22 @@ fn padded(number: u128) -> String {
     format!("{number:039}")
 }
 
-fn read_place(row: &Row) -> Result<(Mode, Base)> {
+fn read_place(row: &Row) -> Result<(FieldMode, Base)> {
     Ok((read_word(row, "mode")?, row.get::<_, u32>("base")?.try_into()?))
+}
+
+fn read_layout(row: &Row) -> Result<Option<Layout>> {
+    match read_place(row)? {
+        (FieldMode::Midout, base) => {
+            Ok(Some(Layout::new(base, row.get_ref("coordinate")?.as_str()?.parse()?)?))
+        }
+        _ => Ok(None),
+    }
 }
 
 fn read_field(row: &Row) -> Result<StoredField> {
     let (mode, base) = read_place(row)?;
     let start: u128 = row.get_ref("start")?.as_str()?.parse()?;
     let size: u128 = row.get::<_, i64>("size")?.try_into()?;
-    Ok(StoredField { mode, base, numbers: start..start.saturating_add(size) })
+    Ok(StoredField { mode, base, layout: read_layout(row)?, range: start..start.saturating_add(size) })
 }

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use lendwatt_nice::Base;
 use lendwatt_nice::report::NearMiss;
-use lendwatt_nice::{Base, Mode};
 use rusqlite::params;
 
 use super::super::rules::verdict::Need;
-use super::{Store, StoredField, execute, exists, progress, read_place, rows, word};
+use super::{FieldMode, Store, StoredField, execute, exists, progress, read_place, rows, word};
 
 /// A wait that is over sooner than this is not worth a line.
 const NOTABLE_WAIT: i64 = 5;
@@ -51,14 +51,24 @@ struct Wait {
 }
 
 impl Store {
+    /// In this mode, or in another that covers the same.
+    pub(super) fn is_finished(&self, mode: FieldMode, base: Base) -> Result<bool> {
+        for &cover in mode.covers() {
+            if self.is_cover_finished(cover, base)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Every field has a result, and nothing is pending that could change that.
-    pub(super) fn is_finished(&self, mode: Mode, base: Base) -> Result<bool> {
+    pub(super) fn is_cover_finished(&self, mode: FieldMode, base: Base) -> Result<bool> {
         let query = "SELECT 1 FROM bases WHERE mode = ?1 AND base = ?2 AND is_searched";
         let is_searched = exists(&self.db, query, params![mode.name(), base.get()])?;
         Ok(is_searched && self.greatest_need(mode, base)?.is_none() && !self.has_chores()?)
     }
 
-    fn greatest_need(&self, mode: Mode, base: Base) -> Result<Option<Need>> {
+    fn greatest_need(&self, mode: FieldMode, base: Base) -> Result<Option<Need>> {
         let query = "SELECT 1 FROM checks WHERE mode = ?1 AND base = ?2 AND need = ?3";
         for need in [Need::Dispute, Need::Tally, Need::Second] {
             if exists(&self.db, query, params![mode.name(), base.get(), word(need)?])? {
@@ -69,7 +79,7 @@ impl Store {
     }
 
     /// Its end will be announced again.
-    pub(super) fn reopen_base(&self, mode: Mode, base: Base) -> Result<()> {
+    pub(super) fn reopen_base(&self, mode: FieldMode, base: Base) -> Result<()> {
         let update = "UPDATE bases SET is_announced = 0 WHERE mode = ?1 AND base = ?2 AND is_announced";
         execute(&self.db, update, params![mode.name(), base.get()]).map(drop)
     }
@@ -77,13 +87,12 @@ impl Store {
     pub(super) fn announce_finished_bases(&mut self) -> Result<()> {
         let query = "SELECT mode, base FROM bases WHERE is_searched AND NOT is_announced";
         for (mode, base) in rows(&self.db, query, [], read_place)? {
-            if self.is_finished(mode, base)? {
+            if self.is_cover_finished(mode, base)? {
                 let update = "UPDATE bases SET is_announced = 1 WHERE mode = ?1 AND base = ?2";
                 execute(&self.db, update, params![mode.name(), base.get()])?;
                 let confirmed = progress::confirmed_percent(&self.db, mode, base)?;
                 self.news.push(News::Finished(format!(
-                    "Base {base} is finished, in the {} mode. A second search has confirmed {confirmed}% of it.",
-                    mode.name()
+                    "Base {base} is finished, in the {} mode. A second search has confirmed {confirmed}% of it.", mode.public().name()
                 )));
             }
         }
@@ -95,7 +104,7 @@ impl Store {
         let query = "SELECT mode, base FROM bases WHERE NOT is_announced";
         let mut earlier = std::mem::take(&mut self.waits.0);
         for (mode, base) in rows(&self.db, query, [], read_place)? {
-            if !self.is_all_cut(mode, base)? || self.has_chores()? {
+            if !self.is_all_cut(mode, base)? || self.has_chores()? || self.is_finished(mode, base)? {
                 continue;
             }
             let need = self.greatest_need(mode, base)?;

@@ -90,7 +90,7 @@ impl Store {
             let void = "UPDATE submissions SET standing = 'void' WHERE id = ?1 AND standing IN ('searched', 'repeated')";
             if execute(&self.db, void, [result])? > 0 {
                 leaders::take_back(&self.db, username, &self.field(*field)?)?;
-                self.settle(*field, Cause::Loss, now)?;
+                self.settle(*field, Cause::Change, now)?;
             }
         }
         let is_done = found.len() < BATCH as usize;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
+use lendwatt_nice::Base;
 use lendwatt_nice::progress::{BaseProgress, CreditedFind};
-use lendwatt_nice::{Base, Mode};
 use rusqlite::{Connection, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::super::names;
-use super::{Store, StoredField, execute, json, leaders, read_field, read_place, rows};
+use super::{FieldMode, Store, StoredField, execute, json, leaders, read_field, read_place, rows};
 
 const MAP_PARTS: u128 = 100;
 const ACTIVE_SECONDS: i64 = 600;
@@ -50,19 +50,19 @@ fn parts(base: Base) -> impl Iterator<Item = Range<u128>> {
 }
 
 impl Sums {
-    fn new(mode: Mode, base: Base) -> Self {
-        let bins = if mode == Mode::Detailed { vec![0; base.get() as usize] } else { Vec::new() };
+    fn new(mode: FieldMode, base: Base) -> Self {
+        let bins = if mode == FieldMode::Detailed { vec![0; base.get() as usize] } else { Vec::new() };
         Self { map: parts(base).map(|_| [0; 2]).collect(), bins, ..Self::default() }
     }
 
-    fn read(db: &Connection, mode: Mode, base: Base) -> Result<Self> {
+    fn read(db: &Connection, mode: FieldMode, base: Base) -> Result<Self> {
         let query = "SELECT sums FROM bases WHERE mode = ?1 AND base = ?2";
         Ok(rows(db, query, params![mode.name(), base.get()], |row| json(row, "sums"))?
             .pop()
             .unwrap_or_else(|| Self::new(mode, base)))
     }
 
-    fn write(&self, db: &Connection, mode: Mode, base: Base) -> Result<()> {
+    fn write(&self, db: &Connection, mode: FieldMode, base: Base) -> Result<()> {
         let upsert = "INSERT INTO bases (mode, base, is_searched, sums) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET is_searched = ?3, sums = ?4";
         execute(
             db,
@@ -81,8 +81,9 @@ impl Sums {
     }
 
     fn apply(&mut self, field: &StoredField, counted: &Counted, change: fn(u128, u128) -> u128) {
+        let place = field.place_in_base();
         for (part, [searched, confirmed]) in parts(field.base).zip(&mut self.map) {
-            let overlap = part.end.min(field.numbers.end).saturating_sub(part.start.max(field.numbers.start));
+            let overlap = part.end.min(place.end).saturating_sub(part.start.max(place.start));
             *searched = change(*searched, overlap);
             *confirmed = change(*confirmed, if counted.is_confirmed { overlap } else { 0 });
         }
@@ -106,7 +107,7 @@ impl Sums {
     }
 }
 
-pub fn begin(db: &Connection, mode: Mode, base: Base) -> Result<()> {
+pub fn begin(db: &Connection, mode: FieldMode, base: Base) -> Result<()> {
     Sums::new(mode, base).write(db, mode, base)
 }
 
@@ -129,7 +130,7 @@ pub fn change(
 }
 
 /// Rounded down, so that 100 means all.
-pub fn confirmed_percent(db: &Connection, mode: Mode, base: Base) -> Result<f64> {
+pub fn confirmed_percent(db: &Connection, mode: FieldMode, base: Base) -> Result<f64> {
     let confirmed = Sums::read(db, mode, base)?.confirmed();
     let tenths = (1000.0 * confirmed as f64 / size_of(base) as f64).floor();
     Ok(if confirmed == size_of(base) { 100.0 } else { tenths.min(999.0) / 10.0 })
@@ -164,7 +165,7 @@ pub fn sum_up_earlier_results(db: &Connection) -> Result<()> {
 pub fn read_find(row: &Row) -> Result<CreditedFind> {
     let ((mode, base), number) = (read_place(row)?, row.get("number")?);
     Ok(CreditedFind {
-        mode,
+        mode: mode.public(),
         base,
         number,
         num_uniques: row.get("num_uniques")?,
@@ -175,7 +176,7 @@ pub fn read_find(row: &Row) -> Result<CreditedFind> {
 
 /// A recent claim that has no result yet.
 struct OpenClaim {
-    mode: Mode,
+    mode: FieldMode,
     base: Base,
     username: String,
 }
@@ -184,12 +185,12 @@ impl Store {
     /// Of each mode and base that has been begun.
     pub fn progress(&self, now: i64) -> Result<Vec<BaseProgress>> {
         let claims = self.open_claims(now)?;
-        rows(&self.db, "SELECT * FROM bases ORDER BY mode, base", [], |row| {
-            let (mode, base) = read_place(row)?;
-            let sums: Sums = json(row, "sums")?;
+        let report = |(mode, base): (FieldMode, Base)| {
+            let sums = Sums::read(&self.db, mode, base)?;
             let size = size_of(base);
             let searched = sums.searched();
-            let holders = claims.iter().filter(|claim| claim.mode == mode && claim.base == base);
+            let holders =
+                claims.iter().filter(|claim| claim.mode.public() == mode.public() && claim.base == base);
             let holders = Vec::from_iter(holders.map(|claim| claim.username.clone()));
             let is_worked_on = !holders.is_empty() || now - sums.last_at <= BETWEEN_FIELDS;
             let rate = if is_worked_on && searched < size { sums.rate(now) } else { 0.0 };
@@ -197,20 +198,38 @@ impl Store {
                 counts.map(|count| count as f64 / (part.end - part.start) as f64)
             };
             Ok(BaseProgress {
-                mode,
+                mode: mode.public(),
                 base,
                 finished: self.is_finished(mode, base)?,
                 size: size.to_string(),
                 searched: searched.to_string(),
                 confirmed: sums.confirmed().to_string(),
-                bins: (mode == Mode::Detailed).then(|| sums.bins.iter().map(u128::to_string).collect()),
+                bins: (mode == FieldMode::Detailed).then(|| sums.bins.iter().map(u128::to_string).collect()),
                 map: parts(base).zip(&sums.map).map(share).collect(),
                 active: self.active_names(mode, base, holders, now)?,
                 rate,
                 seconds_left: (rate > 0.0).then(|| (size - searched) as f64 / rate),
                 best: self.best_finds(mode, base)?,
             })
-        })
+        };
+        self.leading_covers()?.into_iter().map(report).collect()
+    }
+
+    /// Where a base is searched both in consecutive fields and in mid-out ones, it has come as far as the better.
+    pub(super) fn leading_covers(&self) -> Result<Vec<(FieldMode, Base)>> {
+        let query = "SELECT * FROM bases ORDER BY mode != 'detailed', base, mode";
+        let mut covers = rows(&self.db, query, [], |row| {
+            let (mode, base) = read_place(row)?;
+            Ok((mode, base, (self.is_cover_finished(mode, base)?, json::<Sums>(row, "sums")?.searched())))
+        })?;
+        covers.dedup_by(|later, earlier| {
+            let is_same_search = later.0.public() == earlier.0.public() && later.1 == earlier.1;
+            if is_same_search && later.2 > earlier.2 {
+                *earlier = *later;
+            }
+            is_same_search
+        });
+        Ok(covers.into_iter().map(|(mode, base, _)| (mode, base)).collect())
     }
 
     /// The latest first, and none of a banned name.
@@ -226,22 +245,28 @@ impl Store {
     }
 
     /// Those who hold a field, and then those who have lately sent a result.
-    fn active_names(&self, mode: Mode, base: Base, mut names: Vec<String>, now: i64) -> Result<Vec<String>> {
+    fn active_names(
+        &self,
+        mode: FieldMode,
+        base: Base,
+        holders: Vec<String>,
+        now: i64,
+    ) -> Result<Vec<String>> {
         let query = "SELECT username FROM base_totals WHERE mode = ?1 AND base = ?2 AND last_at >= ?3
                      AND username NOT IN bans ORDER BY last_at DESC LIMIT ?4";
-        let values = params![mode.name(), base.get(), now - ACTIVE_SECONDS, MOST_ACTIVE];
-        for name in rows(&self.db, query, values, |row| Ok(row.get(0)?))? {
-            if !names.contains(&name) {
+        let values = params![mode.public().name(), base.get(), now - ACTIVE_SECONDS, MOST_ACTIVE];
+        let mut names = Vec::new();
+        for name in holders.into_iter().chain(rows(&self.db, query, values, |row| Ok(row.get(0)?))?) {
+            if names.len() < MOST_ACTIVE as usize && !names.contains(&name) {
                 names.push(name);
             }
         }
-        names.truncate(MOST_ACTIVE as usize);
         Ok(names)
     }
 
-    fn best_finds(&self, mode: Mode, base: Base) -> Result<Vec<CreditedFind>> {
+    fn best_finds(&self, mode: FieldMode, base: Base) -> Result<Vec<CreditedFind>> {
         let query = "SELECT * FROM finds WHERE mode = ?1 AND base = ?2 ORDER BY num_uniques DESC LIMIT ?3";
-        rows(&self.db, query, params![mode.name(), base.get(), MOST_FINDS], |row| {
+        rows(&self.db, query, params![mode.public().name(), base.get(), MOST_FINDS], |row| {
             let find = read_find(row)?;
             Ok(CreditedFind { username: self.shown_name(find.username)?, ..find })
         })

@@ -1,8 +1,7 @@
 //! Taking results in.
 
 use anyhow::Result;
-use lendwatt_nice::Mode;
-use lendwatt_nice::wire::Claimed;
+
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
@@ -11,9 +10,10 @@ use super::super::names;
 use super::super::rules::Confirm;
 use super::super::rules::reputation::ONE_IN;
 use super::super::rules::verdict::Sender;
+use super::super::stored_field::Spot;
 use super::members::Member;
 use super::verdicts::Cause;
-use super::{News, Store, StoredField, execute, exists, first_row, json, leaders, value};
+use super::{FieldMode, News, Store, StoredField, execute, exists, first_row, json, leaders, value};
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
@@ -21,6 +21,8 @@ pub struct Entry {
     pub sender: Sender,
     pub version: String,
     pub answer: Answer,
+    #[serde(default)]
+    pub spot: Option<Spot>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -40,14 +42,14 @@ pub enum Recorded {
 
 impl Store {
     /// A claim stays good after it has expired, since late work is still work, and after a restore has lost it.
-    pub fn claimed_field(&self, claim: i64, stated: Option<&Claimed>) -> Result<Option<StoredField>> {
+    pub fn claimed_field(&self, claim: i64, stated: Option<StoredField>) -> Result<Option<StoredField>> {
         if let Some(id) = value(&self.db, "SELECT field_id FROM claims WHERE id = ?1", [claim])? {
             return self.field(id).map(Some);
         }
         if let Some(field) = self.field_in_journal(claim)? {
             return Ok(Some(field));
         }
-        match stated.and_then(StoredField::stated) {
+        match stated {
             Some(field) if self.may_have_been_lost(claim, &field)? => Ok(Some(field)),
             _ => Ok(None),
         }
@@ -55,14 +57,17 @@ impl Store {
 
     /// The client's word is taken only for a claim that an earlier run on this database could have made.
     fn may_have_been_lost(&self, claim: i64, field: &StoredField) -> Result<bool> {
-        let StoredField { mode, base, numbers } = field;
+        let StoredField { mode, base, range, .. } = field;
         let is_in_a_gap =
             claim < self.first_claim && exists(&self.db, "SELECT 1 FROM claims WHERE id < ?1", [claim])?;
-        let is_wanted = self.is_begun(*mode, *base)? || self.policy.bases(*mode).any(|it| it == *base);
+        let is_in_course = self.policy.bases(*mode).any(|it| it == *base) && self.has_fields(*mode, *base)?;
+        let is_wanted = is_in_course || self.is_begun(*mode, *base)?;
         let query = "SELECT 1 FROM fields WHERE mode = ?1 AND base = ?2 AND start = ?3 AND is_searched";
-        let is_searched =
-            exists(&self.db, query, params![mode.name(), base.get(), numbers.start.to_string()])?;
-        Ok(is_in_a_gap && is_wanted && !is_searched && field.size() <= self.policy.field_size(*mode).into())
+        let is_searched = exists(&self.db, query, params![mode.name(), base.get(), range.start.to_string()])?;
+        Ok(is_in_a_gap
+            && is_wanted
+            && !is_searched
+            && field.size() <= field.new_size(self.policy, f64::MAX).into())
     }
 
     /// Keeps a claim's first result. `field` is what [`Self::claimed_field`] gave.
@@ -119,15 +124,22 @@ impl Store {
         first_row(&self.db, "SELECT * FROM submissions WHERE claim_id = ?1", [claim], read_answer)
     }
 
+    /// The id of a claim's result, and whether that was its field's first.
+    pub fn place_of_result(&self, claim: i64) -> Result<Option<(i64, bool)>> {
+        let query = "SELECT id, id = (SELECT min(id) FROM submissions WHERE field_id = own.field_id)
+            FROM submissions AS own WHERE claim_id = ?1";
+        first_row(&self.db, query, [claim], |row| Ok(row.try_into()?))
+    }
+
     pub(super) fn add(&mut self, entry: &Entry, now: i64) -> Result<()> {
-        let Entry { claim, sender, version, answer } = entry;
+        let Entry { claim, sender, version, answer, spot } = entry;
         let query = "SELECT field_id FROM claims WHERE id = ?1";
         let id: i64 = self.db.prepare_cached(query)?.query_one([claim], |row| row.get(0))?;
         let field = self.field(id)?;
         let insert =
             "INSERT INTO submissions (claim_id, field_id, username, client_version, contributor, origin, run,
-                bins, numbers, witnesses, submitted_at)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)";
+                bins, numbers, witnesses, submitted_at, midout, spot)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)";
         let values = params![
             claim,
             id,
@@ -139,7 +151,9 @@ impl Store {
             serde_json::to_string(&answer.bins)?,
             serde_json::to_string(&answer.numbers)?,
             answer.witnesses.as_ref().map(serde_json::to_string).transpose()?,
-            now
+            now,
+            answer.midout.as_ref().map(serde_json::to_string).transpose()?,
+            spot.as_ref().map(serde_json::to_string).transpose()?
         ];
         execute(&self.db, insert, values)?;
         self.close_in_journal(*claim)?;
@@ -153,7 +167,12 @@ impl Store {
         self.announce_finished_bases()
     }
 
-    fn note_result(&mut self, Entry { sender, answer, .. }: &Entry, mode: Mode, now: i64) -> Result<Member> {
+    fn note_result(
+        &mut self,
+        Entry { sender, answer, .. }: &Entry,
+        mode: FieldMode,
+        now: i64,
+    ) -> Result<Member> {
         let mut member =
             self.member(sender.contributor)?.unwrap_or(Member::new(sender.contributor, sender.party()));
         member.username = Some(sender.username.clone());
@@ -161,7 +180,7 @@ impl Store {
         if sender.origin.is_some() {
             member.served_at = now;
         }
-        if mode == Mode::NiceOnly {
+        if mode == FieldMode::NiceOnly {
             if member.sends_tally && !answer.has_tally() && self.policy.confirm != Confirm::None {
                 self.news.push(News::Trouble(format!(
                     "No tally comes with the nice-only results of {}, so they finish no field. --confirm none trusts them.",
@@ -186,10 +205,17 @@ impl Store {
         })
     }
 
-    fn keep_finds(&mut self, field: &StoredField, answer: &Answer, username: &str, now: i64) -> Result<()> {
+    pub(super) fn keep_finds(
+        &mut self,
+        field: &StoredField,
+        answer: &Answer,
+        username: &str,
+        now: i64,
+    ) -> Result<()> {
         let StoredField { mode, base, .. } = field;
         for find in &answer.numbers {
-            let values = params![mode.name(), base.get(), find.number, find.num_uniques, username, now];
+            let values =
+                params![mode.public().name(), base.get(), find.number, find.num_uniques, username, now];
             if execute(&self.db, "INSERT OR IGNORE INTO finds VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values)? > 0 {
                 self.news.push(News::of_find(*base, find, username));
             }
@@ -203,5 +229,6 @@ pub fn read_answer(row: &Row) -> Result<Answer> {
         bins: json(row, "bins")?,
         numbers: json(row, "numbers")?,
         witnesses: json(row, "witnesses")?,
+        midout: json(row, "midout")?,
     })
 }

@@ -4,22 +4,28 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use lendwatt_nice::wire::{Claimed, Contributor, Witnesses};
+use lendwatt_nice::midout::{Counts, Shape};
+use lendwatt_nice::wire::{Contributor, Witnesses};
 use lendwatt_nice::{Span, Tally, reference};
 
 use super::super::answer::Answer;
 use super::super::rules::Confirm;
+use super::super::stored_field::{MidoutTally, Spot};
 use super::*;
 
 /// A server's database, with each member known by a name.
 struct Group {
     store: Store,
-    mode: Mode,
+    mode: FieldMode,
     now: i64,
 }
 
 fn caller(name: &str) -> Caller {
-    Caller { secret: Some(Contributor(name.into())), address: "192.0.2.1".into() }
+    Caller {
+        secret: Some(Contributor(name.into())),
+        address: "192.0.2.1".into(),
+        rate: if name == "gpu" { 3e16 } else { 0.0 },
+    }
 }
 
 impl Group {
@@ -31,10 +37,11 @@ impl Group {
             stays: true,
             detailed_field_size: field_size,
             nice_only_field_size: field_size,
+            midout_field_size: None,
             confirm: Confirm::Sample,
             has_spare_thread: true,
         };
-        Self { store, mode: Mode::Detailed, now: 1000 }
+        Self { store, mode: FieldMode::Detailed, now: 1000 }
     }
 
     fn claim(&mut self, name: &str) -> Result<(i64, StoredField), NoField> {
@@ -42,7 +49,7 @@ impl Group {
     }
 
     fn numbers(&mut self, name: &str) -> Option<Range<u128>> {
-        self.claim(name).ok().map(|(_, field)| field.numbers)
+        self.claim(name).ok().map(|(_, field)| field.range)
     }
 
     fn send(
@@ -52,7 +59,13 @@ impl Group {
         answer: fn(&StoredField) -> Answer,
     ) -> Recorded {
         let sender = self.store.sender(&caller(name), name.into());
-        let entry = Entry { claim: *claim, sender, version: String::new(), answer: answer(field) };
+        let entry = Entry {
+            claim: *claim,
+            sender,
+            version: String::new(),
+            answer: answer(field),
+            spot: Some(Spot { part: 0, counts: Counts::default() }).filter(|_| field.layout.is_some()),
+        };
         let recorded = self.store.record(&entry, field, self.now).unwrap();
         self.do_chores();
         recorded
@@ -63,7 +76,7 @@ impl Group {
         let work_one = |_| {
             let claim = self.claim(name).unwrap();
             assert_eq!(self.send(name, &claim, answer), Recorded::Kept);
-            claim.1.numbers.start
+            claim.1.range.start
         };
         (0..fields).map(work_one).fold(0, |_, start| start)
     }
@@ -106,7 +119,7 @@ impl Group {
 }
 
 fn right(field: &StoredField) -> Answer {
-    Answer::new(reference::search(&Span::new(field.base, field.numbers.start, field.size()).unwrap()), None)
+    Answer::new(reference::search(&Span::new(field.base, field.range.start, field.size()).unwrap()), None)
 }
 
 fn wrong(field: &StoredField) -> Answer {
@@ -138,7 +151,7 @@ fn when_nothing_else_is_left_a_held_field_goes_out_again_and_that_wait_doubles()
 
 #[test]
 fn the_next_base_begins_while_a_last_field_is_held_and_that_field_is_not_forgotten() {
-    for (mode, next) in [(Mode::Detailed, 15), (Mode::NiceOnly, 17)] {
+    for (mode, next) in [(FieldMode::Detailed, 15), (FieldMode::NiceOnly, 17)] {
         let mut group = Group { mode, ..Group::new(14, 1 << 20) };
         group.store.policy.stays = false;
         let bases = [0, 0, 60].map(|seconds| {
@@ -254,7 +267,7 @@ fn members_leave_a_disagreement_to_the_spare_thread_for_five_minutes() {
 
 #[test]
 fn a_result_with_no_tally_earns_credit_and_finishes_its_field_only_if_everyone_is_trusted() {
-    let mut group = Group { mode: Mode::NiceOnly, ..Group::new(20, 60_000) };
+    let mut group = Group { mode: FieldMode::NiceOnly, ..Group::new(20, 60_000) };
     group.work("idle", 2, untallied);
     assert_eq!((group.numbers("idle"), group.count("totals WHERE fields = 2")), (None, 1));
     group.work("ada", 1, tallied);
@@ -315,10 +328,10 @@ fn a_member_is_active_from_their_claim_and_there_is_a_rate_only_while_someone_wo
 #[test]
 fn a_new_database_knows_no_claim_of_an_older_one() {
     let (old_claim, field) = Group::new(10, 1).claim("ada").unwrap();
-    let stated = Claimed { mode: field.mode, base: field.base, range_start: 47, range_end: 48 };
+
     let mut newer = Group::new(10, 1);
     newer.claim("ada").unwrap();
-    assert_eq!(newer.store.claimed_field(old_claim, Some(&stated)).unwrap(), None);
+    assert_eq!(newer.store.claimed_field(old_claim, Some(field)).unwrap(), None);
 }
 
 /// `./x bench penalty` times the same with a million.
@@ -354,6 +367,68 @@ fn many_results_add_no_step_to_a_request_or_to_a_batch_of_a_penalty() {
     let few = steps_after(500);
     let many = steps_after(100_000);
     assert!(few > 0 && many.abs_diff(few) < few / 10, "{few} and {many}");
+}
+
+fn counted(_: &StoredField) -> Answer {
+    let midout = Some(MidoutTally { shape: Shape::new(4, 10), survivors: 0, checked: 0 });
+    Answer { midout, ..Answer::new(Tally::default(), None) }
+}
+
+#[test]
+fn a_midout_field_suits_its_claimant_and_a_slow_one_is_spared_a_quick_ones() {
+    let mut group = Group { mode: FieldMode::Midout, ..Group::new(64, 1000) };
+    group.work("gpu", 1, counted);
+    assert_eq!(["ada", "gpu"].map(|name| group.numbers(name)), [Some(2048..2049), Some(2049..4097)]);
+    group.now += 3600;
+    assert_eq!(["ada", "ada"].map(|name| group.numbers(name)), [Some(2048..2049), Some(4097..4098)]);
+
+    let mut group = Group { mode: FieldMode::Midout, ..Group::new(50, 1000) };
+    assert_eq!(group.claim("ada"), Err(NoField::OnlyConsecutive));
+}
+
+#[test]
+fn one_part_passes_a_midout_result_or_shows_it_wrong() {
+    let mut group = Group { mode: FieldMode::Midout, ..Group::new(64, 1000) };
+    group.work("gpu", 3, counted);
+    for survivors in [0, 1] {
+        let (id, _) = group.store.take_own_check(group.now).unwrap().unwrap();
+        let (result, _) = group.store.spot_to_check(id).unwrap().unwrap();
+        let counts = Counts { survivors, ..Counts::default() };
+        group
+            .store
+            .record_spot_check(result, counts, &Answer::new(Tally::default(), None), group.now)
+            .unwrap();
+        group.do_chores();
+    }
+    assert_eq!(group.standings(), ["repeated", "wrong", "void"]);
+    assert_eq!(
+        (group.numbers("gpu"), group.progress().searched),
+        (Some(2048..4096), (1u64 << 56).to_string())
+    );
+}
+
+#[test]
+fn a_base_is_finished_by_one_whole_cover_and_never_by_parts_of_two() {
+    let mut group = Group { mode: FieldMode::NiceOnly, ..Group::new(58, 10u64.pow(18)) };
+    group.store.policy.midout_field_size = Some(10u64.pow(19));
+    group.store.policy.confirm = Confirm::None;
+    group.work("older client", 20, tallied);
+    group.mode = FieldMode::Midout;
+    group.work("ada", 9, counted);
+    assert!(!group.progress().finished);
+    group.work("ada", 1, counted);
+
+    let progress = group.progress();
+    let mut exported = 0;
+    let add = |record: FieldRecord| {
+        exported += record.result.result.field.size.parse::<u128>()?;
+        Ok(())
+    };
+    group.store.for_each_field(add).unwrap();
+    assert!(progress.finished && progress.searched == progress.size && exported.to_string() == progress.size);
+    assert_eq!(group.count("totals WHERE mode = 'niceonly'"), 2);
+    group.mode = FieldMode::NiceOnly;
+    assert_eq!(group.claim("older client"), Err(NoField::Finished(progress.base)));
 }
 
 #[test]

@@ -62,8 +62,8 @@ pub fn forget_addresses_in(backup: &Connection) -> Result<()> {
 fn note_what_is_uncut(db: &Connection) -> Result<()> {
     let newest = "SELECT * FROM fields WHERE id IN (SELECT max(id) FROM fields GROUP BY mode, base)";
     for field in rows(db, newest, [], read_field)? {
-        let rest = field.numbers.end..field.base.range().end;
-        fields::note_uncut(db, &StoredField { numbers: rest, ..field })?;
+        let rest = field.range.end..field.base.range().end;
+        fields::note_uncut(db, &StoredField { range: rest, ..field })?;
     }
     Ok(())
 }

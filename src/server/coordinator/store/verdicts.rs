@@ -18,8 +18,8 @@ pub enum Cause {
     NewSearch {
         is_drawn: bool,
     },
-    /// One of its results has been voided.
-    Loss,
+    /// One of its results has been voided, or checked in part.
+    Change,
     /// It is to be searched again.
     Draw,
     /// The rules may have changed.
@@ -81,6 +81,7 @@ impl Store {
                 sender,
                 standing: read_word(row, "standing")?,
                 answer: read_answer(row)?,
+                is_spot_right: row.get("is_spot_right")?,
             })
         })
     }
@@ -94,7 +95,7 @@ impl Store {
         let was_drawn = check.as_ref().is_some_and(|check| check.is_drawn);
         let is_drawn = match cause {
             Cause::NewSearch { is_drawn } => was_drawn || is_drawn,
-            Cause::Loss => was_drawn,
+            Cause::Change => was_drawn,
             Cause::Draw => true,
             Cause::Review => was_drawn && self.policy.confirm != Confirm::None,
         };
@@ -137,7 +138,7 @@ impl Store {
                 .push(News::of_dispute(&state.field, standing.iter().map(|vote| &*vote.sender.username)));
         }
         let since = check.as_ref().filter(|it| it.queue.need == need).map_or(now, |it| it.since);
-        let wanted = check_for(need, &standing, &wrong, is_drawn, since);
+        let wanted = check_for(&state.field, need, &standing, &wrong, is_drawn, since);
         // Otherwise whoever holds it keeps it.
         if is_new_search || check.is_none_or(|it| it.queue != wanted.queue || it.is_drawn != wanted.is_drawn)
         {
@@ -230,7 +231,14 @@ impl Store {
 }
 
 /// A field that needs a check has a result that stands.
-fn check_for(need: Need, standing: &[&Vote], wrong: &[&Vote], is_drawn: bool, since: i64) -> Check {
+fn check_for(
+    field: &StoredField,
+    need: Need,
+    standing: &[&Vote],
+    wrong: &[&Vote],
+    is_drawn: bool,
+    since: i64,
+) -> Check {
     let (tallied, untallied): (Vec<&Vote>, Vec<&Vote>) =
         standing.iter().partition(|vote| vote.answer.has_tally());
     let parties = |votes: &[&Vote]| {
@@ -238,12 +246,14 @@ fn check_for(need: Need, standing: &[&Vote], wrong: &[&Vote], is_drawn: bool, si
         parties.sort_unstable();
         parties
     };
+    let bulk = if field.layout.is_some() { 1 << field.count().max(1).ilog2() } else { 0 };
     Check {
         queue: Queue {
             need,
             tallied: parties(&tallied),
             untallied: parties(&untallied),
             wrong: parties(wrong),
+            bulk,
         },
         contributor: tallied.first().unwrap_or(&standing[0]).sender.contributor,
         // Whichever result outlasts a dispute has yet to be confirmed. One with no tally needs no drawing.

@@ -111,3 +111,15 @@ CREATE INDEX withheld_by_name ON withheld_results (username);
 
 -- Changes to many results, which are made a few at a time. JSON: see chores.rs.
 CREATE TABLE chores (id INTEGER PRIMARY KEY, chore TEXT NOT NULL) STRICT;
+
+-- mode is also 'midout', but in totals and finds. The start and size of such a field count its coordinate's steps.
+ALTER TABLE fields ADD COLUMN coordinate TEXT;
+ALTER TABLE uncut ADD COLUMN coordinate TEXT;
+-- JSON: see MidoutTally and Spot in stored_field/midout.rs.
+ALTER TABLE submissions ADD COLUMN midout TEXT;
+ALTER TABLE submissions ADD COLUMN spot TEXT;
+-- Null until the server has searched that part.
+ALTER TABLE submissions ADD COLUMN is_spot_right INTEGER;
+-- An earlier release began it, so it gets no mid-out fields.
+ALTER TABLE bases ADD COLUMN stays_consecutive INTEGER NOT NULL DEFAULT 0;
+UPDATE bases SET stays_consecutive = mode = 'niceonly';

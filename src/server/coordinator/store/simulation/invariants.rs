@@ -22,6 +22,7 @@ impl World {
     pub(super) fn check_refusal(&mut self, index: usize, why: NoField) {
         match why {
             NoField::Banned => self.note("banned"),
+            NoField::OnlyConsecutive => unreachable!("no one asks for mid-out"),
             NoField::Slowed(_) => {
                 assert!(self.members[index].conduct != Conduct::Honest || self.can_outvote());
                 self.note("slowed");
@@ -161,7 +162,7 @@ impl World {
                 );
             }
             let has_cheat = self.members.iter().any(|it| matches!(it.conduct, Conduct::Lazy));
-            let may_lack_69 = has_cheat && (self.has_trusted_everyone || self.mode == Mode::Detailed);
+            let may_lack_69 = has_cheat && (self.has_trusted_everyone || self.mode == FieldMode::Detailed);
             if progress.finished && progress.base.get() == 10 && !may_lack_69 {
                 assert_eq!(progress.best[0].number, "69");
             }

@@ -55,19 +55,19 @@ pub fn truth(field: &StoredField) -> Answer {
     thread_local!(static UNIQUES: RefCell<HashMap<u128, u32>> = RefCell::default());
     let mut tally = Tally::empty(field.base);
     let cutoff =
-        if field.mode == Mode::Detailed { field.base.near_miss_cutoff() } else { field.base.get() - 1 };
-    for number in field.numbers.clone() {
+        if field.mode == FieldMode::Detailed { field.base.near_miss_cutoff() } else { field.base.get() - 1 };
+    for number in field.range.clone() {
         let num_uniques = UNIQUES.with_borrow_mut(|known| {
             *known.entry(number).or_insert_with(|| reference::num_uniques(field.base, number))
         });
         tally.bins[num_uniques as usize - 1] += 1;
         tally.listed.extend((num_uniques > cutoff).then_some(Find { number, num_uniques }));
     }
-    if field.mode == Mode::Detailed {
+    if field.mode == FieldMode::Detailed {
         return Answer::new(tally, None);
     }
     let witnesses =
-        Witnesses { definition: 1, count: field.size() as u64, checksum: field.numbers.start as u32 };
+        Witnesses { definition: 1, count: field.size() as u64, checksum: field.range.start as u32 };
     Answer::new(Tally { bins: Vec::new(), ..tally }, Some(witnesses))
 }
 
@@ -100,7 +100,7 @@ impl Member {
     pub fn caller(&self) -> Caller {
         let secret =
             (self.keeps_secret && self.has_claimed).then(|| Contributor(format!("{:032x}", self.id)));
-        Caller { secret, address: format!("192.0.2.{}", self.id / 2) }
+        Caller { secret, address: format!("192.0.2.{}", self.id / 2), rate: 0.0 }
     }
 
     pub fn lose_claim(&mut self) {
@@ -164,13 +164,15 @@ impl World {
         let InHand { claim, field, name, answer, may_be_lost, is_in_journal } = &in_hand;
         let (member, store) = (&self.members[index], &mut self.server.store);
         let stated = Claimed {
-            mode: field.mode,
+            mode: field.mode.public(),
             base: field.base,
-            range_start: field.numbers.start,
-            range_end: field.numbers.end,
+            range_start: field.range.start,
+            range_end: field.range.end,
         };
         let was_lost = !exists(&store.db, "SELECT 1 FROM claims WHERE id = ?1", [claim]).unwrap();
-        let Some(found) = store.claimed_field(*claim, (!member.is_older_client).then_some(&stated)).unwrap()
+        let Some(found) = store
+            .claimed_field(*claim, StoredField::stated(&stated).filter(|_| !member.is_older_client))
+            .unwrap()
         else {
             assert!(*may_be_lost && !is_in_journal, "claim {claim} is unknown");
             return self.note("refused after the loss of a folder");
@@ -178,7 +180,8 @@ impl World {
         assert_eq!(found, *field, "claim {claim} stands for another field");
 
         let sender = store.sender(&member.caller(), name.clone());
-        let entry = Entry { claim: *claim, sender, version: index.to_string(), answer: answer.clone() };
+        let entry =
+            Entry { claim: *claim, sender, version: index.to_string(), answer: answer.clone(), spot: None };
         let recorded = store.record(&entry, &found, self.now).unwrap();
         self.finds.extend(answer.numbers.iter().map(|find| find.number.clone()));
         self.progressed_at = self.now;

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use lendwatt_nice::{Base, Mode};
+use lendwatt_nice::Base;
 use rusqlite::types::Value;
 
 use super::super::rules::{Confirm, Policy};
@@ -26,7 +26,7 @@ const STUCK_AFTER: i64 = 2 * 3600;
 struct World {
     random: Rng,
     now: i64,
-    mode: Mode,
+    mode: FieldMode,
     server: Server,
     members: Vec<Member>,
     /// What the spare thread is searching, and when it will be done.
@@ -55,6 +55,7 @@ fn any_policy(random: &mut Rng) -> Policy {
         stays: random.bool(),
         detailed_field_size: size,
         nice_only_field_size: size,
+        midout_field_size: None,
         confirm: random.choice([Confirm::None, Confirm::Sample, Confirm::Sample, Confirm::All]).unwrap(),
         has_spare_thread: random.bool(),
     }
@@ -78,7 +79,7 @@ impl World {
         }
         Self {
             now,
-            mode: random.choice([Mode::Detailed, Mode::NiceOnly]).unwrap(),
+            mode: random.choice([FieldMode::Detailed, FieldMode::NiceOnly]).unwrap(),
             server: Server::new(template, policy, random.fork()),
             members,
             own_search: None,

@@ -1,23 +1,28 @@
 //! The routes of the public server's API that the search needs, and three to read the results.
 
+mod midout;
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use anyhow::Context;
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use lendwatt_engine::Work;
 use lendwatt_input::MAX_NAME_CHARS;
+use lendwatt_nice::midout::wire as midout_wire;
 use lendwatt_nice::progress::BaseProgress;
 use lendwatt_nice::wire::{self, Claim, Contributor, Submission, Validation};
-use lendwatt_nice::{Base, Mode, Span};
+use lendwatt_nice::{Base, Span};
 use percent_encoding::percent_decode;
 use serde::Deserialize;
 
 use super::health::Health;
 use super::open_claims::OpenClaims;
 use super::store::{Caller, Entry, Leader, NoField, Ranking, Recorded, Store, StoredResult};
+use super::stored_field::{FieldMode, StoredField};
 use super::{DatabaseThread, names, now, sample};
 use crate::body::{self, Body};
 use crate::error::Refusal;
@@ -54,10 +59,12 @@ pub fn routes(database: DatabaseThread, first_base: Base, max_open_claims: u32) 
             .head(async || ())
     };
     Ok(Router::new()
-        .route("/claim/detailed", claims_of(Mode::Detailed))
-        .route("/claim/niceonly", claims_of(Mode::NiceOnly))
+        .route("/claim/detailed", claims_of(FieldMode::Detailed))
+        .route("/claim/niceonly", claims_of(FieldMode::NiceOnly))
         .route("/claim/validate", get(async |State(shared): Shared| Json(shared.validation.clone())))
         .route("/submit", post(submit).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
+        .route(midout_wire::CLAIM_ROUTE, get(midout::claim).head(async || ()))
+        .route(midout_wire::SUBMIT_ROUTE, post(midout::submit).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
         .route("/results", get(results))
         .route("/leaderboard", get(leaderboard))
         .route("/progress", get(progress))
@@ -77,22 +84,54 @@ async fn claim(
     Extension(address): Extension<Address>,
     Query(query): Query<ClaimQuery>,
     headers: HeaderMap,
-    mode: Mode,
+    mode: FieldMode,
 ) -> Result<Json<Claim>, Refusal> {
-    let caller = Caller { secret: secret_in(&headers)?.or(query.contributor), address: address.to_string() };
-    let name = name_in(&headers);
-    let secret = caller.secret.clone().map_or_else(new_contributor, Ok)?;
-    let coordinator = shared.clone();
-    let hand_out = move |store: &mut Store| {
-        let now = now();
-        lock(&coordinator.open_claims).check_room(address, now)?;
-        let (id, field) = store.claim(mode, &caller, name, now)?.map_err(explain)?;
-        lock(&coordinator.open_claims).open(id, address, now);
-        Ok((id, field))
-    };
-    let (id, field) = shared.write(hand_out).await?;
-    let claim = Claim::of_numbers(id.unsigned_abs().into(), field.base, field.numbers);
-    Ok(Json(Claim { contributor: Some(secret), ..claim }))
+    let grant = shared.hand_out(mode, address, &headers, query.contributor).await?;
+    let Grant { claim, field, secret } = grant.context("a base has no consecutive fields")?;
+    Ok(Json(Claim { contributor: Some(secret), ..Claim::of_numbers(claim, field.base, field.range) }))
+}
+
+struct Grant {
+    claim: u128,
+    field: StoredField,
+    /// The caller's own, or else a new one.
+    secret: Contributor,
+}
+
+impl Coordinator {
+    /// `None` if the base in hand has no fields of this mode.
+    async fn hand_out(
+        self: &Arc<Self>,
+        mode: FieldMode,
+        address: Address,
+        headers: &HeaderMap,
+        secret_in_query: Option<Contributor>,
+    ) -> Result<Option<Grant>, Refusal> {
+        let caller = Caller {
+            secret: secret_in(headers)?.or(secret_in_query),
+            address: address.to_string(),
+            rate: rate_in(headers).unwrap_or(0.0),
+        };
+        let name = name_in(headers);
+        let secret = caller.secret.clone().map_or_else(new_contributor, Ok)?;
+        let coordinator = self.clone();
+        self.write(move |store| {
+            let now = now();
+            lock(&coordinator.open_claims).check_room(address, now)?;
+            let (id, field) = match store.claim(mode, &caller, name, now)? {
+                Ok(claim) => claim,
+                Err(why) => return explain(why).map_or(Ok(None), Err),
+            };
+            lock(&coordinator.open_claims).open(id, address, now);
+            Ok(Some(Grant { claim: id.unsigned_abs().into(), field, secret }))
+        })
+        .await
+    }
+}
+
+fn rate_in(headers: &HeaderMap) -> Option<f64> {
+    let rate: u128 = headers.get(midout_wire::RATE_HEADER)?.to_str().ok()?.parse().ok()?;
+    Some(rate as f64)
 }
 
 fn secret_in(headers: &HeaderMap) -> Result<Option<Contributor>, Refusal> {
@@ -114,8 +153,9 @@ fn new_contributor() -> anyhow::Result<Contributor> {
     Ok(Contributor(const_hex::encode(bytes)))
 }
 
-fn explain(why: NoField) -> Refusal {
-    match why {
+fn explain(why: NoField) -> Option<Refusal> {
+    Some(match why {
+        NoField::OnlyConsecutive => return None,
         NoField::Held(base) => {
             let why = format!("Every field that is left of base {base} is claimed, or is being checked.");
             Refusal::unavailable(why, RETRY_WITH_NO_WORK).because("held")
@@ -127,7 +167,7 @@ fn explain(why: NoField) -> Refusal {
             Refusal::new(StatusCode::FORBIDDEN, "The organiser has banned this name.").because(wire::BANNED)
         }
         NoField::Slowed(seconds) => slow_down(seconds),
-    }
+    })
 }
 
 fn slow_down(seconds: i64) -> Refusal {
@@ -141,14 +181,20 @@ async fn submit(
     body: Body,
 ) -> Result<Json<&'static str>, Refusal> {
     let mut submission: Submission = body::read(body, "a submission")?;
-    submission.username =
-        names::read(&submission.username).map_err(|why| refuse(format!("as to its name, {why}")))?;
-    if submission.client_version.chars().count() > MAX_NAME_CHARS {
-        return Err(refuse(format!("a version may have at most {MAX_NAME_CHARS} characters")));
-    }
+    read_sender(&mut submission.username, &mut submission.client_version)?;
     let claim = shared.write(move |store| accept(store, submission, address)).await?;
     lock(&shared.open_claims).close(claim);
     Ok(Json("OK"))
+}
+
+/// Puts a submission's name and version in the form in which they are kept.
+fn read_sender(username: &mut String, version: &mut String) -> Result<(), Refusal> {
+    *username = names::read(username).map_err(|why| refuse(format!("as to its name, {why}")))?;
+    if version.chars().count() > MAX_NAME_CHARS {
+        return Err(refuse(format!("a version may have at most {MAX_NAME_CHARS} characters")));
+    }
+    *version = names::plain(version);
+    Ok(())
 }
 
 fn refuse(why: impl std::fmt::Display) -> Refusal {
@@ -160,20 +206,27 @@ fn accept(store: &mut Store, submission: Submission, address: Address) -> Result
     let Submission { claim_id, username, .. } = &submission;
     let unknown = || Refusal::new(StatusCode::BAD_REQUEST, format!("There is no claim {claim_id}."));
     let claim = i64::try_from(*claim_id).map_err(|_| unknown())?;
-    let field = store.claimed_field(claim, submission.claimed.as_ref())?.ok_or_else(unknown)?;
+    let field = store
+        .claimed_field(claim, submission.claimed.as_ref().and_then(StoredField::stated))?
+        .ok_or_else(unknown)?;
 
     let answer = field.verify(&submission).map_err(refuse)?;
-    if field.mode == Mode::Detailed && sample::is_absurd(&field, &answer.bins, &mut store.random) {
+    if field.mode == FieldMode::Detailed && sample::is_absurd(&field, &answer.bins, &mut store.random) {
         tracing::warn!("Refused: a histogram from {username} that cannot be that of {field}.");
         return Err(refuse(
             "its histogram does not fit a sample of the field that the server has worked out",
         ));
     }
-    let caller = Caller { secret: submission.contributor.clone(), address: address.to_string() };
+    let caller = Caller { secret: submission.contributor.clone(), address: address.to_string(), rate: 0.0 };
     let sender = store.sender(&caller, username.clone());
-    let entry = Entry { claim, sender, version: names::plain(&submission.client_version), answer };
-    match store.record(&entry, &field, now())? {
-        Recorded::Kept => Ok(claim),
+    let entry = Entry { claim, sender, version: submission.client_version.clone(), answer, spot: None };
+    refusal_for(store.record(&entry, &field, now())?, unknown)?;
+    Ok(claim)
+}
+
+fn refusal_for(recorded: Recorded, unknown: impl FnOnce() -> Refusal) -> Result<(), Refusal> {
+    match recorded {
+        Recorded::Kept => Ok(()),
         Recorded::Different => Err(refuse("this claim already has a different one")),
         Recorded::NotTheirs => Err(refuse("this claim is another contributor's")),
         Recorded::Banned => Err(refuse("the organiser has banned this name").because(wire::BANNED)),
