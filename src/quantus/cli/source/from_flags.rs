@@ -8,6 +8,7 @@ use super::flags::TLS;
 use super::layer::{Layer, unclear_token};
 use super::places::{self, Place, are_alike};
 use super::server::Server;
+use super::server_url::Protocol;
 
 /// The servers of one option, and what stands between it and the next. The first has no servers.
 #[derive(Default)]
@@ -17,8 +18,8 @@ struct Stretch {
     tokens: Vec<Given<Secret>>,
 }
 
-/// `has_token` says whether any layer has one for a node, which then takes no login.
-pub fn read(entries: Vec<Entry>, has_token: bool) -> Result<Layer, Refusal> {
+/// `has_login` says whether any layer has a user. `has_token` says whether any has a token, so that a node takes no login.
+pub fn read(entries: Vec<Entry>, has_login: bool, has_token: bool) -> Result<Layer, Refusal> {
     let mut layer = Layer::default();
     for entry in &entries {
         layer.note(entry);
@@ -26,11 +27,14 @@ pub fn read(entries: Vec<Entry>, has_token: bool) -> Result<Layer, Refusal> {
     let had_tls = entries.iter().any(|entry| matches!(entry, Entry::Tls(true)));
     let mut stretches = stretches(with_last_node(entries)?);
 
+    if has_swapped_roles(&stretches) {
+        return Err(unclear_token());
+    }
     give_logins(&mut stretches, has_token, &mut layer)?;
     let unplaced = give_placed_tokens(&mut stretches, layer.has_one_login)?;
     layer.servers = stretches.into_iter().flat_map(|stretch| stretch.servers).collect();
     if let Some(token) = unplaced {
-        layer.give_token(token)?;
+        layer.give_token(token, has_login)?;
     }
     if had_tls && layer.tls == Some(false) && layer.servers.len() > 1 {
         let why = "it is both on and off, and holds for every pool. Write stratum+tls:// before those that take TLS";
@@ -70,6 +74,18 @@ fn stretches(entries: Vec<Entry>) -> Vec<Stretch> {
         }
     }
     stretches
+}
+
+/// As in `-o quic://A --auth-token T --node-addr B -u USER`, where by their places A is the node and B a pool.
+fn has_swapped_roles(stretches: &[Stretch]) -> bool {
+    let has_token_for_pool = stretches.iter().any(|Stretch { servers, logins, tokens }| {
+        let speaks_quic = servers.iter().any(|server| server.url.protocol == Protocol::Quic);
+        speaks_quic && !tokens.is_empty() && logins.users.is_empty()
+    });
+    let has_user_for_node = stretches.iter().any(|Stretch { servers, logins, tokens }| {
+        servers.iter().any(|server| server.url.is_node()) && !logins.users.is_empty() && tokens.is_empty()
+    });
+    has_token_for_pool && has_user_for_node
 }
 
 /// What no pool here can take is left loose in the layer.

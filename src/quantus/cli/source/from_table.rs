@@ -55,7 +55,7 @@ pub fn read(table: &Table, has_login: bool) -> Result<Layer, Refusal> {
         layer.servers.extend(row.into_servers()?);
     }
     if let Some(token) = first.token.filter(|_| !lists_tokens) {
-        layer.give_token(token)?;
+        layer.give_token(token, has_login)?;
     }
     Ok(layer)
 }

@@ -55,11 +55,16 @@ impl Layer {
         self.servers.iter().any(|server| server.url.is_node())
     }
 
+    /// Whether it has given a token to a server that may be a pool, while the `other` layer's node has none.
+    pub fn may_hold_token_of(&self, other: &Self) -> bool {
+        let lacks_token = other.servers.iter().any(|it| it.url.is_node() && it.login.token.is_none());
+        lacks_token && self.servers.iter().any(|server| server.login.token.is_some())
+    }
+
     /// Gives out a token whose place says nothing, once the users have been given. It is the node's, or else that of
-    /// the one QUIC server that needs it.
-    pub fn give_token(&mut self, token: Given<Secret>) -> Result<(), Refusal> {
+    /// the one QUIC server that needs it. With a user in any layer, as `has_login` says, a QUIC server may be a pool.
+    pub fn give_token(&mut self, token: Given<Secret>, has_login: bool) -> Result<(), Refusal> {
         let has_node = self.has_node();
-        let has_users = self.first_user().is_some();
         // A login for all the pools leaves a QUIC server free to be a node, as long as another pool takes that login.
         let is_user_common = self.has_one_login && self.servers.iter().any(|it| !it.url.speaks_quic());
         if !self.servers.iter().any(|server| server.url.speaks_quic()) {
@@ -71,7 +76,7 @@ impl Layer {
             false => server.url.speaks_quic() && (server.login.user.is_none() || is_user_common),
         };
         let takers = Vec::from_iter(self.servers.iter_mut().filter(can_take));
-        if has_users && takers.len() != 1 {
+        if has_login && takers.len() != 1 {
             return Err(unclear_token());
         }
         for server in takers {

@@ -16,7 +16,7 @@ pub fn merge(flags: &[Flag], variables: &Table, file: &Table) -> Result<Layer, R
     let has_token = TOKENS.into_iter().any(is_above_file);
 
     let entries = flags.iter().filter_map(|flag| Entry::parse(&flag.key, &flag.text, has_login).transpose());
-    let flags = from_flags::read(entries.collect::<Result<_, _>>()?, has_token)?;
+    let flags = from_flags::read(entries.collect::<Result<_, _>>()?, has_login, has_token)?;
     let variables = from_table::read(&variables, has_login)?;
     let file = match flags.names_a_source() || variables.names_a_source() {
         true => from_table::read(&without_source(file), has_login)?,
@@ -39,7 +39,8 @@ fn not_overridden(variables: &Table, flags: &[Flag]) -> Table {
         Vec::from_iter(keys.iter().filter_map(|key| variables.get(key)).flat_map(Value::filled))
     };
     let is_replaced = |keys: &[&str]| {
-        let (new, old) = (in_flags(keys), in_variables(keys));
+        let new = in_flags(keys);
+        let old = in_variables(keys);
         !new.is_empty() && !old.is_empty() && new != old
     };
     if !in_flags(&[PRACTICE]).is_empty() {
@@ -70,6 +71,9 @@ fn put_over(mut upper: Layer, mut lower: Layer) -> Result<Layer, Refusal> {
     give_secrets(&mut from_upper, &mut lower)?;
     let mut from_lower = std::mem::take(&mut lower.loose);
     give_secrets(&mut from_lower, &mut upper)?;
+    if upper.may_hold_token_of(&lower) || lower.may_hold_token_of(&upper) {
+        return Err(unclear_token());
+    }
     if from_upper.user.is_some() {
         for server in &mut lower.servers {
             server.login.user = from_upper.user.clone();

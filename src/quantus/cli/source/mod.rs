@@ -157,6 +157,7 @@ fn completed(layer: &Layer) -> Result<Vec<Server>, Refusal> {
             server.login.user = layer.first_user().cloned();
         }
         server.keep_own_user()?;
+        server.check_payee()?;
     }
     let first_user = servers.iter().find_map(Server::payee).map(String::from);
     for server in &mut servers {

@@ -1,6 +1,6 @@
 //! A server, with all that is for it alone.
 
-use lendwatt_quantus::upstream::{Endpoint, Node, Pin, Pool, Proxy, Secret, Transport};
+use lendwatt_quantus::upstream::{Endpoint, Node, Pin, Pool, Proxy, Secret, Transport, clean_login};
 use lendwatt_settings::Refusal;
 
 use super::entry::{self, Given};
@@ -53,6 +53,14 @@ impl Server {
             self.joined = None;
         }
         self.login.user = Some(joined.part_of(user, USER)?.into());
+        Ok(())
+    }
+
+    /// A user is first checked part by part, since it may be joined. What is sent must pass as a whole.
+    pub fn check_payee(&self) -> Result<(), Refusal> {
+        if let Some(payee) = self.payee() {
+            clean_login(payee).map_err(|why| Refusal::new(USER, why))?;
+        }
         Ok(())
     }
 

@@ -94,6 +94,9 @@ fn a_token_is_for_the_node() {
         ("--node-addr n:2#PIN -o quic://p:1 -u ann --auth-token T", "quic n:2 T, quic p:1 ann"),
         ("-o a:1 --node-addr n:2#PIN --auth-token T -u ann -p pa", "tcp a:1 ann pa, quic n:2 T"),
         ("--node-addr p:1#PIN -u ann", "quic p:1 ann"),
+        ("-o quic://m:1 -o quic://n:2 --auth-token T", "quic m:1 T, quic n:2 T"),
+        ("-o quic://n:2 --auth-token T || user = 'ann'", "quic n:2 T"),
+        ("-o quic://n:2 --auth-token T -o quic://p:1 | USER=ann", "quic n:2 T, quic p:1 ann"),
         ("--auth-token T --tls-cert-sha256 PIN", "quic 127.0.0.1:9833 T"),
         (
             "|| url = ['quic://p:1', 'quic://n:2']; user = ['ann']; auth-token = 'T'",
@@ -133,6 +136,10 @@ fn other_miners_spellings_are_taken_and_a_repeated_option_has_its_last_value() {
         ("-o stratum+tcp://a:1 --tls -u ann", "tls a:1 ann x"),
         ("-o tcp://a:1 -u ann || tls = true", "tls a:1 ann x"),
     ]);
+    assert_eq!(
+        servers(&format!("-o a:1,b:2 -u {ADDRESS},{ADDRESS}.two")).unwrap(),
+        format!("tcp a:1 {ADDRESS} x, tcp b:2 {ADDRESS}.two x")
+    );
     assert_eq!(servers(&format!("-o a:1 -u '{ADDRESS}\u{200b}'")).unwrap(), format!("tcp a:1 {ADDRESS} x"));
 }
 
@@ -155,6 +162,16 @@ fn what_is_ambiguous_or_cannot_be_meant_is_refused_and_no_secret_is_quoted() {
         ("--auth-token SECRET -o quic://n:2 -u ann -o quic://p:1", "the token"),
         ("-o quic://p:1 -u ann | AUTH_TOKEN=SECRET", "the token"),
         ("-o quic://p:1 | AUTH_TOKEN=SECRET | user = 'ann'", "the token"),
+        ("-o quic://p:1 -o quic://n:2 --auth-token SECRET | USER=ann", "the token"),
+        ("-o quic://p:1 -o quic://n:2 --auth-token SECRET || user = 'ann'", "the token"),
+        ("-u ann | URL=quic://p:1,quic://n:2 AUTH_TOKEN=SECRET", "the token"),
+        ("-u ann || url = ['quic://p:1', 'quic://n:2']; auth-token = 'SECRET'", "the token"),
+        ("-o quic://p:1 --auth-token SECRET | NODE_ADDR=n:2#PIN USER=ann", "the token"),
+        ("--node-addr n:2#PIN -u ann | URL=quic://p:1 AUTH_TOKEN=SECRET", "the token"),
+        ("-o quic://n:2 --auth-token SECRET --node-addr p:1#PIN -u ann", "the token"),
+        (&format!("-o a:1 -u {ADDRESS},"), "wrong or missing character"),
+        (&format!("-o a:1 -u {ADDRESS}!rig"), "wrong or missing character"),
+        (&format!("-o a:1 -o b:2 | USER={ADDRESS},{ADDRESS}"), "wrong or missing character"),
         ("--node-addr m:1#PIN --auth-token SECRET --node-addr n:2#PIN", "the token"),
         ("--node-addr n:2#PIN | NODE_ADDR=m:1 AUTH_TOKEN=SECRET", "needs --auth-token"),
         ("-o a:1 --tls -o b:2 --tls off -u ann", "both on and off"),
