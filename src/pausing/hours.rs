@@ -61,8 +61,8 @@ fn stretch(text: &str) -> Result<[Time; 2], InputError> {
         // In `1-5pm` or `9am-5`, the bare hour is in the half of the day that makes the stretch shorter.
         (true, false) if end.has_half => vec![[start.am(), end.time], [start.pm(), end.time]],
         (false, true) if start.has_half => vec![[start.time, end.am()], [start.time, end.pm()]],
-        // `9-5` is an office's day to some, and 20 hours to others.
-        (true, true) if end.time < start.time => return Err(UNCLEAR),
+        // `9-5` or `09:00-5:00` is an office's day to some, and 20 hours to others. `8-8` is 12 hours, or 24.
+        (_, true) if end.time <= start.time && start.time.hour() <= 12 => return Err(UNCLEAR),
         _ => vec![[start.time, end.time]],
     };
     Ok(stretches.into_iter().min_by_key(length).expect("there is at least one"))
@@ -144,11 +144,12 @@ mod tests {
             ("9-noon", "09:00 to 12:00"),
             ("07:00-9pm", "07:00 to 21:00"),
             ("09:00-05:00", "09:00 to 05:00"),
+            ("0-6", "00:00 to 06:00"),
             ("1-5", "01:00 to 05:00"),
         ] {
             assert_eq!(text.parse::<Hours>().unwrap().to_string(), read, "{text}");
         }
-        for text in ["9-5", "9:00-5:30", "10-6", "12-1", "22-7, 8 to 4"] {
+        for text in ["9-5", "9:00-5:30", "10-6", "12-1", "8-8", "08:30-5:30", "22-7, 8 to 4"] {
             assert_eq!(text.parse::<Hours>(), Err(UNCLEAR), "{text}");
         }
     }
