@@ -20,7 +20,9 @@ use crate::pace::PaceControl;
 use crate::run_control::RunControl;
 use crate::{Counts, Presenter, RunOptions};
 
+const METRICS_HOST_KEY: &str = "metrics-host";
 const METRICS_PORT_KEY: &str = "metrics-port";
+const NO_METRICS_KEY: &str = "no-metrics";
 const NO_APP: &str = "the app that started this process has ended, or is of another release";
 
 /// Whether the app has started this process.
@@ -86,10 +88,16 @@ impl RunOptions {
                 Choice { kernel: Some(_), .. } if !choice.wants_gpus() => "kernel",
                 _ => "backend",
             };
+            // That fault's own words name a flag.
+            if (Choice { allow_software: true, ..choice.clone() }).check().is_ok() {
+                bail!(Refusal::new(key, "this needs a GPU, and would get only a software renderer"));
+            }
             bail!(Refusal::new(key, format!("this cannot be used here: {fault}")));
         }
+        let refusal = |why| Refusal::new(METRICS_HOST_KEY, format!("that address cannot be used: {why}"));
+        self.metrics.check_host().await.map_err(refusal)?;
         // Otherwise the port is held by the worker that this one would replace.
-        if changed_keys.iter().any(|key| key == METRICS_PORT_KEY) {
+        if changed_keys.iter().any(|key| key == METRICS_PORT_KEY || key == NO_METRICS_KEY) {
             let refusal = |why| Refusal::new(METRICS_PORT_KEY, format!("that port cannot be used: {why}"));
             self.metrics.check_port().await.map_err(refusal)?;
         }

@@ -142,6 +142,21 @@ test(
   },
 );
 
+test("a taken port, or a GPU that is not there, is refused in words with no flag", async () => {
+  await using user = new User();
+  await using work = await server();
+  const app = await user.app("--no-tray");
+  const change = (nice) => app.request("PATCH", "/app/settings", { nice });
+  const taken = Number(new URL(work.url).port);
+  assert.equal((await change({ "metrics-port": taken, "no-metrics": true })).status, 200);
+  assert.equal((await change({ "no-metrics": null })).status, 422);
+
+  const reply = await change({ backend: "vulkan" });
+  const hasGpu = reply.ok;
+  if (!hasGpu) assert.match((await reply.json()).message, /^This (?!.*--)/);
+  await user.ask("stop");
+});
+
 test("a wrong address is told and can be mended, and what has worked is then waited for", async () => {
   await using user = new User();
   await using work = await server();

@@ -48,6 +48,14 @@ pub struct MetricsOptions {
 }
 
 impl MetricsOptions {
+    /// Whether this machine has the address, if a port was asked for.
+    pub async fn check_host(&self) -> std::io::Result<()> {
+        if self.metrics_port.is_none() || self.no_metrics {
+            return Ok(());
+        }
+        TcpListener::bind((self.metrics_host, 0)).await.map(drop)
+    }
+
     /// Whether the port that was asked for is free.
     pub async fn check_port(&self) -> std::io::Result<()> {
         let Some(port) = self.metrics_port.filter(|_| !self.no_metrics) else { return Ok(()) };
