@@ -5,7 +5,7 @@ import { isKnownFormat } from "../shared/database";
 import { get } from "./api";
 
 /** By their keys. One that is spoilt, or from a later release, is passed over. */
-export async function readRecords<Content>(kind: "totals" | "find" | "best"): Promise<Map<string, Content>> {
+export async function readRecords<Content>(kind: string): Promise<Map<string, Content>> {
   const texts = Object.entries(await get<Record<string, string>>(`/app/records/${kind}`));
   return new Map(
     texts.flatMap(([key, text]): [string, Content][] => {

@@ -58,7 +58,9 @@ impl Http for Network {
         if let Some(elsewhere) = header(LOCATION).filter(|_| reply.status().is_redirection()) {
             return Err(NoReply::Unreachable(format!("the server redirects to {}", for_display(&elsewhere))));
         }
-        let (status, retry_after, mut body) = (reply.status().as_u16(), header(RETRY_AFTER), Vec::new());
+        let status = reply.status().as_u16();
+        let retry_after = header(RETRY_AFTER);
+        let mut body = Vec::new();
         while let Some(chunk) = reply.chunk().await.map_err(explain)? {
             if body.len() + chunk.len() > MAX_REPLY_BYTES {
                 return Err(NoReply::Unreachable(format!("the reply has over {MAX_REPLY_BYTES} bytes")));

@@ -41,7 +41,8 @@ impl Folder {
         task: impl Fn(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
         let lane = self.hasher.hash_one(name) as usize % self.lanes.len();
-        let (turn, path) = (self.lanes[lane].clone().lock_owned().await, folder.join(name));
+        let turn = self.lanes[lane].clone().lock_owned().await;
+        let path = folder.join(name);
         let done = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             once_free(|| task(&path))

@@ -65,7 +65,8 @@ fn fresh_retries() -> Retries {
 impl<S: Server> Failover<S> {
     async fn connect_once(&mut self) -> Result<(), RequestError> {
         self.channel.activity.send_replace(Activity::default());
-        let (began, activity) = (Instant::now(), self.channel.activity.subscribe());
+        let began = Instant::now();
+        let activity = self.channel.activity.subscribe();
         let ending = tokio::select! {
             Err(error) = self.servers[self.index].0.run(&mut self.channel) => Err(error),
             fault = first_fault(activity.clone()) => Ok(fault),
@@ -90,7 +91,8 @@ impl<S: Server> Failover<S> {
 
     /// There is no delay, since on a quiet chain the server is right to repeat its job.
     fn after_fault(&mut self, fault: Fault, activity: &Activity) {
-        let (name, history) = (self.name(), &mut self.servers[self.index].1);
+        let name = self.name();
+        let (_, history) = &mut self.servers[self.index];
         let last = history.fault.replace((fault, Instant::now())).map(|(last, _)| last);
         let is_repeat = match fault {
             Fault::SameHeader(_) => last == Some(fault),

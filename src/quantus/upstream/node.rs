@@ -105,7 +105,8 @@ impl Node {
             LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_SIZE as usize).new_read(incoming);
         send(outgoing, &MinerMessage::Ready { token: self.token.expose().into() }).await?;
         channel.note_login();
-        let (mut last_sent, mut go_on) = (None, Instant::now());
+        let mut last_sent = None;
+        let mut go_on = Instant::now();
         loop {
             tokio::select! {
                 // A job that has already arrived makes the queued solutions stale.
