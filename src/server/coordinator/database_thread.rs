@@ -112,6 +112,10 @@ fn keep_up(store: &mut Store, is_embedded: bool) -> anyhow::Result<Duration> {
         commit(store, is_embedded, |store| store.do_chore(now()))??;
         return Ok(BETWEEN_BATCHES);
     }
+    // A chore may have ended a base, here or in an `admin` command, which has no log.
+    if !store.unannounced_ends()?.is_empty() {
+        commit(store, is_embedded, Store::announce_finished_bases)??;
+    }
     store.note_waits(now())?;
     log(std::mem::take(&mut store.news), is_embedded);
     Ok(UPKEEP_INTERVAL)

@@ -70,6 +70,9 @@ pub struct Taker {
 
 /// How long a check must have been free before this taker gets it. `None` if their search would not help.
 pub fn wait_for_check(queue: &Queue, taker: Taker, has_spare_thread: bool) -> Option<i64> {
+    if queue.need == Need::Appeal {
+        return None;
+    }
     if !taker.sends_tally && (!taker.is_idle || queue.untallied.contains(&taker.party)) {
         return None;
     }
@@ -88,7 +91,7 @@ pub fn wait_for_check(queue: &Queue, taker: Taker, has_spare_thread: bool) -> Op
     let most_searches = match queue.need {
         Need::Dispute if own_searches == queue.tallied.len() => MOST_OWN_SEARCHES,
         Need::Dispute | Need::Second => 2,
-        Need::Tally | Need::Independent => 0,
+        Need::Tally | Need::Independent | Need::Appeal => 0,
     };
     // In the end a member searches their own field again. So the backlog stays short, however fast they are.
     let wait = match (taker.is_alone, taker.is_idle) {

@@ -46,7 +46,11 @@ impl Reputation {
         confirm != Confirm::None && (waiting < self.passes_owed || has_drawn_lot && waiting < MOST_WAITING)
     }
 
-    pub fn after_pass(self) -> Self {
+    /// A result from before their last failure says nothing of how they work now.
+    pub fn after_pass(self, result: i64) -> Self {
+        if result <= self.doubted_up_to {
+            return self;
+        }
         let failures = if self.passes_owed == 1 { self.failures.saturating_sub(1) } else { self.failures };
         Self { passes_owed: self.passes_owed.saturating_sub(1), failures, ..self }
     }
@@ -59,8 +63,11 @@ impl Reputation {
         (Self { passes_owed: PASSES_AFTER_FAILURE, failures, doubted_up_to: newest_result }, penalty)
     }
 
-    /// The least time from one of their fields to the next.
-    pub fn pause(self) -> i64 {
+    /// The least time from one of their fields to the next. Where no one is checked, it could never end.
+    pub fn pause(self, confirm: Confirm) -> i64 {
+        if confirm == Confirm::None {
+            return 0;
+        }
         match self.failures.checked_sub(FAILURES_WITHOUT_PAUSE + 1) {
             Some(doublings) if self.is_doubted() => LONGEST_PAUSE.min(FIRST_PAUSE << doublings.min(8)),
             _ => 0,
@@ -84,9 +91,10 @@ mod tests {
         let mut reputation = Reputation::NEW;
         let pauses = Vec::from_iter((1..=9).map(|result| {
             reputation = reputation.after_failure(result, result).0;
-            reputation.pause()
+            reputation.pause(Confirm::Sample)
         }));
         assert_eq!(pauses, [0, 0, 10, 20, 40, 80, 160, 300, 300]);
-        assert_eq!((0..10).fold(reputation, |it, _| it.after_pass()).pause(), 0);
+        assert_eq!(reputation.pause(Confirm::None), 0);
+        assert_eq!((10..20).fold(reputation, Reputation::after_pass).pause(Confirm::Sample), 0);
     }
 }

@@ -89,6 +89,9 @@ pub enum Need {
     Second,
     /// It has been searched twice by one member. The base does not wait for this.
     Independent,
+    /// Members have outvoted a result, and may have told the same lie. Only the server can say, so the base does
+    /// not wait for this either.
+    Appeal,
 }
 
 pub struct Case<'a> {
@@ -98,6 +101,8 @@ pub struct Case<'a> {
     pub confirm: Confirm,
     /// The field has been drawn for a second search.
     pub is_drawn: bool,
+    /// Its sender's own second search is not enough, as after their ban.
+    pub wants_independent: bool,
     /// The members may settle a disagreement: see [`super::handout::is_left_to_members`].
     pub may_outvote: bool,
     /// The result that the field has counted as searched by so far.
@@ -134,6 +139,11 @@ fn has_every_find(case: &Case, answer: &Answer) -> bool {
     answers.flat_map(|other| &other.numbers).all(|find| answer.numbers.contains(find))
 }
 
+/// By what the server has worked out itself.
+fn is_disproved(case: &Case, vote: &Vote) -> bool {
+    vote.is_spot_right == Some(false) || !has_every_find(case, &vote.answer)
+}
+
 /// No one can pose as the server, so its answer also clears a result that the members have outvoted.
 fn judge_by_server(case: &Case, truth: &Answer) -> Verdict {
     let standing = |vote: &Vote| match vote.standing {
@@ -153,9 +163,7 @@ fn judge_by_server(case: &Case, truth: &Answer) -> Verdict {
 }
 
 fn judge_among_members(case: &Case) -> Verdict {
-    let is_credible = |vote: &Vote| {
-        vote.standing.stands() && vote.is_spot_right != Some(false) && has_every_find(case, &vote.answer)
-    };
+    let is_credible = |vote: &Vote| vote.standing.stands() && !is_disproved(case, vote);
     let mut tallied =
         Vec::from_iter(case.votes.iter().filter(|vote| is_credible(vote) && vote.answer.has_tally()));
     let truth = if case.may_outvote { majority(&tallied) } else { None };
@@ -191,13 +199,20 @@ fn judge_among_members(case: &Case) -> Verdict {
         _ if standing_votes().next().is_none() => None,
         _ if tallied.is_empty() => (case.confirm != Confirm::None).then_some(Need::Tally),
         Standing::Confirmed => None,
-        Standing::Repeated => (case.confirm == Confirm::All).then_some(Need::Independent),
+        Standing::Repeated => {
+            (case.wants_independent || case.confirm == Confirm::All).then_some(Need::Independent)
+        }
         _ => (case.is_drawn || case.confirm == Confirm::All).then_some(Need::Second),
     };
+    let has_lost_a_vote =
+        |(vote, &standing): (&Vote, &Standing)| standing == Standing::Wrong && !is_disproved(case, vote);
+    let may_appeal = counted.is_some()
+        && case.server_answer.is_none()
+        && case.votes.iter().zip(&standings).any(has_lost_a_vote);
     Verdict {
         source: counted.map(Source::Vote),
         is_confirmed: shared == Standing::Confirmed,
-        need,
+        need: need.or(may_appeal.then_some(Need::Appeal)),
         standings,
     }
 }
@@ -255,6 +270,7 @@ mod tests {
             server_answer: server.as_ref(),
             confirm,
             is_drawn: false,
+            wants_independent: false,
             may_outvote: true,
             counted: None,
         });
@@ -274,8 +290,8 @@ mod tests {
             ("a- b1", None, Sample, "[Searched, Searched] Some(Vote(1)) None"),
             ("a- b- c1!", None, Trust, "[Wrong, Wrong, Searched] Some(Vote(2)) None"),
             ("a1 b2 b2", None, Sample, "[Searched, Searched, Searched] Some(Vote(0)) Some(Dispute)"),
-            ("a1 a2 a2", None, Sample, "[Wrong, Repeated, Repeated] Some(Vote(1)) None"),
-            ("a1 b2 a2", None, Sample, "[Wrong, Confirmed, Confirmed] Some(Vote(1)) None"),
+            ("a1 a2 a2", None, Sample, "[Wrong, Repeated, Repeated] Some(Vote(1)) Some(Appeal)"),
+            ("a1 b2 a2", None, Sample, "[Wrong, Confirmed, Confirmed] Some(Vote(1)) Some(Appeal)"),
             ("a1 b1 c2", Some("2"), Sample, "[Wrong, Wrong, Confirmed] Some(Vote(2)) None"),
             ("a1", Some("2"), Sample, "[Wrong] Some(Server) None"),
             ("a1!", Some("2"), Sample, "[Searched] Some(Vote(0)) None"),

@@ -20,7 +20,8 @@ impl Store {
     /// has none at all.
     pub fn ban(&mut self, username: &str, now: i64) -> Result<Option<u32>> {
         // This reads every result, so it is done while the server may still write.
-        let count = "SELECT count(*), min(id) FROM submissions WHERE username = ?1 AND standing = 'searched'";
+        let count = "SELECT count(DISTINCT field_id), min(id) FROM submissions
+            WHERE username = ?1 AND standing IN ('searched', 'repeated')";
         let (unconfirmed, first): (u32, Option<i64>) =
             self.db.query_one(count, [username], |row| row.try_into())?;
         let is_known = exists(&self.db, "SELECT 1 FROM totals WHERE username = ?1", [username])?;

@@ -39,7 +39,7 @@ impl Store {
         let values =
             params![id, mode, base, word(queue.need)?, queue_key, contributor, is_drawn, since, free_at];
         execute(&self.db, "REPLACE INTO checks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, 0)", values)?;
-        if queue.need != Need::Independent {
+        if !matches!(queue.need, Need::Independent | Need::Appeal) {
             self.reopen_base(field.mode, field.base)?;
         }
         Ok(())
@@ -83,7 +83,7 @@ impl Store {
     pub fn take_own_check(&self, now: i64) -> Result<Option<(i64, StoredField)>> {
         let query =
             "SELECT field_id FROM checks WHERE need = ?1 AND held_until <= ?2 ORDER BY held_until LIMIT 1";
-        for need in [Need::Dispute, Need::Second, Need::Tally, Need::Independent] {
+        for need in [Need::Dispute, Need::Appeal, Need::Second, Need::Tally, Need::Independent] {
             let free_by = if need == Need::Dispute { i64::MAX } else { now + CHECK_HOLD - SHORT_WAIT };
             if let Some(id) = value(&self.db, query, params![word(need)?, free_by])? {
                 // Briefly, since a member may be a thousand times quicker.
@@ -96,12 +96,14 @@ impl Store {
     }
 
     /// The spare thread leaves a field that another member has confirmed, and any other field for a dispute. It goes
-    /// on with one that its sender has repeated, since a lie can be repeated.
+    /// on with one that its sender has repeated, or that members have settled by a vote, since a lie can be repeated.
     pub fn is_own_check_wanted(&self, field: i64) -> Result<bool> {
-        if self.check_of(field)?.is_some_and(|check| check.queue.need == Need::Dispute) {
+        let need = self.check_of(field)?.map(|check| check.queue.need);
+        if need == Some(Need::Dispute) {
             return Ok(true);
         }
         let has_dispute = exists(&self.db, "SELECT 1 FROM checks WHERE need = 'dispute'", [])?;
-        Ok(!has_dispute && !exists(&self.db, "SELECT 1 FROM fields WHERE id = ?1 AND is_confirmed", [field])?)
+        let is_confirmed = exists(&self.db, "SELECT 1 FROM fields WHERE id = ?1 AND is_confirmed", [field])?;
+        Ok(!has_dispute && (!is_confirmed || need == Some(Need::Appeal)))
     }
 }

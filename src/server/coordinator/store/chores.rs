@@ -83,7 +83,6 @@ impl Store {
                 store.add_chore(&rest)?;
             }
             execute(&store.db, "DELETE FROM chores WHERE id = ?1", [id])?;
-            store.announce_finished_bases()?;
             Ok(true)
         })
     }
@@ -99,7 +98,7 @@ impl Store {
             Chore::Recheck { username, after, up_to } => {
                 let end = up_to.min(after + BATCH);
                 let query = "SELECT field_id FROM submissions
-                    WHERE id > ?1 AND id <= ?2 AND username = ?3 AND standing = 'searched'";
+                    WHERE id > ?1 AND id <= ?2 AND username = ?3 AND standing IN ('searched', 'repeated')";
                 for field in rows(&self.db, query, params![after, end, username], read_id)? {
                     self.settle(field, Cause::Draw, now)?;
                 }

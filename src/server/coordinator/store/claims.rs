@@ -46,7 +46,7 @@ impl Store {
             {
                 return Ok(Err(NoField::Banned));
             }
-            if let Some(seconds) = member.pause_left(now) {
+            if let Some(seconds) = member.pause_left(store.policy.confirm, now) {
                 return Ok(Err(NoField::Slowed(seconds)));
             }
             let outcome = match store.take_work(mode, &member, caller, now)? {
@@ -112,10 +112,15 @@ impl Store {
             Some(whole) => (whole.new_size(self.policy, rate) * MOST_OVERSIZE) as i64,
             None => i64::MAX,
         };
-        // A field that has lost its results is made good, whichever base the group is on now.
+        // A field that has lost its results, or is one of the last and overdue, goes out whichever base the group
+        // is on now.
         for base in self.open_bases(mode)? {
-            if let Some(id) = self.field_free_by(mode, base, 0, largest(base))? {
-                return Ok(Some(id));
+            let mut found = self.field_free_by(mode, base, 0, largest(base))?;
+            if found.is_none() && self.is_all_cut(mode, base)? {
+                found = self.field_to_retry(mode, base, now - OVERDUE, largest(base))?;
+            }
+            if found.is_some() {
+                return Ok(found);
             }
         }
         let searched = self.searched_bases(mode)?;
@@ -131,9 +136,6 @@ impl Store {
             let mut found = self.field_free_by(mode, base, now, largest(base))?;
             if found.is_none() {
                 found = self.cut_next_field(mode, base, rate)?;
-            }
-            if found.is_none() {
-                found = self.field_to_retry(mode, base, now - OVERDUE, largest(base))?;
             }
             if found.is_some() {
                 return Ok(found);

@@ -5,6 +5,7 @@ use lendwatt_nice::wire::Contributor;
 use ring::digest::{SHA256, digest};
 use rusqlite::params;
 
+use super::super::rules::Confirm;
 use super::super::rules::handout::PRESENCE;
 use super::super::rules::reputation::Reputation;
 use super::super::rules::verdict::{Origin, Sender};
@@ -71,8 +72,8 @@ impl Member {
     }
 
     /// How much longer they must wait for their next field, if they have been slowed down.
-    pub fn pause_left(&self, now: i64) -> Option<i64> {
-        let pause = self.reputation.pause();
+    pub fn pause_left(&self, confirm: Confirm, now: i64) -> Option<i64> {
+        let pause = self.reputation.pause(confirm);
         // No longer than one pause, even if the clock has been set back.
         Some(pause - (now - self.served_at).abs()).filter(|&left| left > 0)
     }

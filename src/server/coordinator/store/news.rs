@@ -84,17 +84,27 @@ impl Store {
         execute(&self.db, update, params![mode.name(), base.get()]).map(drop)
     }
 
-    pub(super) fn announce_finished_bases(&mut self) -> Result<()> {
+    /// The bases that are finished, though the log has yet to say so.
+    pub fn unannounced_ends(&self) -> Result<Vec<(FieldMode, Base)>> {
         let query = "SELECT mode, base FROM bases WHERE is_searched AND NOT is_announced";
+        let mut ends = Vec::new();
         for (mode, base) in rows(&self.db, query, [], read_place)? {
             if self.is_cover_finished(mode, base)? {
-                let update = "UPDATE bases SET is_announced = 1 WHERE mode = ?1 AND base = ?2";
-                execute(&self.db, update, params![mode.name(), base.get()])?;
-                let confirmed = progress::confirmed_percent(&self.db, mode, base)?;
-                self.news.push(News::Finished(format!(
-                    "Base {base} is finished, in the {} mode. A second search has confirmed {confirmed}% of it.", mode.public().name()
-                )));
+                ends.push((mode, base));
             }
+        }
+        Ok(ends)
+    }
+
+    pub fn announce_finished_bases(&mut self) -> Result<()> {
+        for (mode, base) in self.unannounced_ends()? {
+            let update = "UPDATE bases SET is_announced = 1 WHERE mode = ?1 AND base = ?2";
+            execute(&self.db, update, params![mode.name(), base.get()])?;
+            let confirmed = progress::confirmed_percent(&self.db, mode, base)?;
+            self.news.push(News::Finished(format!(
+                "Base {base} is finished, in the {} mode. A second search has confirmed {confirmed}% of it.",
+                mode.public().name()
+            )));
         }
         Ok(())
     }
@@ -134,6 +144,6 @@ fn describe(need: Option<Need>, has_spare_thread: bool) -> &'static str {
         Some(Need::Tally) => {
             "fields whose results had no tally to be searched by Lendwatt. --confirm none would trust those results"
         }
-        Some(Need::Second | Need::Independent) => "second searches",
+        Some(Need::Second | Need::Independent | Need::Appeal) => "second searches",
     }
 }

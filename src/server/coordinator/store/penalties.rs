@@ -20,9 +20,10 @@ pub struct Suspects {
 }
 
 impl Store {
-    pub(super) fn note_pass(&self, contributor: i64) -> Result<()> {
+    pub(super) fn note_pass(&self, vote: &Vote) -> Result<()> {
+        let contributor = vote.sender.contributor;
         if let Some(mut member) = self.member(contributor)?.filter(|it| it.reputation.passes_owed > 0) {
-            member.reputation = member.reputation.after_pass();
+            member.reputation = member.reputation.after_pass(vote.id);
             self.save_member(&member)?;
         }
         Ok(())

@@ -16,6 +16,8 @@ const MAP_PARTS: u128 = 100;
 const ACTIVE_SECONDS: i64 = 600;
 /// Someone who sends a result and claims no more within this time has stopped.
 const BETWEEN_FIELDS: i64 = 2;
+/// With no result for this much more than twice the longest recent gap, those who hold fields have stopped too.
+const GRACE: i64 = 10;
 const MOST_CLAIMS_READ: i64 = 5000;
 const MOST_ACTIVE: i64 = 50;
 const MOST_FINDS: i64 = 10;
@@ -36,6 +38,9 @@ struct Sums {
     bins: Vec<u128>,
     /// Two recent times, the earlier first, each with the numbers that were searched by then.
     marks: [(i64, u128); 2],
+    /// The longest time between two results, from each of those marks to the next.
+    #[serde(default)]
+    longest_gaps: [i64; 2],
     last_at: i64,
 }
 
@@ -92,17 +97,22 @@ impl Sums {
 
     fn note_time(&mut self, now: i64) {
         let mark = (now, self.searched());
-        if now - self.last_at > ACTIVE_SECONDS {
+        let gap = now - self.last_at;
+        self.longest_gaps[1] = self.longest_gaps[1].max(gap);
+        if gap > ACTIVE_SECONDS {
             self.marks = [mark; 2];
+            self.longest_gaps = [0; 2];
         } else if now - self.marks[1].0 >= ACTIVE_SECONDS / 2 {
             self.marks = [self.marks[1], mark];
+            self.longest_gaps = [self.longest_gaps[1], 0];
         }
         self.last_at = now;
     }
 
     fn rate(&self, now: i64) -> f64 {
         let (since, before) = self.marks[0];
-        let is_active = now > since && now - self.last_at <= ACTIVE_SECONDS;
+        let longest_gap = self.longest_gaps[0].max(self.longest_gaps[1]);
+        let is_active = now > since && now - self.last_at <= ACTIVE_SECONDS.min(2 * longest_gap + GRACE);
         if is_active { self.searched().saturating_sub(before) as f64 / (now - since) as f64 } else { 0.0 }
     }
 }

@@ -91,8 +91,9 @@ impl Store {
                 });
             }
             if entry.sender.origin.is_some()
-                && let Some(seconds) =
-                    store.member(entry.sender.contributor)?.and_then(|it| it.pause_left(now))
+                && let Some(seconds) = store
+                    .member(entry.sender.contributor)?
+                    .and_then(|it| it.pause_left(store.policy.confirm, now))
             {
                 return Ok(Recorded::Slowed(seconds));
             }

@@ -83,6 +83,7 @@ impl Group {
 
     fn do_chores(&mut self) {
         while self.store.do_chore(self.now).unwrap() {}
+        self.store.announce_finished_bases().unwrap();
     }
 
     /// Gives how many the spare thread has made.
@@ -160,6 +161,15 @@ fn the_next_base_begins_while_a_last_field_is_held_and_that_field_is_not_forgott
         });
         assert_eq!(bases, [14, next, 14]);
     }
+}
+
+#[test]
+fn a_lost_claim_goes_out_again_after_the_organiser_has_named_a_later_base() {
+    let mut group = Group::new(10, 100);
+    group.claim("ada").unwrap();
+    group.store.policy.first_base = 40.try_into().unwrap();
+    group.now += 60;
+    assert_eq!(group.numbers("ada"), Some(47..100));
 }
 
 #[test]
@@ -242,6 +252,35 @@ fn a_member_who_is_wrong_again_and_again_is_slowed_down() {
 }
 
 #[test]
+fn a_long_record_of_right_results_does_not_spare_a_member_who_is_now_always_wrong() {
+    let mut group = Group::new(40, 1);
+    group.work("eve", 300, right);
+    group.check_all(right);
+    let mut sent = 0;
+    while let Ok(claim) = group.claim("eve") {
+        group.send("eve", &claim, wrong);
+        group.check_all(right);
+        sent += 1;
+        assert!(sent < 200);
+    }
+    assert_eq!(group.count("submissions WHERE standing = 'wrong'"), 3);
+}
+
+#[test]
+fn a_slow_spare_thread_goes_on_with_a_field_that_members_have_settled_by_a_vote() {
+    let mut group = Group::new(10, 100);
+    group.work("ada", 1, right);
+    group.work("eve", 1, wrong);
+    let (id, _) = group.store.take_own_check(group.now).unwrap().unwrap();
+    group.now += 300;
+    group.work("mal", 1, wrong);
+    assert_eq!(group.standings(), ["wrong", "confirmed", "confirmed"]);
+    assert!(group.store.is_own_check_wanted(id).unwrap() && group.numbers("bob").is_none());
+    assert_eq!(group.check_all(right), 1);
+    assert_eq!(group.standings(), ["confirmed", "wrong", "wrong"]);
+}
+
+#[test]
 fn the_servers_search_clears_a_member_whom_others_have_outvoted() {
     let mut group = Group::new(10, 100);
     group.store.policy.has_spare_thread = false;
@@ -305,6 +344,28 @@ fn a_ban_hides_a_name_and_withholds_its_results_until_it_is_lifted() {
 }
 
 #[test]
+fn a_lie_that_its_banned_sender_had_repeated_is_searched_again() {
+    let mut group = Group::new(10, 100);
+    group.store.policy.has_spare_thread = false;
+    group.work("eve", 2, wrong);
+    assert_eq!(group.store.ban("eve", group.now).unwrap(), Some(1));
+    group.do_chores();
+    group.work("ada", 1, right);
+    assert!(group.has_said("Results disagree") && !group.progress().finished);
+}
+
+#[test]
+fn a_base_that_an_unban_finishes_is_left_for_the_server_to_announce() {
+    let mut group = Group::new(10, 100);
+    group.store.policy.confirm = Confirm::None;
+    let in_hand = group.claim("eve").unwrap();
+    group.store.ban("eve", group.now).unwrap();
+    group.send("eve", &in_hand, right);
+    group.store.unban("eve", group.now).unwrap();
+    assert_eq!(group.store.unannounced_ends().unwrap(), [(group.mode, in_hand.1.base)]);
+}
+
+#[test]
 fn a_member_is_active_from_their_claim_and_there_is_a_rate_only_while_someone_works() {
     let mut group = Group::new(20, 10);
     group.store.policy.confirm = Confirm::None;
@@ -318,6 +379,9 @@ fn a_member_is_active_from_their_claim_and_there_is_a_rate_only_while_someone_wo
     let progress = group.progress();
     let left = progress.size.parse::<f64>().unwrap() - 1500.0;
     assert_eq!((progress.rate, progress.seconds_left), (2.0, Some(left / 2.0)));
+    // They may have stopped with a field in hand.
+    let rates = [20, 21].map(|silence| group.store.progress(group.now + silence).unwrap()[0].rate > 0.0);
+    assert_eq!(rates, [true, false]);
     group.send("ada", &in_hand, right);
     group.now += 3;
     assert_eq!((group.progress().rate, group.progress().seconds_left), (0.0, None));

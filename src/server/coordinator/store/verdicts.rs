@@ -100,11 +100,13 @@ impl Store {
             Cause::Review => was_drawn && self.policy.confirm != Confirm::None,
         };
         let disputed_since = check.as_ref().filter(|it| it.queue.need == Need::Dispute).map(|it| it.since);
+        let was_independent = check.as_ref().is_some_and(|check| check.queue.need == Need::Independent);
         let verdict = judge(&Case {
             votes: &votes,
             server_answer: state.server_answer.as_ref(),
             confirm: self.policy.confirm,
             is_drawn,
+            wants_independent: cause == Cause::Draw || was_independent && was_drawn && is_drawn,
             may_outvote: is_new_search
                 && is_left_to_members(disputed_since, self.policy.has_spare_thread, now),
             counted: state.result,
@@ -155,7 +157,7 @@ impl Store {
         standings: &[Standing],
         now: i64,
     ) -> Result<()> {
-        let mut passed: Vec<i64> = Vec::new();
+        let mut passed: Vec<&Vote> = Vec::new();
         let mut failed: Vec<&Vote> = Vec::new();
         for (vote, &standing) in
             votes.iter().zip(standings).filter(|(vote, standing)| vote.standing != **standing)
@@ -177,12 +179,14 @@ impl Store {
                     "Cleared by the server's own search: {username}, about {field}."
                 )));
             }
-            if standing.has_passed() && !vote.standing.has_passed() && !passed.contains(contributor) {
-                passed.push(*contributor);
+            if standing.has_passed() && !vote.standing.has_passed() {
+                // Their latest is the one that can count.
+                passed.retain(|other| other.sender.contributor != *contributor);
+                passed.push(vote);
             }
         }
-        for contributor in passed {
-            self.note_pass(contributor)?;
+        for vote in passed {
+            self.note_pass(vote)?;
         }
         failed.into_iter().try_for_each(|vote| self.penalise(vote, field))
     }

@@ -62,6 +62,29 @@ impl World {
         let kept = self.query::<String>("SELECT number FROM finds", []);
         assert!(self.finds.iter().all(|find| kept.contains(find)), "a find is lost");
         assert_eq!(self.query::<i64>("SELECT claim_id FROM withheld_results", []), [0; 0]);
+        self.check_appeals();
+    }
+
+    /// Once the spare thread has caught up, no right result is called wrong, however many have outvoted it.
+    fn check_appeals(&mut self) {
+        if !self.server.store.policy.has_spare_thread {
+            return;
+        }
+        if !self.query::<i64>("SELECT field_id FROM checks WHERE need = 'appeal'", []).is_empty() {
+            self.note("appealed");
+        }
+        // The second time, no member holds a check.
+        for _ in 0..2 {
+            self.run_spare_thread(i64::MAX);
+            self.now += STUCK_AFTER;
+        }
+        let store = &self.server.store;
+        for id in self.query("SELECT id FROM fields WHERE is_searched", []) {
+            let right = truth(&store.field(id).unwrap());
+            for vote in store.votes(id).unwrap().iter().filter(|vote| vote.standing == Standing::Wrong) {
+                assert!(!vote.answer.agrees_with(&right), "a right result stays outvoted");
+            }
+        }
     }
 
     /// Every base ends, but for a disagreement that the honest member is party to and no one is left to settle.
@@ -80,7 +103,7 @@ impl World {
         for base in unfinished {
             let is_told = |news: &News| matches!(news, News::Waiting(text) if text.starts_with(&format!("Base {base} ")) && text.contains("disagreement"));
             assert!(self.server.store.news.iter().any(is_told), "base {base} waits in silence");
-            let waiting = "SELECT id FROM fields WHERE base = ?1 AND (NOT is_searched OR id IN (SELECT field_id FROM checks WHERE need != 'independent'))";
+            let waiting = "SELECT id FROM fields WHERE base = ?1 AND (NOT is_searched OR id IN (SELECT field_id FROM checks WHERE need NOT IN ('independent', 'appeal')))";
             for field in self.query(waiting, [base.get()]) {
                 let queue = self.server.store.check_of(field).unwrap().expect("a field is left out").queue;
                 assert!(queue.need == Need::Dispute && queue.tallied.contains(&honest), "{queue:?}");

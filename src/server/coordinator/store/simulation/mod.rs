@@ -257,9 +257,16 @@ fn the_coordinator_is_right_under_every_schedule() {
     println!("{seen:#?}");
     assert!(failed.is_empty(), "these schedules failed: {failed:?}");
     if chosen.is_none() {
-        for what in
-            ["finished", "stuck in a dispute", "taken after a restore", "banned", "slowed", "wrong", "void"]
-        {
+        for what in [
+            "finished",
+            "stuck in a dispute",
+            "taken after a restore",
+            "banned",
+            "slowed",
+            "wrong",
+            "void",
+            "appealed",
+        ] {
             assert!(seen.contains_key(what), "no schedule reached: {what}");
         }
     }
