@@ -41,7 +41,7 @@ impl Listing {
         self.call(Method::POST, path).await
     }
 
-    /// After `Leave`, it returns once the run has ended. `name` is the one that it is listed under in `data`.
+    /// After `Leave`, it returns once the run is no longer listed. `name` is the one that it is listed under in `data`.
     pub async fn give(&self, order: Order, data: &Path, name: &str) -> Result<()> {
         let route = serde_json::to_value(order)?;
         let reply = self.post(&format!("/run/{}", route.as_str().unwrap_or_default())).await;

@@ -11,6 +11,7 @@ mod run_file;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
@@ -23,6 +24,10 @@ pub use guard::new_key;
 pub use run_file::{Listing, Program, RunFile};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// A result that is on its way is waited for, lest it be sent twice. The user who has quit waits only this long.
+pub const QUIT_WITHOUT_REPLY_AFTER: Duration = Duration::from_secs(1);
+pub const AWAITING_LAST_REPLY: &str =
+    "The work is saved. The server has a few more seconds to answer for the last results.";
 
 pub type Orders = mpsc::UnboundedSender<Order>;
 /// Gives the latest `status` event, once there is one.

@@ -23,6 +23,8 @@ pub struct Choice {
     /// The pace may add threads beside the GPUs, though none work there at first.
     pub threads_may_change: bool,
     pub allow_software: bool,
+    /// A fault's cure is told by the app's controls, and not by flags.
+    pub is_for_app: bool,
     /// Use an integrated GPU beside a discrete one too.
     pub allow_integrated: bool,
     /// A GPU batch is at most this large, whatever its time.
@@ -88,10 +90,12 @@ impl Choice {
         if apis.is_empty() {
             Err(Fault::Unavailable(format!("{} is not offered by {}", card.name, self.backend.name())))
         } else if card.kind == CardKind::Software && !self.allow_software {
-            Err(Fault::Unavailable(format!(
-                "{} is a software renderer (--allow-software accepts it)",
-                card.name
-            )))
+            let cure = if self.is_for_app {
+                "tick it under Devices to use it"
+            } else {
+                "--allow-software accepts it"
+            };
+            Err(Fault::Unavailable(format!("{} is a software renderer ({cure})", card.name)))
         } else {
             Ok(Card { apis, ..card.clone() })
         }

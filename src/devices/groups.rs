@@ -1,5 +1,7 @@
 //! From the user's choice to the groups of devices that the engine tries, natively.
 
+use std::collections::BTreeSet;
+
 use super::card_api::CardApi;
 use super::cards::{Card, Inventory};
 use super::cpu::thread::{Thread, cores};
@@ -34,6 +36,28 @@ impl Choice {
         } else if self.backend != Backend::Reference {
             let kernels = cpu::simd_levels().into_iter().map(|(name, _)| name).collect();
             super::kernels_named(kernels, self.kernel.as_deref())?;
+        }
+        Ok(())
+    }
+
+    /// Whether some GPU has the kernel that is named, for any of these kinds of work. A card that does not open cannot
+    /// tell, and is left for the run to report.
+    pub async fn check_gpu_kernel<W: NativeWork>(&self, kinds: &[W::Kind]) -> Result<(), Fault> {
+        if self.kernel.is_none() || !self.wants_gpus() {
+            return Ok(());
+        }
+        let any_kernel = Self { kernel: None, ..self.clone() };
+        let mut offered = BTreeSet::new();
+        for slot in any_kernel.groups::<W>().into_iter().flatten() {
+            let DeviceSlot::Gpu(openers) = slot else { continue };
+            for opener in openers {
+                if let Ok(device) = (opener.open)().await {
+                    offered.extend(kinds.iter().flat_map(|&kind| device.kernels(kind).unwrap_or_default()));
+                }
+            }
+        }
+        if !offered.is_empty() {
+            super::kernels_named(Vec::from_iter(offered), self.kernel.as_deref())?;
         }
         Ok(())
     }

@@ -48,16 +48,18 @@ pub struct PreparedRun<'a> {
 }
 
 impl RunOptions {
-    /// `None` if the app has only asked whether the run could begin.
-    pub async fn prepare<'a>(
+    /// `None` if the app has only asked whether the run could begin. `kinds` are those that its work may be of.
+    pub async fn prepare<'a, W: NativeWork>(
         &'a self,
         shared: &'a Shared,
         mut choice: Choice,
+        kinds: &[W::Kind],
     ) -> Result<Option<PreparedRun<'a>>> {
+        choice.is_for_app = self.is_worker();
         let reasons_to_pause = self.pausing.watch(&choice).await?;
         let app = match self.is_worker().then(Task::read).transpose()? {
             Some(Task::Check { changed_keys }) => {
-                return self.check(&choice, &changed_keys).await.map(|()| None);
+                return self.check::<W>(&choice, kinds, &changed_keys).await.map(|()| None);
             }
             Some(Task::Work(app)) => Some(app),
             None => None,

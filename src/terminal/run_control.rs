@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use lendwatt_client::{Command, Order, Run, RunState};
+use lendwatt_control::QUIT_WITHOUT_REPLY_AFTER;
 use lendwatt_engine::{Work, until};
 use tokio::sync::watch;
 
@@ -59,6 +60,16 @@ impl<'a, W: Work> RunControl<'a, W> {
     pub async fn too_slow_to_leave(&self) {
         until(&self.state, |&state| state == RunState::Leaving).await;
         tokio::time::sleep(TIME_TO_SAVE).await;
+    }
+
+    /// Returns if the run is leaving, and only a slow server still keeps it.
+    pub async fn kept_by_server(&self) {
+        until(&self.state, |&state| state == RunState::Leaving).await;
+        tokio::time::sleep(QUIT_WITHOUT_REPLY_AFTER).await;
+        self.run.stopped().await;
+        if !self.run.is_awaiting_reply() {
+            std::future::pending().await
+        }
     }
 
     fn command_session(&self) {

@@ -4,14 +4,14 @@ use anyhow::Result;
 use lendwatt_client::{Command, Order};
 use lendwatt_console::signals::{Signal, Signals};
 use lendwatt_control::keys::Keys;
-use lendwatt_control::{LatestStatus, Orders, Remote, RunFile};
+use lendwatt_control::{AWAITING_LAST_REPLY, LatestStatus, Orders, Remote, RunFile};
 use lendwatt_engine::Work;
 use lendwatt_settings::Shared;
 use tokio::sync::mpsc;
 
 use crate::run_control::RunControl;
 
-/// It never returns. The run is listed in its data folder until this is dropped.
+/// It never returns. The run is listed in its data folder until this is dropped, or only a slow server keeps it.
 pub async fn obey<W: Work>(
     mut signals: Signals,
     control: &RunControl<'_, W>,
@@ -20,14 +20,21 @@ pub async fn obey<W: Work>(
     latest: LatestStatus,
 ) {
     let (sender, mut orders) = mpsc::unbounded_channel();
-    let _run_file = list(shared, workload, latest, sender.clone()).inspect_err(|why| {
+    let mut run_file = list(shared, workload, latest, sender.clone()).unwrap_or_else(|why| {
         tracing::warn!("`lendwatt status` and `lendwatt stop` cannot reach this run: {why}.");
+        None
     });
     let _keys = Keys::listen(sender);
     loop {
         let order = tokio::select! {
             Some(order) = orders.recv() => order,
             signal = signals.next() => order_for(signal, control.run.command()),
+            () = control.kept_by_server(), if run_file.is_some() => {
+                tracing::info!("{AWAITING_LAST_REPLY}");
+                // `lendwatt stop` waits for this.
+                run_file = None;
+                continue;
+            }
         };
         control.obey(order);
     }

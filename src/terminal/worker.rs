@@ -11,7 +11,7 @@ use lendwatt_console::{self as console, Usage};
 use lendwatt_control::link::{
     Handover, Instruction, Json, Report, Sliders, Snapshot, WORKER_OPTION, WorkerFailure, fields_of, json_of,
 };
-use lendwatt_devices::Choice;
+use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::Work;
 use lendwatt_settings::{Problem, Refusal};
 use tokio::sync::mpsc;
@@ -81,19 +81,22 @@ impl Task {
 
 impl RunOptions {
     /// Finds what a run would find only once it had begun.
-    pub(crate) async fn check(&self, choice: &Choice, changed_keys: &[String]) -> Result<()> {
+    pub(crate) async fn check<W: NativeWork>(
+        &self,
+        choice: &Choice,
+        kinds: &[W::Kind],
+        changed_keys: &[String],
+    ) -> Result<()> {
+        let unusable = |key, fault| Refusal::new(key, format!("this cannot be used here: {fault}"));
         if let Err(fault) = choice.check() {
             let key = match choice {
                 Choice { devices, .. } if !devices.is_empty() => "device",
                 Choice { kernel: Some(_), .. } if !choice.wants_gpus() => "kernel",
                 _ => "backend",
             };
-            // That fault's own words name a flag.
-            if (Choice { allow_software: true, ..choice.clone() }).check().is_ok() {
-                bail!(Refusal::new(key, "this needs a GPU, and would get only a software renderer"));
-            }
-            bail!(Refusal::new(key, format!("this cannot be used here: {fault}")));
+            bail!(unusable(key, fault));
         }
+        choice.check_gpu_kernel::<W>(kinds).await.map_err(|fault| unusable("kernel", fault))?;
         let refusal = |why| Refusal::new(METRICS_HOST_KEY, format!("that address cannot be used: {why}"));
         self.metrics.check_host().await.map_err(refusal)?;
         // Otherwise the port is held by the worker that this one would replace.

@@ -5,7 +5,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFi
 import { join } from "node:path";
 import { test } from "node:test";
 import { listen, PROGRAM } from "../browser/harness";
-import { eventually, Run, User } from "../browser/program";
+import { eventually, ON_ONE_THREAD, Run, User } from "../browser/program";
 
 const ON_LINUX = { skip: process.platform !== "linux" && "it looks at Linux's processes and files" };
 
@@ -215,6 +215,48 @@ test("a server that hangs holds up no new worker", ON_LINUX, async () => {
   await eventually(() => workersOf(app).length === 2 && workersOf(app).includes(old));
   await work[Symbol.asyncDispose]();
   await user.ask("stop");
+});
+
+test("`stop` does not wait for a slow reply, which still counts", async () => {
+  for (const command of ["app", "nice"]) {
+    await using user = new User();
+    await using work = await server();
+    const held = [];
+    work.instead = (path, response) => path === "/submit" && held.push(response);
+    if (command === "app") await started(user, work.url);
+    else user.start("nice", "--api-base", work.url, ...ON_ONE_THREAD);
+    await eventually(() => held.length > 0);
+    await user.ask("stop");
+    assert.equal((await user.run("status")).code, 1);
+
+    // Had `stop` waited for the program's end, no one would hear these.
+    for (const response of held) response.setHeader("content-type", "application/json").end('"OK"');
+    await eventually(async () =>
+      /All time, nice: .*, [1-9]\d* accepted/.test((await user.run("status")).output),
+    );
+  }
+});
+
+test("a GPU's kernel and a software renderer are refused in advance, with no flag named", async (t) => {
+  await using user = new User();
+  const software = (await user.ask("devices")).gpus.find(({ kind }) => kind === "software");
+  if (!software) return t.skip("there is no software renderer");
+  await using work = await server();
+  const app = await started(user, work.url);
+  await app.untilStatus(({ accepted }) => accepted > 0);
+
+  const refusal = async (change) => (await app.change(change)).json();
+  const onIt = { backend: null, device: String(software.index) };
+  assert.match((await refusal(onIt)).message, /is a software renderer \(tick it/);
+  const { key, message } = await refusal({ ...onIt, "allow-software": true, kernel: "u33" });
+  assert.equal(key, "kernel");
+  assert.match(message, /no kernel named "u33".* only u32-/);
+
+  edit(user, 'backend = "cpu"', `device = "${software.index}"\nallow-software = true\nkernel = "u33"`);
+  const before = await app.untilStatus(({ settingsProblems }) => settingsProblems[0]?.key === "kernel");
+  await app.untilStatus(({ accepted, error }) => accepted > before.accepted && error === null);
+  await app.order("stop");
+  assert.ok((await app.change({ kernel: "u32" })).ok);
 });
 
 test("the log file has the work's lines, follows logrotate, and has errors of starting", async () => {

@@ -7,7 +7,7 @@ import { get } from "node:http";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ADDRESS, ON_ONE_THREAD, User } from "../browser/program";
+import { ADDRESS, eventually, ON_ONE_THREAD, User } from "../browser/program";
 import { startUpstream } from "../browser/upstream";
 
 const mine = (user, ...words) =>
@@ -60,6 +60,18 @@ test("the metrics answer under the rig's own names, and never under another site
         assert.equal(reply.resume().statusCode, answered.includes(name) ? 200 : 403, `${name} on ${host}`);
       }
   }
+});
+
+test("a node behind a pool is never said to have accepted a share", async () => {
+  await using user = new User();
+  await using refusing = await startUpstream("tcp", 1000);
+  await using node = await startUpstream("node", 1000);
+  const run = user.start(
+    ...["quantus", ...ON_ONE_THREAD, "-o", refusing.address, "-u", "ada"],
+    ...["-o", `quic://${node.address}#${node.pin}`, "--auth-token", node.token],
+  );
+  await eventually(() => run.output.includes("Solution sent"));
+  assert.doesNotMatch(run.output, /accepted/);
 });
 
 test("one list may mix a pool, a pinned pool and a QUIC pool, each with its own login", async () => {

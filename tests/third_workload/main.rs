@@ -177,7 +177,7 @@ async fn session(
 
 async fn contribute(options: Options, shared: Shared) -> Result<ExitCode> {
     options.running.open_console(&shared)?;
-    let Some(prepared) = options.running.prepare(&shared, shared.choice()).await? else {
+    let Some(prepared) = options.running.prepare::<Primes>(&shared, shared.choice(), &[()]).await? else {
         return Ok(ExitCode::SUCCESS);
     };
     let session = async |run: &Run<'_, Primes>, emit: &dyn Fn(_), groups| {

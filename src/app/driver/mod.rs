@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use lendwatt_client::{Order, Overview, Phase, RunState};
 use lendwatt_console::signals::{Signal, Signals};
-use lendwatt_control::VERSION;
+use lendwatt_control::{AWAITING_LAST_REPLY, VERSION};
 use lendwatt_settings::{Problem, Settings};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
@@ -108,7 +108,7 @@ impl Driver {
         }
     }
 
-    /// Returns when the app is to end, and its workers have.
+    /// Returns when the app is to end, and its workers have saved their work.
     pub async fn run(mut self, mut orders: mpsc::UnboundedReceiver<Order>, mut signals: Signals) {
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -136,6 +136,9 @@ impl Driver {
             self.save();
             let status = status_of(&self.supervisor, self.run.as_ref(), &self.file, self.settings_problems());
             self.status.send_replace(status);
+        }
+        if !self.workers.is_empty() {
+            tracing::info!("{AWAITING_LAST_REPLY}");
         }
     }
 

@@ -9,6 +9,7 @@ mod worker;
 use std::time::Duration;
 
 use lendwatt_client::{Order, Overview, Phase, Proof, RunState};
+use lendwatt_control::QUIT_WITHOUT_REPLY_AFTER;
 use lendwatt_control::link::WorkerFailure;
 use lendwatt_settings::Problem;
 
@@ -18,6 +19,8 @@ pub use worker::WorkerId;
 
 /// After this much of a pause the worker ends, which frees the GPU and the driver's memory.
 const END_PAUSED_AFTER: Duration = Duration::from_secs(3);
+/// A worker that is leaving holds the fields that the next should resume. It is waited for, but its server is not.
+const REPLACE_WITHOUT_REPLY_AFTER: Duration = Duration::from_millis(500);
 /// Logging off sends SIGTERM to the app too, and perhaps a moment after its worker.
 const TIME_FOR_LOG_OFF: Duration = Duration::from_secs(2);
 /// A worker that lasts this long has worked, even where a result takes days.
@@ -47,6 +50,8 @@ pub struct Supervisor {
     state_to_save: RunState,
     /// The user has neither started this run nor changed it since the app began, and may not be there to see it fail.
     is_unattended: bool,
+    /// The system may end the workers as soon as the app has ended.
+    is_logging_off: bool,
     proof: Proof,
     /// Oldest first. All but the last have been told to end, and may be delivering their results.
     workers: Vec<Worker>,
@@ -68,6 +73,7 @@ impl Supervisor {
             state,
             state_to_save: state,
             is_unattended: true,
+            is_logging_off: false,
             proof: Proof::None,
             workers: Vec::new(),
             next_id: WorkerId::default(),
@@ -112,6 +118,7 @@ impl Supervisor {
     /// The user has left the run as it is, for the next login.
     pub fn log_off(&mut self) {
         self.state = self.state.after(Order::Leave);
+        self.is_logging_off = true;
         self.terminated_at = None;
     }
 
@@ -200,10 +207,16 @@ impl Supervisor {
     /// What must be done to bring the workers in line with the run.
     pub fn next_actions(&mut self) -> Vec<Action> {
         let is_long_pause = self.state.is_paused() && self.now >= self.paused_at + END_PAUSED_AFTER;
-        self.tell_all(if is_long_pause { RunState::Stopped } else { self.state });
+        // No other worker could finish what this one has on its way.
+        let is_delivering =
+            self.state.is_finishing() && self.active_worker().is_some_and(Worker::is_awaiting_reply);
+        self.tell_all(if is_long_pause && !is_delivering { RunState::Stopped } else { self.state });
         if self.state.is_working() && self.active_worker().is_none() && self.setback.is_none() {
             self.tell_all(RunState::Leaving);
-            if self.workers.iter().all(|worker| worker.is_out_of_the_way(self.now)) {
+            // A worker that is to finish ends when it finds no work, so the earlier ones must have let go of theirs.
+            let may_overlap =
+                !self.state.is_finishing() && self.are_kept_by_server(REPLACE_WITHOUT_REPLY_AFTER);
+            if self.workers.is_empty() || may_overlap {
                 let id = self.next_id;
                 self.next_id = id.next();
                 self.workers.push(Worker::new(id, self.state, self.now));
@@ -229,9 +242,10 @@ impl Supervisor {
         self.setback.as_ref().filter(|setback| setback.is_failure).map(|setback| &setback.problem)
     }
 
-    /// The app may end.
+    /// The app may end. A worker that outlives it ends by itself, within seconds.
     pub fn has_left(&self) -> bool {
-        self.state == RunState::Leaving && self.workers.is_empty()
+        let may_go_first = !self.is_logging_off && self.are_kept_by_server(QUIT_WITHOUT_REPLY_AFTER);
+        self.state == RunState::Leaving && (self.workers.is_empty() || may_go_first)
     }
 
     /// The newest worker's latest status is true of the run, and has not crossed with an order.
@@ -257,6 +271,10 @@ impl Supervisor {
             _ => self.state.without_engine(),
         };
         Overview::without_engine(phase, message.into())
+    }
+
+    fn are_kept_by_server(&self, patience: Duration) -> bool {
+        self.workers.iter().all(|worker| worker.is_kept_by_server(self.now, patience))
     }
 
     fn active_worker(&self) -> Option<&Worker> {

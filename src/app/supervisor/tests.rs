@@ -208,6 +208,37 @@ fn a_hung_server_holds_up_no_order() {
 }
 
 #[test]
+fn quitting_does_not_wait_for_a_hung_server_but_logging_off_does() {
+    let mut rig = Rig::started(Proof::None);
+    rig.server_hangs = true;
+    rig.order(Order::Leave, 1);
+    assert!(rig.supervisor.has_left() && rig.kills == 0);
+
+    let mut rig = Rig::started(Proof::None);
+    rig.server_hangs = true;
+    rig.supervisor.log_off();
+    rig.wait(4);
+    assert!(!rig.supervisor.has_left());
+}
+
+#[test]
+fn finishing_leaves_nothing_with_a_worker_whose_server_hangs() {
+    let mut rig = Rig::started(Proof::None);
+    rig.server_hangs = true;
+    rig.order(Order::Finish, 1);
+    rig.order(Order::Pause, 10);
+    rig.order(Order::Resume, 1);
+    assert_eq!((rig.launches.len(), rig.workers[0].1), (1, Finishing));
+
+    rig.supervisor.replace_worker();
+    rig.wait(4);
+    assert_eq!((rig.launches.len(), rig.phase()), (1, Some(Phase::Finishing)));
+    rig.exit(rig.newest(), Exit::Clean);
+    rig.wait(1);
+    assert_eq!(rig.launches, [Running, Finishing]);
+}
+
+#[test]
 fn crashes_end_only_a_run_that_has_never_worked() {
     for (proof, state) in [(Proof::None, Stopped), (Proof::ServerAnswered, Running)] {
         let mut rig = Rig::started(proof);

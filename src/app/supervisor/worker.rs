@@ -11,8 +11,6 @@ const HUNG_AFTER: Duration = Duration::from_secs(30);
 const MOST_PATIENCE: u32 = 6;
 /// One that has been told to end has only to save its work, and says nothing while it does.
 const HUNG_WHILE_ENDING_AFTER: Duration = Duration::from_secs(10);
-/// A worker that is leaving holds the fields that the next should resume. It is waited for, but its server is not.
-const TIME_FOR_LAST_REPLY: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct WorkerId(u64);
@@ -86,10 +84,12 @@ impl Worker {
         now >= self.heard_at + limit
     }
 
-    /// It computes no more, and only waits for a server that is slow to answer.
-    pub fn is_out_of_the_way(&self, now: Duration) -> bool {
-        self.has_reported(RunState::Leaving)
-            && self.is_awaiting_reply
-            && now >= self.told_at + TIME_FOR_LAST_REPLY
+    pub fn is_awaiting_reply(&self) -> bool {
+        self.is_awaiting_reply
+    }
+
+    /// It was told to leave at least `patience` ago, and only waits for a server that is slow to answer.
+    pub fn is_kept_by_server(&self, now: Duration, patience: Duration) -> bool {
+        self.has_reported(RunState::Leaving) && self.is_awaiting_reply && now >= self.told_at + patience
     }
 }

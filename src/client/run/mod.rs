@@ -164,11 +164,15 @@ impl<'a, W: Work> Run<'a, W> {
         }
     }
 
+    /// Has the status reported before it is next due.
+    pub fn report_now(&self) {
+        self.stage.send_modify(|_| ());
+    }
+
     async fn obey_until_stop(&self) {
         while let command @ (Command::Run | Command::Pause | Command::Finish) = self.command() {
             self.engine.set_paused(command == Command::Pause);
-            // Has the new state reported at once.
-            self.enter(self.stage());
+            self.report_now();
             self.commanded(|next| next != command).await;
         }
     }

@@ -9,7 +9,7 @@ use lendwatt_client::{Client, Event, Storage};
 use lendwatt_devices::{NativeWork, thread_count};
 use lendwatt_input::{username, whole_number};
 use lendwatt_nice::cut::NiceOnlyField;
-use lendwatt_nice::{Api, Mode, Plan, Search, Session, Span, address_of};
+use lendwatt_nice::{Api, Base, Mode, Plan, Search, Session, Span, address_of};
 use tokio::sync::watch;
 
 use crate::benchmarks;
@@ -125,7 +125,13 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
         ));
     }
     ignore("--repeat", repeat && validate, "--validate checks once");
-    let Some(prepared) = running.prepare(&shared, choice).await? else { return Ok(ExitCode::SUCCESS) };
+    let prepared = match mode {
+        Mode::Detailed => running.prepare::<Span>(&shared, choice, &Vec::from_iter(Base::all())).await?,
+        Mode::NiceOnly => {
+            running.prepare::<NiceOnlyField>(&shared, choice, &NiceOnlyField::usual_schemes()).await?
+        }
+    };
+    let Some(prepared) = prepared else { return Ok(ExitCode::SUCCESS) };
 
     let Connection { client, embedded, is_transient } = connect(api_base, &shared, embed).await?;
     let store = Folder::new(&shared.data_folder()?);

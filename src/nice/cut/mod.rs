@@ -12,7 +12,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 use lendwatt_engine::Work;
 
-use crate::{Flaw, midout, only};
+use crate::{Base, Flaw, midout, only};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cut<Consecutive, MidOut> {
@@ -46,6 +46,15 @@ impl NiceOnlyFindings {
             Self::MidOut(findings) => Cow::Borrowed(findings),
             Self::Consecutive(_) => Cow::default(),
         }
+    }
+}
+
+impl NiceOnlyField {
+    /// Of both cuts, in every base.
+    pub fn usual_schemes() -> Vec<Scheme> {
+        let consecutive = Base::all().flat_map(only::Scheme::all).map(Cut::Consecutive);
+        let midout = Base::all().flat_map(midout::Scheme::usual).map(Cut::MidOut);
+        consecutive.chain(midout).collect()
     }
 }
 

@@ -11,7 +11,7 @@ use lendwatt_devices::{Backend, Choice};
 use lendwatt_engine::{BATCH_TIME, Work};
 use lendwatt_input::{bench_duration, whole_number, whole_number_within};
 use lendwatt_quantus::upstream::Upstream;
-use lendwatt_quantus::{Destination, Session, Span};
+use lendwatt_quantus::{Destination, Session, Span, Walk};
 
 use crate::benchmarks;
 use crate::presenter::QuantusPresenter;
@@ -96,7 +96,9 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     let unnamed = if action == Some(Action::Serve) { Unnamed::UseLocalNode } else { RULES.unnamed };
     let source = source::resolve(&shared.layers, unnamed)?;
-    let Some(prepared) = running.prepare(&shared, choice).await? else { return Ok(ExitCode::SUCCESS) };
+    let Some(prepared) = running.prepare::<Span>(&shared, choice, &[Walk::Line]).await? else {
+        return Ok(ExitCode::SUCCESS);
+    };
     let mut embedded = None;
     let destination = match source {
         Named::Relay(url) => Destination::Either(server::named(&url)?),

@@ -74,8 +74,13 @@ impl Session<'_> {
     async fn search<S: Source>(&self, queue: &Queue<S::Job>) {
         let has_room = |backlog: &Backlog<_>| backlog.unsent.len() < MAX_UNSENT;
         for turn in 0..=u32::MAX {
+            let was_waiting = turn == 0 || queue.borrow().job.is_none();
             until(queue, |backlog| backlog.job.is_some() && has_room(backlog)).await;
             let Some(job) = queue.borrow().job.clone() else { continue };
+            if was_waiting {
+                // A share is described by the latest status, and this job may be another server's.
+                self.run.report_now();
+            }
             let span = S::span(&job, turn);
             self.state.borrow_mut().job_began = self.run.engine.clock.now();
             let searching = self.run.engine.stream(span);

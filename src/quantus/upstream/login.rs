@@ -37,6 +37,10 @@ pub enum LoginError {
     )]
     Mistyped,
     #[error(
+        "it has other text joined to the address. Put the address first, then a dot, then the worker's name"
+    )]
+    Joined,
+    #[error(
         "it is another coin's address or a damaged one, so no one would be paid. Give your Quantus address, which begins qz"
     )]
     OtherCoin,
@@ -80,6 +84,8 @@ pub fn clean_login(login: &str) -> Result<String, LoginError> {
         Err(LoginError::UnfilledVariable)
     } else if is_placeholder(payee) || payee.contains(BRACKETS) {
         Err(LoginError::Placeholder)
+    } else if holds_an_address(&login) {
+        Err(LoginError::Joined)
     } else if holds_most_of_an_address(&login) || begins_like_an_address(payee) && !is_email {
         Err(LoginError::Mistyped)
     } else if !payee.contains(char::is_alphanumeric) || payee == SOLO || payee.starts_with('@') {
@@ -148,6 +154,10 @@ fn is_placeholder(payee: &str) -> bool {
 
 fn begins_like_an_address(payee: &str) -> bool {
     payee.trim_start_matches(SOLO).to_ascii_lowercase().starts_with(PREFIX_LETTERS)
+}
+
+fn holds_an_address(login: &str) -> bool {
+    login.as_bytes().windows(ADDRESS_CHARS).flat_map(str::from_utf8).any(is_address)
 }
 
 /// All that follows an address's `qz`, whatever stands before and after it.
@@ -255,7 +265,9 @@ mod tests {
             ("{wallet}.rig", UnfilledVariable),
             (&format!("{ADDRESS}.%WORKER_NAME%"), UnfilledVariable),
             (&format!("{ADDRESS}.${{HOSTNAME}}"), UnfilledVariable),
-            (&format!("rig.{ADDRESS}"), Mistyped),
+            (&format!("rig.{ADDRESS}"), Joined),
+            (&format!("{ADDRESS}:rig"), Joined),
+            (&ADDRESS[1..], Mistyped),
             (&ADDRESS[5..], OtherCoin),
             ("1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa.rig", OtherCoin),
             ("bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4", OtherCoin),
