@@ -7,6 +7,7 @@ import { cpu } from "./cpu";
 import { footprint } from "./footprint";
 import { firefox, gpu } from "./gpu";
 import { midout } from "./midout";
+import { mining } from "./mining";
 import { native } from "./native";
 import { niceOnly } from "./nice-only";
 import { penalty } from "./penalty";
@@ -18,6 +19,7 @@ const GROUPS = {
   gpu,
   firefox,
   native,
+  mining,
   "nice-only": niceOnly,
   midout,
   app,

@@ -100,6 +100,11 @@ impl CudaWork for Span {
         Self::gpu_kernels(base, Abilities::CUDA)
     }
 
+    /// With two threads to a word, GTX 10 cards spill registers.
+    fn runs_on(kernel: &str, capability: (i32, i32)) -> bool {
+        capability >= (7, 0) || !kernel::VARIANTS.contains(&(kernel, kernel::Variant::Halves))
+    }
+
     fn cuda_source(base: Base, kernel: &str) -> Result<Source, lendwatt_engine::Fault> {
         Source::of(Self::shader(base, kernel), kernel::THREADS, 12)
     }

@@ -15,8 +15,10 @@ export interface Upstream extends AsyncDisposable {
   /** The options that make `lendwatt serve` mine for it. */
   options: string[];
   newJob(difficulty?: number): void;
-  /** Waits for the next event of this kind, passing over others. */
-  until(event: "login" | "accepted"): Promise<void>;
+  /** Sends this to every miner. */
+  say(message: unknown): void;
+  /** Waits for the next event of this kind, passing over others. Jobs count from "1". */
+  until(event: "login" | "accepted", job?: string): Promise<void>;
 }
 
 export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: number): Promise<Upstream> {
@@ -31,7 +33,7 @@ export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: nu
   const exited = once(child, "exit");
   // With no limit, so that a pool whose events no one reads is never held up.
   const lines = on(createInterface(child.stdout), "line", { close: ["close"] });
-  const next = async (): Promise<Record<"address" | "pin" | "token" | "event", string>> => {
+  const next = async (): Promise<Record<"address" | "pin" | "token" | "event" | "job_id", string>> => {
     const { done, value } = await lines.next();
     if (done) throw new Error("the test upstream has ended");
     return JSON.parse(value[0]);
@@ -47,8 +49,10 @@ export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: nu
     token,
     options: kind === "tcp" ? source : [...source, `--tls-cert-sha256=${pin}`],
     newJob: (difficulty) => child.stdin.write(`${JSON.stringify({ job: { difficulty } })}\n`),
-    async until(event): Promise<void> {
-      while ((await next()).event !== event);
+    say: (message) => child.stdin.write(`${JSON.stringify({ say: JSON.stringify(message) })}\n`),
+    async until(event, job): Promise<void> {
+      let heard = await next();
+      while (heard.event !== event || (job && heard.job_id !== job)) heard = await next();
     },
     async [Symbol.asyncDispose](): Promise<void> {
       child.kill();

@@ -74,6 +74,54 @@ test("a node behind a pool is never said to have accepted a share", async () => 
   assert.doesNotMatch(run.output, /accepted/);
 });
 
+test("/health is 200 while mining or paused, and 503 with the reason while the pool is down", async () => {
+  await using user = new User();
+  await using pool = await startUpstream("tcp", 20_000);
+  const run = mine(user, "-o", pool.address, "-u", ADDRESS, "--worker", "attic");
+  const { url } = await run.until(({ event }) => event === "metrics");
+  const untilHealth = async (status, reason) => {
+    await eventually(async () => {
+      const reply = await fetch(new URL("/health", url));
+      return reason.test(await reply.text()) && reply.status === status;
+    });
+    return (await fetch(url)).text();
+  };
+
+  const metrics = await untilHealth(200, /./);
+  assert.match(metrics, /^lendwatt_run_info\{version="[\d.]+",workload="quantus",worker="attic"\} 1$/m);
+  assert.ok(!metrics.includes(ADDRESS));
+  await pool[Symbol.asyncDispose]();
+  assert.match(await untilHealth(503, /The pool cannot be reached/), /^lendwatt_healthy 0/m);
+  await user.run("pause");
+  assert.match(await untilHealth(200, /Paused/), /^lendwatt_healthy 1/m);
+});
+
+test("a pool may send its miners to another port, and never to another host", async () => {
+  await using user = new User();
+  await using first = await startUpstream("tcp", 2000);
+  await using second = await startUpstream("tcp", 2000);
+  const port = Number(second.address.split(":")[1]);
+  const run = mine(user, "-o", first.address, "-u", ADDRESS);
+  await first.until("accepted");
+
+  // Another name, though it would reach the same pool.
+  first.say({ id: null, method: "client.reconnect", params: ["localhost", port, 0] });
+  await eventually(() => run.log.includes("no port of its own host"));
+  first.newJob();
+  await first.until("accepted", "2");
+
+  first.say({ id: null, method: "client.reconnect", params: ["127.0.0.1", port, 0] });
+  await second.until("accepted");
+  await run.until(({ pool }) => pool === second.address);
+
+  // One that does nothing but redirect counts as lost, and the pool's own address is tried again.
+  for (let turn = 0; turn < 3; turn++) {
+    second.say({ id: null, method: "client.reconnect", params: [] });
+    if (turn < 2) await second.until("login");
+  }
+  await first.until("login");
+});
+
 test("one list may mix a pool, a pinned pool and a QUIC pool, each with its own login", async () => {
   await using user = new User();
   await using refusing = await startUpstream("tcp", 1000);

@@ -7,15 +7,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 use cudarc::driver::{
-    CudaEvent, CudaFunction, CudaModule, CudaSlice, CudaStream, DriverError, LaunchConfig, PinnedHostSlice,
-    PushKernelArg,
+    CudaContext, CudaEvent, CudaFunction, CudaModule, CudaSlice, CudaStream, DriverError, LaunchConfig,
+    PinnedHostSlice, PushKernelArg,
 };
 use futures_util::FutureExt;
 use kernels_u32::SCRATCH_WORDS;
 
 use super::{Source, explain};
-use crate::gpu::{Dispatch, HUNG_AFTER, Inputs, Poller, Program, Reading};
+use crate::gpu::{Abilities, Dispatch, HUNG_AFTER, Inputs, Poller, Program, Reading};
 
 /// Made when a program first needs it. A stream runs in order, so all can share it.
 pub type Scratch = Rc<RefCell<Option<CudaSlice<u32>>>>;
@@ -24,12 +26,25 @@ pub struct Pass {
     function: CudaFunction,
     threads: u32,
     shared_bytes: u32,
+    most_blocks: u32,
 }
 
 impl Pass {
-    pub fn new(module: &Arc<CudaModule>, source: &Source) -> Result<Self, DriverError> {
+    pub fn new(
+        context: &CudaContext,
+        module: &Arc<CudaModule>,
+        source: &Source,
+    ) -> Result<Self, DriverError> {
         let function = module.load_function(source.entry)?;
-        Ok(Self { function, threads: source.threads, shared_bytes: source.shared_bytes })
+        let mut most_blocks = u32::MAX;
+        if source.is_persistent {
+            most_blocks = context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32 * source.blocks;
+        }
+        if source.shared_bytes > Abilities::CUDA.workgroup_bytes {
+            function
+                .set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, source.shared_bytes as i32)?;
+        }
+        Ok(Self { function, threads: source.threads, shared_bytes: source.shared_bytes, most_blocks })
     }
 }
 
@@ -89,7 +104,7 @@ impl Loaded {
         let mut scratch = self.scratch.borrow_mut();
         for (pass, &workgroups) in self.passes.iter().zip(&dispatch.workgroups) {
             let shape = LaunchConfig {
-                grid_dim: (workgroups, 1, 1),
+                grid_dim: (workgroups.min(pass.most_blocks), 1, 1),
                 block_dim: (pass.threads, 1, 1),
                 shared_mem_bytes: pass.shared_bytes,
             };

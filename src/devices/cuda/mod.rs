@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::gpu::not_compiled;
 use async_trait::async_trait;
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR;
 use cudarc::driver::{CudaContext, CudaStream};
 use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
@@ -28,9 +29,9 @@ pub(super) use sensors::vitals;
 pub trait CudaWork: GpuWork {
     /// The likeliest winner first.
     fn cuda_kernels(kind: Self::Kind) -> Vec<&'static str>;
-    /// Of the cards that have the kernel's instructions.
-    fn oldest_capability(_kernel: &str) -> (i32, i32) {
-        (0, 0)
+    /// Whether the kernel suits cards of this compute capability.
+    fn runs_on(_kernel: &str, _capability: (i32, i32)) -> bool {
+        true
     }
     fn cuda_source(kind: Self::Kind, pass: &str) -> Result<Source, Fault>;
     /// The pass compiled ahead, for machines with no NVRTC.
@@ -39,7 +40,7 @@ pub trait CudaWork: GpuWork {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Source {
     pub text: String,
     /// Takes the input, the output and any scratch buffer. It must keep within them.
@@ -48,13 +49,17 @@ pub struct Source {
     /// How many blocks should fit on a multiprocessor. The text has it as the macro `BLOCKS`.
     pub blocks: u32,
     pub shared_bytes: u32,
+    /// Its blocks loop over the work, so no more are launched than the card holds at once.
+    pub is_persistent: bool,
+    /// It has instructions that later cards lack.
+    pub is_for_one_architecture: bool,
 }
 
 impl Source {
     pub fn of(shader: Option<Shader>, threads: u32, blocks: u32) -> Result<Self, Fault> {
         let (text, shared_bytes) =
             shader.ok_or(not_compiled("there is no such kernel"))?.cuda().map_err(not_compiled)?;
-        Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks, shared_bytes })
+        Ok(Self { text, entry: kernels_u32::ENTRY_POINT, threads, blocks, shared_bytes, ..Self::default() })
     }
 
     /// `target` is such as `sm_90`, or `compute_75` for PTX alone.
@@ -65,7 +70,7 @@ impl Source {
 
     /// Machine code for cards of this compute capability.
     pub fn cubin(&self, nvrtc: &Nvrtc, (major, minor): (i32, i32), cache: &Cache) -> Result<Vec<u8>, Fault> {
-        let target = format!("sm_{major}{minor}");
+        let target = format!("sm_{major}{minor}{}", if self.is_for_one_architecture { "a" } else { "" });
         let key = ("cubin", &self.text, self.blocks, &target, nvrtc.version);
         if let Some(cubin) = cache.get(key) {
             return Ok(cubin);
@@ -114,9 +119,11 @@ impl Cuda {
         let text = include_str!("proof.ptx");
         let module = self.stream.context().load_module(Ptx::from_src(text)).map_err(explain)?;
         let source =
-            Source { text: text.into(), entry: "proof", threads: THREADS, blocks: 1, shared_bytes: 0 };
-        let function =
-            self.function(vec![Pass::new(&module, &source).map_err(explain)?], THREADS as usize)?;
+            Source { text: text.into(), entry: "proof", threads: THREADS, blocks: 1, ..Source::default() };
+        let function = self.function(
+            vec![Pass::new(self.stream.context(), &module, &source).map_err(explain)?],
+            THREADS as usize,
+        )?;
         let output =
             function.run(&[Dispatch { input: vec![FACTOR], table: None, workgroups: vec![1] }]).await?;
         if output.into_iter().eq((1..=THREADS).map(|thread| thread.wrapping_mul(FACTOR))) {
@@ -137,7 +144,9 @@ impl Cuda {
         source: Source,
         shipped: impl FnOnce() -> Option<&'static str> + Send + 'static,
     ) -> Result<Pass, Fault> {
-        let source = Source { blocks: self.blocks.unwrap_or(source.blocks), ..source };
+        let shipped_bound = format!(".minnctapersm {}\n", source.blocks);
+        let source = Source { blocks: self.blocks_for(&source)?, ..source };
+        let bound = format!(".minnctapersm {}\n", source.blocks);
         let (context, cache, to_compile) =
             (self.stream.context().clone(), self.cache.clone(), source.clone());
         let module = aside(move || {
@@ -148,9 +157,16 @@ impl Cuda {
                 .and_then(|all| {
                     all[1..].iter().fold(build(&all[0]), |built, older| built.or_else(|_| build(older)))
                 })
-                .or_else(|why| shipped().map_or(Err(why), |ptx| load(Ptx::from_src(ptx))))
+                .or_else(|why| load(Ptx::from_src(shipped().ok_or(why)?.replace(&shipped_bound, &bound))))
         });
-        Pass::new(&module.await?, &source).map_err(explain)
+        Pass::new(self.stream.context(), &module.await?, &source).map_err(explain)
+    }
+
+    /// Asking for more blocks than the shared memory holds would only spill registers.
+    fn blocks_for(&self, source: &Source) -> Result<u32, Fault> {
+        let room = self.stream.context().attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+        let fitting = room.map_err(explain)? as u32 / source.shared_bytes.max(1);
+        Ok(self.blocks.unwrap_or(source.blocks.min(fitting.max(1))))
     }
 
     fn function(&self, passes: Vec<Pass>, output_words: usize) -> Result<Function, Fault> {
@@ -172,7 +188,7 @@ impl<W: CudaWork> Device<W> for Cuda {
     fn kernels(&self, kind: W::Kind) -> Result<Vec<&'static str>, Fault> {
         let capability = self.stream.context().compute_capability().map_err(explain)?;
         let mut kernels = W::cuda_kernels(kind);
-        kernels.retain(|kernel| W::oldest_capability(kernel) <= capability);
+        kernels.retain(|kernel| W::runs_on(kernel, capability));
         let Err(why) = Nvrtc::all() else { return Ok(kernels) };
         kernels
             .retain(|kernel| W::passes(kind, kernel).iter().all(|pass| W::shipped_ptx(kind, pass).is_some()));

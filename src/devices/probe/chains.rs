@@ -53,7 +53,13 @@ impl Chain {
             matches!(self, Self::Alu),
             include_str!("chains.cu")
         );
-        crate::cuda::Source { text, entry: "search", threads: super::WORKGROUP, blocks: 1, shared_bytes: 0 }
+        crate::cuda::Source {
+            text,
+            entry: "search",
+            threads: super::WORKGROUP,
+            blocks: 1,
+            ..Default::default()
+        }
     }
 
     /// From a list in the order of [`Self::ALL`].

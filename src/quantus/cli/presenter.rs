@@ -46,6 +46,10 @@ impl Presenter for QuantusPresenter {
         status.terms.as_ref()?.payee.as_deref()
     }
 
+    fn worker(status: &Status) -> Option<&str> {
+        worker_in(Self::credited(status)?)
+    }
+
     fn panel(status: &Status) -> Vec<String> {
         crate::panel::lines(status, &score(status))
     }
@@ -91,19 +95,20 @@ impl Presenter for QuantusPresenter {
             ("effective_rate", "Hashes a second, going by the accepted shares", Some(*effective_rate)),
             ("seconds_per_share", "The expected time to a share", status.seconds_per_share),
         ] {
-            value.into_iter().for_each(|value| {
-                registry.register(format!("lendwatt_{name}"), help, ConstGauge::new(value))
-            });
+            if let Some(value) = value {
+                registry.register(format!("lendwatt_{name}"), help, ConstGauge::new(value));
+            }
         }
-        pool.iter().for_each(|pool| {
-            registry.register("lendwatt_pool", "The pool in use", Info::new([("address", label(pool))]))
-        });
+        if let Some(pool) = pool {
+            registry.register("lendwatt_pool", "The pool in use", Info::new([("address", label(pool))]));
+        }
         counter(registry, "miner_hashes", "Hashes computed", *hashes);
 
         let (cpus, gpus): (Vec<_>, Vec<_>) = overview.devices.iter().partition(|device| device.threads > 0);
         let [cpu_rate, gpu_rate] =
             [&cpus, &gpus].map(|those| those.iter().map(|it| it.rate as i64).sum::<i64>());
-        let (threads, gpus) = (cpus.iter().map(|it| it.threads as i64).sum(), gpus.len() as i64);
+        let threads: i64 = cpus.iter().map(|it| it.threads as i64).sum();
+        let gpus = gpus.len() as i64;
         for (name, help, value) in [
             ("miner_hash_rate", "Hashes a second on all devices", cpu_rate + gpu_rate),
             ("miner_cpu_hash_rate", "Hashes a second on the CPU", cpu_rate),
@@ -123,10 +128,31 @@ impl Presenter for QuantusPresenter {
     }
 }
 
+fn worker_in(login: &str) -> Option<&str> {
+    // An email address has dots of its own.
+    let marks: &[char] = if login.contains('@') { &['/'] } else { &['/', '.'] };
+    let (payee, worker) = login.split_once(marks)?;
+    // A node's payee is a phrase with its address.
+    (!payee.contains(' ')).then_some(worker)
+}
+
 fn is_for_node(status: &Status) -> bool {
     status.terms.as_ref().is_some_and(|terms| terms.source == Source::Node)
 }
 
 fn score(status: &Status) -> String {
     counts::score(status.shares, is_for_node(status))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_workers_name_has_no_part_of_the_payee() {
+        for login in ["qzAbc.rig.1", "qzAbc/rig.1", "qzAbc+5000.rig.1", "a.b@example.org/rig.1"] {
+            assert_eq!(worker_in(login), Some("rig.1"));
+        }
+        assert_eq!(["qzAbc", "a.b@example.org", "the node at 127.0.0.1:9833"].map(worker_in), [None; 3]);
+    }
 }

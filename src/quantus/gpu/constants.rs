@@ -12,7 +12,9 @@ use qp_poseidon_core::poseidon2::{
 use crate::LANES;
 use crate::gpu::tables::PARTIAL_ROUNDS;
 
-/// The external layers are numbered from the one that ends the first round. This one has no S-boxes.
+/// The external layers are numbered from 1, which ends the first round.
+pub const LAYERS: usize = 17;
+/// No S-boxes follow this one.
 pub const SECOND_OPENING_LAYER: usize = 8;
 /// The partial rounds come before these layers' S-boxes.
 pub const AFTER_PARTIAL_ROUNDS: [usize; 2] = [4, 13];

@@ -1,6 +1,8 @@
 //! The host's half of the GPU kernels, whose buffers are laid out in `kernels-u32/src/quantus/buffers.rs`.
 
 #[cfg(not(target_arch = "wasm32"))]
+mod biases;
+#[cfg(not(target_arch = "wasm32"))]
 mod constants;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -19,6 +21,8 @@ use lendwatt_devices::gpu::{Abilities, Dispatch, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 use tables::{DIAGONAL, limbs, round_constants};
 
+const CUDA_BLACKWELL: &str = "cuda-blackwell";
+const CUDA_HOPPER: &str = "cuda-hopper";
 const CUDA_TENSOR: &str = "cuda-tensor";
 const CUDA_FAST: &str = "cuda-fast";
 const CUDA_EXACT: &str = "cuda-exact";
@@ -45,9 +49,9 @@ impl GpuWork for Span {
 
     fn exact_form(kernel: &str) -> Option<&'static str> {
         match kernel {
-            CUDA_TENSOR | CUDA_FAST => Some(CUDA_EXACT),
+            CUDA_BLACKWELL | CUDA_HOPPER | CUDA_TENSOR | CUDA_FAST => Some(CUDA_EXACT),
             #[cfg(not(target_arch = "wasm32"))]
-            wide::FAST => Some(wide::VARIANTS[0].0),
+            wide::SIGNED | wide::FAST => Some(wide::VARIANTS[0].0),
             _ => None,
         }
     }
@@ -79,7 +83,7 @@ impl GpuWork for Span {
         }
         let table = cfg_select! {
             target_arch = "wasm32" => None,
-            _ => Some(wide::fast::TABLE.clone()),
+            _ => Some(wide::TABLE.clone()),
         };
         vec![Dispatch::of(&batch.work, words, table)]
     }

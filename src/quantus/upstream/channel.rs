@@ -6,7 +6,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
 use super::watchdog::Activity;
-use super::{InUse, Link, Offer, Puzzle, ShareOutcome};
+use super::{Address, InUse, Link, Offer, Puzzle, ShareOutcome};
 use crate::Nonce;
 
 const QUEUED_SOLUTIONS: usize = 1024;
@@ -41,11 +41,11 @@ impl JobChannel {
         let (offers, offered) = watch::channel(Offer::Waiting(waiting));
         let (submitted, solutions) = mpsc::channel(QUEUED_SOLUTIONS);
         let (refusing, is_refusing) = watch::channel(false);
-        let (activity, (used, in_use)) = (watch::Sender::default(), watch::channel(None));
+        let (used, in_use) = watch::channel(None);
         let channel = Self {
             is_relay: false,
             has_worked: false,
-            activity,
+            activity: watch::Sender::default(),
             in_use: used,
             refusing,
             offers,
@@ -61,7 +61,11 @@ impl JobChannel {
     }
 
     pub fn note_latency(&self, latency: std::time::Duration) {
-        self.in_use.send_modify(|server| server.iter_mut().for_each(|server| server.latency = Some(latency)));
+        self.in_use.send_modify(|server| {
+            if let Some(server) = server {
+                server.latency = Some(latency);
+            }
+        });
     }
 
     pub fn set_refusing(&self, is_refusing: bool) {
@@ -82,6 +86,17 @@ impl JobChannel {
         self.job = None;
         while self.solutions.try_recv().is_ok() {}
         self.offers.send_replace(Offer::Waiting(why.into()));
+    }
+
+    /// The old connection's shares will never be answered, which is no fault of the new one.
+    pub fn redirect(&mut self, address: &Address) {
+        self.withdraw("Connecting again, as the pool asks.");
+        self.activity.send_modify(Activity::forget_shares);
+        self.in_use.send_modify(|server| {
+            if let Some(server) = server {
+                server.address = address.to_string();
+            }
+        });
     }
 
     /// Safe to cancel.

@@ -53,6 +53,10 @@ impl Activity {
         self.unanswered_since.get_or_insert_with(Instant::now);
     }
 
+    pub fn forget_shares(&mut self) {
+        self.unanswered_since = None;
+    }
+
     pub fn note_answer(&mut self, is_accepted: bool) {
         let now = Instant::now();
         let (count, first, _) = self.refusals.unwrap_or((0, now, now));

@@ -1,5 +1,6 @@
-//! The latest status, served for Prometheus and as JSON.
+//! The latest status, served for Prometheus, for a health check and as JSON.
 
+mod health;
 mod host_names;
 
 use std::fmt::Debug;
@@ -19,6 +20,7 @@ use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 use serde_json::json;
 use tokio::net::TcpListener;
@@ -83,6 +85,8 @@ impl MetricsOptions {
         tracing::info!("Metrics are at {url}");
         console::print_event("metrics", json!({ "url": url }));
 
+        let for_health = statuses.clone();
+        let check_health = async move || health::reply(for_health.borrow().as_ref().map(P::overview));
         let scrape = async move || {
             let text = statuses.borrow().as_ref().and_then(render::<P>);
             text.map(|text| ([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
@@ -94,6 +98,7 @@ impl MetricsOptions {
         };
         let routes = Router::new()
             .route("/metrics", get(scrape))
+            .route("/health", get(check_health))
             .route("/status", status_route(latest))
             .layer(from_fn_with_state(Arc::new(names), require_own_name));
         tokio::spawn(axum::serve(listener, routes).into_future());
@@ -102,7 +107,8 @@ impl MetricsOptions {
 }
 
 fn render<P: Presenter>(status: &P::Status) -> Option<String> {
-    let (overview, mut registry) = (P::overview(status), Registry::default());
+    let overview = P::overview(status);
+    let mut registry = Registry::default();
     type Figure = fn(&DeviceRate) -> Option<f64>;
     let figures: [(&str, &str, Figure); 7] = [
         ("rate", "Numbers or hashes a second on each device", |it| Some(it.rate)),
@@ -124,11 +130,21 @@ fn render<P: Presenter>(status: &P::Status) -> Option<String> {
                 ("backend", it.device.identity.backend.into()),
                 ("kernel", it.device.kernel.into()),
             ];
-            figure(it).into_iter().for_each(|value| _ = family.get_or_create(&labels).set(value as i64));
+            if let Some(value) = figure(it) {
+                family.get_or_create(&labels).set(value as i64);
+            }
         }
         registry.register(format!("lendwatt_device_{name}"), help, family);
     }
-    gauge(&mut registry, "lendwatt_healthy", "0 once every GPU has failed", overview.healthy.into());
+    let run = [
+        ("version", env!("CARGO_PKG_VERSION").to_owned()),
+        ("workload", P::WORKLOAD.to_owned()),
+        ("worker", label(P::worker(status).unwrap_or_default())),
+    ];
+    registry.register("lendwatt_run", "What runs here", Info::new(run));
+    let is_healthy = health::is_healthy(overview);
+    gauge(&mut registry, "lendwatt_healthy", "1 while it works, or is paused on purpose", is_healthy.into());
+    gauge(&mut registry, "lendwatt_gpus_failed", "1 once every GPU has failed", (!overview.healthy).into());
     gauge(&mut registry, "lendwatt_rate", "Numbers or hashes a second", overview.rate as i64);
     let is_waiting = overview.state == Phase::Waiting;
     gauge(&mut registry, "lendwatt_waiting", "1 while the server gives no work", is_waiting.into());

@@ -20,14 +20,18 @@ fn nvrtc() -> &'static Nvrtc {
     &Nvrtc::all().unwrap()[0]
 }
 
-/// The kernels use nothing new, so the header may admit older drivers and cards than NVRTC's does.
+/// Most kernels use nothing new, so the header may admit older drivers and cards than NVRTC's does.
 fn ptx_for(oldest_card: u32, source: &Source) -> String {
-    let ptx =
-        source.compile(nvrtc(), &format!("compute_{}", oldest_card.max(75)), &[]).unwrap().ptx().unwrap();
+    let (version, suffix) = if source.is_for_one_architecture { ("8.0", "a") } else { ("7.0", "") };
+    let target = format!("compute_{}{suffix}", oldest_card.max(75));
+    let ptx = source.compile(nvrtc(), &target, &[]).unwrap().ptx().unwrap();
     let (_, body) = ptx.split_once(".address_size").unwrap();
     let lines =
         body.lines().map(|line| line.split("//").next().unwrap().trim()).filter(|line| !line.is_empty());
-    format!(".version 7.0\n.target sm_{oldest_card}\n.address_size {}\n", Vec::from_iter(lines).join("\n"))
+    format!(
+        ".version {version}\n.target sm_{oldest_card}{suffix}\n.address_size {}\n",
+        Vec::from_iter(lines).join("\n")
+    )
 }
 
 fn poseidon(kernel: &str) -> Source {
@@ -54,6 +58,14 @@ fn the_kernels_that_need_most_registers_spill_few_or_none() {
     }
 }
 
+/// Short of registers, the assembler would wait for each multiplication on the tensor cores before the next.
+#[test]
+fn the_hopper_kernel_has_all_the_registers_that_it_needs() {
+    let compiled = poseidon("cuda-hopper").compile(nvrtc(), "sm_90a", &["--ptxas-options=-v"]).unwrap();
+    let log = compiled.log().unwrap();
+    assert!(log.contains(" 0 bytes spill stores") && !log.contains("serialized"), "{log}");
+}
+
 #[test]
 fn the_other_kernels_compile() {
     let mut sources = Vec::from(Chain::ALL.map(Chain::cuda));
@@ -75,15 +87,19 @@ fn the_other_kernels_compile() {
 fn the_shipped_ptx_matches_the_source() {
     let heading =
         "// Compiled from src/quantus/gpu/cuda. To renew it, run the tests with LENDWATT_RENEW=1.\n";
-    for (file, kernel, oldest) in [("poseidon2", "cuda-fast", 52), ("poseidon2-tensor", "cuda-tensor", 80)] {
+    for (file, kernel, oldest) in [
+        ("poseidon2", "cuda-fast", 52),
+        ("poseidon2-tensor", "cuda-tensor", 80),
+        ("poseidon2-hopper", "cuda-hopper", 90),
+        ("poseidon2-blackwell", "cuda-blackwell", 80),
+    ] {
         let ptx = heading.to_owned() + &ptx_for(oldest, &poseidon(kernel));
         crate::assert_generated(&format!("generated/{file}.ptx"), &ptx);
     }
 }
 
-/// With the kernel that is likeliest to win, if the base has one.
-fn check_shipped<W: CudaWork>(kind: W::Kind, all: &mut String) -> bool {
-    let kernel = W::cuda_kernels(kind)[0];
+/// If the base has that kernel.
+fn check_shipped<W: CudaWork>(kind: W::Kind, kernel: &str, all: &mut String) -> bool {
     let Ok(source) = W::cuda_source(kind, kernel) else { return true };
     let ptx = ptx_for(61, &source);
     *all += &(nice::shipped_ptx::heading(kind, kernel) + &ptx);
@@ -94,9 +110,13 @@ fn check_shipped<W: CudaWork>(kind: W::Kind, all: &mut String) -> bool {
 fn the_shipped_ptx_of_nice_numbers_matches_the_source() {
     let (mut all, mut is_current) = (String::new(), true);
     for base in nice::Base::all().filter(|base| nice::shipped_ptx::BASES.contains(&base.get())) {
-        is_current &= check_shipped::<nice::Span>(base, &mut all);
+        // Which wins depends on how much shared memory a card has.
+        for kernel in ["u32-planes", "u32-halves"] {
+            is_current &= check_shipped::<nice::Span>(base, kernel, &mut all);
+        }
         for scheme in Scheme::all(base) {
-            is_current &= check_shipped::<nice::only::Field>(scheme, &mut all);
+            let likeliest = nice::only::Field::cuda_kernels(scheme)[0];
+            is_current &= check_shipped::<nice::only::Field>(scheme, likeliest, &mut all);
         }
     }
     if std::env::var_os("LENDWATT_RENEW").is_some() {

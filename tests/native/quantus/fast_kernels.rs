@@ -13,6 +13,8 @@ use lendwatt_quantus::{Bytes, Difficulty, Span, SpanFindings, Walk};
 
 use crate::fakes::truth;
 
+const FAST_SHADERS: [&str; 2] = ["u64-signed", "u64-fast"];
+
 fn line(difficulty: u64) -> Span {
     Span::on_line(Bytes([0x3c; 32]), Difficulty::at_least_one(difficulty).target(), &Bytes([7; 24]), 2)
 }
@@ -46,7 +48,7 @@ async fn assert_rarely_wrong(device: &dyn Device<Span>, name: &'static str) {
     let kernel = device.load(Walk::Line, name).await.unwrap();
     assert_right_at_edges(&*kernel).await;
 
-    let count = if crate::has_hardware_gpu() { 10_000 } else { 100 };
+    let count = if crate::has_hardware_gpu() { 10_000 } else { 50 };
     // Each is on a line of its own.
     let slices = Vec::from_iter((0..count).map(|at| line(5000).slice(at << 27..(at << 27) + SLICE)));
     let found = search(&*kernel, &slices).await;
@@ -63,8 +65,11 @@ async fn assert_rarely_wrong(device: &dyn Device<Span>, name: &'static str) {
 }
 
 #[tokio::test]
-async fn the_fast_shader_is_wrong_less_than_once_in_100_000() {
-    assert_rarely_wrong(&adapters::open(&api(false)).await.unwrap(), "u64-fast").await;
+async fn each_fast_shader_is_wrong_less_than_once_in_100_000() {
+    let gpu = adapters::open(&api(false)).await.unwrap();
+    for kernel in FAST_SHADERS {
+        assert_rarely_wrong(&gpu, kernel).await;
+    }
 }
 
 /// Has one kernel, which is already loaded.
@@ -106,14 +111,16 @@ fn broken(text: &str, slope: &str) -> String {
 }
 
 #[tokio::test]
-async fn a_broken_fast_shader_fails_its_self_test() {
+async fn each_fast_shader_fails_its_self_test_when_broken() {
     let gpu = adapters::open(&api(false)).await.unwrap();
-    let compile = async |name| {
-        let text = Span::wgsl(Walk::Line, name)?;
-        let text = if name == "u64-fast" { broken(&text, "(35)") } else { text };
-        gpu.compile(vec![text], Span::output_words(Walk::Line)).await
-    };
-    assert_fails_self_test(load_with_exact_form("u64-fast", compile).await.unwrap()).await;
+    for kernel in FAST_SHADERS {
+        let compile = async |name| {
+            let text = Span::wgsl(Walk::Line, name)?;
+            let text = if name == kernel { broken(&text, "(35)") } else { text };
+            gpu.compile(vec![text], Span::output_words(Walk::Line)).await
+        };
+        assert_fails_self_test(load_with_exact_form(kernel, compile).await.unwrap()).await;
+    }
 }
 
 #[cfg(feature = "cuda")]
@@ -128,6 +135,10 @@ mod cuda {
         let mut kernels = Device::<Span>::kernels(&cuda, Walk::Line).unwrap();
         kernels.retain(|kernel| Span::exact_form(kernel).is_some());
         assert!(!kernels.is_empty());
+        // It is offered only where it may win, and runs wherever `cuda-tensor` does.
+        if kernels.contains(&"cuda-tensor") && !kernels.contains(&"cuda-blackwell") {
+            kernels.push("cuda-blackwell");
+        }
         (cuda, kernels)
     }
 

@@ -2,3 +2,4 @@ mod conformance;
 #[cfg(feature = "wgpu")]
 mod fast_kernels;
 mod redo;
+mod session;

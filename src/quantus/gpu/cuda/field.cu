@@ -4,29 +4,8 @@
 // Where EXACT is false, a carry that comes about once in 2^31 operations is dropped, and the hash is wrong.
 // Carry chains are PTX, because that is the only form that the assembler fuses with the multiplications.
 
-typedef unsigned int u32;
-typedef unsigned long long u64;
-typedef unsigned __int128 u128;
-#define INLINE __device__ __forceinline__
-
-constexpr u64 P = 0xffffffff00000001;
 // F - 1: what a carry out of 64 bits is worth.
 constexpr u64 EPSILON = 0xffffffff;
-
-INLINE u32 low(u64 x) { return x; }
-INLINE u32 high(u64 x) { return x >> 32; }
-
-INLINE u64 join(u32 low, u32 high) {
-    u64 x;
-    asm("mov.b64 %0, {%1, %2};" : "=l"(x) : "r"(low), "r"(high));
-    return x;
-}
-
-INLINE u64 product(u32 a, u32 b) {
-    u64 x;
-    asm("mul.wide.u32 %0, %1, %2;" : "=l"(x) : "r"(a), "r"(b));
-    return x;
-}
 
 // Two words that gain a * b and do not overflow. The assembler would split `mad.wide` into three instructions.
 INLINE void accumulate(u32 &low, u32 &high, u32 a, u32 b) {
@@ -39,21 +18,7 @@ INLINE void accumulate(u32 &low, u32 &high, u32 &carry, u32 a, u32 b) {
         : "+r"(low), "+r"(high), "+r"(carry) : "r"(a), "r"(b));
 }
 
-// A sum of elements in 96 bits, which defers their carries.
-struct Sum {
-    u32 low, high, top;
-};
-
-INLINE Sum widen(u64 x) { return {low(x), high(x), 0}; }
 INLINE Sum twice(u64 x) { return {low(x) << 1, __funnelshift_l(low(x), high(x), 1), high(x) >> 31}; }
-
-INLINE Sum operator+(Sum x, Sum y) {
-    Sum sum;
-    asm("add.cc.u32 %0, %3, %6; addc.cc.u32 %1, %4, %7; addc.u32 %2, %5, %8;"
-        : "=r"(sum.low), "=r"(sum.high), "=r"(sum.top)
-        : "r"(x.low), "r"(x.high), "r"(x.top), "r"(y.low), "r"(y.high), "r"(y.top));
-    return sum;
-}
 
 // The top word is under 32. The rare carry is that of adding it to the high word.
 template <bool EXACT> INLINE u64 fold(Sum x) {

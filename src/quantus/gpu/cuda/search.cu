@@ -1,8 +1,5 @@
-// Two Poseidon2 permutations for each nonce, one nonce a thread. The tables and the places in the buffers
-// come from `mod.rs`, with the round constants where `constants.rs` has moved them. The loops
-// stay rolled, since small code is the faster.
-
-INLINE u32 swap_bytes(u32 word) { return __byte_perm(word, 0, 0x0123); }
+// Two Poseidon2 permutations for each nonce, one nonce a thread. The round constants are where `constants.rs` has
+// moved them. The loops stay rolled, since small code is the faster.
 
 // Lane 0 of the first squeeze.
 template <bool EXACT> INLINE u64 first_lane(const u32 *input, u32 counter) {
@@ -27,52 +24,27 @@ template <bool EXACT> INLINE u64 first_lane(const u32 *input, u32 counter) {
 #pragma unroll 1
     for (int next = 1; next < EXTERNAL_LAYERS; next++) {
         bool has_partial_rounds = AFTER_PARTIAL_ROUNDS >> next & 1;
-#ifdef TENSOR
-        if (has_partial_rounds) external_and_partial_rounds(state);
-        else external<EXACT>(state);
-#else
         external<EXACT>(state);
         if (has_partial_rounds) partial_rounds<EXACT>(state);
-#endif
         if (next == SECOND_OPENING_LAYER) continue;
 #pragma unroll
         for (int lane = 0; lane < LANES; lane++) state[lane] = sbox<EXACT>(state[lane], BEFORE_LAYER[next][lane]);
     }
     // Of this one, the compiler keeps only what lane 0 needs.
     external<EXACT>(state);
-    return state[0] >= P ? state[0] - P : state[0];
+    return state[0];
 }
 
-// The same report as `kernels-u32/src/quantus/frame.rs` makes.
 template <bool EXACT> INLINE void search(const u32 *input, u32 *output) {
     u32 offset = blockIdx.x * THREADS + threadIdx.x;
-    u64 lane = first_lane<EXACT>(input, input[IN_COUNTER] + offset);
-    // The lane is written little-endian, and the hash is read big-endian.
-    u64 top = join(swap_bytes(high(lane)), swap_bytes(low(lane)));
-
-    bool counts = offset < input[IN_SIZE];
-    u32 checksum = counts ? low(top) + high(top) : 0;
-    if (offset / SAMPLE_SIZE == input[IN_SAMPLE]) atomicAdd(&output[OUT_SAMPLE_CHECKSUM], checksum);
-    if (counts && top <= join(input[IN_TARGET + 1], input[IN_TARGET])) {
-        u32 slot = atomicAdd(&output[OUT_LISTED], 1);
-        if (slot < LIST_CAPACITY) output[OUT_LIST + slot] = offset;
-    }
-
-    u32 hashes = __popc(__ballot_sync(~0u, counts));
-    for (int distance = 16; distance > 0; distance /= 2) checksum += __shfl_xor_sync(~0u, checksum, distance);
-    if (threadIdx.x % 32 == 0) {
-        atomicAdd(&output[OUT_HASHES], hashes);
-        atomicAdd(&output[OUT_CHECKSUM], checksum);
-    }
+    report(input, output, offset, first_lane<EXACT>(input, input[IN_COUNTER] + offset));
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) search_fast(const u32 *input, u32 *output) {
     search<false>(input, output);
 }
 
-#ifndef TENSOR
 // Its corrections need more registers.
 extern "C" __global__ void __launch_bounds__(THREADS) search_exact(const u32 *input, u32 *output) {
     search<true>(input, output);
 }
-#endif

@@ -1,7 +1,5 @@
 //! `cuda/search.cu` as a shader, with the arithmetic of [`super::loose`]. It mines only the nonce line.
 
-use std::sync::{Arc, LazyLock};
-
 use cubecl::prelude::*;
 use kernels_u32::quantus::buffers::input;
 use kernels_u32::quantus::frame::{Frame, coordinate};
@@ -10,20 +8,19 @@ use kernels_u32::quantus::schedule::{PARTIAL_ROUNDS, mix};
 use super::field::{self, P, halves, plus};
 use super::loose::{estimate, fold, high, low, sbox, scale_and_add};
 use super::{Shape, diagonal, load, opening_state};
-use crate::gpu::constants::{AFTER_PARTIAL_ROUNDS, Constants, SECOND_OPENING_LAYER};
+use crate::gpu::constants::{AFTER_PARTIAL_ROUNDS, Constants, LAYERS, SECOND_OPENING_LAYER};
 use crate::{LANES, Walk};
 
 const AFTER_PARTIAL_SBOX: usize = input::WORDS;
 const BEFORE_LAYER: usize = AFTER_PARTIAL_SBOX + 2 * PARTIAL_ROUNDS;
-const LAYERS: u32 = 17;
+pub const TABLE_END: usize = BEFORE_LAYER + 2 * LANES * LAYERS;
 /// Of the external matrix.
 const ROW_SUM: u32 = 28;
 
-pub static TABLE: LazyLock<Arc<[u32]>> = LazyLock::new(|| {
+pub fn table() -> Vec<u64> {
     let Constants { before_layer, after_partial_sbox } = Constants::new();
-    let all = after_partial_sbox.iter().chain(before_layer.as_flattened());
-    all.flat_map(|constant| [0, 32].map(|shift| (constant.as_canonical_u64() >> shift) as u32)).collect()
-});
+    after_partial_sbox.iter().chain(before_layer.as_flattened()).map(|it| it.as_canonical_u64()).collect()
+}
 
 #[cube]
 pub fn search(input: &Array<u32>, output: &mut Array<Atomic<u32>>) {
@@ -42,7 +39,7 @@ fn first_lane(input: &Array<u32>, coordinate: u32) -> u64 {
     for lane in 0..LANES {
         state[lane] = field::fold(plus(halves(state[lane]), load(input, BEFORE_LAYER + 2 * lane)));
     }
-    for next in input[input::ZERO] + 1..LAYERS {
+    for next in input[input::ZERO] + 1..comptime!(LAYERS as u32) {
         external(&mut state);
         if next == comptime!(AFTER_PARTIAL_ROUNDS[0] as u32)
             || next == comptime!(AFTER_PARTIAL_ROUNDS[1] as u32)

@@ -18,7 +18,7 @@ pub fn high(x: u64) -> u32 {
 }
 
 #[cube]
-fn widen(word: u32) -> u64 {
+pub fn widen(word: u32) -> u64 {
     u64::cast_from(word)
 }
 

@@ -1,9 +1,12 @@
 //! Poseidon2 for GPUs whose shaders have 64-bit integers. It shares its buffers and its frame with the
-//! 32-bit kernel. Here it is exact, with the arithmetic of [`field`], and [`fast`] drops rare carries.
+//! 32-bit kernel. Here it is exact, with the arithmetic of [`field`], while [`fast`] and [`signed`] drop rare carries.
 
-pub(super) mod fast;
+mod fast;
 pub(super) mod field;
 pub(super) mod loose;
+pub(super) mod signed;
+
+use std::sync::{Arc, LazyLock};
 
 use cubecl::prelude::*;
 use kernels_u32::Shader;
@@ -16,6 +19,7 @@ use qp_poseidon_core::poseidon2::MATRIX_DIAG;
 use crate::{LANES, Walk};
 use field::{P, Sum, fold, halves, multiply_add, plus, sbox};
 
+pub const SIGNED: &str = "u64-signed";
 pub const FAST: &str = "u64-fast";
 pub const VARIANTS: [(&str, Shape); 2] = [("u64-carries", Shape::Carries), ("u64-apple", Shape::Apple)];
 
@@ -28,12 +32,21 @@ pub enum Shape {
     Apple,
 }
 
+/// The constants of the kernels that drop carries.
+pub static TABLE: LazyLock<Arc<[u32]>> = LazyLock::new(|| {
+    let numbers = fast::table().into_iter().chain(signed::table());
+    numbers.flat_map(|number| [number as u32, (number >> 32) as u32]).collect()
+});
+
 /// Consecutive nonces are for scans and the captcha service, where no hit may be missed.
 pub fn kernels(walk: Walk) -> impl Iterator<Item = &'static str> {
-    (walk == Walk::Line).then_some(FAST).into_iter().chain(VARIANTS.map(|(name, _)| name))
+    [SIGNED, FAST].into_iter().filter(move |_| walk == Walk::Line).chain(VARIANTS.map(|(name, _)| name))
 }
 
 pub fn shader(walk: Walk, kernel: &str) -> Option<Shader> {
+    if kernel == SIGNED {
+        return Some(Shader::new(NONCES_PER_WORKGROUP, signed::search::expand));
+    }
     if kernel == FAST {
         return Some(Shader::new(NONCES_PER_WORKGROUP, fast::search::expand));
     }

@@ -23,7 +23,12 @@ pub enum Garbled {
 
 pub enum Message {
     Job(UpstreamJob),
-    Reply { id: u64, outcome: Result<Value, Refusal> },
+    Reply {
+        id: u64,
+        outcome: Result<Value, Refusal>,
+    },
+    /// With its parameters.
+    Reconnect(Value),
     Other,
 }
 
@@ -36,6 +41,7 @@ impl Message {
         let (id, params) = (&message["id"], &message["params"]);
         Ok(match message["method"].as_str() {
             Some("job") => Self::Job(read_job(params.get("job").unwrap_or(params), extranonce)?),
+            Some("client.reconnect") => Self::Reconnect(params.clone()),
             Some(_) => Self::Other,
             None => {
                 let id = id.as_u64().or_else(|| id.as_str()?.parse().ok()).unwrap_or(NO_ID);

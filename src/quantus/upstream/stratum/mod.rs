@@ -1,6 +1,7 @@
 //! The client of a stratum pool, over TCP or TLS.
 
 mod messages;
+mod redirect;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use futures_util::StreamExt;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use tokio_util::codec::{FramedRead, LinesCodec};
@@ -26,12 +27,15 @@ use crate::{Bytes, hash};
 use lendwatt_client::native::AGENT;
 use lendwatt_client::{Complaint, RequestError};
 use messages::{Message, Refusal, read_job};
+use redirect::Redirect;
 
 const LOGIN_ID: u64 = 1;
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_UNANSWERED_SHARES: usize = 1024;
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 const IDLE_LIMIT: Duration = Duration::from_secs(100);
+/// From connections that each end within [`KEEP_ALIVE`].
+const MAX_REDIRECTS_IN_A_ROW: u32 = 3;
 
 pub struct Pool {
     pub address: Address,
@@ -54,22 +58,40 @@ impl Pool {
     }
 
     pub(super) async fn run(&self, channel: &mut JobChannel) -> Ended {
+        let mut address = self.address.clone();
+        let mut redirects = 0;
+        loop {
+            let began = Instant::now();
+            let redirect = self.visit(&address, channel).await?;
+            redirects = if began.elapsed() < KEEP_ALIVE { redirects + 1 } else { 1 };
+            if redirects > MAX_REDIRECTS_IN_A_ROW {
+                return Err(passing("it keeps asking for a new connection"));
+            }
+            address = redirect.address;
+            tracing::info!("The pool asks for a new connection, to {address}.");
+            channel.redirect(&address);
+            sleep(redirect.wait).await;
+        }
+    }
+
+    /// One connection, which ends well only if the pool asks for another.
+    async fn visit(&self, address: &Address, channel: &mut JobChannel) -> Result<Redirect, RequestError> {
         let stream = match &self.proxy {
-            Some(proxy) => proxy.connect(&self.address).await?,
-            None => self.address.connect_tcp().await?,
+            Some(proxy) => proxy.connect(address).await?,
+            None => address.connect_tcp().await?,
         };
         stream.set_nodelay(true).map_err(passing)?;
         match self.transport {
-            Transport::Tcp => self.converse(stream, channel).await.map_err(|error| {
+            Transport::Tcp => self.converse(stream, address, channel).await.map_err(|error| {
                 let has_spoken =
                     channel.activity.borrow().logged_in_at.is_some() || error.complaint.is_some();
                 if has_spoken {
                     error
                 } else {
-                    passing(format!("{error}. If this port takes TLS, use stratum+tls://{}", self.address))
+                    passing(format!("{error}. If this port takes TLS, use stratum+tls://{address}"))
                 }
             }),
-            Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, channel).await,
+            Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, address, channel).await,
         }
     }
 
@@ -91,7 +113,12 @@ impl Pool {
         })
     }
 
-    async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin, channel: &mut JobChannel) -> Ended {
+    async fn converse(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin,
+        address: &Address,
+        channel: &mut JobChannel,
+    ) -> Result<Redirect, RequestError> {
         let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
         let password = self.password.as_ref().map_or(NO_PASSWORD, Secret::expose);
         let login = json!({ "login": self.user, "pass": password, "agent": AGENT });
@@ -104,7 +131,8 @@ impl Pool {
             unanswered: VecDeque::new(),
             began: Instant::now(),
         };
-        let (mut give_up, mut keep_alive) = (Instant::now() + STEP_TIMEOUT, Instant::now() + KEEP_ALIVE);
+        let mut give_up = Instant::now() + STEP_TIMEOUT;
+        let mut keep_alive = Instant::now() + KEEP_ALIVE;
         let mut id = LOGIN_ID;
         loop {
             id += 1;
@@ -115,7 +143,16 @@ impl Pool {
                     let has_had_job = channel.activity.borrow().has_had_job();
                     let closed = || passing(if has_had_job { "it closed the connection" } else { CLOSED_AFTER_LOGIN });
                     let line = line.ok_or_else(closed)?.map_err(passing)?;
-                    self.hear(&line, &mut session, channel)?;
+                    match Message::read(&line, &session.extranonce).map_err(passing)? {
+                        Message::Reconnect(params) => match Redirect::within_host(address, &params) {
+                            Some(redirect) => return Ok(redirect),
+                            None => tracing::warn!(
+                                "The pool asks for a connection to {}. That is no port of its own host, so it is ignored.",
+                                self.quote(&params.to_string())
+                            ),
+                        },
+                        message => self.hear(message, &mut session, channel)?,
+                    }
                     if session.login.is_some() {
                         give_up = Instant::now() + IDLE_LIMIT;
                     }
@@ -137,8 +174,13 @@ impl Pool {
         }
     }
 
-    fn hear(&self, line: &str, session: &mut Session, channel: &mut JobChannel) -> Result<(), RequestError> {
-        match Message::read(line, &session.extranonce).map_err(passing)? {
+    fn hear(
+        &self,
+        message: Message,
+        session: &mut Session,
+        channel: &mut JobChannel,
+    ) -> Result<(), RequestError> {
+        match message {
             Message::Job(job) => session.offer(job, channel),
             Message::Reply { id: LOGIN_ID | messages::NO_ID, outcome: Err(Refusal(why)) }
                 if session.login.is_none() =>
@@ -180,7 +222,7 @@ impl Pool {
                 // Whatever a keep-alive's reply says, it shows that the pool is there.
                 (None, _) => {}
             },
-            Message::Other => {}
+            Message::Reconnect(_) | Message::Other => {}
         }
         Ok(())
     }
@@ -275,8 +317,8 @@ mod tests {
             }
         };
         let began = Instant::now();
-        let (ended, ()) = tokio::join!(pool.converse(near, &mut channel), answer);
-        assert_eq!(ended, Err(passing("it does not answer")));
+        let (ended, ()) = tokio::join!(pool.converse(near, &pool.address, &mut channel), answer);
+        assert_eq!(ended.err(), Some(passing("it does not answer")));
         began.elapsed()
     }
 
