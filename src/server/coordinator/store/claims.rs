@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::super::rules::handout::{OVERDUE, Taker, retry_delay};
 use super::members::Member;
-use super::{Caller, FieldMode, Store, StoredField, execute, read_place, rows, value};
+use super::{Caller, FieldMode, Store, StoredField, execute, exists, read_place, rows, value};
 
 /// A busy member is given no mid-out field that is this many times the size that suits them.
 const MOST_OVERSIZE: u64 = 8;
@@ -116,7 +116,7 @@ impl Store {
         // is on now.
         for base in self.open_bases(mode)? {
             let mut found = self.field_free_by(mode, base, 0, largest(base))?;
-            if found.is_none() && self.is_all_cut(mode, base)? {
+            if found.is_none() && self.is_to_be_finished(mode, base)? {
                 found = self.field_to_retry(mode, base, now - OVERDUE, largest(base))?;
             }
             if found.is_some() {
@@ -142,6 +142,17 @@ impl Store {
             }
         }
         Ok(None)
+    }
+
+    /// Only its last fields are left. A base that the organiser has moved on from may wait, unless it was reopened.
+    fn is_to_be_finished(&self, mode: FieldMode, base: Base) -> Result<bool> {
+        if !self.is_all_cut(mode, base)? {
+            return Ok(false);
+        }
+        let reopened = "SELECT 1 FROM fields WHERE mode = ?1 AND base = ?2 AND retry_at IS NOT NULL
+                        AND EXISTS (SELECT 1 FROM submissions WHERE field_id = fields.id)";
+        let is_in_course = self.policy.bases(mode).any(|it| it == base);
+        Ok(is_in_course || exists(&self.db, reopened, params![mode.name(), base.get()])?)
     }
 
     /// In this mode, or in another that covers the same.

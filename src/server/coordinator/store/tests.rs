@@ -164,12 +164,15 @@ fn the_next_base_begins_while_a_last_field_is_held_and_that_field_is_not_forgott
 }
 
 #[test]
-fn a_lost_claim_goes_out_again_after_the_organiser_has_named_a_later_base() {
-    let mut group = Group::new(10, 100);
-    group.claim("ada").unwrap();
+fn a_reopened_field_of_an_earlier_base_goes_out_again_when_its_claim_is_lost() {
+    let mut group = Group::new(10, 30);
+    group.work("eve", 2, wrong);
     group.store.policy.first_base = 40.try_into().unwrap();
-    group.now += 60;
-    assert_eq!(group.numbers("ada"), Some(47..100));
+    assert_eq!(group.check_all(right), 1);
+    for _ in 0..2 {
+        assert_eq!(group.numbers("ada"), Some(77..100));
+        group.now += 60;
+    }
 }
 
 #[test]
