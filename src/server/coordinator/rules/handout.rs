@@ -18,6 +18,8 @@ pub const SHORT_WAIT: i64 = 60;
 const LONG_WAIT: i64 = 300;
 /// A field that was sized for a quicker member is kept from one whom it would take longer than this.
 const LONGEST_CHECK: f64 = 60.0;
+/// But only for so long, if its base waits for it.
+pub const WAIT_FOR_A_QUICKER: i64 = 3600;
 /// Someone whose searches of a field never agree will not settle it by more of them.
 const MOST_OWN_SEARCHES: usize = 5;
 const MOST_WRONG_SEARCHES: usize = 3;
@@ -70,13 +72,19 @@ pub struct Taker {
 
 /// How long a check must have been free before this taker gets it. `None` if their search would not help.
 pub fn wait_for_check(queue: &Queue, taker: Taker, has_spare_thread: bool) -> Option<i64> {
+    let wait = wait_at_any_size(queue, taker, has_spare_thread)?;
+    if taker.is_idle || queue.bulk as f64 <= taker.rate * LONGEST_CHECK {
+        return Some(wait);
+    }
+    // A newcomer's first field is always a short one.
+    (taker.rate > 0.0 && queue.need != Need::Independent).then_some(WAIT_FOR_A_QUICKER)
+}
+
+fn wait_at_any_size(queue: &Queue, taker: Taker, has_spare_thread: bool) -> Option<i64> {
     if queue.need == Need::Appeal {
         return None;
     }
     if !taker.sends_tally && (!taker.is_idle || queue.untallied.contains(&taker.party)) {
-        return None;
-    }
-    if !taker.is_idle && queue.bulk as f64 > taker.rate * LONGEST_CHECK {
         return None;
     }
     let own_in = |parties: &[i64]| parties.iter().filter(|&&party| party == taker.party).count();

@@ -5,12 +5,13 @@ use lendwatt_nice::Base;
 use lendwatt_nice::wire::CLAIM_SECONDS;
 use rusqlite::params;
 
-use super::super::rules::handout::{OVERDUE, Taker, retry_delay};
+use super::super::rules::handout::{OVERDUE, Taker, WAIT_FOR_A_QUICKER, retry_delay};
 use super::members::Member;
 use super::{Caller, FieldMode, Store, StoredField, execute, exists, read_place, rows, value};
 
-/// A busy member is given no mid-out field that is this many times the size that suits them.
-const MOST_OVERSIZE: u64 = 8;
+/// A busy member is spared a mid-out field of more than this many times the size that suits them. Two slices of the
+/// slowest base take a newcomer's browser thread over a minute.
+const MOST_OVERSIZE: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoField {
@@ -118,6 +119,10 @@ impl Store {
             let mut found = self.field_free_by(mode, base, 0, largest(base))?;
             if found.is_none() && self.is_to_be_finished(mode, base)? {
                 found = self.field_to_retry(mode, base, now - OVERDUE, largest(base))?;
+                // If its quick members have left, the base would otherwise never be finished.
+                if found.is_none() && rate > 0.0 {
+                    found = self.field_to_retry(mode, base, now - WAIT_FOR_A_QUICKER, i64::MAX)?;
+                }
             }
             if found.is_some() {
                 return Ok(found);

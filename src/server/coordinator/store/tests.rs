@@ -24,7 +24,11 @@ fn caller(name: &str) -> Caller {
     Caller {
         secret: Some(Contributor(name.into())),
         address: "192.0.2.1".into(),
-        rate: if name == "gpu" { 3e16 } else { 0.0 },
+        rate: match name {
+            "gpu" => 3e16,
+            "cpu" => 3e13,
+            _ => 0.0,
+        },
     }
 }
 
@@ -451,6 +455,37 @@ fn a_midout_field_suits_its_claimant_and_a_slow_one_is_spared_a_quick_ones() {
 
     let mut group = Group { mode: FieldMode::Midout, ..Group::new(50, 1000) };
     assert_eq!(group.claim("ada"), Err(NoField::OnlyConsecutive));
+}
+
+#[test]
+fn a_gpus_midout_field_has_fewer_slices_where_they_take_longer() {
+    for (base, slices) in [(57, 2048), (62, 363), (68, 180)] {
+        let mut group = Group { mode: FieldMode::Midout, ..Group::new(base, 1000) };
+        assert_eq!(group.numbers("gpu"), Some(0..slices), "base {base}");
+    }
+}
+
+#[test]
+fn what_a_gpu_has_left_undone_goes_to_a_slow_member_in_the_end_but_never_to_a_newcomer() {
+    let mut group = Group { mode: FieldMode::Midout, ..Group::new(57, 1000) };
+    group.store.policy.stays = false;
+    group.store.policy.midout_field_size = Some(10u64.pow(19));
+    let base_for = |group: &mut Group, name| group.claim(name).unwrap().1.base.get();
+    assert_eq!([(); 6].map(|()| base_for(&mut group, "gpu")), [57; 6]);
+    group.store.policy.midout_field_size = None;
+    group.now += 600;
+    assert_eq!(base_for(&mut group, "cpu"), 58);
+    group.now += 3600;
+    assert_eq!(["ada", "cpu"].map(|name| base_for(&mut group, name)), [58, 57]);
+
+    let mut group = Group { mode: FieldMode::Midout, ..Group::new(64, 1000) };
+    group.store.policy.has_spare_thread = false;
+    group.work("gpu", 1, counted);
+    let is_given_the_check = |group: &mut Group, name| group.numbers(name) == Some(0..2048);
+    group.now += 600;
+    assert!(!is_given_the_check(&mut group, "cpu"));
+    group.now += 3600;
+    assert_eq!(["ada", "cpu"].map(|name| is_given_the_check(&mut group, name)), [false, true]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Mid-out fields. Their ranges count the steps of a coordinate in which a step is one slice.
 
 use anyhow::{Result, ensure};
+use lendwatt_engine::Work;
 use lendwatt_nice::cut::{Cut, NiceOnlyField};
 use lendwatt_nice::midout::wire::{FieldName, Submission};
 use lendwatt_nice::midout::{Coordinate, Counts, Field, Findings, Layout, Scheme, Shape};
@@ -11,11 +12,11 @@ use super::super::answer::Answer;
 use super::super::own_search::OwnSearch;
 use super::{FieldMode, StoredField};
 
-/// From here on mid-out is the quicker way. A smaller base takes a GPU minutes either way.
-const FIRST_BASE: u32 = 58;
+/// From here on mid-out is much the quicker way on a GPU too. In base 54 it gains little there, and in base 50 it loses.
+const FIRST_BASE: u32 = 57;
 /// A new field takes its claimant about this long.
 const SECONDS: f64 = 15.0;
-/// Seconds of the fastest GPU. A part is then at most two slices, which is about a second of one thread.
+/// In base 64. They take the fastest GPU seconds, and a part of them takes one thread about a second.
 const MOST_SLICES: u64 = 2048;
 /// The server's own search looks up from its work after this many rows.
 const ROWS_AT_ONCE: u64 = 8;
@@ -47,8 +48,13 @@ pub fn slices_for(layout: Layout, chosen_size: Option<u64>, rate: f64) -> u64 {
     let slice_size = layout.range_size(&(0..1)) as f64;
     match chosen_size {
         Some(size) => ((size as f64 / slice_size) as u64).max(1),
-        None => ((rate * SECONDS / slice_size) as u64).clamp(1, MOST_SLICES),
+        None => ((rate * SECONDS / slice_size) as u64).clamp(1, most_slices(layout.base())),
     }
+}
+
+/// Fewer where a slice takes longer, so that a part does not. A CPU's unit of work shrinks from b pieces likewise.
+fn most_slices(base: Base) -> u64 {
+    Scheme::usual(base).map_or(1, |scheme| MOST_SLICES * Field::cpu_unit(scheme) / u64::from(base.get()))
 }
 
 fn answer(field: &Field, total: Counts, listed: Vec<Find>) -> Answer {
