@@ -1,9 +1,10 @@
 /** The nice-only mode in the page and the widget, in real Chromium. */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { assertAccessible } from "./axe";
-import { click, launch, openPage, serve, untilAccepted, untilText } from "./harness";
+import { click, launch, openPage, PROGRAM, serve, untilAccepted, untilText } from "./harness";
 
 const NICE = [{ number: "69", num_uniques: 10 }];
 const summary = async (server) =>
@@ -45,6 +46,38 @@ test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
       await click(page, "Start");
       await untilText(page, "#field-percent", /%, [\d,]+ (hours|days|years) left/);
       await untilText(page, "#notices", /At this pace/);
+    },
+  );
+
+  await t.test(
+    "one thread takes a mid-out field where the server has them, and it counts as nice-only",
+    async () => {
+      await using server = await serve("--base=58", "--no-spare-thread");
+      await using page = await openPage(browser, `${server.url}/?mode=niceonly`);
+      await page.fill("#threads", "1");
+      await click(page, "Start");
+      await untilAccepted(page, 1);
+      await click(page, "Stop");
+
+      // A first claim gets one slice, and the slices go out in order.
+      const [first] = await server.results();
+      const scan = "scan nice midout --base 58 --slice 0 --backend cpu --threads 1 --json";
+      const { size, shape, survivors, checked } = JSON.parse(
+        execFileSync(PROGRAM, scan.split(" "), { encoding: "utf8" }),
+      );
+      assert.ok(checked > 0);
+      assert.deepEqual(first, {
+        ...first,
+        mode: "niceonly",
+        base: 58,
+        coordinate: "midout:4,8,4",
+        size,
+        shape,
+        survivors,
+        checked,
+      });
+      const leaders = await (await fetch(`${server.url}/leaderboard?mode=niceonly`)).json();
+      assert.ok(BigInt(leaders[0].numbers) >= BigInt(size));
     },
   );
 

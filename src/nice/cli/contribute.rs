@@ -8,7 +8,7 @@ use lendwatt_client::native::{Folder, server_url};
 use lendwatt_client::{Client, Event, Storage};
 use lendwatt_devices::{NativeWork, thread_count};
 use lendwatt_input::{username, whole_number};
-use lendwatt_nice::cut::NiceOnlyField;
+use lendwatt_nice::cut::{Cuts, NiceOnlyField};
 use lendwatt_nice::{Api, Base, Mode, Plan, Search, Session, Span, address_of};
 use tokio::sync::watch;
 
@@ -109,6 +109,7 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     running.open_console(&shared)?;
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
     let choice = options.gpu.apply_to(shared.choice());
+    let cuts = if midout_only { Cuts::MidOut } else { Cuts::for_kernel(choice.kernel.as_deref()) };
     if let Some(time) = benchmark.time() {
         match benchmark.mode().unwrap_or(mode) {
             Mode::Detailed => report(&benchmarks::detailed(&Place::default())?, time, choice).await?,
@@ -144,7 +145,7 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
         prefetch: prefetch.into(),
         max_sending: None,
         is_transient,
-        midout_only,
+        cuts,
     };
     let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
     let task = Task { api, plan, tries, store };

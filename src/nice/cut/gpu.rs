@@ -6,7 +6,7 @@ use lendwatt_devices::cuda::{CudaWork, Source};
 use lendwatt_devices::gpu::{Abilities, Dispatch, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 
-use super::{Cut, NiceOnlyField, NiceOnlyFindings, Scheme};
+use super::{Cut, Cuts, NiceOnlyField, NiceOnlyFindings, Scheme};
 use crate::{midout, only};
 
 const _: () = assert!(
@@ -14,6 +14,16 @@ const _: () = assert!(
         && only::Field::MAX_BATCH == midout::Field::MAX_BATCH
         && only::Field::BATCHES_PER_READBACK == midout::Field::BATCHES_PER_READBACK
 );
+
+impl Cuts {
+    /// For a run whose user may have named a kernel. The CPU's serve both cuts, and so does a GPU's whole family.
+    pub fn for_kernel(name: Option<&str>) -> Self {
+        match name {
+            Some(name) if name.starts_with("u32-") && !midout::gpu::has_kernel(name) => Self::Consecutive,
+            _ => Self::Either,
+        }
+    }
+}
 
 impl GpuWork for NiceOnlyField {
     const PER_WORKGROUP: u64 = only::Field::PER_WORKGROUP;

@@ -20,6 +20,16 @@ pub enum Cut<Consecutive, MidOut> {
     MidOut(MidOut),
 }
 
+/// Which of a server's nice-only fields a run asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Cuts {
+    #[default]
+    Either,
+    /// It waits for those, rather than take consecutive ones meanwhile.
+    MidOut,
+    Consecutive,
+}
+
 pub type NiceOnlyField = Cut<only::Field, midout::Field>;
 pub type NiceOnlyFindings = Cut<only::Finds, midout::Findings>;
 type Scheme = Cut<only::Scheme, midout::Scheme>;

@@ -237,3 +237,9 @@ pub(crate) fn is_refusal(error: &RequestError) -> bool {
         _ => false,
     }
 }
+
+/// It is not in the API's usual form, so it may be a gateway's, and the result is sent again. But it may also be
+/// the API's own, and then every further field would meet the same.
+pub(crate) fn may_be_refusal(error: &RequestError) -> bool {
+    error.status.is_some() && !error.may_pass && !is_refusal(error)
+}

@@ -3,6 +3,7 @@
 use super::SessionError;
 use super::{PendingClaim, Session};
 use crate::api::{is_ban, is_refusal};
+use crate::midout::wire::may_be_refusal;
 use crate::{AcceptedField, Find, KeptFind, Search, Tally};
 use lendwatt_client::FailedRequest;
 use lendwatt_client::{Event, Proof, RequestError, Stage};
@@ -25,6 +26,7 @@ impl<'a, W: Search> Session<'a, W> {
         let lane = &self.throttle.submits;
         let mut kept = Vec::new();
         let mut server_errors = 0;
+        let mut was_turned_away = false;
         self.follow(&pending, &mut kept).await;
         let submit = async || {
             // A result is stored before it queues, and asked for afresh when its turn has come.
@@ -48,6 +50,10 @@ impl<'a, W: Search> Session<'a, W> {
             };
             self.end_turn(turn, sent.as_ref().err().filter(|error| !is_refusal(&pending.work, error)));
             let Err(error) = sent else { return Ok(Ending::Accepted(tally)) };
+            if pending.work.midout().is_some() && may_be_refusal(&error) && !was_turned_away {
+                was_turned_away = true;
+                self.avoid_midout();
+            }
             if error.status == Some(500) {
                 server_errors += 1;
             }

@@ -22,6 +22,7 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::{Notify, mpsc, watch};
 
 use super::api::Receipt;
+use super::cut::Cuts;
 use super::{AcceptedField, Api, Search, Span, Status};
 pub use claims::Prefetch;
 use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
@@ -48,8 +49,7 @@ pub struct Plan {
     pub max_sending: Option<usize>,
     /// The server lives in this process's memory, so it knows no claim that an earlier run made.
     pub is_transient: bool,
-    /// Wait for mid-out fields, rather than take consecutive ones meanwhile.
-    pub midout_only: bool,
+    pub cuts: Cuts,
 }
 
 pub struct Session<'a, W: Search = Span> {

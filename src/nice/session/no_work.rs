@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::Session;
 use super::SessionError;
+use crate::cut::Cuts;
 use crate::{Mode, NoWork, Search};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(30);
@@ -34,7 +35,7 @@ impl<W: Search> Session<'_, W> {
         self.shortage.set(Some(shortage));
         let engine = self.run.engine;
         let (error, interval) = match why {
-            NoWork::None if self.plan.midout_only => {
+            NoWork::None if self.plan.cuts == Cuts::MidOut => {
                 let interval = Duration::from_secs(2u64.saturating_pow(polls));
                 (SessionError::NoMidoutField, interval.min(LONGEST_MIDOUT_POLL_INTERVAL))
             }

@@ -7,8 +7,10 @@ use std::time::Duration;
 use super::Session;
 use crate::Search;
 use crate::api::{NoWork, Offer};
+use crate::cut::Cuts;
 use crate::midout::wire::ClaimReply;
 use lendwatt_client::{RequestError, for_display};
+use lendwatt_engine::Work;
 
 const AFTER_NONE: Duration = Duration::from_secs(60);
 const AFTER_NO_ROUTE: Duration = Duration::from_secs(60 * 60);
@@ -24,6 +26,8 @@ pub struct MidoutSupply {
     misfits: Cell<u32>,
     /// The last request failed in a way that may pass.
     has_failed: Cell<bool>,
+    /// In the last mid-out field that was claimed.
+    numbers_per_piece: Cell<f64>,
 }
 
 impl MidoutSupply {
@@ -38,6 +42,7 @@ impl<W: Search> Session<'_, W> {
         let now = self.run.engine.clock.now();
         let is_worth_asking = now >= supply.is_empty_until.get().max(supply.is_avoided_until.get());
         if W::TAKES_MIDOUT
+            && self.plan.cuts != Cuts::Consecutive
             && is_worth_asking
             && let Some(offer) = self.ask_for_midout().await?
         {
@@ -56,12 +61,12 @@ impl<W: Search> Session<'_, W> {
     async fn ask_for_midout(&self) -> Result<Option<Offer<W>>, RequestError> {
         let engine = self.run.engine;
         let contributor = self.contributor.borrow().clone();
-        let rate = engine.read(|state| state.devices.rate(engine.clock.now()));
-        let reply = self.api.claim_midout(contributor, rate).await;
+        let reply = self.api.claim_midout(contributor, self.midout_rate()).await;
         let had_failed = self.midout.has_failed.replace(reply.is_err());
-        let wants_no_other = self.plan.midout_only;
+        let wants_no_other = self.plan.cuts == Cuts::MidOut;
         let wait = match reply {
             Ok(ClaimReply::Offer(Offer::Field(receipt, field))) => {
+                self.midout.numbers_per_piece.set(field.covered() as f64 / field.size() as f64);
                 return Ok(W::of_midout(field).map(|field| Offer::Field(receipt, field)));
             }
             Ok(ClaimReply::Offer(Offer::Banned)) => return Ok(Some(Offer::Banned)),
@@ -86,6 +91,16 @@ impl<W: Search> Session<'_, W> {
         };
         self.midout.is_empty_until.set(engine.clock.now() + wait);
         Ok(None)
+    }
+
+    /// What the server sizes a field by. Consecutive numbers that are ruled out unseen can make the devices' own rate
+    /// any number of times too high, so it is held to what their pieces would cover in a mid-out field.
+    fn midout_rate(&self) -> f64 {
+        let now = self.run.engine.clock.now();
+        self.run.engine.read(|state| {
+            let Some(seconds_per_piece) = state.devices.seconds_for(1.0, now) else { return 0.0 };
+            state.devices.rate(now).min(self.midout.numbers_per_piece.get() / seconds_per_piece)
+        })
     }
 
     /// For when the server seems to mean something else by mid-out than this release does.

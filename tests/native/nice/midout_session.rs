@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use lendwatt_client::Command::{self, Finish, Leave};
 use lendwatt_client::{Http, NoReply, Request, Response};
 use lendwatt_engine::Work;
-use lendwatt_nice::cut::{Cut, NiceOnlyField, NiceOnlyFindings};
-use lendwatt_nice::midout::wire::{Claim, Submission};
+use lendwatt_nice::cut::{Cut, Cuts, NiceOnlyField, NiceOnlyFindings};
+use lendwatt_nice::midout::wire::{Claim, RATE_HEADER, Submission};
 use lendwatt_nice::{AcceptedField, Plan, Status, midout, only};
 use serde_json::{Value, json};
 use tokio::time::{Duration, sleep};
@@ -19,7 +19,7 @@ use crate::fakes::{FakeGpu, FakeStore, Heard};
 
 /// The proposal's own example: the numbers of base 10 that end in 9.
 const ENDS_IN_9: &str = r#"{"claim_id":1000000000000000,"base":10,"coordinate":"midout:0,1,0","range_start":101,"range_end":107,"range_size":6}"#;
-const CONSECUTIVE: &str = r#"{"claim_id":7,"base":10,"range_start":47,"range_end":60,"range_size":13}"#;
+const CONSECUTIVE: &str = r#"{"claim_id":7,"base":10,"range_start":47,"range_end":60,"range_size":13,"contributor":"abababababababababababababababab"}"#;
 const CANON: &str = r#"{"submission_id":1,"status":"canon"}"#;
 const NOT_FOUND: &str = r#"{"error":"not_found","message":"no such thing"}"#;
 
@@ -27,6 +27,7 @@ struct Server {
     claim: RefCell<(u16, String)>,
     submit: Cell<(u16, &'static str)>,
     requests: RefCell<Vec<(String, String)>>,
+    rates: RefCell<Vec<u128>>,
 }
 
 fn server(claim: (u16, &str), submit: (u16, &'static str)) -> Rc<Server> {
@@ -34,6 +35,7 @@ fn server(claim: (u16, &str), submit: (u16, &'static str)) -> Rc<Server> {
         claim: RefCell::new((claim.0, claim.1.into())),
         submit: submit.into(),
         requests: RefCell::default(),
+        rates: RefCell::default(),
     })
 }
 
@@ -54,9 +56,11 @@ impl Server {
 
 #[async_trait(?Send)]
 impl Http for Server {
-    async fn send(&self, Request { url, json, .. }: Request<'_>) -> Result<Response, NoReply> {
+    async fn send(&self, Request { url, json, headers, .. }: Request<'_>) -> Result<Response, NoReply> {
         let path = url.trim_start_matches("fake:");
         self.requests.borrow_mut().push((path.into(), json.unwrap_or_default().into()));
+        let rate = headers.iter().find(|(name, _)| *name == RATE_HEADER);
+        self.rates.borrow_mut().extend(rate.map(|(_, rate)| rate.parse::<u128>().unwrap()));
         sleep(Duration::from_secs(1)).await;
         let (status, body) = match path {
             "/claim/midout" => self.claim.borrow().clone(),
@@ -164,7 +168,7 @@ async fn a_refused_result_is_kept_and_the_run_goes_back_to_other_work() {
     for reply in refusals.into_iter().chain([(200, r#""OK""#), (200, r#"{"status":"queued"}"#)]) {
         let server = server((200, ENDS_IN_9), reply);
         let store = FakeStore::default();
-        let heard = run(&server, &store, Plan::default(), &[(60.0, Finish)]).await;
+        let heard = run(&server, &store, Plan::default(), &[(180.0, Finish)]).await;
         let refused = server.count("/claim/midout");
         // Only those that were claimed ahead of the first refusal.
         assert!(refused < 15 && server.count("/submit") > 10, "{reply:?}: {refused}");
@@ -178,8 +182,47 @@ async fn a_refused_result_is_kept_and_the_run_goes_back_to_other_work() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_refusal_in_another_form_is_tried_again_while_the_run_goes_back_to_other_work() {
+    for reply in [(404, "Not found"), (400, r#"{"detail":"no"}"#), (405, "")] {
+        let server = server((200, ENDS_IN_9), reply);
+        let last =
+            run(&server, &FakeStore::default(), Plan::default(), &[(180.0, Leave)]).await.last().clone();
+        let claimed = server.count("/claim/midout");
+        assert!(claimed < 5 && server.count("/submit") > 0, "{reply:?}: {claimed}");
+        assert!(server.count("/submit/midout") > claimed && last.unsent >= claimed, "{reply:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_mid_out_field_is_sized_by_the_rate_of_consecutive_ones() {
+    let scheme = midout::Scheme::new(base(22), "2,4".parse().unwrap()).unwrap();
+    let field = midout::Field::of_slices(scheme, 3, 1).unwrap();
+    let server = server((204, ""), (200, CANON));
+    let store = FakeStore::default();
+    let begin = async {
+        sleep(Duration::from_secs(10)).await;
+        server.claim.replace((200, serde_json::to_string(&Claim::new(5, &field)).unwrap()));
+    };
+    tokio::join!(run(&server, &store, Plan::default(), &[(150.0, Leave)]), begin);
+    let rates = server.rates.borrow();
+    let real = 20 * field.covered() / u128::from(field.size());
+    assert!(rates[0] == 0 && rates.last().unwrap().abs_diff(real) < real / 4, "{rates:?}, not {real}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kernel_for_consecutive_fields_is_given_no_other() {
+    for kernel in [None, Some("u32"), Some("simd-avx2"), Some("u32-bytes")] {
+        assert_eq!(Cuts::for_kernel(kernel), Cuts::Either, "{kernel:?}");
+    }
+    let server = server((200, ENDS_IN_9), (200, CANON));
+    let plan = Plan { cuts: Cuts::for_kernel(Some("u32-join")), ..one_field() };
+    run(&server, &FakeStore::default(), plan, &[]).await;
+    assert_eq!(["/claim/midout", "/submit"].map(|path| server.count(path)), [0, 1]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_run_for_mid_out_alone_waits_for_it_or_says_that_the_server_lacks_it() {
-    let plan = Plan { midout_only: true, ..Plan::default() };
+    let plan = Plan { cuts: Cuts::MidOut, ..Plan::default() };
     let empty = server((204, ""), (200, CANON));
     let heard = run(&empty, &FakeStore::default(), plan, &[(600.0, Finish)]).await;
     assert!(heard.statuses.iter().any(|status| status.overview.message.contains("no mid-out field now")));
@@ -196,8 +239,8 @@ async fn a_long_field_says_how_long_and_is_resumed() {
     let field = midout::Field::of_slices(scheme, 0, 22).unwrap();
     let server = server((200, &serde_json::to_string(&Claim::new(5, &field)).unwrap()), (200, CANON));
     let store = FakeStore::default();
-    let heard = run(&server, &store, one_field(), &[(10.0, Leave)]).await;
-    // It takes 8.5 minutes, and the first seconds of it include the kernel's self-test.
+    let heard = run(&server, &store, one_field(), &[(120.0, Leave)]).await;
+    // It takes 8.5 minutes, once this slow device has ended its self-test.
     let is_told = |minutes| heard.noticed(&format!("This field takes about {minutes} minutes"));
     assert!((8..=10).any(is_told), "{:?}", heard.last().overview.notices);
     let in_hand = heard.statuses.iter().find_map(|status| status.field.clone()).unwrap().field;

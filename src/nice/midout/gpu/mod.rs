@@ -25,6 +25,10 @@ const JOINS: [(&str, Join); 4] = [
     ("u32-nibbles", Join { threads: 256, group_digits: 4, held: 8, list_room: 1024, tiles: 5 }),
 ];
 
+pub fn has_kernel(name: &str) -> bool {
+    matches!(pass_named(name), Some(Pass::Join(_)))
+}
+
 fn pass_named(name: &str) -> Option<Pass> {
     match name {
         "tops" => Some(Pass::Tops),
