@@ -11,6 +11,7 @@ use std::sync::Arc;
 use crate::gpu::not_compiled;
 use async_trait::async_trait;
 use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR;
+use cudarc::driver::sys::CUlimit;
 use cudarc::driver::{CudaContext, CudaStream};
 use cudarc::nvrtc::Ptx;
 use kernels_u32::Shader;
@@ -94,7 +95,13 @@ pub struct Cuda {
 impl Cuda {
     pub async fn open(api: &CardApi, cache: Cache, blocks: Option<u32>) -> Result<Self, Fault> {
         let ordinal = api.ordinal;
-        let stream = aside(move || CudaContext::new(ordinal).and_then(|it| it.new_stream()).map_err(explain));
+        let stream = aside(move || {
+            let context = CudaContext::new(ordinal).map_err(explain)?;
+            // By default every thread that the card can hold has 1 KiB of stack, which comes to hundreds of
+            // megabytes. The driver raises this again as far as a kernel needs, so a refusal costs only memory.
+            _ = context.set_limit(CUlimit::CU_LIMIT_STACK_SIZE, 0);
+            context.new_stream().map_err(explain)
+        });
         let identity = Identity::new("cuda", &api.name);
         let cuda = Self {
             identity,

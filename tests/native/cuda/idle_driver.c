@@ -23,7 +23,7 @@ GIVES_A_HANDLE(cuEventCreate) GIVES_A_HANDLE(cuModuleLoadData) GIVES_A_HANDLE(cu
 GIVES_A_HANDLE(cuMemAlloc_v2)
 
 ACCEPTS(cuInit) ACCEPTS(cuCtxSetCurrent) ACCEPTS(cuCtxSynchronize) ACCEPTS(cuDevicePrimaryCtxRelease_v2)
-ACCEPTS(cuStreamWaitEvent) ACCEPTS(cuStreamSynchronize) ACCEPTS(cuStreamDestroy_v2)
+ACCEPTS(cuCtxSetLimit) ACCEPTS(cuStreamWaitEvent) ACCEPTS(cuStreamSynchronize) ACCEPTS(cuStreamDestroy_v2)
 ACCEPTS(cuEventRecord) ACCEPTS(cuEventQuery) ACCEPTS(cuEventSynchronize) ACCEPTS(cuEventDestroy_v2)
 ACCEPTS(cuMemsetD8Async) ACCEPTS(cuMemcpyHtoDAsync_v2) ACCEPTS(cuMemcpyDtoHAsync_v2)
 ACCEPTS(cuMemFree_v2) ACCEPTS(cuMemFreeHost) ACCEPTS(cuLaunchKernel) ACCEPTS(cuModuleUnload)

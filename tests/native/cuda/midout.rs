@@ -14,13 +14,14 @@ fn scheme(base: u32) -> Scheme {
 }
 
 #[test]
-fn the_shipped_ptx_of_the_public_bases_matches_the_source() {
+fn the_shipped_ptx_of_the_bases_in_use_matches_the_source() {
     let mut all = String::new();
     let mut is_current = true;
-    for scheme in [64, 65].map(scheme) {
+    for scheme in [57, 58, 60, 62, 64, 65].map(scheme) {
         let kernels = Field::cuda_kernels(scheme);
-        // The second kernel differs only in the pass that has its name.
-        for pass in Field::passes(scheme, kernels[0]).into_iter().chain([kernels[1]]) {
+        // The public bases have the second kernel too. It differs only in the pass that has its name.
+        let second = (scheme.base().get() >= 64).then_some(kernels[1]);
+        for pass in Field::passes(scheme, kernels[0]).into_iter().chain(second) {
             let ptx = ptx_for(61, &Field::cuda_source(scheme, pass).unwrap());
             is_current &= Field::shipped_ptx(scheme, pass) == Some(&ptx);
             all += &(heading(scheme, pass) + &ptx);

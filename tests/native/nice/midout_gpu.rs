@@ -73,6 +73,15 @@ fn every_base_with_roots_from_40_to_70_has_a_kernel_for_any_device() {
     }
 }
 
+/// A second would list the residues again, and leave each piece half of its tops.
+#[test]
+fn a_slice_of_a_public_base_is_one_dispatch() {
+    for base in [64, 65] {
+        let work = Field::of_slices(scheme(base), KNOWN_SLICE, 1).unwrap();
+        assert_eq!(Field::encode(&Batch { work, sample_at: 0 }).len(), 1, "base {base}");
+    }
+}
+
 #[tokio::test]
 async fn every_wgpu_kernel_conforms() {
     let gpu = open_gpu().await;

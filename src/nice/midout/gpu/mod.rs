@@ -21,7 +21,7 @@ const JOINS: [(&str, Join); 4] = [
     ("u32-bytes", Join { threads: 256, group_digits: 8, held: 12, list_room: 1536, tiles: 5 }),
     // These are for multiprocessors with room for only two tables, and for only one.
     ("u32-bytes-512", Join { threads: 512, group_digits: 8, held: 12, list_room: 2048, tiles: 5 }),
-    ("u32-bytes-1024", Join { threads: 1024, group_digits: 8, held: 8, list_room: 2048, tiles: 5 }),
+    ("u32-bytes-1024", Join { threads: 1024, group_digits: 8, held: 10, list_room: 2048, tiles: 5 }),
     ("u32-nibbles", Join { threads: 256, group_digits: 4, held: 8, list_room: 1024, tiles: 5 }),
 ];
 

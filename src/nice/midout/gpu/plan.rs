@@ -37,12 +37,6 @@ pub fn sizes(scheme: Scheme) -> Option<Sizes> {
     if square.high_from < residue_digits as usize + 2 {
         return None;
     }
-    // A certificate ends above the growth, or one digit sooner if that carries. They are shortest at the range's end.
-    let shared = |exponent, digits: usize| {
-        let above = digits as f64 - growth(exponent, end);
-        above.floor() - b.powf(-above.fract())
-    };
-    let certificate = (shared(2.0, square.digits) + shared(3.0, cube.digits)) as u32;
     let chance_of_no_repeat =
         |digits: u32| (0..digits).map(|seen| (1.0 - f64::from(seen) / b).max(0.0)).product::<f64>();
 
@@ -64,14 +58,33 @@ pub fn sizes(scheme: Scheme) -> Option<Sizes> {
         is_cuda: false,
     };
 
-    let quads_per_list = scratch::QUADS.checked_sub(scratch::tops(plan))? / plan.pieces();
-    let checked_per_top =
-        f64::from(lows_per_class) * roots as f64 * chance_of_no_repeat(certificate + 2 * residue_digits + 4);
+    // A certificate ends above the growth, or one digit sooner if that carries. These are its lengths and their chances.
+    let lengths = |exponent, digits: usize, n| {
+        let above = digits as f64 - growth(exponent, n);
+        let carries = b.powf(-above.fract());
+        [(above as u32, 1.0 - carries), ((above as u32).saturating_sub(1), carries)]
+    };
+    let chance_with_certificate = |n: u128, other_digits: u32| {
+        let mut chance = 0.0;
+        for (in_square, square_chance) in lengths(2.0, square.digits, n) {
+            for (in_cube, cube_chance) in lengths(3.0, cube.digits, n) {
+                chance +=
+                    square_chance * cube_chance * chance_of_no_repeat(in_square + in_cube + other_digits);
+            }
+        }
+        chance
+    };
+
+    plan.top_room = (scratch::QUADS.checked_sub(scratch::tops(plan))? / plan.pieces()).checked_sub(1)?;
     let all_tops = ((end - start) / scheme.top_weight()) as u32 + 1;
-    (1..=MOST_DISPATCHES).map(|dispatches| all_tops.div_ceil(dispatches)).find_map(|tops| {
-        plan.top_room = room(tops.div_ceil(plan.pieces()), 1.25 * chance_of_no_repeat(certificate));
-        let checked = 1.25 * checked_per_top * f64::from(tops);
-        let fits = plan.top_room < quads_per_list && checked < f64::from(scratch::CHECKED_ROOM);
+    (1..=MOST_DISPATCHES).find_map(|dispatches| {
+        let tops = all_tops.div_ceil(dispatches);
+        // The last dispatch has the shortest certificates, and so the longest lists.
+        let n = end - (end - start) / u128::from(2 * dispatches);
+        let in_a_list = room(tops.div_ceil(plan.pieces()), 1.4 * chance_with_certificate(n, 0));
+        let pairs = f64::from(tops) * f64::from(lows_per_class) * roots as f64;
+        let checked = 1.25 * pairs * chance_with_certificate(n, 2 * residue_digits + 4);
+        let fits = in_a_list <= plan.top_room && checked < f64::from(scratch::CHECKED_ROOM);
         fits.then_some(Sizes { plan, tops_per_dispatch: tops })
     })
 }
