@@ -75,6 +75,8 @@ impl RequestError {
         let message = match (&complaint, status) {
             (Some(it), _) => format!("the server answered {status}: {}", for_display(&it.words)),
             (None, 407) => "a proxy answered 407. Give it a user and password in the proxy's settings".into(),
+            // No wrong address or proxy gives these two.
+            (None, 409 | 422) => format!("the server answered {status}"),
             (None, _) if may_pass => format!("the server answered {status}"),
             (None, _) => {
                 format!("the server answered {status}. {CHECK_THE_ADDRESS}, and that no proxy blocks it")

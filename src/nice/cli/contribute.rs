@@ -81,7 +81,7 @@ enum Fields {
     /// Skip whatever cannot be nice, in the quickest fields that the server has
     #[value(name = "niceonly", alias = "nice-only")]
     NiceOnly,
-    /// The same, in mid-out fields alone
+    /// The same, but wait for mid-out fields
     #[value(name = "midout", alias = "mid-out")]
     MidOut,
 }

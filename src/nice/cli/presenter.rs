@@ -11,6 +11,8 @@ use lendwatt_terminal::{Counts, Presenter};
 
 use crate::counts::NiceCounts;
 
+const LONG_FIELD_SECONDS: f64 = 300.0;
+
 pub struct NicePresenter;
 
 impl Presenter for NicePresenter {
@@ -47,7 +49,13 @@ impl Presenter for NicePresenter {
         let mut figures = vec![amount(status.overview.rate, "numbers/s")];
         if let Some(field) = &status.field {
             let left = long_time(field.seconds_left).map(|time| format!(", {time} left"));
-            figures.push(format!("{:.0}%{}", (100.0 * field.progress).floor(), left.unwrap_or_default()));
+            // A whole percent of a long field takes minutes.
+            let percent = if field.seconds_left.is_some_and(|seconds| seconds > LONG_FIELD_SECONDS) {
+                format!("{:.2}", (10_000.0 * field.progress).floor() / 100.0)
+            } else {
+                format!("{:.0}", (100.0 * field.progress).floor())
+            };
+            figures.push(format!("{percent}%{}", left.unwrap_or_default()));
         }
         figures.extend(NiceCounts::of(status).figures());
         figures

@@ -27,6 +27,6 @@ pub enum MidoutError {
     Misfit { shape: Shape, coordinate: Coordinate },
     #[error("{start} to {end} is not a field of base {base} in {coordinate}")]
     NotAField { base: Base, coordinate: Coordinate, start: u128, end: u128 },
-    #[error("give at least one slice, all from 0 to {last}, and not {count} from {first}")]
+    #[error("{count} from slice {first} cannot be searched. Give at least one slice, all from 0 to {last}")]
     NoSuchSlices { first: u64, count: u64, last: u64 },
 }

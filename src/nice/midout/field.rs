@@ -289,6 +289,9 @@ impl fmt::Display for Field {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Range { start, end } = self.steps;
         write!(formatter, "{} numbers of base {}", self.range_size(), self.base())?;
-        write!(formatter, " ({}, steps {start} to {})", self.coordinate(), end - 1)
+        match end - start {
+            1 => write!(formatter, " ({}, step {start})", self.coordinate()),
+            _ => write!(formatter, " ({}, steps {start} to {})", self.coordinate(), end - 1),
+        }
     }
 }

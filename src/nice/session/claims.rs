@@ -120,7 +120,8 @@ impl<'a, W: Search> Session<'a, W> {
         let searched = pending.job.searched();
         if searched > 0 {
             let percent = u128::from(searched) * 100 / u128::from(field.size());
-            self.run.engine.notify(format!("Resumed {field} at {percent}%."));
+            let under = if percent == 0 { "under " } else { "" };
+            self.run.engine.notify(format!("Resumed {field} at {under}{}%.", percent.max(1)));
         }
         Some(pending)
     }

@@ -11,7 +11,7 @@ pub enum SessionError {
     Claim(#[from] FailedRequest),
     #[error("{}", super::no_work::explain(*.0, *.1))]
     NoWork(NoWork, Mode),
-    #[error("The server has no mid-out field now.")]
+    #[error("The server has no mid-out field now. Search with niceonly to take consecutive ones too.")]
     NoMidoutField,
     #[error("A server has known answers only for the detailed search.")]
     NoKnownAnswers,
