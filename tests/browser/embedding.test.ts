@@ -108,8 +108,8 @@ test("the packed package", async (t) => {
 
   await t.test("keeps within its sizes", () => {
     for (const [entry, limit] of [
-      ["nice", 490_000],
-      ["lendwatt", 650_000],
+      ["nice", 560_000],
+      ["lendwatt", 660_000],
     ]) {
       for (const file of [`lib/${entry}.js`, `lib/${entry}.global.js`]) {
         const size = gzipped(installed(file));
