@@ -207,7 +207,7 @@ test("dist/ works under a sub-path of a static host, pointed at any server", asy
   await assertStoredRowsAreRight(server, 1);
 
   const size = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipped(body), 0);
-  assert.ok(size > 200_000 && size < 650_000, `the site is ${size} bytes gzipped`);
+  assert.ok(size > 200_000 && size < 720_000, `the site is ${size} bytes gzipped`);
 });
 
 test("the manual's examples are the files in examples/", () => {

@@ -51,7 +51,8 @@ const totals = (page) =>
 
 test("with what 0.1.0 stored, the page", { timeout: 400_000 }, async (t) => {
   // Base 10 has been searched, so there is no new field to claim.
-  await using server = await serveCopyOf(`${SAMPLES}/data`, "--base=10", "--stay");
+  // With no second searches, it has no other work than what the sample left.
+  await using server = await serveCopyOf(`${SAMPLES}/data`, "--base=10", "--stay", "--confirm=none");
   await using browser = await launch({ webGpu: false });
   const page = await openWith(browser, server, sampleDatabase());
 

@@ -10,7 +10,7 @@ function noticeOf(language: Language, payee: string | null): Notice {
   return {
     warning: words.warning,
     detail: payee === null ? words.practice : words.payee,
-    payee: payee ?? "",
+    recipient: payee ?? "",
   };
 }
 
@@ -18,7 +18,7 @@ export const quantusWidget: WidgetWorkload<"quantus"> = {
   name: "quantus",
   attributes: ["pool"],
   words: WORDS,
-  firstNotice: (language) => ({ warning: WORDS[language].warning, detail: "", payee: "" }),
+  firstNotice: (language) => ({ warning: WORDS[language].warning, detail: "", recipient: "" }),
   async disclose({ server, pool }): Promise<Disclosure<"quantus">> {
     if (pool !== undefined) {
       return { notice: (language) => noticeOf(language, WORDS[language].operatorOf(placeName(pool))) };

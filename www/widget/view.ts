@@ -52,14 +52,14 @@ export class View {
   readonly #warning = create("strong");
   readonly #detail = create("span");
   /** A stranger's text: <bdi> keeps its direction marks from reordering our words. */
-  readonly #payee = create("bdi");
+  readonly #recipient = create("bdi");
   readonly #notice = create(
     "p",
     { id: "notice", "aria-live": "polite" },
     this.#warning,
     " ",
     this.#detail,
-    this.#payee,
+    this.#recipient,
   );
   readonly #percent = create("span", { id: "percent", "aria-hidden": "true" });
   readonly #status = create("p", { id: "status" });
@@ -149,7 +149,7 @@ export class View {
     this.#notice.lang = language;
     setText(this.#warning, notice?.warning ?? "");
     setText(this.#detail, notice?.detail ?? "");
-    setText(this.#payee, notice?.payee ?? "");
+    setText(this.#recipient, notice?.recipient ?? "");
   }
 
   #showError([summary, detail]: Text[]): void {

@@ -19,7 +19,7 @@ export interface Notice {
   warning: string;
   detail: string;
   /** Follows the detail. It may be a stranger's text. */
-  payee: string;
+  recipient: string;
 }
 
 export interface Disclosure<W extends Workload = Workload> {
