@@ -5,6 +5,7 @@ cd "$(dirname "$0")"
 source scripts/setup.sh
 source scripts/steps.sh
 source scripts/cross.sh
+source scripts/cluster.sh
 source scripts/native.sh
 source scripts/web.sh
 source scripts/release.sh
@@ -128,6 +129,7 @@ install_for_platforms() {
   need_old_glibc
   need_qemu
   need_wine
+  need_cluster
   need_program unzip unzip
   need_program prometheus prometheus
 }

@@ -77,6 +77,10 @@ enum Task {
     #[cfg(feature = "server")]
     #[command(subcommand)]
     Admin(admin::Task),
+    /// Settle a whole base, in parts that anyone can check
+    #[cfg(feature = "server")]
+    #[command(subcommand)]
+    Base(lendwatt_bases::commands::Task),
     /// Search a range of your own, and print what it holds
     #[command(subcommand)]
     Scan(workloads::Scan),
@@ -194,6 +198,8 @@ async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
         #[cfg(feature = "server")]
         Task::Contribute(workload) => return workload.run(shared).await,
         #[cfg(feature = "server")]
+        Task::Base(task) => return lendwatt_bases::commands::run(task, shared).await,
+        #[cfg(feature = "server")]
         Task::Serve(_) => Style::Log,
         _ => Style::Brief,
     };
@@ -202,7 +208,7 @@ async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
         #[cfg(feature = "app")]
         Task::App(_) => unreachable!("it has been run above"),
         #[cfg(feature = "server")]
-        Task::Contribute(_) => unreachable!("it has been run above"),
+        Task::Contribute(_) | Task::Base(_) => unreachable!("it has been run above"),
         #[cfg(feature = "server")]
         Task::Status => status::run(&shared).await?,
         #[cfg(feature = "server")]

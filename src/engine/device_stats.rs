@@ -175,7 +175,8 @@ impl DeviceStats {
         self.open_devices.iter().all(|device| device.kernel.is_none())
     }
 
-    pub(crate) fn is_tuned(&self) -> bool {
+    /// Every device has chosen its kernel.
+    pub fn is_tuned(&self) -> bool {
         !self.open_devices.is_empty() && self.open_devices.iter().all(|device| device.is_tuned)
     }
 }

@@ -1,5 +1,7 @@
 //! Says which device had a hand in some findings, so that they can be dropped if it turns out wrong.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::Identity;
@@ -31,5 +33,18 @@ impl DeviceTag {
 
     pub fn covers(&self, other: &Self) -> bool {
         other.0.strip_prefix(&self.0).is_some_and(|rest| rest.is_empty() || rest.starts_with(THROUGH))
+    }
+}
+
+impl fmt::Display for DeviceTag {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// From what it displays as.
+impl From<String> for DeviceTag {
+    fn from(text: String) -> Self {
+        Self(text)
     }
 }

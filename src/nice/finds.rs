@@ -25,16 +25,21 @@ pub struct KeptFind {
 }
 
 impl KeptFind {
-    pub(super) fn new(base: Base, find: &Find) -> Self {
+    pub fn new(base: Base, find: &Find) -> Self {
         Self { base, number: find.number.to_string(), num_uniques: find.num_uniques, date: None }
     }
 
-    pub(super) fn is_nice(&self) -> bool {
+    pub fn is_nice(&self) -> bool {
         self.num_uniques == self.base.get()
     }
 
+    /// For a nice number.
+    pub fn headline(&self) -> String {
+        format!("{} IS A NICE NUMBER IN BASE {}", self.number, self.base)
+    }
+
     /// Returns whether it is stored, which it may have been before, or by a later release.
-    pub(super) async fn keep(&self, storage: Storage<'_>) -> bool {
+    pub async fn keep(&self, storage: Storage<'_>) -> bool {
         let key = format!("{KEY_PREFIX}{}-{}", self.base, self.number);
         let Some(stored) = storage.read(&key).await else { return false };
         let dated = Self { date: Some(lendwatt_client::today()), ..self.clone() };

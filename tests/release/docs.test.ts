@@ -21,7 +21,7 @@ const PAGES = [
 const FLAG = /(?<![\w-])--[a-z][a-z\d-]*/g;
 /** Other programs' commands, Chromium's flags, and the widget's CSS properties. */
 const NOT_OURS =
-  /\b(cargo|docker|npm|npx|node|caddy|systemctl) -?-?[a-z][^`\n|]*|--enable-[\w-]+|--lendwatt-[\w-]*/g;
+  /\b(cargo|npm|npx|node|caddy|systemctl|sbatch|docker|kubectl) -?-?[a-z][^`\n|]*|--enable-[\w-]+|--lendwatt-[\w-]*/g;
 
 const read = (file) => readFileSync(file, "utf8");
 const prose = (file) => read(file).replace(/^```[\s\S]*?^```/gm, "");

@@ -1,8 +1,10 @@
 //! `admin export`: the server's tables, as CSV or JSON.
 
 use std::io::{BufWriter, Write, stdout};
+use std::path::Path;
 
 use anyhow::Result;
+use lendwatt_console::refusal;
 use lendwatt_nice::progress::CreditedFind;
 use lendwatt_server::{FieldRecord, MidoutTally, Store, StoredResult, WitnessTally};
 
@@ -14,6 +16,8 @@ pub enum Export {
     Submissions,
     /// The near misses and nice numbers
     Finds,
+    /// Files in --out, for `base report`, `base verify` and the checker
+    Parts,
 }
 
 const FIND_COLUMNS: [&str; 6] = ["mode", "base", "number", "num_uniques", "username", "found_at"];
@@ -42,8 +46,14 @@ const FIELD_COLUMNS: [&str; 2] = ["confirmed_by", "searched_by_server"];
 /// Takes one row.
 type Visit<'a, T> = &'a mut dyn FnMut(T) -> Result<()>;
 
-pub fn print(store: &Store, what: Export, is_json: bool) -> Result<()> {
+pub fn run(store: &Store, what: Export, out: Option<&Path>, is_json: bool) -> Result<()> {
+    if out.is_some() && !matches!(what, Export::Parts) {
+        return Err(refusal("--out is for `admin export parts`. A table is printed"));
+    }
     match what {
+        Export::Parts => {
+            super::parts::write(store, out.ok_or_else(|| refusal("give the parts a folder with --out"))?)
+        }
         Export::Results => {
             let columns = [&RESULT_COLUMNS[..], &FIELD_COLUMNS].concat();
             print_table(|visit| store.for_each_field(visit), &columns, field_cells, is_json)

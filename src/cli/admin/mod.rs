@@ -1,6 +1,7 @@
 //! `admin`: an organiser's commands for the coordinator of this data folder.
 
 mod export;
+mod parts;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,9 @@ pub enum Task {
     Export {
         #[arg(value_enum, ignore_case = true, default_value_t = Export::Results)]
         what: Export,
+        /// The folder for the parts
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
     },
     /// Copy the database to a new file
     Backup { file: PathBuf },
@@ -50,7 +54,9 @@ pub fn run(task: Task, shared: &Shared) -> Result<()> {
             let text = Vec::from_iter(bases.iter().map(describe)).join("\n");
             print_report(&bases, if bases.is_empty() { "No base has been begun." } else { text.trim_end() })
         }
-        Task::Export { what } => Store::read(&data, |store| export::print(store, what, shared.json)),
+        Task::Export { what, out } => {
+            Store::read(&data, |store| export::run(store, what, out.as_deref(), shared.json))
+        }
         Task::Backup { file } => {
             lendwatt_server::backup(&data, &file)?;
             let file = file.display().to_string();

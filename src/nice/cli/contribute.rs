@@ -51,6 +51,9 @@ pub struct Options {
     /// Go on until stopped. Without this, one field is searched
     #[arg(long, short)]
     repeat: bool,
+    /// Go on until the server has no more work
+    #[arg(long)]
+    until_done: bool,
     /// Only check this machine on a field whose answer the server knows
     #[arg(long)]
     validate: bool,
@@ -139,15 +142,17 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     tracing::info!("The work is credited to {username}.");
     let api =
         Api { client, username, client_version: concat!("lendwatt-", env!("CARGO_PKG_VERSION")).into() };
+    let is_single = !repeat && !options.until_done;
     let plan = Plan {
-        fields: (!repeat).then_some(1),
+        fields: is_single.then_some(1),
+        until_done: options.until_done,
         validate_only: validate,
         prefetch: prefetch.into(),
         max_sending: None,
         is_transient,
         cuts,
     };
-    let tries = options.api_max_retries.or((!repeat).then_some(USUAL_TRIES));
+    let tries = options.api_max_retries.or(is_single.then_some(USUAL_TRIES));
     let task = Task { api, plan, tries, store };
     let ending = match mode {
         Mode::Detailed => task.carry_out::<Span>(prepared).await,

@@ -2,7 +2,7 @@
 
 use lendwatt_client::Overview;
 use lendwatt_nice::report::Field;
-use lendwatt_nice::{AcceptedField, Status};
+use lendwatt_nice::{AcceptedField, KeptFind, Status};
 use prometheus_client::registry::Registry;
 
 use lendwatt_console::figures::{amount, long_time};
@@ -78,11 +78,7 @@ impl Presenter for NicePresenter {
     }
 
     fn headlines(status: &Status) -> Vec<String> {
-        status
-            .nice
-            .iter()
-            .map(|find| format!("{} IS A NICE NUMBER IN BASE {}", find.number, find.base))
-            .collect()
+        status.nice.iter().map(KeptFind::headline).collect()
     }
 
     fn achievement(status: &Status) -> String {

@@ -33,8 +33,8 @@ fn most_middle_digits() -> u32 {
 
 /// The positions in n² and n³ that the filters may look at. The two ends never overlap: if they did, a digit
 /// would seem to repeat itself.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Inspected {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inspected {
     /// This many from the bottom of each.
     pub low: usize,
     /// From here up, in the square and in the cube.
@@ -114,7 +114,7 @@ impl Scheme {
         self.base.square_digits().div_ceil(4)
     }
 
-    pub(super) fn inspected(self) -> Inspected {
+    pub fn inspected(self) -> Inspected {
         static KNOWN: [[OnceLock<Inspected>; 2]; Base::PAST_MAX as usize] =
             [const { [const { OnceLock::new() }; _] }; _];
         *KNOWN[self.base.get() as usize][self.method as usize].get_or_init(|| self.work_out_inspected())

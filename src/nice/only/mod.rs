@@ -18,7 +18,7 @@ mod stretch;
 
 pub use field::Field;
 pub use finds::Finds;
-pub use method::{Method, Scheme};
+pub use method::{Inspected, Method, Scheme};
 
 /// Without any, a base has no nice number, and needs no search.
 pub fn has_roots(base: crate::Base) -> bool {

@@ -33,3 +33,10 @@ pub enum SessionError {
     )]
     Banned(String),
 }
+
+impl SessionError {
+    /// Fields that others hold may yet come back, so they are no end.
+    pub fn is_end_of_work(&self) -> bool {
+        matches!(self, Self::NoWork(NoWork::Finished | NoWork::None, _) | Self::NoMidoutField)
+    }
+}

@@ -42,6 +42,8 @@ type Deliveries<'a, W> = mpsc::UnboundedSender<PendingClaim<'a, W>>;
 pub struct Plan {
     /// End after this many fields, resumed ones included. Any refused result then fails the run.
     pub fields: Option<u64>,
+    /// End, and not as a failure, once the server has no more work for anyone.
+    pub until_done: bool,
     /// Check the device against the server, even if it has passed before, and do nothing else.
     pub validate_only: bool,
     pub prefetch: Prefetch,
@@ -185,7 +187,13 @@ impl<'a, W: Search> Session<'a, W> {
                 Ok(())
             }
             () = until(&self.failure, Option::is_some) => Ok(()),
-            result = self.keep_claiming(&deliveries) => result,
+            result = self.keep_claiming(&deliveries) => match result {
+                Err(why) if self.plan.until_done && why.is_end_of_work() => {
+                    self.run.engine.notify("The server has no more work.".into());
+                    Ok(())
+                }
+                result => result,
+            },
             never = keep_inheriting => never,
             never = warn => never,
         };

@@ -44,7 +44,7 @@ impl<W: Search> Session<'_, W> {
         };
         let holds_fields = engine.read(|state| state.queue.jobs().next().is_some());
         let waits_for_itself = why == NoWork::Held && holds_fields;
-        let is_hopeless = self.plan.fields.is_some() && why != NoWork::Held;
+        let is_hopeless = (self.plan.fields.is_some() || self.plan.until_done) && why != NoWork::Held;
         if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {
             return Err(error);
         }

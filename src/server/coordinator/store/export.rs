@@ -1,5 +1,7 @@
 //! Listing what the server has: each submission, each field's result, and the finds.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use lendwatt_nice::progress::CreditedFind;
 use lendwatt_nice::{AcceptedField, Mode};
@@ -11,7 +13,9 @@ use super::super::names;
 use super::super::rules::verdict::{Standing, Vote};
 use super::super::stored_field::MidoutTally;
 use super::results::read_answer;
-use super::{Store, StoredField, first_row, progress, read_field, read_place, read_word, rows, value, word};
+use super::{
+    Store, StoredField, first_row, json, progress, read_field, read_place, read_word, rows, value, word,
+};
 
 const RESULTS_PER_PAGE: i64 = 1000;
 
@@ -112,6 +116,27 @@ impl Store {
             if covers.contains(&read_place(row)?) {
                 visit(self.field_record(row.get("id")?)?)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Every search that stands, the server's own among them, in order of base and of place in the base. Each has
+    /// its field's numbers, or its slices.
+    pub fn for_each_search(
+        &self,
+        mut visit: impl FnMut(StoredResult, Range<u128>) -> Result<()>,
+    ) -> Result<()> {
+        let standing = format!("{SUBMISSIONS} WHERE field_id = ?1 AND standing NOT IN ('void', 'wrong')");
+        let mut query =
+            self.db.prepare("SELECT * FROM fields WHERE is_searched ORDER BY base, length(start), start")?;
+        let mut fields = query.query([])?;
+        while let Some(row) = fields.next()? {
+            let field = read_field(row)?;
+            let mut results = rows(&self.db, &standing, [row.get::<_, i64>("id")?], StoredResult::read)?;
+            if let Some(answer) = json(row, "own_answer")? {
+                results.push(StoredResult::by_server(field.clone(), answer, row.get("own_answer_at")?));
+            }
+            results.into_iter().try_for_each(|result| visit(result, field.range.clone()))?;
         }
         Ok(())
     }

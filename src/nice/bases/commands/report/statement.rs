@@ -1,0 +1,262 @@
+//! A report in words: a paragraph for a paper, and then whatever needs seeing to.
+
+use std::collections::BTreeSet;
+
+use lendwatt_nice::midout::Shape;
+
+use super::outcome::{Count, Outcome};
+use crate::commands::words::{exact, listed, mode_name, percent, rounded, so_many};
+use crate::file::{Searcher, Survey};
+use crate::merge::Merged;
+use crate::statistics::expected_nice_numbers;
+use crate::{Method, Subject};
+
+const DEVICES_NAMED: usize = 6;
+
+pub fn of(outcome: &Outcome) -> String {
+    let subject = outcome.subject();
+    let verdict = if outcome.is_complete() { "complete" } else { "NOT COMPLETE" };
+    let heading = format!("Base {}, {}: {verdict}", subject.base, mode_name(subject.mode()));
+    let mut notes = missing(&outcome.main);
+    notes.extend(outcome.all_searches().flat_map(comparisons));
+    notes.extend(other_notes(outcome));
+    let sections = [heading, paragraph(outcome), notes.join("\n")];
+    sections.join("\n\n").trim_end().into()
+}
+
+pub fn paragraph(outcome: &Outcome) -> String {
+    let base = outcome.subject().base;
+    let proof = base.proof().map(|proof| format!("Base {base} has no nice number: {proof}"));
+    let is_proof_all = base.size() == 0 || outcome.subject().method == Method::Roots;
+    if let Some(proof) = proof.as_ref().filter(|_| is_proof_all) {
+        return proof.clone();
+    }
+    let mut sentences = vec![proof.unwrap_or_else(|| result(outcome)), extent(outcome)];
+    sentences.extend(outcome.main.methods.iter().map(|(subject, _)| method(*subject)));
+    sentences.extend(counts(outcome));
+    if base.proof().is_none() {
+        let expected = rounded(expected_nice_numbers(base));
+        sentences.push(format!("The number of nice numbers expected in the whole base is {expected}."));
+    }
+    sentences.push(second_search(outcome));
+    sentences.join(" ")
+}
+
+/// `None` for a sound file.
+pub fn damage_in(file: &Survey) -> Option<String> {
+    let more = if file.damaged > file.damaged_lines.len() as u64 { " first" } else { "" };
+    let cure = match file.format.header.assignment {
+        Some(_) => "Searching its part again mends it",
+        None => "Write it again",
+    };
+    (file.damaged > 0).then(|| {
+        format!(
+            "Damaged or edited: {} of {},{more} at line {}. {cure}.",
+            so_many(file.damaged, "line"),
+            listed([file.path.display()]),
+            listed(&file.damaged_lines)
+        )
+    })
+}
+
+fn result(outcome: &Outcome) -> String {
+    let base = outcome.subject().base;
+    let nice = outcome.nice_numbers();
+    match (outcome.is_complete(), nice.len() as u64) {
+        (true, 0) => format!("Base {base} has no nice number."),
+        (true, count) => {
+            format!("Base {base} has exactly {}: {}.", so_many(count, "nice number"), listed(nice))
+        }
+        (false, 0) => format!("Base {base} is not settled. No nice number has been found in it."),
+        (false, _) => format!("Base {base} is not settled. Nice numbers found so far: {}.", listed(nice)),
+    }
+}
+
+fn extent(outcome: &Outcome) -> String {
+    let base = outcome.subject().base;
+    let range = base.range();
+    let searched = outcome.main.searched();
+    let how_much = if searched == base.size() {
+        "All of them were".into()
+    } else {
+        format!("Of those, {} ({}) were", exact(searched), percent(searched, base.size()))
+    };
+    let releases =
+        BTreeSet::from_iter(outcome.searchers().map(|it| it.release.replace("lendwatt-", "Lendwatt ")));
+    let by = if releases.is_empty() { String::new() } else { format!(" with {}", some_of(releases)) };
+    let dates = outcome.times().map(|times| times.map(|time| time.strftime("%F").to_string()));
+    let when = match dates {
+        Some([first, last]) if first == last => format!(" on {first}"),
+        Some([first, last]) => format!(" from {first} to {last}"),
+        None => String::new(),
+    };
+    let devices = BTreeSet::from_iter(outcome.searchers().filter_map(device));
+    let on = if devices.is_empty() { String::new() } else { format!(", on {}", some_of(devices)) };
+    format!(
+        "The square and cube of n have {base} digits between them for {} ≤ n < {}, which is {}. \
+         {how_much} searched{by}{when}{on}.",
+        range.start,
+        range.end,
+        so_many(base.size(), "number")
+    )
+}
+
+/// Its model and back end, without its place in any machine.
+fn device(searcher: &Searcher) -> Option<String> {
+    if searcher.is_cpu() {
+        return Some(format!("CPU ({})", searcher.kernel.as_ref()?));
+    }
+    let model = searcher.device.as_ref()?.split(" at ").next()?;
+    Some(format!("{model} ({})", searcher.backend.as_ref()?))
+}
+
+fn some_of(names: BTreeSet<String>) -> String {
+    let more = names.len().checked_sub(DEVICES_NAMED).filter(|&more| more > 0);
+    listed(names.into_iter().take(DEVICES_NAMED).chain(more.map(|more| format!("{more} more"))))
+}
+
+fn method(Subject { base, method }: Subject) -> String {
+    let classes = base.get() - 1;
+    let roots = format!("n² + n³ had the wrong digit sum modulo {classes}");
+    match method {
+        Method::Histogram => "The distinct digits of each number's square and cube were counted.".into(),
+        Method::MidOut(scheme) => {
+            let Shape { block_digits: f, residue_digits: k } = scheme.shape();
+            format!(
+                "The method was a mid-out join of shape ({f}, {k}). A number was ruled out only if {roots}, or if a \
+                 digit repeated among the lowest {} digits of each power and the leading ones that its block of {base}^{f} \
+                 numbers shares. Every other number had all its digits checked.",
+                k + 2
+            )
+        }
+        Method::Witnesses(inspected) => format!(
+            "A number was ruled out only if {roots}, or if a digit repeated among the lowest {} digits of each power, the \
+             square's from position {} up and the cube's from position {} up. Every other number, a witness, had all \
+             its digits checked.",
+            inspected.low, inspected.high_from[0], inspected.high_from[1]
+        ),
+        Method::Roots => format!("Unless {roots}, a number had all its digits checked."),
+        Method::List => {
+            "Some results came from clients that report only the nice numbers that they find.".into()
+        }
+    }
+}
+
+fn counts(outcome: &Outcome) -> Option<String> {
+    let describe = |Count { name, found, expected }| {
+        let ratio = if expected >= 1000.0 {
+            format!(", a ratio of {:.3}", found as f64 / expected)
+        } else {
+            String::new()
+        };
+        format!("{name}, {} ({}{ratio})", exact(found), rounded(expected))
+    };
+    let counts = Vec::from_iter(outcome.counts().into_iter().map(describe));
+    let pieces = so_many(outcome.sums().pieces, "piece");
+    let share = outcome.counted_share();
+    let scope = if share == 1.0 {
+        format!("{pieces},")
+    } else {
+        format!("{pieces}, {}% of the base,", rounded((100.0 * share).min(99.9)))
+    };
+    (!counts.is_empty() && share > 0.0).then(|| {
+        format!(
+            "Over {scope} the counts were as follows, with those expected of random digits in brackets: {}.",
+            counts.join("; ")
+        )
+    })
+}
+
+fn second_search(outcome: &Outcome) -> String {
+    let twice = outcome.searched_twice();
+    if twice == 0 {
+        return "No number was searched twice.".into();
+    }
+    let compared = so_many(outcome.agreements() + outcome.differences(), "comparison");
+    let agreement = match (outcome.agreements(), outcome.differences()) {
+        (0, 0) => "in ways whose counts cannot be compared".into(),
+        (_, 0) => format!("with no difference in {compared} of the counts"),
+        (_, differences) => format!("and the counts DIFFERED in {} of {compared}", exact(differences)),
+    };
+    let share = percent(twice, outcome.subject().base.size());
+    format!("Of the numbers, {} ({share}) were searched at least twice, {agreement}.", exact(twice))
+}
+
+fn missing(merged: &Merged) -> Vec<String> {
+    let coverage = &merged.coverage;
+    if coverage.gaps == 0 {
+        return Vec::new();
+    }
+    let mut lines = Vec::new();
+    for parts in &coverage.missing {
+        let lead = if lines.is_empty() { "Missing or unfinished" } else { "Or else" };
+        let noun = if parts.indices.len() == 1 { "part" } else { "parts" };
+        lines.push(format!("{lead}: {noun} {} of {}.", parts.list(), parts.count()));
+    }
+    let more = coverage.gaps - coverage.first_gaps.len() as u64;
+    let gaps = coverage.first_gaps.iter().map(|gap| merged.subject().describe(gap));
+    lines.push(format!(
+        "Not searched: {}.",
+        listed(gaps.chain((more > 0).then(|| so_many(more, "more gap"))))
+    ));
+    lines
+}
+
+fn comparisons(merged: &Merged) -> Vec<String> {
+    let mut lines = Vec::new();
+    for ([first, second], &count) in &merged.agreements {
+        let folders = BTreeSet::from([first, second]).into_iter().map(|folder| folder.display());
+        lines.push(format!("Agreed: {} of searches in {}.", so_many(count, "comparison"), listed(folders)));
+    }
+    for difference in &merged.first_differences {
+        let files = listed(difference.files.iter().map(|file| file.display()));
+        lines.push(format!("DIFFERENT: {}, in {files}.", merged.subject().describe(&difference.positions)));
+    }
+    let more = merged.differences - merged.first_differences.len() as u64;
+    if more > 0 {
+        lines.push(format!("DIFFERENT: {}.", so_many(more, "more place")));
+    }
+    if merged.differences > 0 {
+        lines.push(
+            "The checker, or `lendwatt base verify`, shows which file is wrong. Take that one away.".into(),
+        );
+    }
+    lines
+}
+
+fn other_notes(outcome: &Outcome) -> Vec<String> {
+    let subject = outcome.subject();
+    let mut lines = Vec::from_iter(outcome.files.iter().filter_map(|file| damage_in(file)));
+    for file in outcome.files.iter().filter(|file| file.withdrawn > 0) {
+        let pieces = so_many(file.withdrawn, "piece");
+        lines.push(format!(
+            "Left out: {pieces} of {}, whose device later failed a check.",
+            listed([file.path.display()])
+        ));
+    }
+    for number in outcome.overlooked() {
+        lines.push(format!(
+            "DIFFERENT: a search of the whole base lacks {number}, which another search found."
+        ));
+    }
+    for other in &outcome.others {
+        let share = percent(other.searched(), subject.base.size());
+        lines.push(format!("Also searched by the method {}: {share} of the base.", other.subject().method));
+    }
+    if subject.method == Method::Histogram && outcome.sums().positions < outcome.main.searched() {
+        let numbers = so_many(outcome.main.searched() - outcome.sums().positions, "number");
+        lines.push(format!(
+            "The histogram lacks {numbers}, whose pieces partly overlap others. Finish either search."
+        ));
+    }
+    if outcome.has_unreadable_files {
+        lines.push("A file could not be read, and may bear on this base.".into());
+    }
+    if !outcome.histogram_files.is_empty() {
+        lines.push(format!(
+            "Histogram: {}",
+            listed(outcome.histogram_files.iter().map(|file| file.display()))
+        ));
+    }
+    lines
+}

@@ -1,0 +1,177 @@
+//! What a sample showed, and what it could have shown.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use lendwatt_engine::DeviceTag;
+use lendwatt_nice::Mode;
+use serde::Serialize;
+
+use crate::commands::words::{exact, listed, mode_name, percent, so_many};
+use crate::file::Searcher;
+use crate::merge::Record;
+use crate::statistics::{CONFIDENCE, fewest_errors_caught};
+use crate::{AnyBase, Piece, Subject};
+
+const DIFFERENCES_KEPT: usize = 20;
+
+#[derive(Serialize)]
+pub struct Verdict {
+    base: AnyBase,
+    mode: Mode,
+    method: String,
+    pub passed: bool,
+    seed: u32,
+    pieces: u64,
+    sampled: u64,
+    /// Each back end of the second search, with its kernel.
+    backends: BTreeSet<String>,
+    /// Pieces whose second search had a back end that the first had too, or may have had.
+    on_same_backend: u64,
+    differences: u64,
+    first_differences: Vec<Difference>,
+    /// An error in so many pieces would have shown, with the chance in `confidence`.
+    catches_pieces: u64,
+    confidence: f64,
+    damage: Vec<String>,
+    #[serde(skip)]
+    sample_size: u64,
+    #[serde(skip)]
+    devices: BTreeSet<String>,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    file: String,
+    first: String,
+    size: String,
+    /// The counts and finds, as a file has them.
+    recorded: String,
+    found: String,
+    #[serde(skip)]
+    place: String,
+}
+
+impl Verdict {
+    pub fn new(subject: Subject, seed: u32, pieces: u64, sample_size: u64, damage: Vec<String>) -> Self {
+        Self {
+            base: subject.base,
+            mode: subject.mode(),
+            method: subject.method.to_string(),
+            passed: damage.is_empty(),
+            seed,
+            pieces,
+            sampled: 0,
+            backends: BTreeSet::new(),
+            on_same_backend: 0,
+            differences: 0,
+            first_differences: Vec::new(),
+            catches_pieces: fewest_errors_caught(sample_size, pieces),
+            confidence: if sample_size == pieces { 1.0 } else { CONFIDENCE },
+            damage,
+            sample_size,
+            devices: BTreeSet::new(),
+        }
+    }
+
+    pub fn compare(&mut self, first: &Record, searchers: &[Searcher], second: &Piece) {
+        self.sampled += 1;
+        for Searcher { device, backend, kernel, .. } in searchers {
+            self.devices.extend(device.clone());
+            if let (Some(backend), Some(kernel)) = (backend, kernel) {
+                self.backends.insert(if backend == kernel {
+                    backend.clone()
+                } else {
+                    format!("{backend} ({kernel})")
+                });
+            }
+        }
+        let is_same = |searcher: &Searcher| first.source.iter().any(|it| it.backend == searcher.backend);
+        self.on_same_backend += u64::from(searchers.iter().any(|it| it.backend.is_some() && is_same(it)));
+        if first.piece.agrees_with(second) {
+            return;
+        }
+        self.passed = false;
+        self.differences += 1;
+        if self.first_differences.len() < DIFFERENCES_KEPT {
+            let positions = &second.positions;
+            self.first_differences.push(Difference {
+                file: first.file.path.display().to_string(),
+                first: positions.start.to_string(),
+                size: (positions.end - positions.start).to_string(),
+                recorded: first.file.format.results(&first.piece),
+                found: first.file.format.results(second),
+                place: first.file.subject().describe(positions),
+            });
+        }
+    }
+
+    /// Whether any of these devices has had a hand in the second search.
+    pub fn relies_on(&self, devices: &[DeviceTag]) -> bool {
+        devices.iter().any(|failed| self.devices.iter().any(|it| failed.covers(&it.clone().into())))
+    }
+
+    pub fn progress(&self) -> String {
+        let Self { base, sampled, sample_size, differences, .. } = self;
+        format!(
+            "Base {base}: {sampled} of {sample_size} pieces searched again, with {}.",
+            so_many(*differences, "difference")
+        )
+    }
+
+    fn strength(&self) -> String {
+        if self.sampled == self.pieces {
+            return "That is all of them, so any wrong count would have shown, unless both searches made it."
+                .into();
+        }
+        format!(
+            "An error in {} or more ({} of them) would have shown with a chance of at least {:.0}%. One in a single \
+             piece would have shown with a chance of {}. To draw this sample again, add --seed {}.",
+            so_many(self.catches_pieces, "piece"),
+            percent(self.catches_pieces.into(), self.pieces.into()),
+            100.0 * self.confidence,
+            percent(self.sampled.into(), self.pieces.into()),
+            self.seed
+        )
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let result = match (self.differences, self.passed) {
+            (0, true) => "no difference".into(),
+            (0, false) => "DAMAGED".into(),
+            (differences, _) => so_many(differences, "DIFFERENT piece"),
+        };
+        let mut lines = vec![format!("Base {}, {}: {result}", self.base, mode_name(self.mode))];
+        if self.pieces == 0 {
+            lines.push("There is no piece to search again.".into());
+        } else {
+            let on = if self.backends.is_empty() {
+                String::new()
+            } else {
+                format!(", on {}", listed(&self.backends))
+            };
+            lines.push(format!(
+                "Searched again: {} of {}{on}.",
+                exact(self.sampled),
+                so_many(self.pieces, "piece")
+            ));
+            lines.push(self.strength());
+        }
+        if self.on_same_backend > 0 {
+            lines.push(format!(
+                "The first search of {} had the same back end, so a fault that both share would not show.",
+                so_many(self.on_same_backend, "piece")
+            ));
+        }
+        for Difference { file, place, recorded, found, .. } in &self.first_differences {
+            lines.push(format!(
+                "DIFFERENT: {place}. {} has “{recorded}”, and this search “{found}”.",
+                listed([file])
+            ));
+        }
+        lines.extend(self.damage.iter().cloned());
+        formatter.write_str(&lines.join("\n"))
+    }
+}

@@ -1,0 +1,45 @@
+//! Part files: their lines, and reading, writing and finding them. `docs/bases.md` defines the format.
+
+mod failure;
+mod folders;
+mod format;
+mod part_file;
+mod reader;
+mod source;
+mod writer;
+
+pub use failure::Failure;
+pub use folders::{Collection, Survey};
+pub use format::{Format, Header, Line};
+pub use part_file::{Contents, PartFile, Remaining, Unfinished};
+pub use source::{Searcher, Source, this_host};
+pub use writer::FileWriter;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {why}", path.display())]
+pub struct FileError {
+    pub path: PathBuf,
+    pub why: Trouble,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Trouble {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("its first line is damaged. Restore the file, or move it away and search its part again")]
+    Damaged,
+    #[error("it is from a newer Lendwatt. Use that release")]
+    Newer,
+    #[error("it holds another search than its name says. Move it away")]
+    Misnamed,
+    #[error("another process changed it meanwhile. Run this again")]
+    Changed,
+}
+
+/// For `map_err`.
+pub(crate) fn in_file<T: Into<Trouble>>(path: &Path) -> impl FnOnce(T) -> FileError {
+    move |why| FileError { path: path.to_owned(), why: why.into() }
+}

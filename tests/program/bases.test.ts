@@ -1,0 +1,328 @@
+/** Settling bases, as a researcher and then a referee would. */
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { crc32 } from "node:zlib";
+import { temporaryFolder } from "../browser/embedding-rig";
+import { PROGRAM } from "../browser/harness";
+import { eventually, ON_ONE_THREAD, User } from "../browser/program";
+
+const tools = temporaryFolder();
+after(() => tools[Symbol.dispose]());
+const CHECKER = join(tools.path, "check-piece");
+execFileSync("cc", ["-O2", "-Wall", "-Werror", "-o", CHECKER, "docs/check-piece.c"]);
+const check = (file, ...lines) => spawnSync(CHECKER, [file, ...lines], { encoding: "utf8" });
+
+const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
+const linesOf = (file) => readFileSync(file, "utf8").trimEnd().split("\n");
+const isPiece = (line) => /^\d/.test(line);
+const withoutChecksum = (line) => line.slice(0, line.lastIndexOf(" "));
+
+/** Writes a file whose every checksum is right. */
+function seal(file, [header, ...texts]) {
+  const line = (text, before) =>
+    `${text} ${crc32(before + text)
+      .toString(16)
+      .padStart(8, "0")}\n`;
+  writeFileSync(file, line(header, "") + texts.map((text) => line(text, header)).join(""));
+}
+
+async function search(user, base, folder, ...options) {
+  const out = join(user.home, folder);
+  const ending = await user.run("base", "search", String(base), `--out=${out}`, ...ON_ONE_THREAD, ...options);
+  assert.equal(ending.code, 0, ending.log);
+  return { ...ending, out };
+}
+
+async function report(user, ...folders) {
+  const { code, output } = await user.run("base", "report", ...folders, "--json");
+  const bases = JSON.parse(output);
+  assert.equal(code, bases.every(({ complete }) => complete) ? 0 : 1);
+  return bases;
+}
+
+test("small bases are settled, 69 is announced and kept, and the checker agrees with every piece", async () => {
+  await using user = new User();
+  const all = [2, 3, 6, 7, 9, 10, 11, 12, 17];
+  const out = join(user.home, "parts");
+  for (const base of all) {
+    for (const mode of ["niceonly", "detailed"]) {
+      const ending = await search(user, base, "parts", `--mode=${mode}`);
+      assert.equal(ending.log.includes("69 IS A NICE NUMBER IN BASE 10"), base === 10);
+    }
+  }
+  assert.equal(filesIn(out).length, 2 * all.length);
+  for (const file of filesIn(out)) {
+    const { status, stdout } = check(file, "all");
+    assert.equal(status, 0, file + stdout);
+    assert.equal(stdout.match(/the same/g)?.length ?? 0, linesOf(file).filter(isPiece).length);
+  }
+
+  const bases = await report(user, out);
+  assert.deepEqual(
+    bases.map(({ base, mode, complete, nice, size, searched }) => [
+      base,
+      mode,
+      complete,
+      nice,
+      size === searched,
+    ]),
+    all.flatMap((base) =>
+      ["niceonly", "detailed"].map((mode) => [base, mode, true, base === 10 ? ["69"] : [], true]),
+    ),
+  );
+  const ten = bases.find(({ base, mode }) => base === 10 && mode === "detailed");
+  assert.deepEqual(ten.bins, ["0", "0", "0", "4", "5", "15", "20", "7", "1", "1"]);
+  assert.match(ten.statement, /^Base 10 has exactly 1 nice number: 69\./);
+  assert.match(linesOf(join(out, "base-10-histogram.csv"))[7], /^7,20,/);
+  assert.match(readFileSync(join(out, "base-10-histogram.svg"), "utf8"), /<title>7: 20<\/title>/);
+  assert.deepEqual(
+    (await user.ask("finds")).filter(({ base }) => base !== 12).map(({ number }) => number),
+    ["69", "6788", "9278"],
+  );
+  const verdicts = await user.ask("base", "verify", out, "--sample=all", "--threads=1");
+  assert.ok(verdicts.every(({ passed, sampled, pieces }) => passed && sampled === pieces));
+});
+
+test("the list has each base's facts, and a time", async () => {
+  await using user = new User();
+  const bases = await user.ask("base", "list", "--untimed");
+  assert.equal(bases.length, 96);
+  const { start, end, size, roots, public: reported } = bases.find(({ base }) => base === 58);
+  assert.deepEqual(
+    [start, end, size, roots.length],
+    ["96720216587923470200", "190292611382256487047", "93572394794333016847", 4],
+  );
+  assert.match(`${reported.as_of} ${reported.status}`, /^2026-.* faulty/);
+  const { output } = await user.run("base", "list", "20", "43", "44", "--backend=cpu", "--threads=1");
+  assert.match(output, /never 903, the sum of all the digits, modulo 42/);
+  assert.match(output, /^ +44 .* [\d.]+ (s|minutes|hours) /m);
+});
+
+test("parts with any N merge, an overlap counts once, and what is missing is named", async () => {
+  await using user = new User();
+  const { out: thirds } = await search(user, 25, "thirds", "--part=1/3");
+  const { out: sixths } = await search(user, 25, "sixths", "--part=2/6");
+  await search(user, 25, "sixths", "--part=4/6");
+  const [partial] = await report(user, thirds, sixths);
+  assert.deepEqual(partial.missing, [
+    { of: 3, parts: [2, 3] },
+    { of: 6, parts: [3, 5, 6] },
+  ]);
+  assert.match((await user.run("base", "report", thirds, sixths)).output, /unfinished: parts 2-3 of 3\./);
+
+  await search(user, 25, "thirds", "--part=3/3");
+  await search(user, 25, "sixths", "--part=5/6");
+  cpSync(thirds, join(user.home, "copy"), { recursive: true });
+  const [merged] = await report(user, thirds, sixths, join(user.home, "copy"), thirds);
+  const [whole] = await report(user, (await search(user, 25, "whole")).out);
+  assert.deepEqual([merged.complete, merged.searched, merged.counts], [true, whole.size, whole.counts]);
+  assert.ok(Math.abs((6 * merged.searched_twice) / merged.size - 1) < 0.01);
+  assert.equal(
+    merged.agreements,
+    linesOf(join(sixths, "base-25-niceonly-part-4-of-6.txt")).filter(isPiece).length,
+  );
+});
+
+test("an edit shows and is mended, and a forged count shows in every second search", async () => {
+  await using user = new User();
+  const { out } = await search(user, 22, "parts");
+  const [file] = filesIn(out);
+  const lines = linesOf(file);
+  const at = lines.findIndex((line) => isPiece(line) && line.split(" ")[3] !== "0");
+  const words = lines[at].split(" ");
+  const edited = lines.with(at, words.with(3, String(Number(words[3]) + 1)).join(" "));
+
+  writeFileSync(file, `${edited.join("\r\n")}\r\n`);
+  const damaged = await user.run("base", "report", out);
+  assert.equal(damaged.code, 1);
+  assert.match(damaged.output, new RegExp(`Damaged or edited: 1 line of .* at line ${at + 1}\\.`));
+  assert.match(check(file, "all").stdout, new RegExp(`line ${at + 1}: DAMAGED`));
+  await search(user, 22, "parts");
+  assert.equal((await report(user, out))[0].complete, true);
+
+  seal(file, edited.map(withoutChecksum));
+  assert.equal(check(file, String(at + 1)).status, 1);
+  const second = join(user.home, "second");
+  const verified = await user.run(
+    "base",
+    "verify",
+    out,
+    "--sample=all",
+    `--out=${second}`,
+    "--threads=1",
+    "--json",
+  );
+  const [verdict] = JSON.parse(verified.output);
+  assert.deepEqual([verified.code, verdict.on_same_backend], [1, 0]);
+  assert.deepEqual(
+    verdict.first_differences.map(({ first }) => first),
+    [words[0]],
+  );
+  const [both] = await report(user, out, second);
+  assert.deepEqual([both.complete, both.differences, both.first_differences[0].first], [false, 1, words[0]]);
+
+  const { output } = await user.run("base", "verify", second, "--sample=30", "--threads=1");
+  assert.match(
+    output,
+    /30 of \d+ pieces.*\nAn error in \d+ pieces or more \(9\.\d+% of them\) would have shown/,
+  );
+});
+
+test("a search outlasts a time limit, stop, kill -9, a full disk and a second task", async () => {
+  await using user = new User();
+  const out = join(user.home, "parts");
+  const file = join(out, "base-30-detailed-part-2-of-3.txt");
+  const words = ["base", "search", "30", "--mode=detailed", "--part=2/3", `--out=${out}`, ...ON_ONE_THREAD];
+  const slowly = (...more) => user.start(...words, "--intensity=1", "--json", ...more);
+  const pieces = () => linesOf(file).filter(isPiece).length;
+
+  assert.equal((await slowly("--time-limit=1s").ended()).code, 75);
+
+  const stopped = slowly();
+  await stopped.until(({ secondsLeft, progress }) => secondsLeft > 0 && progress > 0);
+  await user.run("pause");
+  await user.untilStatus(
+    ({ state, workload, part }) => state === "paused" && workload === "base" && part === "2/3",
+  );
+  await user.run("stop");
+  assert.equal((await stopped.ended()).code, 75);
+  assert.equal(stopped.events().findLast(({ event }) => event === "status").piecesDone, pieces());
+
+  const before = pieces();
+  const killed = slowly();
+  await eventually(() => pieces() > before);
+  const waiting = slowly();
+  await waiting.until(({ message }) => message?.startsWith("Another task has part 2/3"));
+  await killed.kill("SIGKILL");
+  await waiting.until(({ state, progress }) => state === "searching" && progress > 0);
+  await waiting.kill("SIGKILL");
+
+  const room = Math.ceil(readFileSync(file).length / 512) + 1;
+  const limited = `trap "" XFSZ; ulimit -f ${room}; exec "$@"`;
+  const full = spawnSync("sh", ["-c", limited, "sh", PROGRAM, ...words, `--data=${user.data}`], {
+    encoding: "utf8",
+  });
+  assert.equal(full.status, 1);
+  assert.match(full.stderr, /part-2-of-3\.txt: File too large/);
+
+  const endings = await Promise.all([user.run(...words), user.run(...words)]);
+  assert.deepEqual(
+    endings.map(({ code }) => code),
+    [0, 0],
+  );
+  assert.deepEqual(filesIn(out), [file]);
+  const fresh = await search(user, 30, "fresh", "--mode=detailed", "--part=2/3");
+  const [both] = await report(user, out, fresh.out);
+  assert.deepEqual(
+    [both.missing, both.damaged_lines, both.differences, both.agreements],
+    [[{ of: 3, parts: [1, 3] }], 0, 0, pieces()],
+  );
+});
+
+test("a long piece is saved as it goes", async () => {
+  await using user = new User();
+  const words = [
+    "base",
+    "search",
+    "50",
+    "--mode=detailed",
+    `--out=${user.home}/parts`,
+    "--json",
+    ...ON_ONE_THREAD,
+  ];
+  const first = user.start(...words, "--intensity=10");
+  await first.until(({ progress }) => progress > 0);
+  await first.kill("SIGTERM");
+  const { progress, piecesDone } = first.events().findLast(({ event }) => event === "status");
+  assert.equal(piecesDone, 0);
+  const second = user.start(...words, "--intensity=1");
+  assert.ok((await second.until((status) => status.progress > 0)).progress >= progress);
+});
+
+test("the checker redoes mid-out's slices and the join's witnesses", async () => {
+  await using user = new User();
+  const { out } = await search(user, 40, "parts", "--part=77/800");
+  const [file] = filesIn(out);
+  assert.match(linesOf(file)[0], / method midout:/);
+  assert.equal(check(file, "all").stdout.match(/the same/g).length, 2);
+
+  const [start, size] = ["5007828088304", "30000000"];
+  const { witnesses, checksum } = await user.ask(
+    "scan",
+    "nice",
+    "niceonly",
+    "--base=40",
+    `--start=${start}`,
+    `--size=${size}`,
+    "--backend=cpu",
+  );
+  const range = "start 1916284264916 end 6553600000000";
+  const counts = `${witnesses} ${checksum.toString(16).padStart(8, "0")}`;
+  assert.ok(witnesses > 0);
+  seal(file, [
+    `lendwatt-part 1 base 40 mode niceonly method witnesses:8,11,19 ${range}`,
+    "source 1 []",
+    `${start} ${size} 1 ${counts}`,
+  ]);
+  assert.equal(check(file, "3").status, 0);
+  assert.equal((await report(user, file))[0].searched, size);
+});
+
+test("members work until their server is done, and its export is checked as parts are", async () => {
+  await using user = new User();
+  const server = await user.serve("--base=25", "--stay", "--field-size=1e6", "--confirm=none");
+  for (const mode of ["detailed", "niceonly", "detailed"]) {
+    const { code, log } = await user.run(
+      "nice",
+      mode,
+      "--until-done",
+      `--api-base=${server.url}`,
+      ...ON_ONE_THREAD,
+    );
+    assert.equal(code, 0, log);
+    assert.match(log, /no more work/);
+  }
+  const exported = join(user.home, "exported");
+  const { files } = await user.ask("admin", "export", "parts", `--out=${exported}`);
+  assert.equal(files.length, 2);
+  for (const file of files) assert.match(check(file, "3").stdout, /the same/);
+  assert.match((await user.run("admin", "export", "parts", `--out=${exported}`)).log, /earlier export/);
+  assert.ok((await report(user, exported)).every(({ complete }) => complete));
+
+  await search(user, 25, "parts");
+  const { out } = await search(user, 25, "parts", "--mode=detailed");
+  for (const both of await report(user, exported, out)) {
+    assert.deepEqual([both.complete, both.searched_twice, both.agreements > 0], [true, both.size, true]);
+  }
+});
+
+test("a server's mid-out results are exported as slices", async () => {
+  await using user = new User();
+  const server = await user.serve("--base=58", "--stay", "--confirm=none");
+  assert.equal((await user.run("nice", "midout", `--api-base=${server.url}`, ...ON_ONE_THREAD)).code, 0);
+  const out = join(user.home, "exported");
+  const { files } = await user.ask("admin", "export", "parts", `--out=${out}`);
+  assert.match(linesOf(files[0])[2], /^0 1 1 \d+ \d+ - /);
+  const [verdict] = await user.ask("base", "verify", out, "--backend=cpu", "--threads=1");
+  assert.deepEqual([verdict.method, verdict.sampled], ["midout:4,9", 1]);
+});
+
+test("bad arguments and folders are named", async () => {
+  await using user = new User();
+  const out = `--out=${user.home}/parts`;
+  for (const [words, code, complaint] of [
+    [["search", "98", out], 2, /from 2 to 97/],
+    [["search", "10", out, "--part=0/3"], 2, /count from 1/],
+    [["search", "10", out, "--part=auto"], 2, /SLURM_ARRAY_TASK_ID/],
+    [["report", `${user.home}/absent`], 2, /there is no folder/],
+    [["verify", user.home], 1, /there is no part file/],
+  ]) {
+    const ending = await user.run("base", ...words);
+    assert.equal(ending.code, code);
+    assert.match(ending.log, complaint);
+  }
+});
