@@ -101,6 +101,7 @@ impl Server {
         let listener = listen_on(address).with_context(|| format!("could not listen on {address}"))?;
         if !is_embedded {
             store.keep_options(&options)?;
+            store.note_first_start()?;
         }
         let policy = options.policy();
         store.adopt_policy(policy)?;

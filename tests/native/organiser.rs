@@ -41,6 +41,11 @@ fn starts(server: &Served) -> Vec<u128> {
         .collect()
 }
 
+fn stated(claim: &Claim) -> Claimed {
+    let base = claim.field::<Span>().unwrap().base();
+    Claimed { mode: Mode::Detailed, base, range_start: claim.range_start, range_end: claim.range_end }
+}
+
 fn files_in(folder: &Path) -> BTreeMap<std::ffi::OsString, Vec<u8>> {
     let read = |entry: fs::DirEntry| (entry.file_name(), fs::read(entry.path()).unwrap_or_default());
     fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap())).collect()
@@ -67,15 +72,72 @@ fn a_result_in_hand_is_taken_for_its_own_field_however_a_backup_is_put_back() {
         let server = Served::start(folder, "");
         // Only a new folder needs the client to say which field it was.
         let base = held.field::<Span>().unwrap().base();
-        let stated =
-            Claimed { mode: Mode::Detailed, base, range_start: held.range_start, range_end: held.range_end };
-        let claimed = (way == "new folder").then_some(stated);
+        let claimed = (way == "new folder").then(|| stated(&held));
         assert!(server.get::<Claim>("/claim/detailed").claim_id > held.claim_id);
         assert_eq!(server.submit(&Submission { claimed, ..answer(&held) }).0, 200, "{way}");
         work(&server, 3);
         let offsets = Vec::from_iter(starts(&server).iter().map(|start| (start - base.range().start) / 100));
         assert_eq!(offsets, [0, 1, 5, 3, 4, 6], "{way}");
     }
+}
+
+#[test]
+fn a_backup_from_before_the_first_claim_takes_results_in_hand_in_a_new_folder() {
+    let (data, elsewhere) = (tempdir().unwrap(), tempdir().unwrap());
+    let backup = elsewhere.path().join("backup.sqlite");
+    let server = Served::start(data.path(), SMALL);
+    admin(data.path(), &format!("backup {}", backup.display()));
+    let held: Claim = server.get("/claim/detailed");
+    drop(server);
+
+    admin(elsewhere.path(), &format!("restore {}", backup.display()));
+    let server = Served::start(elsewhere.path(), "");
+    assert_eq!(server.submit(&Submission { claimed: Some(stated(&held)), ..answer(&held) }).0, 200);
+    assert_eq!(starts(&server), [held.range_start]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_of_a_stopped_servers_file_is_not_mixed_with_the_log_of_a_later_crash() {
+    let stop = |mut server: Served| {
+        let kill = format!("kill {}", server.0.id());
+        std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+        server.0.wait().unwrap();
+    };
+    for last_use in ["serve", "ban", "restore"] {
+        let (data, elsewhere) = (tempdir().unwrap(), tempdir().unwrap());
+        let database = data.path().join(DATABASE);
+        let copy = elsewhere.path().join("copy.sqlite");
+        let server = Served::start(data.path(), SMALL);
+        work(&server, 2);
+        if last_use == "restore" {
+            admin(data.path(), &format!("backup {}", copy.display()));
+            drop(server);
+            let report = admin(data.path(), &format!("restore {}", copy.display()));
+            fs::copy(report["kept"].as_str().unwrap(), &copy).unwrap();
+        } else {
+            stop(server);
+            if last_use == "ban" {
+                admin(data.path(), "ban eve");
+            }
+            fs::copy(&database, &copy).unwrap();
+        }
+        work(&Served::start(data.path(), ""), 3);
+
+        fs::copy(&copy, &database).unwrap();
+        assert_eq!(admin(data.path(), "export").as_array().unwrap().len(), 2, "{last_use}");
+        assert_eq!(starts(&Served::start(data.path(), "")).len(), 2, "{last_use}");
+    }
+}
+
+#[test]
+fn a_server_whose_database_is_gone_says_so() {
+    let data = tempdir().unwrap();
+    let log = tempfile::NamedTempFile::new().unwrap();
+    drop(Served::start(data.path(), SMALL));
+    fs::remove_file(data.path().join(DATABASE)).unwrap();
+    let _server = Served::logging_to(log.reopen().unwrap().into(), data.path(), SMALL);
+    assert!(eventually(|| fs::read_to_string(&log).unwrap().contains("coordinator.sqlite is gone")));
 }
 
 #[test]
@@ -92,11 +154,12 @@ fn a_restore_checks_its_file_keeps_what_it_replaces_and_waits_for_no_server() {
 
     let good = fs::read(file("good")).unwrap();
     fs::write(file("cut"), &good[..good.len() / 2]).unwrap();
+    fs::write(file("nearly"), &good[..good.len() - 1]).unwrap();
     fs::write(file("text"), "id,mode\n".repeat(100)).unwrap();
     fs::write(file("empty"), "").unwrap();
     rusqlite::Connection::open(file("other")).unwrap().execute_batch("CREATE TABLE a (b)").unwrap();
     let before = files_in(data.path());
-    for name in ["cut", "text", "empty", "other", "missing"] {
+    for name in ["cut", "nearly", "text", "empty", "other", "missing"] {
         assert!(restore(name).unwrap_err().contains(name), "{name}");
     }
     assert!(files_in(data.path()) == before);

@@ -66,7 +66,7 @@ pub fn run(task: Task, shared: &Shared) -> Result<()> {
         Task::Ban { name } => ban(&data, &name),
         Task::Unban { name } => unban(&data, &name),
         Task::Release => {
-            let fields = Store::open_existing(&data)?.release(now())?;
+            let fields = Store::change(&data, |store| store.release(now()))?;
             print_report(
                 &json!({ "released": fields }),
                 &format!("Released {}.", counted(fields as u64, "field")),
@@ -85,7 +85,7 @@ fn restore(data: &Path, file: &Path) -> Result<()> {
 }
 
 fn ban(data: &Path, name: &str) -> Result<()> {
-    let checks = Store::open_existing(data)?.ban(name, now())?;
+    let checks = Store::change(data, |store| store.ban(name, now()))?;
     let more = match checks {
         Some(checks) => format!("{} will be searched again", counted(checks.into(), "field")),
         None => "No result has that exact name so far".into(),
@@ -97,8 +97,7 @@ fn ban(data: &Path, name: &str) -> Result<()> {
 }
 
 fn unban(data: &Path, name: &str) -> Result<()> {
-    let withheld = Store::open_existing(data)?
-        .unban(name, now())?
+    let withheld = Store::change(data, |store| store.unban(name, now()))?
         .with_context(|| format!("{name} is not banned. Give the name exactly as it was banned"))?;
     let mut text = format!("{name} is no longer banned.");
     if withheld > 0 {

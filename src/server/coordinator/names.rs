@@ -21,16 +21,35 @@ pub fn plain(text: &str) -> String {
 }
 
 fn normal_form(text: &str) -> String {
-    ComposingNormalizerBorrowed::new_nfc().normalize(&text.replace(is_unseen, "")).into()
+    let mut seen = String::new();
+    for character in text.chars().filter(|&character| !is_unseen(character)) {
+        let has_no_effect = is_modifier(character) && seen.chars().next_back().is_none_or(takes_no_modifier);
+        if !has_no_effect {
+            seen.push(character);
+        }
+    }
+    ComposingNormalizerBorrowed::new_nfc().normalize(&seen).into()
 }
 
-/// It reorders or breaks the text around it, or makes two names that look the same differ. The joiners are not
-/// among these, since some scripts and emoji need them.
+/// It reorders or breaks the text around it, or makes two names that look the same differ.
 fn is_unseen(character: char) -> bool {
     matches!(
         character,
         '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
+            | '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{3164}' | '\u{ffa0}'
     )
+}
+
+/// A joiner, a variation selector or a tag. It is unseen itself, but some scripts and emoji need it.
+fn is_modifier(character: char) -> bool {
+    matches!(character, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0000}'..='\u{e01ef}')
+}
+
+/// A space, or a Latin, Greek or Cyrillic letter or accent.
+fn takes_no_modifier(character: char) -> bool {
+    character.is_whitespace()
+        || character.is_ascii_alphabetic()
+        || matches!(character, '\u{c0}'..='\u{52f}' | '\u{1e00}'..='\u{1fff}')
 }
 
 #[cfg(test)]
@@ -43,8 +62,14 @@ mod tests {
         {
             assert_eq!([read(typed).unwrap(), plain(typed)], ["Zoë", "Zoë"]);
         }
+        for typed in ["Z\u{200d}oë", "\u{200c}Zoe\u{308}\u{fe0f}", "Zoë\u{e0041} \u{200d}", "Zoë\u{3164}"]
+        {
+            assert_eq!(read(typed).unwrap(), "Zoë");
+        }
         assert_eq!(read("\u{200f}").unwrap(), "anonymous");
-        assert_eq!(read("👩\u{200d}🔬").unwrap(), "👩\u{200d}🔬");
+        for name in ["👩\u{200d}🔬", "Zoë ❤\u{fe0f}", "1\u{fe0f}\u{20e3}", "علی\u{200c}رضا"] {
+            assert_eq!(read(name).unwrap(), name);
+        }
         assert_eq!(
             (read("a\u{9b}2J"), plain("a\u{1b}[2J")),
             (Err(InputError::ControlCharacter), "a [2J".into())

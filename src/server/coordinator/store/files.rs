@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use lendwatt_nice::wire::DATABASE_FILE;
@@ -37,25 +38,34 @@ impl Store {
         let folder_lock = open_lock(folder)?;
         folder_lock.lock_shared()?;
         let file = folder.join(DATABASE_FILE);
-        if file.metadata().is_ok_and(|it| it.len() == 0) {
-            tracing::warn!(
-                "{DATABASE_FILE} is empty, so the search begins afresh. If it had results, restore a backup."
-            );
-        }
+        warn_if_lost(&file, &folder.join(journal::FILE));
         set_foreign_log_aside(&file)?;
         let open = || {
             let db = Connection::open(&file)?;
-            inspect(&db, inspection)?;
+            inspect(&db, &file, inspection)?;
             upgrade::version_of(&db)?;
             db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
             Self::prepare(db, &uri(&folder.join(journal::FILE))?)
         };
-        Ok(Self { _folder_lock: Some(folder_lock), ..open().map_err(name_the_cure)? })
+        Ok(Self { folder_lock: Some(folder_lock), ..open().map_err(name_the_cure)? })
     }
 
-    pub fn open_existing(folder: &Path) -> Result<Self> {
+    /// Lets `task` write to a database that exists, which a server may be using.
+    pub fn change<T>(folder: &Path, task: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         database_in(folder)?;
-        Self::open(folder, Inspection::None)
+        let mut store = Self::open(folder, Inspection::None)?;
+        let outcome = task(&mut store);
+        store.leave_like_a_backup();
+        outcome
+    }
+
+    /// People copy a stopped server's file as their backup, so the last program to close it marks it as using no
+    /// log: see [`has_foreign_log`]. If that fails, as on a full disk, the database is as whole as before.
+    pub(super) fn leave_like_a_backup(self) {
+        let Some(folder_lock) = &self.folder_lock else { return };
+        if folder_lock.unlock().is_ok() && folder_lock.try_lock().is_ok() {
+            let _ = stop_using_log(&self.db);
+        }
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -88,6 +98,23 @@ impl Store {
         });
         outcome.map_err(name_the_cure)
     }
+}
+
+fn warn_if_lost(file: &Path, journal: &Path) {
+    let state = match file.metadata() {
+        Ok(found) if found.len() == 0 => "empty",
+        Err(_) if journal.exists() => "gone",
+        _ => return,
+    };
+    tracing::warn!(
+        "{DATABASE_FILE} is {state}, so the search begins afresh. If it had results, restore a backup."
+    );
+}
+
+/// Moves the log into the database's own file. This fails at once if there is any other connection.
+pub(super) fn stop_using_log(db: &Connection) -> Result<()> {
+    db.busy_timeout(Duration::ZERO)?;
+    Ok(db.execute_batch("PRAGMA main.journal_mode = DELETE")?)
 }
 
 pub(super) fn database_in(folder: &Path) -> Result<PathBuf> {
@@ -137,10 +164,14 @@ pub(super) fn read_file<T>(file: &Path, task: impl FnOnce(Connection) -> Result<
     outcome
 }
 
+fn has_log(file: &Path) -> bool {
+    beside(file, "-wal").metadata().is_ok_and(|log| log.len() > 0)
+}
+
 /// A backup uses no log until it is served from. So a log beside one was left by the database that it was copied
 /// over, and SQLite would mix the two.
 fn has_foreign_log(file: &Path) -> Result<bool> {
-    if !beside(file, "-wal").metadata().is_ok_and(|log| log.len() > 0) || !file.exists() {
+    if !has_log(file) || !file.exists() {
         return Ok(false);
     }
     let mut header = Vec::new();
@@ -161,7 +192,7 @@ pub(super) fn set_foreign_log_aside(file: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn inspect(db: &Connection, inspection: Inspection) -> Result<()> {
+pub(super) fn inspect(db: &Connection, file: &Path, inspection: Inspection) -> Result<()> {
     let query = match inspection {
         Inspection::None => return Ok(()),
         Inspection::Quick => "PRAGMA quick_check(1)",
@@ -170,6 +201,11 @@ pub(super) fn inspect(db: &Connection, inspection: Inspection) -> Result<()> {
     let report: String = db.query_row(query, [], |row| row.get(0))?;
     if report != "ok" {
         bail!(Damage(report.lines().last().unwrap_or_default().into()));
+    }
+    // SQLite reads what is missing of a last page as zeros, which may pass its check. A log may still hold that page.
+    let page_size: u32 = db.query_row("PRAGMA page_size", [], |row| row.get(0))?;
+    if !file.metadata()?.len().is_multiple_of(page_size.into()) && !has_log(file) {
+        bail!(Damage("its end is cut off".into()));
     }
     Ok(())
 }

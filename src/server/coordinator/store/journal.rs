@@ -8,12 +8,14 @@ use rusqlite::params;
 
 use super::super::now;
 use super::super::stored_field::StoredField;
-use super::{Store, execute, files, first_row, read_field, value};
+use super::{Store, change_setting, execute, exists, files, first_row, read_field, setting, value};
 
 pub const FILE: &str = "open-claims.sqlite";
 const VERSION: u32 = 1;
 /// As long as a client keeps a result that is refused.
 const KEPT_FOR: i64 = 30 * 24 * 60 * 60;
+/// The setting that holds the lowest id which the first server on this database could give.
+const FIRST_CLAIM: &str = "first_claim";
 
 /// `AUTOINCREMENT` remembers the highest id that it has ever held.
 const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS journal.claimed_fields (
@@ -50,6 +52,21 @@ impl Store {
         }
         execute(&self.db, "DELETE FROM claimed_fields WHERE claimed_at < ?1", [now() - KEPT_FOR])?;
         Ok(value(&self.db, "SELECT seq FROM journal.sqlite_sequence", [])?.unwrap_or(0))
+    }
+
+    /// So that even a backup from before the first claim can tell its own claims from an older database's.
+    pub fn note_first_start(&self) -> Result<()> {
+        if setting(&self.db, FIRST_CLAIM)?.is_none() {
+            change_setting(&self.db, FIRST_CLAIM, &self.first_claim.to_string())?;
+        }
+        Ok(())
+    }
+
+    /// Whether this database was in use by the time that the claim was made.
+    pub(super) fn is_older_than(&self, claim: i64) -> Result<bool> {
+        let first: Option<i64> = setting(&self.db, FIRST_CLAIM)?.map(|text| text.parse()).transpose()?;
+        Ok(first.is_some_and(|first| first <= claim)
+            || exists(&self.db, "SELECT 1 FROM claims WHERE id < ?1", [claim])?)
     }
 
     /// Gives a new claim's id.

@@ -59,7 +59,7 @@ pub struct Store {
     pub news: Vec<News>,
     waits: news::Waits,
     /// Keeps a restore out.
-    _folder_lock: Option<File>,
+    folder_lock: Option<File>,
 }
 
 impl Store {
@@ -73,7 +73,7 @@ impl Store {
             random: fastrand::Rng::with_seed(getrandom::u64()?),
             news: Vec::new(),
             waits: news::Waits::default(),
-            _folder_lock: None,
+            folder_lock: None,
             db,
         })
     }
@@ -92,6 +92,7 @@ impl Store {
         let is_blocked: bool =
             self.db.query_one("PRAGMA main.wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         anyhow::ensure!(!is_blocked, "another program is using {DATABASE_FILE}");
+        self.leave_like_a_backup();
         Ok(())
     }
 

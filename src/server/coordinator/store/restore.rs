@@ -45,12 +45,12 @@ pub fn restore(folder: &Path, from: &Path) -> Result<Option<PathBuf>> {
     ensure!(!is_itself, "{} is the database itself. Name a backup", from.display());
 
     let copy = NamedTempFile::new_in(folder)?;
-    files::read_file(from, |db| check(&db).and_then(|()| copy_into(&db, &copy)))
+    files::read_file(from, |db| check(&db, from).and_then(|()| copy_into(&db, &copy)))
         .with_context(|| format!("nothing was changed, since {} cannot be restored", from.display()))?;
     copy.as_file().sync_all()?;
 
     let kept = if file.exists() { Some(keep(&file)?) } else { None };
-    for suffix in ["-wal", "-shm"] {
+    for suffix in ["-wal", "-shm", "-journal"] {
         if beside(&file, suffix).exists() {
             fs::remove_file(beside(&file, suffix))?;
         }
@@ -64,8 +64,8 @@ fn copy_into(db: &Connection, copy: &NamedTempFile) -> Result<()> {
     Ok(())
 }
 
-fn check(db: &Connection) -> Result<()> {
-    files::inspect(db, Inspection::Full).context("it is corrupt, or is no database")?;
+fn check(db: &Connection, file: &Path) -> Result<()> {
+    files::inspect(db, file, Inspection::Full).context("it is corrupt, or is no database")?;
     let has_tables = db.prepare("SELECT start, claimed_at, bins FROM fields, claims, submissions").is_ok();
     ensure!(has_tables && upgrade::version_of(db)? > 0, "it is not a Lendwatt server's database");
     Ok(())
@@ -93,9 +93,10 @@ fn keep(file: &Path) -> Result<PathBuf> {
     Ok(kept)
 }
 
-/// The last connection to close does that. This fails if there is any other.
+/// This fails if there is any other connection.
 fn fold_log_into(file: &Path) -> Result<()> {
     let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(Duration::ZERO)?;
-    Ok(db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")?)
+    db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")?;
+    files::stop_using_log(&db)
 }

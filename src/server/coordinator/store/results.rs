@@ -58,8 +58,7 @@ impl Store {
     /// The client's word is taken only for a claim that an earlier run on this database could have made.
     fn may_have_been_lost(&self, claim: i64, field: &StoredField) -> Result<bool> {
         let StoredField { mode, base, range, .. } = field;
-        let is_in_a_gap =
-            claim < self.first_claim && exists(&self.db, "SELECT 1 FROM claims WHERE id < ?1", [claim])?;
+        let is_in_a_gap = claim < self.first_claim && self.is_older_than(claim)?;
         let is_in_course = self.policy.bases(*mode).any(|it| it == *base) && self.has_fields(*mode, *base)?;
         let is_wanted = is_in_course || self.is_begun(*mode, *base)?;
         let query = "SELECT 1 FROM fields WHERE mode = ?1 AND base = ?2 AND start = ?3 AND is_searched";
