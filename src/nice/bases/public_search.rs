@@ -18,7 +18,7 @@ pub fn report(base: AnyBase) -> PublicReport {
         ..10 => "not reported",
         10 => "searched: 69",
         58 | 60 => "searched, partly by faulty builds",
-        ..=60 => "searched: none",
+        11..=57 => "searched: none",
         62 => "under way",
         64 | 65 => "planned",
         _ => "not searched",
