@@ -68,7 +68,7 @@ pub enum Unreadable {
 }
 
 /// Of a store's records. Version 2 only adds keys, but a program that passed over them would lose the history, and
-/// resume a nice-only field at the wrong numbers. `www/shared/database.ts` has it too.
+/// resume a nice-only field at the wrong numbers.
 pub const RECORD_VERSION: u32 = 2;
 
 /// Reads a JSON object whose `version` is the one given, or an earlier one.

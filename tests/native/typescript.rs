@@ -65,6 +65,7 @@ fn the_constants_are_current() {
         "THREADS": { "least": THREADS.start(), "most": THREADS.end() },
         "MAX_NAME_CHARS": MAX_NAME_CHARS,
         "NO_SERVER_NAMED": NO_SERVER_NAMED,
+        "RECORD_VERSION": lendwatt_client::RECORD_VERSION,
         "UNREACHABLE": UNREACHABLE,
     });
     assert_generated("www/generated/constants.ts", &constants(shared));

@@ -1,6 +1,7 @@
 /** The origin's one IndexedDB database. The engine's worker writes it, and the page's thread may read it. */
 
 import { promisifyRequest, type UseStore } from "idb-keyval";
+import { RECORD_VERSION } from "../generated/constants";
 import { LendwattError } from "./error";
 
 const DATABASE = "lendwatt";
@@ -45,7 +46,9 @@ export function keysFrom(prefix: string): IDBKeyRange {
   return IDBKeyRange.bound(prefix, `${prefix}\uffff`);
 }
 
-/** A record in a later format than `RECORD_VERSION`, of `src/client/storage.rs`, is left alone. */
+/** A record in a later format is left alone. */
 export function isKnownFormat(version: unknown): boolean {
-  return version === 1 || version === 2;
+  return (
+    typeof version === "number" && Number.isInteger(version) && version >= 1 && version <= RECORD_VERSION
+  );
 }
