@@ -40,6 +40,8 @@ async function openWith(browser, server, database) {
   await context.addInitScript(
     `Object.defineProperty(Navigator.prototype, "hardwareConcurrency", { value: 4 })`,
   );
+  // The sample's claims are overdue, so the server would hand their fields out again. New claims get no reply.
+  await context.route(/\/claim\/(detailed|niceonly|midout)/, () => {});
   await using blank = await context.newPage();
   await blank.goto(`${SITE}/ping`);
   await blank.evaluate(fillStorage, [database, sample("browser/local-storage.json")]);
@@ -50,8 +52,6 @@ const totals = (page) =>
   page.evaluate(`Promise.all(["nice", "nice-only", "quantus"].map(lendwatt.lifetimeTotals))`);
 
 test("with what 0.1.0 stored, the page", { timeout: 400_000 }, async (t) => {
-  // Base 10 has been searched, so there is no new field to claim.
-  // With no second searches, it has no other work than what the sample left.
   await using server = await serveCopyOf(`${SAMPLES}/data`, "--base=10", "--stay", "--confirm=none");
   await using browser = await launch({ webGpu: false });
   const page = await openWith(browser, server, sampleDatabase());

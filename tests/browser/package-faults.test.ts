@@ -128,9 +128,13 @@ test("a start straight after a stop resumes the same field", async () => {
   await using browser = await launch({ webGpu: false });
   const page = await openPage(browser, site.url);
   await start(page, { server: server.url });
-  const { field } = await untilStatus(page, ({ field }) => field?.progress > 0);
+  // The size tells it from the field that the device is checked with.
+  const { field } = await untilStatus(
+    page,
+    ({ field }) => Number(field?.size) === 1e11 && field.progress > 0,
+  );
   await page.evaluate("contributor.stop(); contributor.start()");
-  const { field: resumed } = await untilStatus(page, ({ field }) => field);
+  const { field: resumed } = await untilStatus(page, ({ field }) => Number(field?.size) === 1e11);
   assert.equal(resumed.start, field.start);
   assert.ok(resumed.progress >= field.progress);
   await untilStatus(page, ({ field }) => field.secondsLeft > 0);
