@@ -2,6 +2,7 @@
 
 use lendwatt_client::Overview;
 use lendwatt_control::link::Snapshot;
+use lendwatt_pausing::PauseOptions;
 use lendwatt_settings::{Problem, Settings};
 
 use crate::ledger::Ledger;
@@ -15,6 +16,7 @@ pub struct AppRun {
     settings: Option<Settings>,
     /// Their fingerprint, under which is kept what has worked.
     destination: String,
+    pub pause_options: PauseOptions,
     /// Why the latest settings are not these.
     pub held_back: Option<Problem>,
     pub ledger: Box<dyn Ledger>,
@@ -32,6 +34,7 @@ impl AppRun {
             workload,
             settings: None,
             destination: String::new(),
+            pause_options: PauseOptions::default(),
             held_back: None,
             ledger: (workload.new_ledger)(),
             latest: None,
@@ -54,6 +57,7 @@ impl AppRun {
 
     pub fn adopt(&mut self, settings: Settings) {
         self.destination = changes::destination(&self.workload, &settings);
+        self.pause_options = settings.options(self.workload.name).expect("each value has been checked");
         self.settings = Some(settings);
         self.held_back = None;
         self.is_latest_outdated = true;

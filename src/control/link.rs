@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use lendwatt_client::{Phase, Proof, RunState, Totals};
+use lendwatt_pausing::{Gpu, Verdict};
 use lendwatt_settings::Problem;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -29,6 +30,8 @@ pub enum Instruction {
     Enter(RunState),
     TryNow,
     Sliders(Sliders),
+    /// The app watches the rules for pausing.
+    Rules(Verdict),
     /// An earlier worker has counted more since the handover.
     EarlierCounts(Json),
 }
@@ -36,6 +39,8 @@ pub enum Instruction {
 /// From a worker.
 #[derive(Serialize, Deserialize)]
 pub enum Report {
+    /// Those for the rules to watch. It comes before any status.
+    Gpus(Vec<Gpu>),
     Status(Box<Snapshot>),
     /// A `result` event.
     Result(Json),
@@ -49,6 +54,7 @@ pub enum Report {
 pub struct Handover {
     pub state: RunState,
     pub sliders: Sliders,
+    pub verdict: Verdict,
     pub proof: Proof,
     pub earlier_counts: Json,
 }

@@ -1,17 +1,52 @@
-//! A card's sensors: NVIDIA's through NVML, and AMD's from Linux's hwmon.
+//! A card's sensors: NVIDIA's through NVML, and AMD's from Linux's hwmon. A card is named by its PCI address.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use lendwatt_engine::SensorReadings;
 
-/// By its PCI address.
+/// For a process that works on the cards, and so holds their driver anyway.
 pub fn of_card(bus: &str) -> Option<SensorReadings> {
+    static SENSORS: LazyLock<CardSensors> = LazyLock::new(CardSensors::default);
+    SENSORS.readings(bus)
+}
+
+/// Dropping it lets go of any driver that it has loaded.
+#[derive(Default)]
+pub struct CardSensors {
     #[cfg(feature = "cuda")]
-    if let Some(readings) = super::cuda::vitals(bus) {
-        return Some(readings);
+    nvidia: super::cuda::NvidiaSensors,
+}
+
+impl CardSensors {
+    pub fn readings(&self, bus: &str) -> Option<SensorReadings> {
+        #[cfg(feature = "cuda")]
+        if let Some(readings) = self.nvidia.vitals(bus) {
+            return Some(readings);
+        }
+        from_hwmon(&folder_of(bus))
     }
-    from_hwmon(&Path::new("/sys/bus/pci/devices").join(bus.to_lowercase()))
+
+    /// The id of each process that has used an NVIDIA card in the last second, and its percent of the time.
+    pub fn process_loads(
+        &self,
+        #[cfg_attr(not(feature = "cuda"), expect(unused_variables, reason = "no card can tell"))] bus: &str,
+    ) -> Option<Vec<(u32, u32)>> {
+        cfg_select! {
+            feature = "cuda" => self.nvidia.process_loads(bus),
+            _ => None,
+        }
+    }
+}
+
+/// Linux has powered it down, since nothing uses it.
+pub fn is_asleep(bus: &str) -> bool {
+    fs::read_to_string(folder_of(bus).join("power/runtime_status")).is_ok_and(|it| it.trim() == "suspended")
+}
+
+fn folder_of(bus: &str) -> PathBuf {
+    Path::new("/sys/bus/pci/devices").join(bus.to_lowercase())
 }
 
 pub fn from_hwmon(card: &Path) -> Option<SensorReadings> {

@@ -24,6 +24,7 @@ use lendwatt_console::signals::Signals;
 use lendwatt_control::link::Sliders;
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::FallbackGroup;
+use lendwatt_pausing::{Defaults, KeepAwake, Verdict, Watcher};
 use lendwatt_settings::Shared;
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
@@ -42,7 +43,9 @@ pub struct PreparedRun<'a> {
     options: &'a RunOptions,
     shared: &'a Shared,
     choice: Choice,
-    reasons_to_pause: watch::Receiver<Option<String>>,
+    first_verdict: Verdict,
+    /// Not in a worker.
+    watcher: Option<Watcher>,
     /// Only in a worker.
     app: Option<AppLink>,
 }
@@ -56,13 +59,22 @@ impl RunOptions {
         kinds: &[W::Kind],
     ) -> Result<Option<PreparedRun<'a>>> {
         choice.is_for_app = self.is_worker();
-        let reasons_to_pause = self.pausing.watch(&choice).await?;
+        let defaults = if self.is_worker() { Defaults::App } else { Defaults::Terminal };
+        let gpus = self.pausing.check(&choice, defaults).await?;
         let app = match self.is_worker().then(Task::read).transpose()? {
             Some(Task::Check { changed_keys }) => {
                 return self.check::<W>(&choice, kinds, &changed_keys).await.map(|()| None);
             }
             Some(Task::Work(app)) => Some(app),
             None => None,
+        };
+        let mut watcher = None;
+        let first_verdict = match &app {
+            Some(app) => {
+                app.report_gpus(gpus);
+                app.first_verdict.clone()
+            }
+            None => watcher.insert(Watcher::start(&self.pausing, defaults, &gpus)).next().await,
         };
         if self.priority == Priority::Low {
             // Only for the threads that search. This one feeds the GPUs, which would starve on a busy machine.
@@ -73,7 +85,7 @@ impl RunOptions {
             choice.threads_may_change = true;
             choice.threads = choice.threads.filter(|_| shared.choice().threads.is_none());
         }
-        Ok(Some(PreparedRun { options: self, shared, choice, reasons_to_pause, app }))
+        Ok(Some(PreparedRun { options: self, shared, choice, first_verdict, watcher, app }))
     }
 }
 
@@ -85,7 +97,7 @@ impl PreparedRun<'_> {
         tries: Option<u32>,
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P::Status, P::Accepted>), Vec<FallbackGroup<W>>),
     ) -> Result<ExitCode> {
-        let Self { options, shared, choice, reasons_to_pause, app } = self;
+        let Self { options, shared, choice, first_verdict, watcher, app } = self;
         let signals = Signals::listen()?;
         let engine = lendwatt_offline::new_engine();
         let commands = watch::Sender::default();
@@ -96,7 +108,7 @@ impl PreparedRun<'_> {
             run = run.keeping_totals(store, workload);
         }
         let state = app.as_ref().map_or(RunState::Running, |app| app.first_state);
-        let control = RunControl::new(&run, commands, state, reasons_to_pause);
+        let control = RunControl::new(&run, commands, state, first_verdict, KeepAwake::new(&options.pausing));
         let own_sliders = Sliders { intensity: options.intensity, threads: None };
         let sliders = app.as_ref().map_or(own_sliders, |app| app.first_sliders);
         let pace = PaceControl::new(&engine, sliders, options.gpu_intensity);
@@ -109,6 +121,7 @@ impl PreparedRun<'_> {
         let emit = |mut event: Event<P::Status, P::Accepted>| {
             if let Event::Status(status) = &mut event {
                 pace.refresh();
+                control.note_status(P::overview_mut(status));
                 sensors.fill_in(&mut P::overview_mut(status).devices);
             }
             if let Some(app) = &app {
@@ -128,7 +141,7 @@ impl PreparedRun<'_> {
         tokio::select! {
             biased;
             () = obey => {}
-            () = control.follow_rules() => {}
+            () = control.follow_rules(watcher) => {}
             () = control.too_slow_to_leave() => emit(Event::Failed(Failure::lasting(
                 "Saving took too long, so the next run will go on from an earlier point.",
             ))),

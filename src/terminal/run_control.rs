@@ -1,10 +1,12 @@
 //! Keeps a session's command in step with the run's state and the rules for pausing.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
-use lendwatt_client::{Command, Order, Run, RunState};
+use lendwatt_client::{Command, Order, Overview, Phase, Run, RunState};
 use lendwatt_control::QUIT_WITHOUT_REPLY_AFTER;
 use lendwatt_engine::{Work, until};
+use lendwatt_pausing::{KeepAwake, Verdict, Watcher};
 use tokio::sync::watch;
 
 /// Saving takes milliseconds, unless the disk hangs.
@@ -14,7 +16,8 @@ pub struct RunControl<'a, W: Work> {
     pub run: &'a Run<'a, W>,
     commands: watch::Sender<Command>,
     state: watch::Sender<RunState>,
-    reasons_to_pause: watch::Receiver<Option<String>>,
+    verdict: RefCell<Verdict>,
+    awake: KeepAwake,
 }
 
 impl<'a, W: Work> RunControl<'a, W> {
@@ -22,9 +25,11 @@ impl<'a, W: Work> RunControl<'a, W> {
         run: &'a Run<'a, W>,
         commands: watch::Sender<Command>,
         state: RunState,
-        reasons_to_pause: watch::Receiver<Option<String>>,
+        verdict: Verdict,
+        awake: KeepAwake,
     ) -> Self {
-        let control = Self { run, commands, state: watch::Sender::new(state), reasons_to_pause };
+        let control =
+            Self { run, commands, state: watch::Sender::new(state), verdict: RefCell::new(verdict), awake };
         control.command_session();
         control
     }
@@ -48,13 +53,27 @@ impl<'a, W: Work> RunControl<'a, W> {
         }
     }
 
-    /// It never returns.
-    pub async fn follow_rules(&self) {
-        let mut reasons = self.reasons_to_pause.clone();
-        while reasons.changed().await.is_ok() {
-            self.command_session();
+    pub fn take_verdict(&self, verdict: Verdict) {
+        self.verdict.replace(verdict);
+        self.command_session();
+    }
+
+    /// It never returns. A worker has no watcher, since its app tells it each verdict.
+    pub async fn follow_rules(&self, watcher: Option<Watcher>) {
+        let Some(mut watcher) = watcher else { return std::future::pending().await };
+        loop {
+            self.take_verdict(watcher.next().await);
         }
-        std::future::pending().await
+    }
+
+    /// Keeps the computer awake by what the run is doing, and adds the notices of that and of the rules.
+    pub fn note_status(&self, overview: &mut Overview) {
+        let is_on = !matches!(overview.state, Phase::Paused | Phase::Stopped);
+        self.awake.follow(is_on, overview.rate > 0.0);
+        if is_on {
+            overview.notices.extend(self.verdict.borrow().notices.iter().cloned());
+            overview.notices.extend(self.awake.notice());
+        }
     }
 
     pub async fn too_slow_to_leave(&self) {
@@ -74,7 +93,7 @@ impl<'a, W: Work> RunControl<'a, W> {
 
     fn command_session(&self) {
         let state = self.state();
-        let reason = self.reasons_to_pause.borrow().clone().filter(|_| state.is_working());
+        let reason = self.verdict.borrow().pause.clone().filter(|_| state.is_working());
         self.commands.send_replace(state.command(reason.is_some()));
         self.run.pause_reason.replace(reason);
     }

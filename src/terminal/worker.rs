@@ -13,6 +13,7 @@ use lendwatt_control::link::{
 };
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::Work;
+use lendwatt_pausing::{Gpu, Verdict};
 use lendwatt_settings::{Problem, Refusal};
 use tokio::sync::mpsc;
 
@@ -66,10 +67,11 @@ impl Task {
     pub fn read() -> Result<Self> {
         match read_instruction() {
             Some(Instruction::Check { changed_keys }) => Ok(Self::Check { changed_keys }),
-            Some(Instruction::Begin(Handover { state, sliders, proof, earlier_counts })) => {
+            Some(Instruction::Begin(Handover { state, sliders, verdict, proof, earlier_counts })) => {
                 Ok(Self::Work(AppLink {
                     first_state: state,
                     first_sliders: sliders,
+                    first_verdict: verdict,
                     proof,
                     earlier_counts: RefCell::new(earlier_counts),
                 }))
@@ -111,11 +113,16 @@ impl RunOptions {
 pub(crate) struct AppLink {
     pub first_state: RunState,
     pub first_sliders: Sliders,
+    pub first_verdict: Verdict,
     pub proof: Proof,
     earlier_counts: RefCell<Json>,
 }
 
 impl AppLink {
+    pub fn report_gpus(&self, gpus: Vec<Gpu>) {
+        send(&Report::Gpus(gpus));
+    }
+
     /// It never returns.
     pub async fn obey<W: Work>(
         &self,
@@ -135,6 +142,7 @@ impl AppLink {
                     Instruction::Enter(state) => control.enter(state),
                     Instruction::TryNow => control.obey(Order::TryNow),
                     Instruction::Sliders(sliders) => pace.set_sliders(sliders),
+                    Instruction::Rules(verdict) => control.take_verdict(verdict),
                     Instruction::EarlierCounts(counts) => *self.earlier_counts.borrow_mut() = counts,
                     Instruction::Settings(_) | Instruction::Check { .. } | Instruction::Begin(_) => {}
                 },

@@ -11,6 +11,8 @@ import { PROGRAM } from "./harness";
 
 /** Only so that a broken test fails and does not hang. */
 const DEADLINE_MS = 180_000;
+/** Any other is one that a test has started. */
+const REAL_DISPLAY = process.env.DISPLAY;
 /** A busy machine would starve the search at its usual priority, and a laptop's battery would pause it. */
 export const ON_ONE_THREAD = [
   "--backend=cpu",
@@ -99,7 +101,15 @@ export class Run implements AsyncDisposable {
 export class User implements AsyncDisposable {
   readonly home = mkdtempSync(join(tmpdir(), "lendwatt-"));
   readonly data = join(this.home, "data");
-  env: NodeJS.ProcessEnv = { ...process.env, HOME: this.home, XDG_CONFIG_HOME: join(this.home, ".config") };
+  /** With no desktop, since the app would give way to whatever is on the real one. */
+  env: NodeJS.ProcessEnv = {
+    ...process.env,
+    HOME: this.home,
+    XDG_CONFIG_HOME: join(this.home, ".config"),
+    DISPLAY: process.env.DISPLAY === REAL_DISPLAY ? undefined : process.env.DISPLAY,
+    DBUS_SESSION_BUS_ADDRESS: `unix:path=${this.home}/no-bus`,
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${this.home}/no-bus`,
+  };
   private readonly runs: Run[] = [];
 
   /** `launcher` is the words that start the program. */

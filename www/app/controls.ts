@@ -24,7 +24,8 @@ function checkbox(control: HTMLInputElement, key: string): Accessors {
     show(table: Table): void {
       control.checked = Boolean(table[key] ?? control.defaultChecked);
     },
-    read: (): Changes => ({ [key]: control.checked || (control.defaultChecked ? false : null) }),
+    // A default that is written out counts as asked for, and is refused on a machine that cannot honour it.
+    read: (): Changes => ({ [key]: control.checked === control.defaultChecked ? null : control.checked }),
   };
 }
 

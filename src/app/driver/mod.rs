@@ -1,5 +1,6 @@
 //! The app's one loop. It tells the supervisor what happens, does what the supervisor says, and publishes the status.
 
+mod rules;
 mod settings;
 mod workers;
 
@@ -21,6 +22,7 @@ use crate::saved_run::SavedRun;
 use crate::settings_file::SettingsFile;
 use crate::status::{AppStatus, Results, Status};
 use crate::supervisor::{Supervisor, WorkerId};
+use rules::Rules;
 use settings::Editor;
 use workers::LiveWorker;
 
@@ -56,6 +58,7 @@ pub struct Driver {
     /// `None` before the first Start.
     run: Option<AppRun>,
     workers: BTreeMap<WorkerId, LiveWorker>,
+    rules: Rules,
     file: SettingsFile,
     /// The app's own option, which beats the file's.
     threads: Option<usize>,
@@ -91,6 +94,7 @@ impl Driver {
             supervisor,
             run,
             workers: BTreeMap::new(),
+            rules: Rules::default(),
             file,
             threads,
             saved,
@@ -128,8 +132,10 @@ impl Driver {
                         self.follow_settings(Editor::Other);
                     }
                 }
+                verdict = self.rules.next_verdict() => self.take_rules_verdict(verdict),
                 Some(event) = self.events.recv() => self.take(event),
             }
+            self.watch_rules();
             for action in self.supervisor.next_actions() {
                 self.perform(action);
             }

@@ -57,13 +57,15 @@ impl Driver {
             .start(&run.workload, settings, move |news| drop(events.send(Event::Worker(id, news))))
             .map_err(|why| Problem::general(format!("{why:#}")))?;
         let earlier_counts = run.ledger.sum_before(id);
-        process.tell(Instruction::Begin(Handover { state, sliders, proof, earlier_counts }));
+        let verdict = self.rules.verdict();
+        process.tell(Instruction::Begin(Handover { state, sliders, verdict, proof, earlier_counts }));
         self.workers.insert(id, LiveWorker { process, destination: run.destination().into() });
         Ok(())
     }
 
     pub(super) fn take_news(&mut self, id: WorkerId, news: News) {
         match news {
+            News::Report(Report::Gpus(gpus)) => self.rules.set_gpus(gpus),
             News::Report(Report::Status(snapshot)) => self.take_status(id, snapshot),
             News::Report(Report::Result(event)) => {
                 self.supervisor.note_result();

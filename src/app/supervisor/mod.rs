@@ -34,6 +34,16 @@ pub enum Action {
     Kill(WorkerId),
 }
 
+/// What the rules for pausing say.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ruling {
+    /// They have not yet been applied, so no work may begin.
+    Awaited,
+    Work,
+    /// With the reason.
+    Pause(String),
+}
+
 /// How a worker's process has ended.
 #[derive(Debug)]
 pub enum Exit {
@@ -61,6 +71,11 @@ pub struct Supervisor {
     setbacks_in_a_row: u32,
     now: Duration,
     paused_at: Duration,
+    ruling: Ruling,
+    /// When a rule began to pause the work.
+    held_at: Option<Duration>,
+    /// No worker has yet begun with these settings. One is started even in a pause by rule, to find their faults now.
+    is_untried: bool,
     terminated_at: Option<Duration>,
     actions: Vec<Action>,
 }
@@ -81,6 +96,9 @@ impl Supervisor {
             setbacks_in_a_row: 0,
             now: Duration::ZERO,
             paused_at: Duration::ZERO,
+            ruling: Ruling::Work,
+            held_at: None,
+            is_untried: true,
             terminated_at: None,
             actions: Vec::new(),
         }
@@ -110,6 +128,7 @@ impl Supervisor {
     /// The run goes on in a new worker, for which the old one's failures say nothing.
     pub fn replace_worker(&mut self) {
         self.is_unattended = false;
+        self.is_untried = true;
         self.setback = None;
         self.setbacks_in_a_row = 0;
         self.tell_all(RunState::Leaving);
@@ -152,6 +171,11 @@ impl Supervisor {
         }
     }
 
+    pub fn set_ruling(&mut self, ruling: Ruling) {
+        self.held_at = matches!(ruling, Ruling::Pause(_)).then(|| self.held_at.unwrap_or(self.now));
+        self.ruling = ruling;
+    }
+
     /// What has worked with the settings in use.
     pub fn set_proof(&mut self, proof: Proof) {
         self.proof = proof;
@@ -159,6 +183,9 @@ impl Supervisor {
 
     /// `state` is the one that the worker was in.
     pub fn note_status(&mut self, id: WorkerId, state: RunState, is_awaiting_reply: bool) {
+        if self.is_active(id) {
+            self.is_untried = false;
+        }
         if let Some(worker) = self.workers.iter_mut().find(|worker| worker.id == id) {
             worker.note_status(state, is_awaiting_reply, self.now);
         }
@@ -206,12 +233,19 @@ impl Supervisor {
 impl Supervisor {
     /// What must be done to bring the workers in line with the run.
     pub fn next_actions(&mut self) -> Vec<Action> {
-        let is_long_pause = self.state.is_paused() && self.now >= self.paused_at + END_PAUSED_AFTER;
+        let is_long = |began: Duration| self.now >= began + END_PAUSED_AFTER;
+        let is_long_hold = self.state.is_working() && !self.is_untried && self.held_at.is_some_and(is_long);
+        let is_long_pause = self.state.is_paused() && is_long(self.paused_at) || is_long_hold;
         // No other worker could finish what this one has on its way.
         let is_delivering =
             self.state.is_finishing() && self.active_worker().is_some_and(Worker::is_awaiting_reply);
         self.tell_all(if is_long_pause && !is_delivering { RunState::Stopped } else { self.state });
-        if self.state.is_working() && self.active_worker().is_none() && self.setback.is_none() {
+        let may_begin = match self.ruling {
+            Ruling::Awaited => false,
+            Ruling::Work => true,
+            Ruling::Pause(_) => self.is_untried,
+        };
+        if may_begin && self.state.is_working() && self.active_worker().is_none() && self.setback.is_none() {
             self.tell_all(RunState::Leaving);
             // A worker that is to finish ends when it finds no work, so the earlier ones must have let go of theirs.
             let may_overlap =
@@ -232,6 +266,11 @@ impl Supervisor {
             Some(Setback { retry_at: None, .. }) => self.state.after(Order::Stop),
             _ => self.state,
         }
+    }
+
+    /// A worker may be told to go on at any moment, so it must know what the rules say even while it is paused.
+    pub fn needs_rules(&self) -> bool {
+        self.state().is_working() || self.active_worker().is_some()
     }
 
     pub fn state_to_save(&self) -> RunState {
@@ -268,7 +307,11 @@ impl Supervisor {
             _ if is_silent && self.state.is_working() => {
                 (Phase::Waiting, "The work does not answer. If that lasts, it is started again.")
             }
-            _ => self.state.without_engine(),
+            _ => match &self.ruling {
+                // On a page, only a run that its user can resume is called paused.
+                Ruling::Pause(reason) if self.state.is_working() => (Phase::Waiting, reason.as_str()),
+                _ => self.state.without_engine(),
+            },
         };
         Overview::without_engine(phase, message.into())
     }

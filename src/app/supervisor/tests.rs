@@ -308,3 +308,43 @@ fn a_status_that_crosses_with_an_order_is_not_shown() {
     rig.supervisor.note_status(rig.newest(), Running, false);
     assert_eq!(rig.phase(), Some(Phase::Paused));
 }
+
+#[test]
+fn a_pause_by_rule_ends_the_worker_and_the_run_goes_on_by_itself() {
+    let mut rig = Rig::started(Proof::None);
+    rig.supervisor.set_ruling(Ruling::Pause("For a game.".into()));
+    rig.wait(2);
+    assert_eq!(rig.workers.len(), 1);
+    rig.supervisor.set_ruling(Ruling::Pause("For a film.".into()));
+    rig.wait(2);
+    assert_eq!(rig.workers.len(), 0);
+    let Overview { state, message, .. } = rig.supervisor.overview();
+    assert_eq!((state, message.as_str()), (Phase::Waiting, "For a film."));
+    assert_eq!((rig.supervisor.state_to_save(), rig.supervisor.failure()), (Running, None));
+
+    rig.supervisor.obey(Order::Pause);
+    assert!(!rig.supervisor.needs_rules());
+    rig.supervisor.obey(Order::Resume);
+    rig.wait(60);
+    assert_eq!(rig.launches, [Running]);
+    rig.supervisor.set_ruling(Ruling::Work);
+    rig.wait(1);
+    assert_eq!(rig.launches, [Running, Running]);
+}
+
+#[test]
+fn a_start_waits_for_the_rules_and_tries_its_settings_even_if_they_pause_it() {
+    let mut rig = Rig::left_in(Stopped, Proof::None);
+    rig.supervisor.start();
+    rig.supervisor.set_ruling(Ruling::Awaited);
+    rig.wait(5);
+    assert_eq!(rig.launches, []);
+
+    rig.supervisor.set_ruling(Ruling::Pause("Until tonight.".into()));
+    rig.workers_hang = true;
+    rig.wait(10);
+    assert_eq!(Vec::from_iter(rig.workers.iter().map(|worker| worker.1)), [Running]);
+    rig.workers_hang = false;
+    rig.wait(60);
+    assert_eq!((rig.launches.len(), rig.workers.len()), (1, 0));
+}

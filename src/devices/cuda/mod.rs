@@ -24,7 +24,7 @@ use driver::explain;
 use function::{Function, Pass, Scratch};
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel};
 pub use nvrtc::{Compiled, Nvrtc};
-pub(super) use sensors::vitals;
+pub(super) use sensors::NvidiaSensors;
 
 /// A workload that has CUDA kernels. They use the same buffers as its others.
 pub trait CudaWork: GpuWork {

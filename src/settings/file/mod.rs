@@ -79,6 +79,11 @@ impl Settings {
         options.typed(self.table(table)).ok()?.remove_one(id)
     }
 
+    /// Some of a command's options, as the file alone gives them.
+    pub fn options<T: clap::FromArgMatches>(&self, table: &str) -> Option<T> {
+        T::from_arg_matches(&self.schema.section(table)?.options.typed(self.table(table)).ok()?).ok()
+    }
+
     /// Whether that command can run with no flags.
     pub fn check_complete(&self, table: &str) -> Result<(), Refusal> {
         self.schema.section(table).map_or(Ok(()), |section| section.rules.check_complete(self.table(table)))

@@ -1,0 +1,30 @@
+//! Each operating system is asked in its own way, through the same few items. An answer of `None` means that it does
+//! not tell. Any of them may hang, so each is asked through a `Sensor`.
+
+cfg_select! {
+    target_os = "linux" => {
+        mod linux;
+        pub use linux::*;
+    }
+    windows => {
+        mod portable;
+        mod windows;
+        pub use {portable::*, windows::*};
+    }
+    target_os = "macos" => {
+        mod macos;
+        mod portable;
+        pub use {macos::*, portable::*};
+    }
+}
+
+/// A desktop Mac has a record of a battery, which is `Empty` for ever. So only `Discharging` counts.
+#[cfg(unix)]
+fn is_discharging() -> Option<bool> {
+    let batteries = starship_battery::Manager::new().and_then(|manager| manager.batteries()).ok()?;
+    Some(batteries.flatten().any(|battery| battery.state() == starship_battery::State::Discharging))
+}
+
+const APP_NAME: &str = "Lendwatt";
+/// Why the computer is kept awake, for the system's list of such programs.
+const AWAKE_REASON: &str = "Searching";
