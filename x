@@ -130,6 +130,7 @@ install_for_platforms() {
   need_qemu
   need_wine
   need_cluster
+  need_desktop
   need_program unzip unzip
   need_program prometheus prometheus
 }

@@ -8,6 +8,7 @@ import { perSecond, print } from "./figures";
 import { cpuSeconds, residentMegabytes } from "./usage";
 
 const PAUSED_MS = 15_000;
+const SETTLING_MS = 10_000;
 const WARM_UP_MS = 5000;
 const SAMPLES = 5;
 
@@ -36,15 +37,22 @@ export async function app(): Promise<void> {
   const rate = await rateOf(user);
   print("The app, running", `${perSecond(rate)}, ${((100 * rate) / plain).toFixed(1)}% of lendwatt nice`);
 
+  // This script is such a program.
+  await app.request("PATCH", "/app/settings", { nice: { "pause-while-running": "node" } });
+  await printCostOfPause("  paused by a rule", app.child.pid);
   await user.ask("pause");
-  await sleep(6000);
-  const family = [app.child.pid, ...children(app.child.pid)];
+  await printCostOfPause("  paused", app.child.pid);
+}
+
+async function printCostOfPause(label: string, app?: number): Promise<void> {
+  await sleep(SETTLING_MS);
+  const family = [app, ...children(app)];
   const total = (measure: (pid?: number) => number): number =>
     family.reduce<number>((sum, pid) => sum + measure(pid), 0);
   const before = total(cpuSeconds);
   await sleep(PAUSED_MS);
   const share = (1e5 * (total(cpuSeconds) - before)) / PAUSED_MS;
-  print("  paused", `${share.toFixed(2)}% of a core, ${total(residentMegabytes).toFixed(1)} MB`);
+  print(label, `${share.toFixed(2)}% of a core, ${total(residentMegabytes).toFixed(1)} MB`);
 }
 
 function children(parent?: number): number[] {

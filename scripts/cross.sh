@@ -71,6 +71,16 @@ need_display() {
   need_program xdotool xdotool
 }
 
+# A window manager, a bus, and what the stand-ins for a desktop's services and players need.
+need_desktop() {
+  need_program openbox openbox
+  need_program wmctrl wmctrl
+  need_program xlogo x11-apps
+  need_program dbus-daemon dbus
+  /usr/bin/python3 -c 'import ctypes, dbus, gi; ctypes.CDLL("libXss.so.1")' 2>/dev/null ||
+    from_apt python3-dbus python3-gi libxss1 || fail "On Debian, install python3-dbus, python3-gi and libxss1."
+}
+
 need_wine() {
   export WINE_ROOT=$CACHE/wine-$WINE_DEBIAN
   [ ! -e "$WINE_ROOT/.complete" ] || return 0

@@ -188,7 +188,7 @@ fn snapshot<W: Work, P: Presenter>(
     if overview.state == Phase::Paused && !control.state().is_paused() {
         overview.state = Phase::Waiting;
     }
-    let Overview { state: phase, message, rate, notices, lifetime, .. } = overview.clone();
+    let Overview { state: phase, message, rate, lifetime, .. } = overview.clone();
     Snapshot {
         status: fields_of(&status),
         own_counts: json_of(own_counts),
@@ -198,7 +198,8 @@ fn snapshot<W: Work, P: Presenter>(
         phase,
         message,
         rate,
-        notices,
+        // These outlast the worker, unlike those of the rules and of keeping awake.
+        notices: control.run.engine.notices(),
         lifetime,
         credited: P::credited(&status).map(String::from),
         figures: P::figures(&status),

@@ -9,6 +9,10 @@ const BASE_TEN: &str = "scan nice --base 10 --start 47 --size 53";
 pub fn program(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lendwatt"));
     command.args(arguments.split_whitespace());
+    // The desktop of the person who runs the tests is not to be asked, or kept awake.
+    let no_bus = concat!("unix:path=", env!("CARGO_TARGET_TMPDIR"), "/no-bus");
+    command.envs([("DBUS_SESSION_BUS_ADDRESS", no_bus), ("DBUS_SYSTEM_BUS_ADDRESS", no_bus)]);
+    command.env_remove("DISPLAY");
     command
 }
 

@@ -1,6 +1,7 @@
 //! The real program's `nice` and `quantus`, against servers on loopback that each test starts.
 
 mod flags;
+mod giving_way;
 mod http;
 mod mock;
 mod nice;
