@@ -6,7 +6,7 @@ use lendwatt_input::{InputError, switch, whole_number_within};
 use crate::hours::Hours;
 use crate::programs::ProgramName;
 
-/// A switch is `None` where the user has not said, since only what they ask for can be refused.
+// A switch is `None` where the user has not said, since only what they ask for can be refused.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "When to work")]
 pub struct PauseOptions {

@@ -4,10 +4,12 @@
 
 use std::ptr::{NonNull, null};
 
-use objc2_core_foundation::{CFArray, CFDictionary, CFNumber, CFRetained, CFString, CFType, CGRect, ConcreteType};
+use objc2_core_foundation::{
+    CFArray, CFDictionary, CFNumber, CFRetained, CFString, CFType, CGRect, ConcreteType,
+};
 use objc2_core_graphics::{
-    CGDisplayBounds, CGGetActiveDisplayList, CGRectMakeWithDictionaryRepresentation, CGWindowListCopyWindowInfo,
-    CGWindowListOption, kCGNullWindowID,
+    CGDisplayBounds, CGGetActiveDisplayList, CGRectMakeWithDictionaryRepresentation,
+    CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
 };
 use objc2_io_kit::IOPMCopyAssertionsStatus;
 
@@ -81,7 +83,8 @@ fn windows_from_front_to_back() -> Option<Vec<Window>> {
         let mut bounds = CGRect::default();
         // SAFETY: The dictionary is one that this function is for, and the pointer is to a variable.
         let is_read = unsafe { CGRectMakeWithDictionaryRepresentation(Some(&written), &raw mut bounds) };
-        let owner = value::<CFString>(&facts, "kCGWindowOwnerName").map(|it| ProgramName::of(&it.to_string()));
+        let owner =
+            value::<CFString>(&facts, "kCGWindowOwnerName").map(|it| ProgramName::of(&it.to_string()));
         is_read.then_some(Window { layer: number(&facts, "kCGWindowLayer")?, bounds, owner })
     };
     Some(list.iter().filter_map(window).collect())

@@ -1,22 +1,23 @@
 //! Each operating system is asked in its own way, through the same few items. An answer of `None` means that it does
 //! not tell. Any of them may hang, so each is asked through a `Sensor`.
 
-cfg_select! {
-    target_os = "linux" => {
-        mod linux;
-        pub use linux::*;
-    }
-    windows => {
-        mod portable;
-        mod windows;
-        pub use {portable::*, windows::*};
-    }
-    target_os = "macos" => {
-        mod macos;
-        mod portable;
-        pub use {macos::*, portable::*};
-    }
-}
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(not(target_os = "linux"))]
+mod portable;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(target_os = "macos")]
+pub use macos::*;
+#[cfg(not(target_os = "linux"))]
+pub use portable::*;
+#[cfg(windows)]
+pub use windows::*;
 
 /// A desktop Mac has a record of a battery, which is `Empty` for ever. So only `Discharging` counts.
 #[cfg(unix)]

@@ -60,7 +60,8 @@ impl Bus {
         if self.connection.is_none() {
             self.connection = (self.connect)().ok();
         }
-        let proxy = Proxy::new(self.connection.as_ref()?, service.name, service.path, service.interface).ok()?;
+        let proxy =
+            Proxy::new(self.connection.as_ref()?, service.name, service.path, service.interface).ok()?;
         // Another desktop's service may be installed, and must not be started.
         let reply = proxy.call_with_flags(method, MethodFlags::NoAutoStart.into(), arguments);
         if let Err(zbus::Error::InputOutput(_)) = reply {

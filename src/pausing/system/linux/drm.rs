@@ -117,13 +117,19 @@ mod tests {
         let mut clients = DrmClients::new(root.path());
         let began = Instant::now();
         let mut loads_at = |second: u64| {
-            let busy = |engine, percent: u64| format!("drm-engine-{engine}:\t{} ns", second * percent * 10_000_000);
+            let busy =
+                |engine, percent: u64| format!("drm-engine-{engine}:\t{} ns", second * percent * 10_000_000);
             open(1, 5, CARD, busy("gfx", 40));
             // The same opening, under a second number.
             open(1, 6, CARD, busy("gfx", 40));
             open(2, 5, CARD, busy("dec", 90));
             open(3, 5, "0000:00:02.0", busy("render", 90));
-            open(4, 5, CARD, format!("drm-cycles-ccs:\t{}\ndrm-total-cycles-ccs:\t{}", 14 * second, 20 * second));
+            open(
+                4,
+                5,
+                CARD,
+                format!("drm-cycles-ccs:\t{}\ndrm-total-cycles-ccs:\t{}", 14 * second, 20 * second),
+            );
             let mut loads = clients.loads(&[CARD], began + Duration::from_secs(second));
             loads.sort();
             loads

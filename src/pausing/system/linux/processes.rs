@@ -34,7 +34,9 @@ impl<T> ProcessCache<T> {
         for id in ids {
             let read = || read(&self.root.join(id.to_string()));
             let entry = match known.remove(&id) {
-                Some((_, old_at)) if now < old_at || id % REREAD_EVERY == now % REREAD_EVERY => (read(), old_at),
+                Some((_, old_at)) if now < old_at || id % REREAD_EVERY == now % REREAD_EVERY => {
+                    (read(), old_at)
+                }
                 Some(entry) => entry,
                 None => (read(), if now == 0 { 0 } else { now + YOUNG_FOR }),
             };

@@ -20,9 +20,10 @@ pub enum SleepLock {
 impl SleepLock {
     pub fn take() -> Option<Self> {
         let mut session = Bus::session();
-        let cookie: Option<u32> = session
-            .call(&GNOME, "Inhibit", &(APP_NAME, NO_WINDOW, AWAKE_REASON, GNOME_SUSPEND))
-            .or_else(|| session.call(&KDE, "AddInhibition", &(KDE_INTERRUPT_SESSION, APP_NAME, AWAKE_REASON)));
+        let cookie: Option<u32> =
+            session.call(&GNOME, "Inhibit", &(APP_NAME, NO_WINDOW, AWAKE_REASON, GNOME_SUSPEND)).or_else(
+                || session.call(&KDE, "AddInhibition", &(KDE_INTERRUPT_SESSION, APP_NAME, AWAKE_REASON)),
+            );
         if cookie.is_some() {
             return Some(Self::Desktop { _connection: session });
         }

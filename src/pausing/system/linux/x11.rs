@@ -39,7 +39,10 @@ impl Display {
         if self.0.is_none() {
             self.0 = Session::connect();
         }
-        let answer = question(self.0.as_ref()?);
+        let session = self.0.as_ref()?;
+        // Some events go to every client, and would pile up.
+        while let Ok(Some(_)) = session.connection.poll_for_event() {}
+        let answer = question(session);
         if let Err(ReplyError::ConnectionError(_)) = answer {
             self.0 = None;
         }
@@ -98,7 +101,8 @@ impl Session {
     /// No request asks this. But the server keeps a resource for each client that has suspended it, and lists those.
     pub fn is_screen_saver_suspended(&self) -> Result<bool, ReplyError> {
         let Pairs(clients) = self.ask_of_resources(QUERY_CLIENTS, None)?.reply()?;
-        let questions = clients.iter().map(|&(id, _)| self.ask_of_resources(QUERY_CLIENT_RESOURCES, Some(id)));
+        let questions =
+            clients.iter().map(|&(id, _)| self.ask_of_resources(QUERY_CLIENT_RESOURCES, Some(id)));
         let questions = questions.collect::<Result<Vec<_>, _>>()?;
         // A client may have left meanwhile.
         let mut resources = questions.into_iter().filter_map(|it| it.reply().ok()).flat_map(|Pairs(it)| it);

@@ -8,7 +8,8 @@ mod gpu_counters;
 use std::ptr::null;
 
 use windows_sys::Win32::System::Power::{
-    CallNtPowerInformation, ES_DISPLAY_REQUIRED, GetSystemPowerStatus, SYSTEM_POWER_STATUS, SystemExecutionState,
+    CallNtPowerInformation, ES_DISPLAY_REQUIRED, GetSystemPowerStatus, SYSTEM_POWER_STATUS,
+    SystemExecutionState,
 };
 
 pub use front_window::full_screen_sensor;
@@ -30,7 +31,8 @@ pub fn screen_kept_on_sensor() -> impl FnMut() -> Option<bool> {
         let mut state = 0u32;
         let size = size_of_val(&state) as u32;
         // SAFETY: This question takes no input, and the output has the size that is given.
-        let status = unsafe { CallNtPowerInformation(SystemExecutionState, null(), 0, (&raw mut state).cast(), size) };
+        let status =
+            unsafe { CallNtPowerInformation(SystemExecutionState, null(), 0, (&raw mut state).cast(), size) };
         (status == 0).then_some(state & ES_DISPLAY_REQUIRED != 0)
     }
 }
