@@ -13,7 +13,7 @@ use crate::{Defaults, Gpu, PauseOptions, Verdict, awake};
 
 /// A GPU's load must be seen twice, and the pause must still begin within two seconds.
 const INTERVAL_AT_WORK: Duration = Duration::from_millis(500);
-const INTERVAL_WHILE_PAUSED: Duration = Duration::from_secs(1);
+const INTERVAL_WHILE_PAUSED: Duration = Duration::from_millis(1500);
 const PATIENCE: Duration = Duration::from_secs(1);
 /// A driver may be slow to load, and a refusal ends the run.
 const PATIENCE_IN_CHECK: Duration = Duration::from_secs(10);
