@@ -100,7 +100,7 @@ fn displays() -> Option<Vec<CGRect>> {
 
 fn value<T: ConcreteType>(dictionary: &CFDictionary, key: &str) -> Option<CFRetained<T>> {
     // SAFETY: Each dictionary that is read here has text for its keys, and objects for its values.
-    let dictionary = unsafe { &*std::ptr::from_ref(dictionary).cast::<CFDictionary<CFString, CFType>>() };
+    let dictionary = unsafe { dictionary.cast_unchecked::<CFString, CFType>() };
     dictionary.get(&CFString::from_str(key))?.downcast().ok()
 }
 
