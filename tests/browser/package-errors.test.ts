@@ -57,7 +57,7 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
     [
       "missing wasm",
       "wasm-blocked",
-      /answered 404.*wasmUrl/,
+      /no such file.*wasmUrl/,
       { ...external, options: { wasmUrl: "/nowhere.wasm" } },
     ],
     [

@@ -193,7 +193,7 @@ test("a bad reply is a bounded wait that explains itself", async (t) => {
     [
       "busy",
       (response) => response.writeHead(429, { ...CORS, "retry-after": "99" }).end(),
-      /429.*Next try in (9\d|100) s/,
+      /busy or restarting.*Next try in (9\d|100) s/,
     ],
   ]) {
     await t.test(what, async () => {

@@ -93,7 +93,28 @@ test("the page", { timeout: 600_000 }, async (t) => {
     assert.equal(await page.textContent("#tool-output .near-label"), "nice: 10");
     await page.fill("#scan-start", "1.000");
     await click(page, "Scan");
-    await untilText(page, "#tool-error", /^First number: "1.000"/);
+    await untilText(page, "#tool-error", /^First number: "1.000".*Type digits alone/);
+  });
+
+  await t.test("shows no status code or list of routes, also once its server has worked", async () => {
+    await using server = await serve("--field-size=1e5");
+    const routes = await (await fetch(`${server.url}/nowhere`)).text();
+    assert.match(routes, /\/claim\/detailed/);
+    await using context = await browser.newContext();
+    const page = await openPage(context, `${server.url}/?backend=cpu`);
+    await click(page, "Start");
+    await untilAccepted(page, 1);
+    for (const [status, body, cause] of [
+      [404, routes, /did not recognise the request\. Check that the address/],
+      [502, "", /busy or restarting/],
+      [403, "", /refused the request/],
+      [400, `{"error":"bad_request","message":"Not today."}`, /answered: Not today\./],
+    ]) {
+      await context.route(/\/claim\/|\/submit/, (route) => route.fulfill({ status, body }));
+      await untilText(page, "#message", cause);
+      const words = (await page.locator("#message, #notices, #error").allTextContents()).join(" ");
+      assert.doesNotMatch(words, RegExp(`(?<![\\d,])${status}(?![\\d,])|/claim`));
+    }
   });
 
   await t.test("ends after Finish, Pause and Resume, and shows its version", async () => {

@@ -89,6 +89,9 @@ test("the widget", { timeout: 300_000 }, async (t) => {
     await untilText(page, "#status", /^In pausa$/);
     await page.locator("lendwatt-widget").evaluate((it) => it.removeAttribute("text-paused"));
     await untilText(page, "#status", /^Paused on battery/);
+    await page.locator("html").evaluate((it) => it.setAttribute("lang", "de"));
+    await untilText(page, "[role=status]", /^Im Akkubetrieb/);
+    await page.locator("html").evaluate((it) => it.removeAttribute("lang"));
 
     await page.locator("lendwatt-widget").evaluate((it) => it.setAttribute("pause-on-battery", " No"));
     await click(page, "Start");

@@ -30,7 +30,7 @@ export const WORDS: Record<Language, QuantusWords> = {
   de: {
     title: "Quantus schürfen",
     about:
-      "Geben Sie die freie Rechenleistung dieses Geräts und den Strom, den es dafür verbraucht. Das Mining läuft, bis Sie es stoppen oder die Seite verlassen.",
+      "Stellen Sie die freie Rechenleistung dieses Geräts und den Strom, den es dafür verbraucht, zur Verfügung. Das Mining läuft, bis Sie es stoppen oder die Seite verlassen.",
     destination: "Shares gehen an",
     rate: "Hashes pro Sekunde",
     work: "Hashes insgesamt",
@@ -126,7 +126,7 @@ export const WORDS: Record<Language, QuantusWords> = {
     operatorOf: (place) => `${place} 운영자`,
   },
   zh: {
-    title: "挖掘 Quantus",
+    title: "Quantus 挖矿",
     about: "贡献此设备的空闲算力及其消耗的电力。它会一直运行，直到您停止或离开页面。",
     destination: "份额发送至",
     rate: "每秒哈希数",

@@ -64,6 +64,7 @@ export class View {
   readonly #percent = create("span", { id: "percent", "aria-hidden": "true" });
   readonly #status = create("p", { id: "status" });
   readonly #announcement = create("p", { class: "unseen", role: "status" });
+  #announced = "";
   readonly #news = create("p", { id: "news", role: "alert" });
   readonly #errorSummary = create("span");
   readonly #errorDetail = create("small");
@@ -158,10 +159,12 @@ export class View {
     showText(this.#errorDetail, detail);
   }
 
-  #showStatus({ state }: Progress, text: Text): void {
+  #showStatus({ state, reason }: Progress, text: Text): void {
     showText(this.#status, text);
-    // Once for each state: a count that changes must not be read out every time.
-    if (this.#status.dataset.state !== state && state !== "idle") showText(this.#announcement, text);
+    // A count that changes must not be read out every time.
+    const occasion = [state, reason, text.lang].join();
+    if (occasion !== this.#announced && state !== "idle") showText(this.#announcement, text);
+    this.#announced = occasion;
     this.#status.dataset.state = state;
   }
 

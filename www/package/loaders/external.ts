@@ -27,7 +27,8 @@ function locate(option: string, address: string | URL): URL {
 async function download(url: URL): Promise<ArrayBuffer> {
   try {
     const response = await fetch(url);
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    if (!response.ok)
+      throw new Error(response.status === 404 ? "there is no such file" : "its server did not send it");
     return await response.arrayBuffer();
   } catch (cause) {
     throw new LendwattError(
