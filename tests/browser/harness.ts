@@ -91,7 +91,9 @@ export function proxy(
   after?: (path: string, reply: string) => void,
 ): Promise<Served> {
   return listen(async (request, response) => {
-    const { method, url: path = "/" } = request;
+    const { method, url = "/" } = request;
+    // A client that takes this for its HTTP proxy names the server too.
+    const path = url.replace(/^http:\/\/[^/]+/, "");
     const chunks = await request.toArray();
     try {
       await before(path, String(Buffer.concat(chunks)));

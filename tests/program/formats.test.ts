@@ -1,0 +1,123 @@
+/** The program, on a copy of the samples that `tests/formats/make.ts` made. `tests/formats/README.md` describes them. */
+
+import assert from "node:assert/strict";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { listen } from "../browser/harness";
+import { eventually, ON_ONE_THREAD, User } from "../browser/program";
+import { PART_IN_HAND, reachThrough } from "../formats/samples";
+
+const SAMPLES = "tests/formats/unreleased";
+
+const readJson = (file) => JSON.parse(readFileSync(file, "utf8"));
+const expected = readJson(`${SAMPLES}/expected.json`);
+
+/** The copy is in their home, so its `data` is their data folder. */
+function userWithSamples() {
+  const user = new User();
+  cpSync(SAMPLES, user.home, { recursive: true });
+  return user;
+}
+
+async function serve(user) {
+  const { url } = await user.serve();
+  reachThrough(user, url);
+  return { url, get: async (path) => (await fetch(url + path)).json() };
+}
+
+/** A later release may add keys. */
+function assertHolds(found, wanted) {
+  assert.deepEqual(
+    found.map((item, index) =>
+      Object.fromEntries(Object.keys(wanted[index] ?? item).map((key) => [key, item[key]])),
+    ),
+    wanted,
+  );
+}
+
+async function succeed(user, ...words) {
+  const { code, log } = await user.run(...words);
+  assert.equal(code, 0, log);
+}
+
+async function report(user, folder) {
+  const { output } = await user.run("base", "report", join(user.home, folder), "--json");
+  return JSON.parse(output).map((base) => ({ ...base, found: base.counts?.map(({ found }) => found) }));
+}
+
+test("the database keeps its results, its options, its pending checks and what a ban withheld", async () => {
+  await using user = userWithSamples();
+  const server = await serve(user);
+  assertHolds(await server.get("/results"), expected.results);
+  assertHolds(await server.get("/progress"), expected.progress);
+  assert.match((await user.run("admin", "export", "submissions")).output, /,careless,/);
+
+  await using newcomer = new User();
+  const stored = expected.results.find(({ coordinate }) => coordinate);
+  const search = newcomer.start("nice", "midout", "--repeat", `--api-base=${server.url}`, ...ON_ONE_THREAD);
+  const isConfirmed = ({ id, standing }) => id === stored.id && standing === "confirmed";
+  await eventually(async () => (await server.get("/results")).some(isConfirmed));
+  await search.kill("SIGKILL");
+  assert.equal(String((await server.get("/claim/midout")).range_size), stored.size);
+
+  await succeed(user, "admin", "unban", "eve");
+  await eventually(async () => (await server.get("/results")).some(({ username }) => username === "eve"));
+});
+
+test("one mid-out field is sent as it stands, and the other is resumed at the same numbers", async () => {
+  await using user = userWithSamples();
+  const server = await serve(user);
+  await succeed(user, "nice", "midout", "--intensity=100", "--no-metrics");
+  const results = (await server.get("/results")).slice(expected.results.length);
+  const bySurvivors = (a, b) => a.survivors - b.survivors;
+  const wanted = expected.midoutFields.map((field) => ({ ...field, username: "Zoë" }));
+  assertHolds(results.sort(bySurvivors), wanted.sort(bySurvivors));
+});
+
+test("the app is still paused, has its best find, and waits for a server that has worked", async () => {
+  await using user = userWithSamples();
+  await using portal = await listen((_, response) =>
+    response.writeHead(403).end("<p>Log in to the Wi-Fi</p>"),
+  );
+  reachThrough(user, portal.url);
+  await user.app("--no-tray");
+  const { history } = await user.untilStatus(({ state }) => state === "paused");
+  assertHolds([history.best], [expected.history.best]);
+  assert.equal(history.finds.length, expected.history.finds.length);
+  assert.deepEqual(history.work["nice-only"].days, expected.history.work["nice-only"].days);
+
+  await user.ask("resume");
+  await user.untilStatus(({ error, message }) => error === null && /Next try/.test(message));
+  await user.ask("stop");
+});
+
+test("an app that has the sample's listing is reached, and gives way to this one", async () => {
+  await using user = userWithSamples();
+  const first = await user.app("--no-tray");
+  const file = join(user.data, "runs/app.json");
+  const { port, key, process } = readJson(file);
+  writeFileSync(file, JSON.stringify({ ...readJson(`${SAMPLES}/app-listing.json`), port, key, process }));
+  await user.untilStatus(({ state }) => state === "paused");
+  await user.app("--no-tray");
+  assert.equal((await first.ended()).code, 0);
+});
+
+test("every method's part file is reported and verified, and a note withdraws its pieces", async () => {
+  await using user = userWithSamples();
+  assertHolds(await report(user, "parts"), expected.parts);
+  assertHolds(await report(user, "exported-parts"), expected.exportedParts);
+  const folders = ["parts", "exported-parts"].map((folder) => join(user.home, folder));
+  await succeed(user, "base", "verify", ...folders, "--sample=2", "--backend=cpu", "--threads=1");
+
+  cpSync(`${SAMPLES}/failed-device-0.txt`, join(user.home, "parts/failed-device-0.txt"));
+  const ten = (await report(user, "parts")).find(({ base, mode }) => base === 10 && mode === "niceonly");
+  assertHolds([ten], [{ searched: "0", withdrawn_pieces: 8 }]);
+});
+
+test("an unfinished part goes on to the counts of one whole search", async () => {
+  await using user = userWithSamples();
+  const out = join(user.home, "unfinished-part");
+  await succeed(user, "base", "search", ...PART_IN_HAND, `--out=${out}`, ...ON_ONE_THREAD);
+  assertHolds(await report(user, "unfinished-part"), [{ ...expected.wholePart, searched_twice: "0" }]);
+});
