@@ -1,6 +1,6 @@
 /** What the page and the package cost a visitor: bytes to download, time to start, and memory. */
 
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { openPage, serve, untilAccepted } from "../tests/browser/harness";
@@ -11,10 +11,12 @@ const KEEP_MEMORY = `WebAssembly.Instance = class extends WebAssembly.Instance {
 }`;
 
 export async function footprint(browser: Browser): Promise<void> {
-  printSize(
-    "The whole site",
-    readdirSync("dist").map((file) => `dist/${file}`),
-  );
+  printSize("All that the page loads", [
+    "dist/index.html",
+    "dist/page.css",
+    "dist/page.js",
+    "dist/lendwatt.js",
+  ]);
   printSize("lendwatt", ["lib/lendwatt.js"]);
   printSize("lendwatt/nice", ["lib/nice.js"]);
   printSize("lendwatt/external, with its files", ["lib/external.js", "lib/worker.js", "lib/lendwatt.wasm"]);

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const BUNDLED_FROM_NPM = ["fzstd", "idb-keyval", "uplot"];
+const BUNDLED_FROM_NPM = ["idb-keyval", "uplot", "xz-decompress"];
 const LICENCE_FILE = /^(licen[cs]e|copying|copyright|notice)/i;
 
 interface Library {

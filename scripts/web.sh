@@ -76,6 +76,7 @@ need_wasm() {
 }
 
 build_lib() {
+  has xz || from_conda xz xz || need_program xz xz-utils
   need_wasm
   step "Bundling the package"
   www/bundle.sh package

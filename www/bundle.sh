@@ -15,14 +15,15 @@ prepare() {
   # The worker is handed its compiled module, so wasm-bindgen's own way of finding the wasm goes unused.
   bundle www/worker/main.ts --format=iife --outfile="$1/worker.txt" \
     --alias:lendwatt-wasm="./$1/lendwatt-worker.js" --define:import.meta.url=undefined
-  node --import tsx www/compress.ts <"$1/lendwatt-worker_bg.wasm" >"$1/wasm.zst"
+  # The window spans the whole module, so it sees the code that each workload repeats. Wasm has no alignment, hence pb=0.
+  xz --check=crc32 --lzma2=preset=9e,dict=2MiB,lc=4,pb=0 <"$1/lendwatt-worker_bg.wasm" >"$1/wasm.xz"
 }
 
 # self_contained FOLDER ESBUILD_ARGUMENT...
 self_contained() {
   folder=$1 && shift
-  bundle "$@" --alias:lendwatt-loader=./www/package/loaders/inline.ts --loader:.zst=base64 \
-    --alias:lendwatt-worker-source="./$folder/worker.txt" --alias:lendwatt-wasm-zstd="./$folder/wasm.zst"
+  bundle "$@" --alias:lendwatt-loader=./www/package/loaders/inline.ts --loader:.xz=base64 \
+    --alias:lendwatt-worker-source="./$folder/worker.txt" --alias:lendwatt-wasm-xz="./$folder/wasm.xz"
 }
 
 site() {

@@ -1,16 +1,18 @@
 /** The packed package, installed outside the checkout, under each common set-up. */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
-import { decompress } from "fzstd";
 import * as vite from "vite";
 import webpack from "webpack";
 import { copyExample, documentedPolicies, host, install, run, temporaryFolder } from "./embedding-rig";
 import { assertStoredRowsAreRight, click, launch, serve, untilAccepted } from "./harness";
+
+const XZ_IN_BASE64 = /\/Td6WFoA[^"]+/;
 
 const tool = (name) => resolve("node_modules/.bin", name);
 const gzipped = (bytes) => gzipSync(bytes).length;
@@ -106,10 +108,15 @@ test("the packed package", async (t) => {
     );
   });
 
+  await t.test("can be imported where there are no streams, as in a site's unit tests", async () => {
+    const script = `delete globalThis.ReadableStream; console.log(typeof (await import("lendwatt")).scan);`;
+    assert.equal(await run(project.path, "node", "--input-type=module", "-e", script), "function\n");
+  });
+
   await t.test("keeps within its sizes", () => {
     for (const [entry, limit] of [
-      ["nice", 560_000],
-      ["lendwatt", 660_000],
+      ["nice", 540_000],
+      ["lendwatt", 650_000],
     ]) {
       for (const file of [`lib/${entry}.js`, `lib/${entry}.global.js`]) {
         const size = gzipped(installed(file));
@@ -120,14 +127,14 @@ test("the packed package", async (t) => {
 
   await t.test("has no mining in lendwatt/nice, the wasm included", () => {
     const miningWords = (file) => {
-      const [script, wasm] = [
-        installed(file).replace(/"KLUv[^"]+"/, ""),
-        installed(file).match(/"(KLUv[^"]+)"/)[1],
-      ];
+      const [packed] = installed(file).match(XZ_IN_BASE64);
+      const wasm = execFileSync("xz", ["--decompress"], {
+        input: Buffer.from(packed, "base64"),
+        encoding: "latin1",
+        maxBuffer: Infinity,
+      });
       const words = /quantus|poseidon|\bmin(ing|ers?)\b|\bnonce|payee|stratum|hashes/i;
-      return [script, Buffer.from(decompress(Buffer.from(wasm, "base64"))).toString("latin1")].map(
-        (it) => it.match(words)?.[0],
-      );
+      return [installed(file).replace(packed, ""), wasm].map((it) => it.match(words)?.[0]);
     };
     assert.ok(miningWords("lib/lendwatt.js").every(Boolean));
     assert.deepEqual(miningWords("lib/nice.js"), [undefined, undefined]);
@@ -207,7 +214,7 @@ test("dist/ works under a sub-path of a static host, pointed at any server", asy
   await assertStoredRowsAreRight(server, 1);
 
   const size = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipped(body), 0);
-  assert.ok(size > 200_000 && size < 720_000, `the site is ${size} bytes gzipped`);
+  assert.ok(size > 200_000 && size < 680_000, `the site is ${size} bytes gzipped`);
 });
 
 test("the manual's examples are the files in examples/", () => {

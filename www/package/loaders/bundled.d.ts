@@ -7,7 +7,7 @@ declare module "lendwatt-worker-source" {
 }
 
 /** In base64. */
-declare module "lendwatt-wasm-zstd" {
+declare module "lendwatt-wasm-xz" {
   const wasm: string;
   export default wasm;
 }

@@ -6,6 +6,9 @@ export interface Runtime {
   workerUrl: string;
 }
 
+/** `(module)` */
+const EMPTY_MODULE = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]);
+
 const modules = new Map<string, Promise<WebAssembly.Module>>();
 
 /** Every worker on the page is handed the same module. A failure is not kept. */
@@ -17,15 +20,15 @@ export function compileOnce(name: string, read: () => Promise<BufferSource>): Pr
 }
 
 async function compile(name: string, read: () => Promise<BufferSource>): Promise<WebAssembly.Module> {
-  const bytes = await read();
-  return WebAssembly.compile(bytes).catch((cause: Error) => {
-    // A policy forbids compiling, but not validating.
-    throw WebAssembly.validate(bytes)
-      ? new LendwattError(
-          "wasm-blocked",
-          "WebAssembly is blocked. Add 'wasm-unsafe-eval' to script-src in the page's Content-Security-Policy.",
-          { cause },
-        )
-      : new LendwattError("failed", `${name} is not WebAssembly that this browser can run.`, { cause });
+  // Only a policy refuses this one. It is asked first, since unpacking the real one takes WebAssembly too.
+  await WebAssembly.instantiate(EMPTY_MODULE).catch((cause: Error) => {
+    throw new LendwattError(
+      "wasm-blocked",
+      "WebAssembly is blocked. Add 'wasm-unsafe-eval' to script-src in the page's Content-Security-Policy.",
+      { cause },
+    );
+  });
+  return WebAssembly.compile(await read()).catch((cause: Error) => {
+    throw new LendwattError("failed", `${name} is not WebAssembly that this browser can run.`, { cause });
   });
 }

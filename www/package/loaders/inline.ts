@@ -1,7 +1,6 @@
 /** The worker and the wasm travel inside the script, so that no bundler or host can lose them. */
 
-import { Decompress } from "fzstd";
-import packedWasm from "lendwatt-wasm-zstd";
+import packedWasm from "lendwatt-wasm-xz";
 import workerSource from "lendwatt-worker-source";
 import { badOptions } from "../../shared/error";
 import type { FileOptions } from "../types";
@@ -24,22 +23,27 @@ export function loaderFor(files: FileOptions): () => Promise<Runtime> {
   };
 }
 
+async function unpack(): Promise<ArrayBuffer> {
+  // Not before it is needed, since it cannot be loaded where there are no streams, as in a site's unit tests.
+  const { XzReadableStream } = await import("xz-decompress");
+  return new Response(new XzReadableStream(packedSlices())).arrayBuffer();
+}
+
 /**
  * A slice in each task, so that the page stays responsive. Fetching a `data:` URL would be shorter, but a
  * page's `connect-src` may forbid it.
  */
-async function unpack(): Promise<ArrayBuffer> {
-  const parts: Uint8Array<ArrayBuffer>[] = [];
-  const decoder = new Decompress((part) => parts.push(part.slice()));
-  for (let offset = 0; offset < packedWasm.length; offset += SLICE_CHARS) {
-    await nextTask();
-    const text = atob(packedWasm.slice(offset, offset + SLICE_CHARS));
-    decoder.push(
-      Uint8Array.from(text, (character) => character.charCodeAt(0)),
-      offset + SLICE_CHARS >= packedWasm.length,
-    );
-  }
-  return new Blob(parts).arrayBuffer();
+function packedSlices(): ReadableStream<Uint8Array> {
+  let offset = 0;
+  return new ReadableStream({
+    async pull(stream): Promise<void> {
+      await nextTask();
+      const text = atob(packedWasm.slice(offset, offset + SLICE_CHARS));
+      stream.enqueue(Uint8Array.from(text, (character) => character.charCodeAt(0)));
+      offset += SLICE_CHARS;
+      if (offset >= packedWasm.length) stream.close();
+    },
+  });
 }
 
 /** A timer would take a second in a hidden tab. */
