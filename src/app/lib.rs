@@ -8,6 +8,7 @@ pub mod autostart;
 mod changes;
 mod driver;
 mod ledger;
+mod notifications;
 mod process;
 mod routes;
 mod run;
@@ -25,20 +26,20 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::ArgMatches;
-use lendwatt_client::Order;
 use lendwatt_console::signals::Signals;
 use lendwatt_console::{self as console, refusal};
 use lendwatt_control::keys::Keys;
-use lendwatt_control::{Listing, Orders, Remote};
+use lendwatt_control::{Listing, Remote, Requests, RunFile};
 use lendwatt_server::Site;
 use lendwatt_settings::{Schema, Shared};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, watch};
 
 use driver::Driver;
+pub use notifications::tell_of_failed_start;
 use process::Launcher;
 use routes::Panel;
-use settings_file::{SettingsFile, SettingsPlace};
+use settings_file::SettingsPlace;
 pub use status::AppStatus;
 use status::Status;
 use takeover::Claim;
@@ -80,11 +81,13 @@ pub fn run(
     // Whatever would stop this app is found before an older one is ended for it.
     let given = lendwatt_settings::given(schema.program(), matches, &["json", "log-file"]);
     let launcher = Launcher::new(given, &schema)?;
-    let place = SettingsPlace { path: shared.settings_file().expect("there is a data folder"), schema };
+    let place = SettingsPlace::new(shared.settings_file().expect("there is a data folder"), schema);
     match place.read() {
-        // No one would read the error. The tray and the page show it, and the work goes on once it is mended.
-        Err(why) if options.at_login => tracing::error!("{why}"),
-        settings => _ = settings.map_err(refusal)?,
+        Ok(_) => {}
+        // The older app is working with the last good settings, which this one cannot have.
+        Err(why) if Listing::of(&data, RunFile::APP).is_some() => return Err(refusal(why)),
+        // The tray and the page show it, and the work goes on once it is mended.
+        Err(why) => tracing::error!("{why}"),
     }
     let site = Site::new(options.site.clone()).map_err(refusal)?;
     let page = site.index().ok_or_else(|| {
@@ -99,8 +102,8 @@ pub fn run(
     let remote = Remote::bind(options.listen.unwrap_or(0)).context("could not listen on that port")?;
     let listing = remote.listing.clone();
     let tickets = Arc::new(Tickets::new(listing.clone()));
-    let file = SettingsFile::open(place.clone());
-    let driver = Driver::new(data.clone(), &workloads, launcher.clone(), file, shared.choice().threads);
+    let driver =
+        Driver::new(data.clone(), &workloads, launcher.clone(), place.clone(), shared.choice().threads);
     let status = driver.handle().status;
     let panel = Panel {
         data,
@@ -111,14 +114,14 @@ pub fn run(
         tickets: tickets.clone(),
         autostart: autostart::entry(&shared)?,
     };
-    let (order_sender, orders) = mpsc::unbounded_channel();
+    let (request_sender, requests) = mpsc::unbounded_channel();
     let signals = {
         let _in_runtime = runtime.enter();
         let (private, open) = panel.routes(site, &page);
         let status = status.clone();
         remote.serve(
             Arc::new(move || Some(status.borrow().event().to_string())),
-            order_sender.clone(),
+            request_sender.clone(),
             private,
             open,
         )?;
@@ -127,15 +130,15 @@ pub fn run(
     run_file.publish(&listing).context("could not keep the app's key")?;
 
     announce(&options, &listing, || tickets.new_url())?;
-    let _keys = Keys::listen(order_sender.clone());
+    let _keys = Keys::listen(request_sender.clone());
     tracing::info!(
         "It goes on when the page is closed. To stop it, use Quit on the page, or run `lendwatt stop`."
     );
-    let work = move || runtime.block_on(driver.run(orders, signals));
+    let work = move || runtime.block_on(driver.run(requests, signals));
     if options.no_tray {
         work();
     } else {
-        with_tray(work, status, order_sender, tickets);
+        with_tray(work, status, request_sender, tickets);
     }
     Ok(())
 }
@@ -167,6 +170,8 @@ fn open_page(url: &str) {
         || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].iter().any(|name| std::env::var_os(name).is_some());
     if !has_desktop || webbrowser::open(url).is_err() {
         tracing::warn!("No browser could be opened. Open the address yourself.");
+        let cure = "Run `lendwatt app` in a terminal, and open the address that it prints.";
+        notifications::tell_without_terminal("Lendwatt could not open a browser", cure);
     }
 }
 
@@ -174,14 +179,12 @@ fn open_page(url: &str) {
 fn with_tray(
     work: impl FnOnce() + Send + 'static,
     status: watch::Receiver<Status>,
-    orders: Orders,
+    requests: Requests,
     tickets: Arc<Tickets>,
 ) {
     let working = std::thread::spawn(work);
     let on_choice = move |choice| match choice {
-        tray::Choice::Pause => _ = orders.send(Order::Pause),
-        tray::Choice::Resume => _ = orders.send(Order::Resume),
-        tray::Choice::Quit => _ = orders.send(Order::Leave),
+        tray::Choice::Ask(request) => _ = requests.send(request),
         tray::Choice::Open => match tickets.new_url() {
             Ok(url) => open_page(&url),
             Err(why) => tracing::warn!("The page cannot be opened: {why:#}."),

@@ -17,6 +17,7 @@ use lendwatt_client::native::Folder;
 use lendwatt_control::link;
 use lendwatt_server::{CONTENT_SECURITY_POLICY, Site};
 use lendwatt_settings::{Changes, Problem, Settings, SettingsError};
+use lendwatt_terminal::alerts::NotifyCommand;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, oneshot};
 
@@ -29,6 +30,8 @@ use crate::{Workload, autostart, changes};
 const TOOLS: [&str; 3] = ["devices", "bench", "selftest"];
 /// Every workload keeps these.
 const TOTALS_KIND: &str = "totals";
+/// Otherwise whoever had the page's key could run any program.
+const COMMAND_IS_NOT_FOR_PAGE: &str = "The command to run can be set only in settings.toml itself.";
 
 pub struct Panel {
     pub data: PathBuf,
@@ -149,13 +152,23 @@ async fn settings(State(panel): PanelState) -> Reply<Response> {
             None => Settings::parse(&place.path, String::new(), &place.schema)?,
         },
     };
-    Ok(Json(settings.view()).into_response())
+    let mut view = settings.view();
+    // Its arguments may hold a token.
+    for table in view.values_mut() {
+        table.remove(NotifyCommand::KEY);
+    }
+    Ok(Json(view).into_response())
 }
 
 async fn change_settings(State(panel): PanelState, Json(changes): Json<Changes>) -> Reply<()> {
     let place = panel.settings.lock().await;
     let before = place.read()?;
     let after = before.changed(&changes)?;
+    for workload in &panel.workloads {
+        if before.table(workload.name).differences(after.table(workload.name)).contains(NotifyCommand::KEY) {
+            return Err(refused(COMMAND_IS_NOT_FOR_PAGE));
+        }
+    }
     for workload in &panel.workloads {
         changes::check_edit(&panel.launcher, workload, &before, &after).await.map_err(Refused)?;
     }

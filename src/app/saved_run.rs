@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lendwatt_client::{Proof, RunState, read_record, write_record};
+use lendwatt_control::timed_pause::PauseTimer;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -15,6 +16,12 @@ pub struct SavedRun {
     pub workload: Option<String>,
     #[serde(rename = "wish")]
     state: SavedState,
+    /// As in RFC 3339. 0.2.0 passes over it, and so stays paused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    paused_until: Option<String>,
+    /// The run has settings, so a missing file is a loss and does not mean the defaults.
+    #[serde(default)]
+    pub has_settings: bool,
     /// The latest last.
     #[serde(default)]
     proofs: Vec<SettingsProof>,
@@ -69,6 +76,15 @@ impl SavedRun {
         };
     }
 
+    pub fn pause_timer(&self) -> PauseTimer {
+        PauseTimer { end: self.paused_until.as_ref().and_then(|text| text.parse().ok()) }
+    }
+
+    /// After the state has been set.
+    pub fn set_pause_timer(&mut self, timer: PauseTimer) {
+        self.paused_until = timer.end_in(self.state()).map(|end| end.to_string());
+    }
+
     pub fn proof_for(&self, destination: &str) -> Proof {
         let kept = self.proofs.iter().find(|kept| kept.destination == destination);
         kept.map_or(Proof::None, |kept| kept.proof)
@@ -106,6 +122,7 @@ mod tests {
             let text = format!(r#"{{"version":1,"workload":"primes","wish":"{wish}"}}"#);
             let saved: SavedRun = read_record(&text, VERSION).unwrap();
             assert_eq!((saved.workload.as_deref(), saved.state()), (Some("primes"), state));
+            assert_eq!((saved.pause_timer().end, saved.has_settings), (None, false));
         }
     }
 

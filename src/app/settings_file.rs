@@ -1,25 +1,58 @@
 //! Follows `settings.toml`, which the page writes and people edit.
 
+use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use lendwatt_settings::{Problem, Schema, Settings, SettingsError};
+
+const LOST: &str =
+    "it has been deleted or emptied. Put it back, or press Stop to begin again with no settings";
 
 #[derive(Clone)]
 pub struct SettingsPlace {
     pub path: PathBuf,
     pub schema: Schema,
+    /// Shared by its clones.
+    is_needed: Arc<AtomicBool>,
 }
 
 impl SettingsPlace {
+    pub fn new(path: PathBuf, schema: Schema) -> Self {
+        Self { path, schema, is_needed: Arc::default() }
+    }
+
     pub fn read(&self) -> Result<Settings, SettingsError> {
-        Settings::read(&self.path, &self.schema)
+        Settings::parse(&self.path, self.read_text()?, &self.schema)
+    }
+
+    /// While a run needs the file, its loss is an error. The defaults would send the work elsewhere, for no one's credit.
+    pub fn set_needed(&self, is_needed: bool) {
+        self.is_needed.store(is_needed, Ordering::Relaxed);
+    }
+
+    pub fn is_lost(&self) -> bool {
+        Settings::read_text(&self.path).is_ok_and(|text| self.is_loss(&text))
+    }
+
+    fn read_text(&self) -> Result<String, SettingsError> {
+        let text = Settings::read_text(&self.path)?;
+        if self.is_loss(&text) {
+            return Err(SettingsError::Unreadable(self.path.clone(), io::Error::other(LOST)));
+        }
+        Ok(text)
+    }
+
+    fn is_loss(&self, text: &str) -> bool {
+        text.trim().is_empty() && self.is_needed.load(Ordering::Relaxed)
     }
 }
 
 type Reading = Result<String, Problem>;
 
 pub struct SettingsFile {
-    place: SettingsPlace,
+    pub place: SettingsPlace,
     taken: Option<Reading>,
     last_seen: Option<Reading>,
     /// The last that had no error.
@@ -52,7 +85,7 @@ impl SettingsFile {
     }
 
     fn read(&self) -> Reading {
-        Settings::read_text(&self.place.path).map_err(|why| why.problem())
+        self.place.read_text().map_err(|why| why.problem())
     }
 
     fn take(&mut self, reading: Reading) -> bool {
@@ -61,7 +94,7 @@ impl SettingsFile {
         }
         self.taken = Some(reading.clone());
         self.revision += 1;
-        let SettingsPlace { path, schema } = &self.place;
+        let SettingsPlace { path, schema, .. } = &self.place;
         match reading.and_then(|text| Settings::parse(path, text, schema).map_err(|why| why.problem())) {
             Ok(settings) => {
                 self.latest = Some(settings);

@@ -20,10 +20,14 @@ pub struct AppStatus {
     /// Null before the first Start.
     pub workload: Option<&'static str>,
     pub run: RunState,
+    /// When the user's pause ends by itself, as in RFC 3339.
+    pub paused_until: Option<String>,
     /// Why the work does not run.
     pub failure: Option<Problem>,
     /// The failure's message.
     pub error: Option<String>,
+    /// The settings file's path.
+    pub settings_file: String,
     /// Why the settings file is not wholly in effect.
     pub settings_problems: Vec<Problem>,
     /// It rises with each change of that file.

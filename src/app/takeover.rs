@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use lendwatt_client::Order;
-use lendwatt_control::{Listing, Program, RunFile};
+use lendwatt_control::{Listing, Program, Request, RunFile};
 use semver::Version;
 
 use crate::saved_run::SavedRun;
@@ -47,7 +47,7 @@ async fn end(running: &Listing, data: &Path) -> Result<()> {
     tracing::info!("Taking over from the app in process {}.", running.process);
     // It takes the order for its user's Quit, and saves that.
     let saved = SavedRun::read(data);
-    let ended = running.give(Order::Leave, data, RunFile::APP).await;
+    let ended = running.give(Request::Order(Order::Leave), data, RunFile::APP).await;
     if saved != SavedRun::read(data) {
         saved.write(data);
     }

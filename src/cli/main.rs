@@ -25,7 +25,7 @@ use lendwatt_console::output;
 use lendwatt_console::refusal;
 use lendwatt_console::{Level, Style};
 #[cfg(feature = "server")]
-use lendwatt_control::commands::give;
+use lendwatt_control::{Request, commands::give, timed_pause::PauseLength};
 use lendwatt_offline::{self as offline, trials};
 #[cfg(feature = "server")]
 use lendwatt_settings::{Layers, Settings};
@@ -57,7 +57,11 @@ enum Task {
     Status,
     /// Pause each run of this data folder
     #[cfg(feature = "server")]
-    Pause,
+    Pause {
+        /// Go on after this long, such as 90s, 20m or 2h. `tomorrow` goes on at 06:00
+        #[arg(long = "for", value_name = "DURATION")]
+        length: Option<PauseLength>,
+    },
     /// Go on after a pause
     #[cfg(feature = "server")]
     Resume,
@@ -180,16 +184,27 @@ fn run_to_end(
     // Its tray needs the main thread.
     #[cfg(feature = "app")]
     if let Task::App(options) = arguments.task {
-        arguments.shared.open_console(Level::from_environment().unwrap_or(Level::Info), Style::Log)?;
-        arguments.shared.make_data_folder_private();
-        lendwatt_app::run(options, arguments.shared, workloads::Contribute::for_app(), schema, matches)?;
-        return Ok(ExitCode::SUCCESS);
+        let ending = run_app(options, arguments.shared, schema, matches);
+        return ending.inspect_err(lendwatt_app::tell_of_failed_start);
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ending = runtime.block_on(run(arguments));
     // Dropping it would wait for any name that is still being looked up.
     runtime.shutdown_background();
     ending
+}
+
+#[cfg(feature = "app")]
+fn run_app(
+    options: lendwatt_app::Options,
+    shared: Shared,
+    schema: Schema,
+    matches: &ArgMatches,
+) -> Result<ExitCode> {
+    shared.open_console(Level::from_environment().unwrap_or(Level::Info), Style::Log)?;
+    shared.make_data_folder_private();
+    lendwatt_app::run(options, shared, workloads::Contribute::for_app(), schema, matches)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
@@ -212,11 +227,15 @@ async fn run(Arguments { task, shared }: Arguments) -> Result<ExitCode> {
         #[cfg(feature = "server")]
         Task::Status => status::run(&shared).await?,
         #[cfg(feature = "server")]
-        Task::Pause => give(Order::Pause, "told to pause", &shared).await?,
+        Task::Pause { length: None } => give(Request::Order(Order::Pause), "told to pause", &shared).await?,
         #[cfg(feature = "server")]
-        Task::Resume => give(Order::Resume, "told to resume", &shared).await?,
+        Task::Pause { length: Some(length) } => {
+            give(Request::Pause(length), &format!("told to pause {length}"), &shared).await?;
+        }
         #[cfg(feature = "server")]
-        Task::Stop => give(Order::Leave, "stopped", &shared).await?,
+        Task::Resume => give(Request::Order(Order::Resume), "told to resume", &shared).await?,
+        #[cfg(feature = "server")]
+        Task::Stop => give(Request::Order(Order::Leave), "stopped", &shared).await?,
         #[cfg(feature = "app")]
         Task::Autostart { wanted } => lendwatt_app::autostart::run(wanted, &shared)?,
         #[cfg(feature = "server")]

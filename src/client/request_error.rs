@@ -71,9 +71,8 @@ impl RequestError {
 
     pub(super) fn from_reply(Response { status, retry_after, body }: Response) -> Self {
         let complaint = Complaint::read(&body);
-        let describe = if cfg!(target_arch = "wasm32") { in_words } else { with_status_code };
         Self {
-            message: describe(status, complaint.as_ref()),
+            message: in_words(status, complaint.as_ref()),
             status: Some(status),
             complaint,
             may_pass: may_pass(status),
@@ -142,26 +141,14 @@ fn may_pass(status: u16) -> bool {
     matches!(status, 408 | 429 | 500..)
 }
 
-/// For a terminal or a log.
-fn with_status_code(status: u16, complaint: Option<&Complaint>) -> String {
-    match (complaint, status) {
-        (Some(it), _) => format!("the server answered {status}: {}", for_display(&it.words)),
-        (None, 407) => "a proxy answered 407. Give it a user and password in the proxy's settings".into(),
-        // No wrong address or proxy gives these two.
-        (None, 409 | 422) => format!("the server answered {status}"),
-        (None, _) if may_pass(status) => format!("the server answered {status}"),
-        (None, _) => {
-            format!("the server answered {status}. {CHECK_THE_ADDRESS}, and that no proxy blocks it")
-        }
-    }
-}
-
-/// For a site's visitor, to whom a status code means nothing.
+/// A site's page and the app's show this, and a status code means nothing to their readers.
 fn in_words(status: u16, complaint: Option<&Complaint>) -> String {
     match (complaint, status) {
         // The server's own words would be a list of its routes.
         (_, 404 | 405) => format!("the server did not recognise the request. {CHECK_THE_ADDRESS}"),
         (Some(it), _) => format!("the server answered: {}", for_display(&it.words)),
+        (None, 407) => "a proxy wants a login. Give it a user and password in the proxy's settings".into(),
+        // No wrong address or proxy gives these two.
         (None, 409 | 422) => "the server refused the request".into(),
         (None, _) if may_pass(status) => "the server is busy or restarting".into(),
         (None, _) => {

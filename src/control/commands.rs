@@ -12,7 +12,7 @@ use lendwatt_settings::{Problem, Shared};
 use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 
-use crate::Listing;
+use crate::{Listing, Request};
 
 /// A run gives up on saving after 20 s.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -42,10 +42,13 @@ impl Listing {
     }
 
     /// After `Leave`, it returns once the run is no longer listed. `name` is the one that it is listed under in `data`.
-    pub async fn give(&self, order: Order, data: &Path, name: &str) -> Result<()> {
-        let route = serde_json::to_value(order)?;
-        let reply = self.post(&format!("/run/{}", route.as_str().unwrap_or_default())).await;
-        if order != Order::Leave {
+    pub async fn give(&self, request: Request, data: &Path, name: &str) -> Result<()> {
+        let route = match request {
+            Request::Order(order) => serde_json::to_value(order)?.as_str().unwrap_or_default().to_owned(),
+            Request::Pause(length) => format!("pause-for/{}", length.to_word()),
+        };
+        let reply = self.post(&format!("/run/{route}")).await;
+        if request != Request::Order(Order::Leave) {
             return reply.map(drop);
         }
         // A run may end before its reply has left, so only its end counts.
@@ -116,11 +119,11 @@ pub async fn statuses(shared: &Shared) -> Result<Vec<RunStatus>> {
 }
 
 /// Every run is told at once, so that one which is slow holds up no other.
-pub async fn give(order: Order, done: &str, shared: &Shared) -> Result<()> {
+pub async fn give(request: Request, done: &str, shared: &Shared) -> Result<()> {
     let data = shared.data_folder()?;
     let runs = runs(&data)?;
     let tell = async |(name, run): &(String, Listing)| {
-        run.give(order, &data, name).await?;
+        run.give(request, &data, name).await?;
         if !shared.json {
             console::print(format!("{}: {done}.", title(name, run)));
         }

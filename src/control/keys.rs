@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdin};
 
 use lendwatt_client::Order;
 
-use crate::Orders;
+use crate::{Request, Requests};
 
 const HINT: &str = "Press p to pause, r to resume, or q to save and quit.";
 
@@ -13,7 +13,7 @@ pub struct Keys(());
 
 impl Keys {
     /// `None` unless standard input is a terminal.
-    pub fn listen(orders: Orders) -> Option<Self> {
+    pub fn listen(requests: Requests) -> Option<Self> {
         if !stdin().is_terminal() {
             return None;
         }
@@ -26,7 +26,7 @@ impl Keys {
                     'q' => Order::Leave,
                     _ => continue,
                 };
-                let _ = orders.send(order);
+                let _ = requests.send(Request::Order(order));
             }
         });
         Some(Self(()))

@@ -7,6 +7,7 @@ mod guard;
 pub mod keys;
 pub mod link;
 mod run_file;
+pub mod timed_pause;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -22,6 +23,7 @@ use tokio::sync::mpsc;
 
 pub use guard::new_key;
 pub use run_file::{Listing, Program, RunFile};
+use timed_pause::PauseLength;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A result that is on its way is waited for, lest it be sent twice. The user who has quit waits only this long.
@@ -29,7 +31,15 @@ pub const QUIT_WITHOUT_REPLY_AFTER: Duration = Duration::from_secs(1);
 pub const AWAITING_LAST_REPLY: &str =
     "The work is saved. The server has a few more seconds to answer for the last results.";
 
-pub type Orders = mpsc::UnboundedSender<Order>;
+/// What a user asks of a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    Order(Order),
+    /// A pause that ends by itself.
+    Pause(PauseLength),
+}
+
+pub type Requests = mpsc::UnboundedSender<Request>;
 /// Gives the latest `status` event, once there is one.
 pub type LatestStatus = Arc<dyn Fn() -> Option<String> + Send + Sync>;
 
@@ -64,17 +74,25 @@ impl Remote {
     pub fn serve(
         self,
         latest: LatestStatus,
-        orders: Orders,
+        requests: Requests,
         private: Router,
         open: Router,
     ) -> io::Result<()> {
-        let order = async move |Path(order): Path<Order>| match orders.send(order) {
+        let pass_on = move |request| match requests.send(request) {
             Ok(()) => StatusCode::NO_CONTENT,
             Err(_) => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        let order = {
+            let pass_on = pass_on.clone();
+            async move |Path(order): Path<Order>| pass_on(Request::Order(order))
+        };
+        let pause_for = async move |Path(length): Path<String>| {
+            length.parse().map_or(StatusCode::BAD_REQUEST, |length| pass_on(Request::Pause(length)))
         };
         let routes = private
             .route("/run/status", status_route(latest))
             .route("/run/{order}", post(order))
+            .route("/run/pause-for/{length}", post(pause_for))
             .route_layer(middleware::from_fn_with_state(self.listing.key, guard::require_key))
             .merge(open)
             .layer(middleware::from_fn(guard::require_own_site));

@@ -83,6 +83,8 @@ pub struct Snapshot {
     pub lifetime: Option<Totals>,
     pub credited: Option<String>,
     pub figures: Vec<String>,
+    /// All the news of the run that no one may miss.
+    pub headlines: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

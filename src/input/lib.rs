@@ -1,10 +1,16 @@
 //! Values as people type them.
 
+#[cfg(not(target_arch = "wasm32"))]
+mod durations;
+
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use ruint::aliases::U512;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use durations::duration;
 
 pub const MAX_NAME_CHARS: usize = 64;
 pub const INTENSITY: RangeInclusive<u8> = 1..=100;

@@ -3,6 +3,7 @@
 //! A command checks its own options, calls [`RunOptions::prepare`], and only then opens files or connections for
 //! [`PreparedRun::contribute`]. The same command is the app's worker.
 
+pub mod alerts;
 pub mod metrics;
 mod options;
 mod pace;
@@ -14,6 +15,7 @@ pub mod server;
 mod user;
 pub mod worker;
 
+use std::cell::Cell;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -22,6 +24,7 @@ use lendwatt_client::{Event, Failure, Order, Run, RunState};
 use lendwatt_console as console;
 use lendwatt_console::signals::Signals;
 use lendwatt_control::link::Sliders;
+use lendwatt_control::timed_pause::{self, PauseTimer};
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::FallbackGroup;
 use lendwatt_pausing::{Defaults, KeepAwake, Verdict, Watcher};
@@ -29,6 +32,7 @@ use lendwatt_settings::Shared;
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
 
+use alerts::Notifier;
 use options::Priority;
 pub use options::RunOptions;
 use pace::PaceControl;
@@ -98,7 +102,7 @@ impl PreparedRun<'_> {
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P::Status, P::Accepted>), Vec<FallbackGroup<W>>),
     ) -> Result<ExitCode> {
         let Self { options, shared, choice, first_verdict, watcher, app } = self;
-        let signals = Signals::listen()?;
+        let mut signals = Signals::listen()?;
         let engine = lendwatt_offline::new_engine();
         let commands = watch::Sender::default();
         let mut run = Run::new(&engine, commands.subscribe())
@@ -113,7 +117,10 @@ impl PreparedRun<'_> {
         let sliders = app.as_ref().map_or(own_sliders, |app| app.first_sliders);
         let pace = PaceControl::new(&engine, sliders, options.gpu_intensity);
 
-        let reporter = Reporter::<P>::new();
+        // The app runs the command itself, since it knows which failures are news.
+        let notifier = Notifier::new(options.notify_command.clone().filter(|_| app.is_none()));
+        let reporter = Reporter::<P>::new(notifier);
+        let pause_timer = Cell::new(PauseTimer::default());
         // The page has no use for metrics, and every account could read them.
         let usual_port = P::USUAL_METRICS_PORT.filter(|_| app.is_none());
         options.metrics.serve::<P>(reporter.statuses(), reporter.latest(), usual_port).await?;
@@ -121,8 +128,13 @@ impl PreparedRun<'_> {
         let emit = |mut event: Event<P::Status, P::Accepted>| {
             if let Event::Status(status) = &mut event {
                 pace.refresh();
-                control.note_status(P::overview_mut(status));
-                sensors.fill_in(&mut P::overview_mut(status).devices);
+                let overview = P::overview_mut(status);
+                control.note_status(overview);
+                sensors.fill_in(&mut overview.devices);
+                if let Some(end) = pause_timer.get().end_in(control.state()) {
+                    overview.message = timed_pause::message(end);
+                    overview.summary.clone_from(&overview.message);
+                }
             }
             if let Some(app) = &app {
                 app.report::<W, P>(&mut event, &control);
@@ -134,8 +146,11 @@ impl PreparedRun<'_> {
         };
         let obey = async {
             match &app {
-                Some(app) => app.obey(signals, &control, &pace).await,
-                None => user::obey(signals, &control, shared, P::WORKLOAD, reporter.latest()).await,
+                Some(app) => app.obey(&mut signals, &control, &pace).await,
+                None => {
+                    user::obey(&mut signals, &control, &pause_timer, shared, P::WORKLOAD, reporter.latest())
+                        .await
+                }
             }
         };
         tokio::select! {
@@ -147,7 +162,12 @@ impl PreparedRun<'_> {
             ))),
             () = session(&run, &emit, choice.groups()) => {}
         }
-        Ok(reporter.close())
+        let code = reporter.close();
+        tokio::select! {
+            () = reporter.notifier.finish() => {}
+            _ = signals.next() => {}
+        }
+        Ok(code)
     }
 }
 

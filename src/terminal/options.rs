@@ -6,7 +6,9 @@ use lendwatt_console::{Level, Style};
 use lendwatt_input::intensity;
 use lendwatt_pausing::PauseOptions;
 use lendwatt_settings::Shared;
+use lendwatt_settings::unquoted::Unquoted;
 
+use crate::alerts::NotifyCommand;
 use crate::metrics::MetricsOptions;
 
 #[derive(Args)]
@@ -30,6 +32,9 @@ pub struct RunOptions {
     /// The same as --log-level debug
     #[arg(long, short)]
     verbose: bool,
+    /// Run this on a find such as a nice number, and when the work stops by itself
+    #[arg(long, value_name = "COMMAND", value_parser = Unquoted(str::parse::<NotifyCommand>))]
+    pub(crate) notify_command: Option<NotifyCommand>,
     #[command(flatten)]
     pub(crate) metrics: MetricsOptions,
     /// Be the app's worker.

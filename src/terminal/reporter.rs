@@ -19,6 +19,7 @@ use lendwatt_console::figures::{amount, counted};
 use lendwatt_console::{self as console, log_file};
 use lendwatt_control::{LatestStatus, VERSION};
 
+use crate::alerts::{Alert, Notifier};
 use crate::presenter::{Presenter, device_of};
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
@@ -57,6 +58,7 @@ pub(super) struct Reporter<P: Presenter> {
     said: RefCell<Said>,
     announced: RefCell<HashSet<String>>,
     has_failed: Cell<bool>,
+    pub notifier: Notifier,
 }
 
 /// In this interval of the log.
@@ -73,13 +75,14 @@ impl Said {
 }
 
 impl<P: Presenter> Reporter<P> {
-    pub fn new() -> Self {
+    pub fn new(notifier: Notifier) -> Self {
         Self {
             status: watch::Sender::new(None),
             last_json: Cell::default(),
             said: RefCell::new(Said::nothing()),
             announced: RefCell::default(),
             has_failed: Cell::default(),
+            notifier,
         }
     }
 
@@ -98,6 +101,7 @@ impl<P: Presenter> Reporter<P> {
                 for headline in P::headlines(&status) {
                     if self.announced.borrow_mut().insert(headline.clone()) {
                         console::shout(&headline);
+                        self.notifier.tell(Alert::Found(headline));
                     }
                 }
                 if console::is_json() {
@@ -112,7 +116,9 @@ impl<P: Presenter> Reporter<P> {
     }
 
     fn fail(&self, why: &str) {
-        self.has_failed.set(true);
+        if !self.has_failed.replace(true) {
+            self.notifier.tell(Alert::Stopped(why.into()));
+        }
         tracing::error!("{why}");
         console::print_event("error", json!({ "message": why }));
     }

@@ -126,7 +126,7 @@ impl AppLink {
     /// It never returns.
     pub async fn obey<W: Work>(
         &self,
-        mut signals: Signals,
+        signals: &mut Signals,
         control: &RunControl<'_, W>,
         pace: &PaceControl<'_, W>,
     ) {
@@ -203,5 +203,6 @@ fn snapshot<W: Work, P: Presenter>(
         lifetime,
         credited: P::credited(&status).map(String::from),
         figures: P::figures(&status),
+        headlines: P::headlines(&status),
     }
 }

@@ -58,7 +58,6 @@ test("with no tray to be had, it works and says how to stop it", {
   skip: process.platform !== "linux",
 }, async () => {
   await using user = new User();
-  user.env.DBUS_SESSION_BUS_ADDRESS = `unix:path=${user.home}/none`;
   const app = await user.app();
   await user.untilStatus(() => /no tray icon/.test(app.log));
   assert.match(app.log, /lendwatt stop/);

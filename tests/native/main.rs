@@ -6,6 +6,8 @@ mod command_line;
 mod contribute;
 #[cfg(all(feature = "cuda", target_os = "linux"))]
 mod cuda;
+#[cfg(all(feature = "app", target_os = "linux"))]
+mod desktop;
 mod devices;
 mod engine;
 mod fakes;

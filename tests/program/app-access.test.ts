@@ -20,6 +20,7 @@ const ROUTES = [
   ["POST", "/app/tool"],
   ["POST", "/app/ticket"],
   ["GET", "/run/status"],
+  ["POST", "/run/pause-for/1h"],
   ["POST", "/run/leave"],
 ];
 

@@ -161,8 +161,8 @@ test("a wrong address is told and can be mended, and what has worked is then wai
   await using user = new User();
   await using work = await server();
   const first = await started(user, `${work.url}/wrong`);
-  await first.untilStatus(({ state, error }) => state === "stopped" && /404/.test(error));
-  assert.match((await user.run("status")).output, /404/);
+  await first.untilStatus(({ state, error }) => state === "stopped" && /no such service/.test(error));
+  assert.match((await user.run("status")).output, /no such service/);
   assert.equal(savedWish(user), "run");
   edit(user, "/wrong", "");
   await first.untilStatus(({ error, accepted }) => error === null && accepted > 0);
@@ -170,7 +170,9 @@ test("a wrong address is told and can be mended, and what has worked is then wai
   await first.kill("SIGTERM");
   work.instead = (_, response) => response.writeHead(403).end("<p>Log in to the Wi-Fi</p>");
   const second = await openApp(user);
-  await second.untilStatus(({ error, message }) => error === null && /403.*Next try/.test(message));
+  await second.untilStatus(
+    ({ error, message }) => error === null && /refused the request.*Next try/.test(message),
+  );
   work.instead = () => false;
   await second.untilStatus(({ accepted }) => accepted > 0);
   await user.ask("stop");

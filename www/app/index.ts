@@ -12,6 +12,7 @@ import { readHistory } from "./records";
 import { AppRuns } from "./runs";
 import { AppSettings } from "./settings";
 import { fetchState } from "./state";
+import { offerTimedPauses } from "./timed-pause";
 import { APP_TOOLS } from "./tools";
 
 export interface AppWorkload extends PageWorkload {
@@ -24,6 +25,7 @@ export function appHost(workloads: AppWorkload[]): Host {
   const settings = new AppSettings(names, [...controlFields(), ...workloads.flatMap(({ fields }) => fields)]);
   devicesField().then((field) => settings.add(field), report);
   offerAutostart().catch(report);
+  offerTimedPauses();
   byId("quit", HTMLElement).addEventListener("click", () => quit().catch(report));
   return {
     settings,

@@ -2,7 +2,7 @@
 import type { Workload } from "lendwatt";
 import { labelSliders } from "../page/comfort";
 import { watchDestination } from "../page/destination";
-import { byId, labelOf, setItems } from "../page/dom";
+import { byId, labelOf, setItems, setText } from "../page/dom";
 import type { Settings } from "../page/host";
 import type { WorkloadChoice } from "../page/workload-choice";
 import { afterClick } from "./after-click";
@@ -15,6 +15,7 @@ import { SavedField } from "./saved-field";
 import { fetchState } from "./state";
 
 const problems = byId("settings-problems", HTMLElement);
+const fileName = byId("settings-file", HTMLElement);
 const problemList = byId("settings-problem-list", HTMLElement);
 
 export class AppSettings implements Settings {
@@ -57,7 +58,7 @@ export class AppSettings implements Settings {
   }
 
   /** Shows an edit of the file, or why it is not in effect. */
-  async follow({ settingsRevision, settingsProblems }: AppStatus): Promise<void> {
+  async follow({ settingsFile, settingsRevision, settingsProblems }: AppStatus): Promise<void> {
     if (settingsRevision !== this.#revision) {
       await this.#inTurn(() => this.#load());
       this.#revision = settingsRevision;
@@ -65,11 +66,14 @@ export class AppSettings implements Settings {
       const hasRefusal = this.#fields.some(({ refusal }) => refusal.isShown);
       if (hasRefusal && settingsProblems.length === 0) await this.#save();
     }
+    const wasHidden = problems.hidden;
     problems.hidden = settingsProblems.length === 0;
+    setText(fileName, settingsFile);
     setItems(
       problemList,
       settingsProblems.map((problem) => this.describe(problem)),
     );
+    if (wasHidden && !problems.hidden) problems.scrollIntoView({ block: "nearest" });
   }
 
   /** For away from its control, which it therefore names. */

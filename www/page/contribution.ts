@@ -56,6 +56,7 @@ export class Contribution {
   async #start(): Promise<void> {
     showError("");
     const workload = this.choice.chosen;
+    if (workload.askBeforeStart && !(await workload.askBeforeStart())) return;
     const options = {
       workload: workload.name,
       ...workload.readOptions(),

@@ -12,6 +12,7 @@ export const BUILT_IN_SERVER = "built-in:";
 const toLocal = byId("to-local", HTMLInputElement);
 const toPublic = byId("to-public", HTMLInputElement);
 const toOther = byId("to-other", HTMLInputElement);
+const choices = [toLocal, toPublic, toOther];
 const serverUrl = byId("server-url", HTMLInputElement);
 const localNote = byId("local-note", HTMLElement);
 const watchers = new Set<Watcher>();
@@ -46,11 +47,22 @@ export function setDestination(server: string | null): void {
   }
 }
 
-/** The `server` option for the package, or null while the URL is blank. */
+/** Leaves the choice to the user. */
+export function clearDestination(): void {
+  for (const choice of choices) choice.checked = false;
+  refreshDestination();
+}
+
+/** One of the choices is ticked, though its URL may be blank. */
+export function hasDestination(): boolean {
+  return choices.some(({ checked }) => checked);
+}
+
+/** The `server` option for the package, or null while nothing is chosen or the URL is blank. */
 export function peekDestination(): string | null {
   if (toLocal.checked) return localServer;
   if (toPublic.checked) return PUBLIC_SEARCH;
-  return serverUrl.value.trim() || null;
+  return (toOther.checked && serverUrl.value.trim()) || null;
 }
 
 export function readDestination(): string {
@@ -63,7 +75,7 @@ export function setUpDestination(local: URL | null): void {
   localServer = local?.href ?? BUILT_IN_SERVER;
   const settle = (): void => refreshDestination();
   byId("local-host", HTMLElement).textContent = local?.host ?? "";
-  for (const choice of [toLocal, toPublic, toOther]) choice.addEventListener("change", settle);
+  for (const choice of choices) choice.addEventListener("change", settle);
   // Not on focus: tabbing past the field must not change the destination.
   serverUrl.addEventListener("click", () => choose(toOther, !toOther.checked));
   serverUrl.addEventListener("input", () => choose(toOther, false));

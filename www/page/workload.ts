@@ -34,6 +34,8 @@ export interface PageWorkload<W extends Workload = Workload> {
   variant(): Variant;
   /** The visitor has chosen this workload. `left` aborts when they choose another. */
   enter?(left: AbortSignal, onNewVariant: () => void): void;
+  /** Start has been pressed, and it may have a question for the user. False starts nothing. */
+  askBeforeStart?(): Promise<boolean>;
   /** Its own options, and its server. Throws if it may not start. */
   readOptions(): Partial<ContributorOptions<W>>;
   showStatus(status: Status<W>): void;

@@ -1,17 +1,21 @@
 //! The app's one loop. It tells the supervisor what happens, does what the supervisor says, and publishes the status.
 
+mod alerts;
 mod rules;
 mod settings;
 mod workers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use jiff::{Timestamp, ZonedDateTime};
 use lendwatt_client::{Order, Overview, Phase, RunState};
 use lendwatt_console::signals::{Signal, Signals};
-use lendwatt_control::{AWAITING_LAST_REPLY, VERSION};
+use lendwatt_control::timed_pause::{self, PauseTimer};
+use lendwatt_control::{AWAITING_LAST_REPLY, Request, VERSION};
 use lendwatt_settings::{Problem, Settings};
+use lendwatt_terminal::alerts::Alert;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
 
@@ -19,7 +23,7 @@ use crate::Workload;
 use crate::process::{Launcher, News};
 use crate::run::AppRun;
 use crate::saved_run::SavedRun;
-use crate::settings_file::SettingsFile;
+use crate::settings_file::{SettingsFile, SettingsPlace};
 use crate::status::{AppStatus, Results, Status};
 use crate::supervisor::{Supervisor, WorkerId};
 use rules::Rules;
@@ -55,6 +59,8 @@ pub struct Driver {
     data: PathBuf,
     launcher: Launcher,
     supervisor: Supervisor,
+    pause_timer: PauseTimer,
+    told_headlines: HashSet<String>,
     /// `None` before the first Start.
     run: Option<AppRun>,
     workers: BTreeMap<WorkerId, LiveWorker>,
@@ -76,22 +82,27 @@ impl Driver {
         data: PathBuf,
         workloads: &[Workload],
         launcher: Launcher,
-        file: SettingsFile,
+        place: SettingsPlace,
         threads: Option<usize>,
     ) -> Self {
         let saved = SavedRun::read(&data);
+        place.set_needed(saved.has_settings && !saved.state().has_ended());
+        let file = SettingsFile::open(place);
+        let pause_timer = saved.pause_timer();
         let workload = workloads.iter().find(|workload| saved.workload.as_deref() == Some(workload.name));
         let run = workload.map(|&workload| AppRun::new(workload, file.latest.clone()));
         let supervisor = Supervisor::new(if run.is_some() { saved.state() } else { RunState::Stopped });
         let (event_sender, events) = mpsc::unbounded_channel();
         Self {
-            status: watch::Sender::new(status_of(&supervisor, run.as_ref(), &file, Vec::new())),
+            status: watch::Sender::new(status_of(&supervisor, pause_timer, run.as_ref(), &file, Vec::new())),
             results: watch::Sender::default(),
             latest_settings: watch::Sender::new(file.latest.clone()),
             last_written: saved.clone(),
             data,
             launcher,
             supervisor,
+            pause_timer,
+            told_headlines: HashSet::new(),
             run,
             workers: BTreeMap::new(),
             rules: Rules::default(),
@@ -113,7 +124,7 @@ impl Driver {
     }
 
     /// Returns when the app is to end, and its workers have saved their work.
-    pub async fn run(mut self, mut orders: mpsc::UnboundedReceiver<Order>, mut signals: Signals) {
+    pub async fn run(mut self, mut requests: mpsc::UnboundedReceiver<Request>, mut signals: Signals) {
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut last_tick = Instant::now();
@@ -124,10 +135,17 @@ impl Driver {
                     Signal::Interrupt => self.supervisor.obey(Order::Leave),
                     Signal::Terminate => self.supervisor.log_off(),
                 },
-                Some(order) = orders.recv() => self.supervisor.obey(order),
+                Some(request) = requests.recv() => {
+                    if let Some(order) = self.pause_timer.take(request, self.supervisor.state(), &ZonedDateTime::now()) {
+                        self.supervisor.obey(order);
+                    }
+                }
                 _ = ticks.tick() => {
                     self.supervisor.advance(last_tick.elapsed().min(LONGEST_TICK));
                     last_tick = Instant::now();
+                    if let Some(order) = self.pause_timer.poll(self.supervisor.state(), Timestamp::now()) {
+                        self.supervisor.obey(order);
+                    }
                     if self.file.poll() {
                         self.follow_settings(Editor::Other);
                     }
@@ -139,8 +157,18 @@ impl Driver {
             for action in self.supervisor.next_actions() {
                 self.perform(action);
             }
+            if let Some(why) = self.supervisor.take_news_of_stop() {
+                self.alert(Alert::Stopped(why));
+            }
+            self.note_need_of_settings();
             self.save();
-            let status = status_of(&self.supervisor, self.run.as_ref(), &self.file, self.settings_problems());
+            let status = status_of(
+                &self.supervisor,
+                self.pause_timer,
+                self.run.as_ref(),
+                &self.file,
+                self.settings_problems(),
+            );
             self.status.send_replace(status);
         }
         if !self.workers.is_empty() {
@@ -168,10 +196,15 @@ impl Driver {
             self.follow_settings(Editor::Other);
         }
         if let Some(problem) = &self.file.problem {
+            if self.file.place.is_lost() && self.supervisor.state().has_ended() {
+                // The page offers no Stop for a run that has failed, which would hold on to its settings for ever.
+                self.supervisor.obey(Order::Stop);
+            }
             return Err(problem.clone());
         }
         self.run = Some(AppRun::new(workload, self.file.latest.clone()));
         self.saved.workload = Some(workload.name.into());
+        self.pause_timer = PauseTimer::default();
         self.supervisor.start();
         Ok(())
     }
@@ -179,6 +212,7 @@ impl Driver {
     fn save(&mut self) {
         if self.run.is_some() {
             self.saved.set_state(self.supervisor.state_to_save());
+            self.saved.set_pause_timer(self.pause_timer);
         }
         if self.saved != self.last_written {
             self.saved.write(&self.data);
@@ -189,11 +223,16 @@ impl Driver {
 
 fn status_of(
     supervisor: &Supervisor,
+    pause_timer: PauseTimer,
     run: Option<&AppRun>,
     file: &SettingsFile,
     settings_problems: Vec<Problem>,
 ) -> Status {
+    let pause_end = pause_timer.end_in(supervisor.state());
     let (work, figures) = match run.filter(|run| run.has_begun() || !supervisor.state().has_ended()) {
+        Some(run) if let Some(end) = pause_end => {
+            run.status_without_worker(Overview::without_engine(Phase::Paused, timed_pause::message(end)))
+        }
         Some(run) => {
             let reported = supervisor.worker_speaks_for_run().then(|| run.reported_status()).flatten();
             reported.unwrap_or_else(|| run.status_without_worker(supervisor.overview()))
@@ -208,8 +247,10 @@ fn status_of(
         version: VERSION,
         workload: run.map(|run| run.workload.name),
         run: supervisor.state(),
+        paused_until: pause_end.map(|end| format!("{end:.0}")),
         error: failure.as_ref().map(|failure| failure.message.clone()),
         failure,
+        settings_file: file.place.path.display().to_string(),
         settings_problems,
         settings_revision: file.revision,
         credited: run.and_then(AppRun::credited),

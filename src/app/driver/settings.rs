@@ -1,6 +1,6 @@
 //! Brings a run in line with the settings file, or else says why it is not.
 
-use lendwatt_client::Order;
+use lendwatt_client::{Order, RunState};
 use lendwatt_control::commands::not_in_effect;
 use lendwatt_control::link::{Instruction, Sliders};
 use lendwatt_settings::Problem;
@@ -85,6 +85,15 @@ impl Driver {
         let (Some(run), Some(latest)) = (&mut self.run, &self.file.latest) else { return };
         run.adopt(latest.clone());
         self.supervisor.replace_worker();
+    }
+
+    /// A run that has failed needs them too, since it goes on when the file changes.
+    pub(super) fn note_need_of_settings(&mut self) {
+        if let (Some(_), Some(latest)) = (&self.run, &self.file.latest) {
+            self.saved.has_settings = !latest.text().trim().is_empty();
+        }
+        let has_run = self.supervisor.state() != RunState::Stopped || self.supervisor.failure().is_some();
+        self.file.place.set_needed(has_run && self.saved.has_settings);
     }
 
     /// They are the file's latest, even while its other changes are held back.

@@ -90,6 +90,7 @@ impl Driver {
 
     fn take_status(&mut self, id: WorkerId, snapshot: Box<Snapshot>) {
         self.note_proof(id, snapshot.proof);
+        self.tell_of_headlines(&snapshot.headlines);
         self.supervisor.note_status(id, snapshot.state, snapshot.is_awaiting_reply);
         let Some(run) = self.run.as_mut().filter(|run| run.owns(id)) else { return };
         run.note_status(id, snapshot);

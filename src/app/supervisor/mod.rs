@@ -69,6 +69,10 @@ pub struct Supervisor {
     setback: Option<Setback>,
     /// With no result between them.
     setbacks_in_a_row: u32,
+    /// Why the work has stopped by itself, until the user has been told.
+    news_of_stop: Option<String>,
+    /// They know of a failure that is being retried, and the work has not been steady since.
+    is_failure_known: bool,
     now: Duration,
     paused_at: Duration,
     ruling: Ruling,
@@ -94,6 +98,8 @@ impl Supervisor {
             next_id: WorkerId::default(),
             setback: None,
             setbacks_in_a_row: 0,
+            news_of_stop: None,
+            is_failure_known: false,
             now: Duration::ZERO,
             paused_at: Duration::ZERO,
             ruling: Ruling::Work,
@@ -131,6 +137,7 @@ impl Supervisor {
         self.is_untried = true;
         self.setback = None;
         self.setbacks_in_a_row = 0;
+        self.is_failure_known = false;
         self.tell_all(RunState::Leaving);
     }
 
@@ -158,6 +165,7 @@ impl Supervisor {
         }
         self.setback.take_if(|setback| setback.retry_at.is_some_and(|at| self.now >= at));
         if self.active_worker().is_some_and(|worker| worker.time_alive() >= STEADY_TIME) {
+            self.is_failure_known = false;
             self.setbacks_in_a_row = 0;
         }
         while let Some(place) =
@@ -214,7 +222,12 @@ impl Supervisor {
     pub fn note_exit(&mut self, id: WorkerId, exit: Exit) {
         if self.is_active(id) {
             match exit {
-                Exit::Clean => self.state = self.state.after(Order::Stop),
+                Exit::Clean => {
+                    if self.state == RunState::Running {
+                        self.news_of_stop = Some("There is no more work to do.".into());
+                    }
+                    self.state = self.state.after(Order::Stop);
+                }
                 Exit::Terminated => self.note_termination(id),
                 Exit::Crashed(how) => self.suffer(Cause::Crash(how)),
             }
@@ -224,8 +237,17 @@ impl Supervisor {
 
     fn suffer(&mut self, cause: Cause) {
         self.setbacks_in_a_row += 1;
-        self.setback =
-            Some(Setback::new(cause, self.setbacks_in_a_row, self.proof, self.is_unattended, self.now));
+        let setback = Setback::new(cause, self.setbacks_in_a_row, self.proof, self.is_unattended, self.now);
+        if setback.is_failure {
+            let why = &setback.problem.message;
+            if setback.retry_at.is_none() {
+                self.news_of_stop = Some(why.clone());
+            } else if !self.is_failure_known {
+                self.news_of_stop = Some(format!("{why} Lendwatt will keep trying."));
+            }
+            self.is_failure_known = true;
+        }
+        self.setback = Some(setback);
     }
 }
 
@@ -279,6 +301,11 @@ impl Supervisor {
 
     pub fn failure(&self) -> Option<&Problem> {
         self.setback.as_ref().filter(|setback| setback.is_failure).map(|setback| &setback.problem)
+    }
+
+    /// Why the work has stopped by itself. It is given once, and not again for each retry.
+    pub fn take_news_of_stop(&mut self) -> Option<String> {
+        self.news_of_stop.take()
     }
 
     /// The app may end. A worker that outlives it ends by itself, within seconds.

@@ -348,3 +348,35 @@ fn a_start_waits_for_the_rules_and_tries_its_settings_even_if_they_pause_it() {
     rig.wait(60);
     assert_eq!((rig.launches.len(), rig.workers.len()), (1, 0));
 }
+
+#[test]
+fn a_failure_is_news_once_until_the_work_has_been_steady_or_gives_up() {
+    let mut rig = Rig::started(Proof::ResultAccepted);
+    let mut fail_and_wait = |may_pass, seconds| {
+        rig.fail(may_pass);
+        rig.wait(seconds);
+        rig.supervisor.take_news_of_stop()
+    };
+    let retried = Some("The cause. Lendwatt will keep trying.".to_owned());
+    assert_eq!(fail_and_wait(true, 100), retried);
+    assert_eq!(fail_and_wait(true, 100), None);
+    assert_eq!(fail_and_wait(true, 800), None);
+    assert_eq!(fail_and_wait(true, 100), retried);
+    assert_eq!(fail_and_wait(false, 100).as_deref(), Some("The cause."));
+}
+
+#[test]
+fn an_end_is_news_unless_the_user_asked_for_it() {
+    let mut rig = Rig::started(Proof::ResultAccepted);
+    rig.crash();
+    rig.wait(10);
+    rig.order(Order::Pause, 10);
+    rig.order(Order::Finish, 1);
+    rig.exit(rig.newest(), Exit::Clean);
+    assert_eq!(rig.supervisor.take_news_of_stop(), None);
+
+    rig.supervisor.start();
+    rig.wait(1);
+    rig.exit(rig.newest(), Exit::Clean);
+    assert_eq!(rig.supervisor.take_news_of_stop().as_deref(), Some("There is no more work to do."));
+}

@@ -33,6 +33,10 @@ struct Handler {
 
 impl ApplicationHandler for Handler {
     fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        #[cfg(target_os = "macos")]
+        if cause == StartCause::Init {
+            super::reopen::listen();
+        }
         if matches!(cause, StartCause::Init | StartCause::ResumeTimeReached { .. }) {
             if self
                 .tray

@@ -3,16 +3,20 @@
 #[cfg(not(target_os = "linux"))]
 mod event_loop;
 mod picture;
+#[cfg(target_os = "macos")]
+mod reopen;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use lendwatt_client::{Phase, RunState};
+use lendwatt_client::{Order, Phase, RunState};
+use lendwatt_control::Request;
 use lendwatt_control::commands::not_in_effect;
+use lendwatt_control::timed_pause::PauseLength;
 use tokio::sync::watch;
 use tray_icon::menu::{Menu, MenuEvent, MenuItem, PredefinedMenuItem};
-use tray_icon::{TrayIcon, TrayIconBuilder};
+use tray_icon::{MouseButton, TrayIcon, TrayIconBuilder, TrayIconEvent};
 
 use crate::status::Status;
 use picture::Look;
@@ -24,25 +28,42 @@ const NO_FIGURES: &str = "Nothing done yet";
 
 #[derive(Clone, Copy)]
 pub enum Choice {
-    Pause,
-    Resume,
+    Ask(Request),
     Open,
-    Quit,
 }
 
-const CHOICES: [(&str, Choice); 4] =
-    [("Pause", Choice::Pause), ("Resume", Choice::Resume), ("Open", Choice::Open), ("Quit", Choice::Quit)];
+const CHOICES: [(&str, Choice); 6] = [
+    ("Pause", Choice::Ask(Request::Order(Order::Pause))),
+    ("Pause for 1 hour", Choice::Ask(Request::Pause(PauseLength::HOUR))),
+    ("Pause until tomorrow", Choice::Ask(Request::Pause(PauseLength::UntilTomorrow))),
+    ("Resume", Choice::Ask(Request::Order(Order::Resume))),
+    ("Open", Choice::Open),
+    ("Quit", Choice::Ask(Request::Order(Order::Leave))),
+];
 
 /// Returns when the app has ended, or at once if there is no tray to be had.
 pub fn show(
     status: watch::Receiver<Status>,
     on_choice: impl Fn(Choice) + Send + Sync + 'static,
 ) -> Result<()> {
+    let on_choice = Arc::new(on_choice);
+    let on_menu = on_choice.clone();
     MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
         if let Some(&(_, choice)) = CHOICES.iter().find(|(name, _)| event.id == *name) {
-            on_choice(choice);
+            on_menu(choice);
         }
     })));
+    // With no handler, these would be queued for ever. On Windows and macOS a left click opens the menu.
+    let on_click = on_choice.clone();
+    TrayIconEvent::set_event_handler(Some(move |event| {
+        if cfg!(target_os = "linux")
+            && matches!(event, TrayIconEvent::Click { button: MouseButton::Left, .. })
+        {
+            on_click(Choice::Open);
+        }
+    }));
+    #[cfg(target_os = "macos")]
+    reopen::set_action(move || on_choice(Choice::Open));
     cfg_select! {
         target_os = "linux" => {
             let mut tray = Tray::new(status)?;
@@ -63,6 +84,7 @@ struct Face {
     /// What has been done.
     figures: String,
     run: RunState,
+    is_pause_timed: bool,
 }
 
 impl Face {
@@ -84,6 +106,7 @@ impl Face {
             heading: heading.chars().take(MAX_CHARS).collect(),
             figures: figures.join(" | "),
             run: app.run,
+            is_pause_timed: app.paused_until.is_some(),
         }
     }
 }
@@ -94,6 +117,7 @@ struct Tray {
     heading: MenuItem,
     figures: MenuItem,
     pause: MenuItem,
+    timed_pauses: [MenuItem; 2],
     resume: MenuItem,
     drawn: Option<Face>,
 }
@@ -102,12 +126,15 @@ impl Tray {
     fn new(status: watch::Receiver<Status>) -> Result<Self> {
         let heading = MenuItem::new("Lendwatt", false, None);
         let figures = MenuItem::new(NO_FIGURES, false, None);
-        let [pause, resume, open, quit] = CHOICES.map(|(name, _)| MenuItem::with_id(name, name, true, None));
+        let [pause, for_an_hour, until_tomorrow, resume, open, quit] =
+            CHOICES.map(|(name, _)| MenuItem::with_id(name, name, true, None));
         let menu = Menu::with_items(&[
             &heading,
             &figures,
             &PredefinedMenuItem::separator(),
             &pause,
+            &for_an_hour,
+            &until_tomorrow,
             &resume,
             &open,
             &PredefinedMenuItem::separator(),
@@ -118,7 +145,8 @@ impl Tray {
             .with_menu(Box::new(menu))
             .with_icon(picture::icon(Look::Idle))
             .build()?;
-        Ok(Self { status, icon, heading, figures, pause, resume, drawn: None })
+        let timed_pauses = [for_an_hour, until_tomorrow];
+        Ok(Self { status, icon, heading, figures, pause, timed_pauses, resume, drawn: None })
     }
 
     /// Returns whether the app is still running.
@@ -133,7 +161,10 @@ impl Tray {
             self.figures.set_text(if face.figures.is_empty() { NO_FIGURES } else { &face.figures });
             let _ =
                 self.icon.set_tooltip(Some(format!("Lendwatt: {}", face.heading.replace(['<', '>'], " "))));
-            self.pause.set_enabled(face.run.is_working());
+            self.pause.set_enabled(face.run.is_working() || face.is_pause_timed);
+            for item in &self.timed_pauses {
+                item.set_enabled(!face.run.has_ended());
+            }
             self.resume.set_enabled(face.run.is_paused());
         }
         self.drawn = Some(face);

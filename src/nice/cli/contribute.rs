@@ -42,9 +42,12 @@ impl Rules for NiceRules {
 pub struct Options {
     #[arg(value_enum, ignore_case = true, default_value_t = Fields::Detailed)]
     mode: Fields,
-    /// The server, or `public` for the public search [default: one embedded in this program]
-    #[arg(long, value_name = "URL", value_parser = Unquoted(|text: &str| server_url(address_of(text))))]
-    api_base: Option<Url>,
+    /// The server, `public` for the public search, or `local` for one embedded in this program [default: local]
+    #[arg(long, value_name = "URL", value_parser = Unquoted(|text: &str| match text.trim() {
+        word if word.eq_ignore_ascii_case("local") => Ok(Destination::Local),
+        _ => server_url(address_of(text)).map(Destination::Server),
+    }))]
+    api_base: Option<Destination>,
     /// Who is credited
     #[arg(long, short, value_name = "NAME", value_parser = username, default_value = "anonymous")]
     username: String,
@@ -74,6 +77,12 @@ pub struct Options {
     benchmark: BenchmarkOptions,
     #[arg(long, hide = true)]
     telemetry: bool,
+}
+
+#[derive(Clone)]
+enum Destination {
+    Local,
+    Server(Url),
 }
 
 /// Which of a server's fields are asked for.
@@ -200,8 +209,8 @@ struct Connection {
     is_transient: bool,
 }
 
-async fn connect(api_base: Option<Url>, shared: &Shared, embed: Embed) -> Result<Connection> {
-    if let Some(url) = api_base {
+async fn connect(api_base: Option<Destination>, shared: &Shared, embed: Embed) -> Result<Connection> {
+    if let Some(Destination::Server(url)) = api_base {
         let client = server::named(&url)?;
         tracing::info!("Results go to {}", client.root);
         return Ok(Connection { client, embedded: None, is_transient: false });

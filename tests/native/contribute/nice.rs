@@ -121,7 +121,7 @@ fn a_wait_explains_itself_in_the_log() {
     let gate = Gate::start(SMALL_FIELDS);
     gate.answer("/claim/detailed", 503, r#"{"error":"busy","message":"Busy"}"#);
     let run = Running::start(&format!("nice --log-level warn --api-base {}", gate.url));
-    run.until_logged("503: Busy. Next try in");
+    run.until_logged("answered: Busy. Next try in");
     gate.reopen();
     assert_eq!(run.exits_with(0).output(), "");
 }

@@ -340,7 +340,7 @@ async fn a_server_that_has_forgotten_the_old_claims_does_not_end_the_run() {
     };
     let reset = Rc::new(FakeServer { script: Box::new(script), ..FakeServer::new(rig.server.first_field) });
     let heard = Tab { http: reset, ..rig.tab() }.run(&[(6.0, Finish)]).await;
-    assert!(heard.noticed("answered 400") && heard.failures.is_empty() && heard.results.len() > 40);
+    assert!(heard.noticed("the server answered: ") && heard.failures.is_empty() && heard.results.len() > 40);
 }
 
 #[tokio::test(start_paused = true)]

@@ -102,9 +102,13 @@ async fn passing_failures_are_retried_with_growing_jittered_delays() {
     });
     let run = run_for(40.0, flaky).await;
     assert_every_claim_was_answered_once(&run);
-    for words in
-        ["no network. Next try in", "503: All held.", "500: It broke.", "answered 429.", "a web page came"]
-    {
+    for words in [
+        "no network. Next try in",
+        "answered: All held.",
+        "answered: It broke.",
+        "busy or restarting.",
+        "a web page came",
+    ] {
         assert!(run.said(words), "{words}");
     }
     let times = run.server.times_of("/claim/detailed");
@@ -149,7 +153,7 @@ async fn a_bad_claim_is_refused() {
 async fn refused_results_are_shown_never_retried_and_end_the_run() {
     let refusal = r#"{"error":"unprocessable_entity","message":"No\u001b thanks."}"#;
     let run = run_for(60.0, answering("/submit", 422, refusal)).await;
-    assert!(run.last().overview.notices[0].contains("422: No thanks."));
+    assert!(run.last().overview.notices[0].contains("answered: No thanks."));
     assert_eq!(run.failures, ["The server keeps refusing the results. Check that Lendwatt is up to date."]);
     assert_eq!(run.server.times_of("/submit").len() as u128, run.server.claimed.get());
 }
@@ -275,7 +279,7 @@ async fn retry_after_holds_every_request_of_its_kind_for_a_bounded_time() {
         let refused = times[0] + run.server.latency;
         let next = times.iter().find(|&&at| at > refused).unwrap();
         assert!(seconds.contains(&(*next - refused).as_secs()), "{header}: {:?}", *next - refused);
-        assert!(run.said("answered 429. Next try in 12 s."));
+        assert!(run.said("busy or restarting. Next try in 12 s."));
     }
 }
 
@@ -298,7 +302,7 @@ async fn a_plan_limits_what_is_claimed() {
     assert_eq!((run.server.claimed.get(), run.server.answered()), (2, vec![0, 1]));
     let run =
         run_in(answering("/submit", 422, r#"{"error":"unprocessable_entity"}"#), with(two_fields), &[]).await;
-    assert!(run.failures[0].contains("answered 422"), "{:?}", run.failures);
+    assert!(run.failures[0].contains("answered: unprocessable_entity"), "{:?}", run.failures);
 
     let no_prefetch =
         Plan { prefetch: Prefetch { max_fields: Some(0), ..Prefetch::default() }, ..Plan::default() };
@@ -317,6 +321,6 @@ async fn a_plan_limits_what_is_claimed() {
 async fn the_retry_limit_ends_the_run() {
     let run =
         run_in(answering("/claim/detailed", 503, ""), |tab| Tab { retry_limit: Some(2), ..tab }, &[]).await;
-    assert_eq!(run.failures, ["Could not claim a field: the server answered 503."]);
+    assert_eq!(run.failures, ["Could not claim a field: the server is busy or restarting."]);
     assert_eq!(run.server.times_of("/claim/detailed").len(), 3);
 }

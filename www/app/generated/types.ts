@@ -20,6 +20,10 @@ export type AppStatus = { version: string,
  */
 workload: string | null, run: RunState, 
 /**
+ * When the user's pause ends by itself, as in RFC 3339.
+ */
+pausedUntil: string | null, 
+/**
  * Why the work does not run.
  */
 failure: Problem | null, 
@@ -27,6 +31,10 @@ failure: Problem | null,
  * The failure's message.
  */
 error: string | null, 
+/**
+ * The settings file's path.
+ */
+settingsFile: string, 
 /**
  * Why the settings file is not wholly in effect.
  */

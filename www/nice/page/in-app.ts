@@ -5,6 +5,7 @@ import { destinationField } from "../../app/destination";
 import { readRecords } from "../../app/records";
 import { nicePage } from ".";
 import { type FieldCounter, NONE_UNSENT, showAccepted, showUnsent } from "./fields-view";
+import { settleDestination } from "./first-start";
 import type { NiceRecords } from "./records";
 import { storedBest } from "./stored-best";
 
@@ -30,5 +31,9 @@ const RUN_COUNTER: FieldCounter = {
 };
 
 export function niceInApp(): AppWorkload {
-  return { ...nicePage(RECORDS, RUN_COUNTER), fields: [destinationField("nice", "api-base")] };
+  return {
+    ...nicePage(RECORDS, RUN_COUNTER),
+    askBeforeStart: settleDestination,
+    fields: [destinationField("nice", "api-base")],
+  };
 }

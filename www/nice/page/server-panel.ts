@@ -1,6 +1,6 @@
 // A panel that shows something of the chosen server's. No server is asked unless the visitor has opened it.
 import type { NiceMode } from "lendwatt";
-import { BUILT_IN_SERVER, peekDestination, watchDestination } from "../../page/destination";
+import { BUILT_IN_SERVER, hasDestination, peekDestination, watchDestination } from "../../page/destination";
 import { byId, setText } from "../../page/dom";
 import { errorText } from "../../page/format";
 import { isPublic, rootUrl } from "../../shared/address";
@@ -80,9 +80,9 @@ export class ServerPanel<Content> {
 
   private async contentFor(server: string | null, mode: NiceMode): Promise<Content | string> {
     const { name } = this.subject;
+    if (server === BUILT_IN_SERVER || !hasDestination()) return `Choose a group’s server to see its ${name}.`;
     if (server === null) return `Enter the server’s URL to see its ${name}.`;
     if (isPublic(server)) return `The public search shows its ${name} at nicenumbers.net.`;
-    if (server === BUILT_IN_SERVER) return `Choose a group’s server to see its ${name}.`;
     try {
       const root = rootUrl("server", server);
       return await this.subject.fetch(root, mode).catch((cause: unknown) => {

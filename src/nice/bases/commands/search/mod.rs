@@ -11,10 +11,9 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use jiff::{Span, SpanRelativeTo, Timestamp};
+use jiff::Timestamp;
 use lendwatt_client::native::Folder;
 use lendwatt_console::{self as console, refusal};
-use lendwatt_input::InputError;
 use lendwatt_nice::Mode;
 use lendwatt_settings::Shared;
 use lendwatt_terminal::RunOptions;
@@ -49,7 +48,7 @@ pub struct Options {
     #[arg(long, value_name = "I/N|auto", default_value = "1/1")]
     part: PartOption,
     /// Save, and exit with 75, after this long, such as 90s, 20m or 2h
-    #[arg(long, value_name = "DURATION", value_parser = time_limit)]
+    #[arg(long, value_name = "DURATION", value_parser = lendwatt_input::duration)]
     time_limit: Option<Duration>,
     #[command(flatten)]
     running: RunOptions,
@@ -91,13 +90,6 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     Ok(if is_done.get() { ExitCode::SUCCESS } else { ExitCode::from(LEFT_EARLY) })
 }
 
-fn time_limit(text: &str) -> Result<Duration, InputError> {
-    let span: Option<Span> = text.trim().to_lowercase().parse().ok();
-    let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
-    let limit = signed.and_then(|signed| Duration::try_from(signed).ok()).filter(|limit| !limit.is_zero());
-    limit.ok_or(InputError::Expected("a length of time with its unit, such as 90s, 20m, 2h or 3d"))
-}
-
 async fn on_devices<W: PieceWork>(
     file: PartFile,
     deadline: Option<Instant>,
@@ -134,19 +126,4 @@ async fn at_once(mut file: PartFile) -> Result<()> {
     let in_hand: [Unfinished<()>; 0] = [];
     file.save(pieces, &in_hand)?;
     Ok(file.close(true)?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_time_limit_has_a_unit() {
-        for (text, seconds) in
-            [("90s", 90), (" 20M ", 1200), ("1.5h", 5400), ("1h 30m", 5400), ("2 days", 172_800)]
-        {
-            assert_eq!(time_limit(text), Ok(Duration::from_secs(seconds)), "{text}");
-        }
-        assert!(["", "90", "0s", "-1h", "soon"].iter().all(|text| time_limit(text).is_err()));
-    }
 }
