@@ -38,7 +38,10 @@ impl PauseLength {
             Self::For(duration) => now.checked_add(duration),
             Self::UntilTomorrow => {
                 let today = now.datetime().saturating_sub(NIGHT_ENDS_AT_HOUR.hours()).date();
-                today.saturating_add(1.day()).at(MORNING_HOUR, 0, 0, 0).to_zoned(now.time_zone().clone())
+                today
+                    .saturating_add(1.day())
+                    .at(MORNING_HOUR, 0, 0, 0)
+                    .to_zoned_datetime(now.time_zone().clone())
             }
         };
         end.map_or(Timestamp::MAX, |end| end.timestamp())
@@ -110,7 +113,7 @@ pub fn message(end: Timestamp) -> String {
 }
 
 fn when(end: Timestamp, now: &ZonedDateTime) -> String {
-    let end = end.to_zoned(now.time_zone().clone());
+    let end = end.to_zoned_datetime(now.time_zone().clone());
     let pattern = match end.date() {
         date if date == now.date() => "%H:%M",
         date if date == now.date().saturating_add(1.day()) => "%H:%M tomorrow",
@@ -128,7 +131,7 @@ mod tests {
 
     fn in_berlin(time: &str) -> ZonedDateTime {
         let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
-        time.parse::<jiff::civil::DateTime>().unwrap().to_zoned(zone).unwrap()
+        time.parse::<jiff::civil::DateTime>().unwrap().to_zoned_datetime(zone).unwrap()
     }
 
     fn timer_set_at(now: &ZonedDateTime) -> PauseTimer {

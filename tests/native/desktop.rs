@@ -197,7 +197,7 @@ fn a_nice_number_and_a_failure_are_each_told_once() {
     let _app = desktop.app_working_for(&server.1);
     desktop.until_notified(1);
     desktop.name_server(&format!("{}/wrong", server.1));
-    let [find, failure] = desktop.until_notified(2).try_into().unwrap();
+    let [find, failure]: [String; 2] = desktop.until_notified(2).try_into().unwrap();
     assert_eq!(find, "Lendwatt has made a find: 69 IS A NICE NUMBER IN BASE 10");
     assert!(failure.starts_with("Lendwatt has stopped working: Could not "), "{failure}");
 }
@@ -206,6 +206,6 @@ fn a_nice_number_and_a_failure_are_each_told_once() {
 fn an_app_with_no_terminal_tells_why_it_cannot_start() {
     let desktop = Desktop::new();
     desktop.app("--log-file /dev/null/<b>").exits_with(2);
-    let [told] = desktop.until_notified(1).try_into().unwrap();
+    let [told]: [String; 1] = desktop.until_notified(1).try_into().unwrap();
     assert!(told.starts_with("Lendwatt could not start: ") && told.contains("/&lt;b&gt;"), "{told}");
 }

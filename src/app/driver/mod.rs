@@ -135,11 +135,7 @@ impl Driver {
                     Signal::Interrupt => self.supervisor.obey(Order::Leave),
                     Signal::Terminate => self.supervisor.log_off(),
                 },
-                Some(request) = requests.recv() => {
-                    if let Some(order) = self.pause_timer.take(request, self.supervisor.state(), &ZonedDateTime::now()) {
-                        self.supervisor.obey(order);
-                    }
-                }
+                Some(request) = requests.recv() => self.take_request(request),
                 _ = ticks.tick() => {
                     self.supervisor.advance(last_tick.elapsed().min(LONGEST_TICK));
                     last_tick = Instant::now();
@@ -173,6 +169,12 @@ impl Driver {
         }
         if !self.workers.is_empty() {
             tracing::info!("{AWAITING_LAST_REPLY}");
+        }
+    }
+
+    fn take_request(&mut self, request: Request) {
+        if let Some(order) = self.pause_timer.take(request, self.supervisor.state(), &ZonedDateTime::now()) {
+            self.supervisor.obey(order);
         }
     }
 
