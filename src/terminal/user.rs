@@ -9,7 +9,7 @@ use lendwatt_client::{Command, Order};
 use lendwatt_console::signals::{Signal, Signals};
 use lendwatt_control::keys::Keys;
 use lendwatt_control::timed_pause::PauseTimer;
-use lendwatt_control::{AWAITING_LAST_REPLY, LatestStatus, Remote, Request, Requests, RunFile};
+use lendwatt_control::{AWAITING_LAST_REPLY, LatestStatus, Remote, Requests, RunFile};
 use lendwatt_engine::Work;
 use lendwatt_settings::Shared;
 use tokio::sync::mpsc;

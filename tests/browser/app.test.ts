@@ -24,6 +24,7 @@ test("it mines for a pool of one's own, and says who is paid", async () => {
   await page.fill("#pool-url", pool.address);
   await page.fill("#pool-user", ADDRESS);
   await page.fill("#pool-password", pool.token);
+  await page.press("#pool-password", "Tab");
   await untilText(page, "#terms-detail", RegExp(`pays ${ADDRESS}`));
   await click(page, "Start");
   await untilText(page, "#shares-accepted", /[1-9]/);
