@@ -117,7 +117,9 @@ impl Desktop {
         let folder = self.folder.path();
         let mut command = program(format!("app --no-open {options}").trim());
         command.arg("--site").arg(folder).env("HOME", folder).env("BROWSER", folder.join("browser"));
-        command.env("DBUS_SESSION_BUS_ADDRESS", &self.address).env_remove("DISPLAY").stdin(Stdio::null());
+        command
+            .envs(["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"].map(|name| (name, &self.address)));
+        command.env_remove("DISPLAY").stdin(Stdio::null());
         Running::spawn(&mut command, Some(folder))
     }
 
