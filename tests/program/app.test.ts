@@ -161,8 +161,8 @@ test("a wrong address is told and can be mended, and what has worked is then wai
   await using user = new User();
   await using work = await server();
   const first = await started(user, `${work.url}/wrong`);
-  await first.untilStatus(({ state, error }) => state === "stopped" && /not_found/.test(error));
-  assert.match((await user.run("status")).output, /not_found/);
+  await first.untilStatus(({ state, error }) => state === "stopped" && /did not recognise/.test(error));
+  assert.match((await user.run("status")).output, /did not recognise/);
   assert.equal(savedWish(user), "run");
   edit(user, "/wrong", "");
   await first.untilStatus(({ error, accepted }) => error === null && accepted > 0);
