@@ -13,7 +13,8 @@ import {
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PROGRAM } from "../browser/harness";
+import { openApp } from "../browser/app-rig";
+import { launch, PROGRAM, untilText } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, User } from "../browser/program";
 import { Desktop, isPausedFor, isWorking, untilNow } from "./desktop";
 
@@ -172,18 +173,30 @@ describe("giving way", { concurrency: 3 }, () => {
     await untilNow(givingWay, ({ notices }) => notices.length === 0);
   });
 
-  test("a program that is named on the page pauses the work while it runs", async () => {
+  test("the page sets the rules, and a program that is named there pauses the work while it runs", async () => {
     await using user = new User();
     await using desktop = new Desktop(user);
     const app = await startApp(user);
-    const change = (quantus) => app.request("PATCH", "/app/settings", { quantus });
-    assert.ok((await change({ "pause-while-running": "lendwatt-none, A Long-Named Editor.exe," })).ok);
-    assert.equal((await change({ "pause-on-full-screen": true })).ok, false);
+    await using browser = await launch({ webGpu: false });
+    const page = await openApp(browser, app);
+    const isSaved = (text) => readFileSync(join(user.data, "settings.toml"), "utf8").includes(text);
+    await page.click("#options summary");
+    // This machine cannot tell any of these, so a box that is ticked again must be the default again.
+    for (const key of ["pause-on-full-screen", "pause-on-video", "pause-on-busy-gpu", "keep-awake"]) {
+      await page.uncheck(`[data-setting=${key}]`);
+      await eventually(() => isSaved(`${key} = false`));
+      await page.check(`[data-setting=${key}]`);
+      await eventually(() => !isSaved(key));
+    }
+    const asked = await app.request("PATCH", "/app/settings", { quantus: { "pause-on-full-screen": true } });
+    assert.match(await asked.text(), /does not say what is in front/);
+    await page.fill("#pause-while-running", "lendwatt-none, A Long-Named Editor.exe,");
+    await page.press("#pause-while-running", "Tab");
 
     const program = join(user.home, "a long-named editor");
     copyFileSync("/bin/sleep", program);
     const editor = desktop.start(program, "1000");
-    await app.untilStatus(isPausedFor(/a long-named editor is running/));
+    await untilText(page, "#message", /a long-named editor is running/);
     await editor.kill("SIGTERM");
     await app.untilStatus(isWorking);
   });
