@@ -18,6 +18,12 @@ threads = 1
 intensity = 5
 priority = "normal"
 pause-on-battery = false
+pause-on-full-screen = false
+pause-on-video = false
+pause-on-busy-gpu = false
+pause-while-running = "no-such-game, no-such-render"
+hours = "Mon-Fri, Sat-Sun"
+notify-command = "true 'News from Lendwatt'"
 `;
 const TWO_SLICES_OF_BASE_57 = 1.2e13;
 /** Slow enough to be stopped in the middle. */
@@ -62,6 +68,7 @@ const contribution = (name, mode) => [
   mode,
   `--api-base=${SERVER}`,
   `--username=${name}`,
+  "--intensity=100",
   ...ON_ONE_THREAD,
 ];
 
@@ -147,7 +154,12 @@ async function makeApp() {
   const app = await zoe.app("--no-tray");
   await app.request("POST", "/app/start/nice");
   await zoe.untilStatus(({ accepted }) => accepted > 0);
+  await zoe.ask("pause", "--for=5s");
+  const saved = () => readFileSync(join(zoe.data, "app.json"), "utf8");
+  await eventually(() => saved().includes("paused_until"));
+  writeFileSync(join(out, "app-timed-pause.json"), saved());
   await zoe.ask("pause");
+  await eventually(() => !saved().includes("paused_until"));
   await zoe.untilStatus(({ state }) => state === "paused");
   cpSync(join(zoe.data, "runs/app.json"), join(out, "app-listing.json"));
   await app.kill("SIGTERM");

@@ -92,6 +92,15 @@ test("the app is still paused, has its best find, and waits for a server that ha
   await user.ask("stop");
 });
 
+test("a timed pause has run out, and the app works by its settings", async () => {
+  await using user = userWithSamples();
+  cpSync(`${SAMPLES}/app-timed-pause.json`, join(user.data, "app.json"));
+  await serve(user);
+  await user.app("--no-tray");
+  await user.untilStatus(({ accepted, credited }) => accepted > 0 && credited === "Zoë");
+  await user.ask("stop");
+});
+
 test("an app that has the sample's listing is reached, and gives way to this one", async () => {
   await using user = userWithSamples();
   const first = await user.app("--no-tray");
