@@ -25,6 +25,9 @@ pub enum Mismatch {
     Count { batches: usize, outcomes: usize },
     #[error("one candidate cannot fill the list, in {0}")]
     Truncated(String),
+    /// From an API that does not say when a GPU has restarted, and leaves that as the only sign.
+    #[error("its output for {0} was all zeros")]
+    Blank(String),
     #[error("{0}, in {1}")]
     Findings(Arc<dyn Error + Send + Sync>, String),
 }

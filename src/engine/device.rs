@@ -111,6 +111,11 @@ impl Fault {
     pub fn is_wrong(&self) -> bool {
         matches!(self, Self::SelfTest(_) | Self::WrongAnswer(_))
     }
+
+    /// A wrong answer that a sound GPU gives too, when it is restarted.
+    pub(crate) fn may_be_restart(&self) -> bool {
+        matches!(self, Self::WrongAnswer(Mismatch::Blank(_)))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]

@@ -129,6 +129,7 @@ impl<W: Work> Engine<W> {
     }
 
     /// A device that has worked and is then lost gets a few more chances. One that is wrong gets none.
+    /// What may be a restart counts as a loss while there are chances left, and then as a wrong answer.
     async fn run_opener(
         &self,
         opener: &DeviceOpener<W>,
@@ -146,7 +147,8 @@ impl<W: Work> Engine<W> {
                     if runner.worked_for().is_some_and(|time| !has_worked || time > STEADY_TIME) {
                         (delays, has_worked) = (&REOPENING_DELAYS, true);
                     }
-                    if fault.is_wrong() {
+                    let is_excused = fault.may_be_restart() && !delays.is_empty();
+                    if fault.is_wrong() && !is_excused {
                         runner.distrust(has_worked);
                         history.wrong_answer.replace(has_worked.then(|| reason.clone()));
                         return reason;

@@ -11,10 +11,10 @@ use tokio::time::{advance, sleep};
 use crate::fakes::{FakeGpu, engine, shift_counts, shift_main_counts, truth};
 use crate::span;
 
-const START: u128 = 62_000_000_000_000_001;
+pub const START: u128 = 62_000_000_000_000_001;
 
 /// Scans with a good device in reserve, checks the answer, and returns the notices and the reserve's share.
-async fn scan_past(bad: FakeGpu) -> (Vec<String>, f64) {
+pub async fn scan_past(bad: FakeGpu) -> (Vec<String>, f64) {
     let (engine, good, work) = (engine(), FakeGpu::new("Good GPU"), span(50, START, 100_000));
     let (_, found) = engine.scan(vec![bad.group(), good.group()], work).await.unwrap();
     assert!(Span::agree(&found, &truth(&work)));

@@ -22,6 +22,8 @@ mod parsers;
 mod quantus;
 #[cfg(feature = "server")]
 mod relay;
+#[cfg(feature = "wgpu")]
+mod restarts;
 #[cfg(feature = "server")]
 mod server;
 #[cfg(feature = "wgpu")]

@@ -138,6 +138,11 @@ impl Program for Pipeline {
         }
         self.link.clone().read(readback).boxed_local()
     }
+
+    /// On Metal, wgpu takes a command that has failed for one that is done: https://github.com/gfx-rs/wgpu/issues/9545
+    fn hides_restarts(&self) -> bool {
+        cfg!(target_os = "macos")
+    }
 }
 
 impl Link {

@@ -1,5 +1,6 @@
 //! Where a workload meets any GPU: it turns batches into words, and a compiled program turns those into more.
 
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use kernels_u32::Shader;
 
-use lendwatt_engine::{Batch, Batching, Fault, Kernel, Outcome, Work};
+use lendwatt_engine::{Batch, Batching, Fault, Kernel, Mismatch, Outcome, Work};
 
 /// A workload that has GPU kernels.
 pub trait GpuWork: Work {
@@ -108,6 +109,11 @@ pub type Reading = LocalBoxFuture<'static, Result<Vec<u32>, Fault>>;
 pub trait Program {
     /// Starts the dispatches at once. The future gives their outputs end to end, from one readback.
     fn run(&self, dispatches: &[Dispatch]) -> Reading;
+
+    /// Whether a dispatch that a GPU's restart has cut off is read back as zeros, with no error.
+    fn hides_restarts(&self) -> bool {
+        false
+    }
 }
 
 pub fn batching<W: GpuWork>() -> Batching {
@@ -133,10 +139,25 @@ impl<W: GpuWork> Kernel<W> for GpuKernel {
             places.push((batch.clone(), start..dispatches.len() * words));
         }
         let reading = self.0.run(&dispatches);
+        let hides_restarts = self.0.hides_restarts();
         async move {
             let words = reading.await?;
-            Ok(places.into_iter().map(|(batch, place)| W::decode(&batch, &words[place])).collect())
+            let decode = |(batch, place): (Batch<W>, Range<usize>)| {
+                let outputs = &words[place];
+                let outcome = W::decode(&batch, outputs);
+                if hides_restarts && is_blank(&batch.work, outputs, &outcome) {
+                    return Err(Fault::WrongAnswer(Mismatch::Blank(batch.work.to_string())));
+                }
+                Ok(outcome)
+            };
+            places.into_iter().map(decode).collect()
         }
         .boxed_local()
     }
+}
+
+/// Whether a dispatch has left only zeros, where those cannot be the answer.
+fn is_blank<W: GpuWork>(work: &W, outputs: &[u32], outcome: &Outcome<W>) -> bool {
+    outputs.chunks(W::output_words(work.kind())).any(|output| output.iter().all(|&word| word == 0))
+        && work.verify(&outcome.findings, outcome.truncated).is_err()
 }
