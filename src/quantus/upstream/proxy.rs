@@ -9,6 +9,9 @@ use tokio_socks::tcp::Socks5Stream;
 
 use super::{Address, Secret, in_time, passing};
 
+const MALFORMED: InputError =
+    InputError::Expected("like socks5://HOST:PORT or socks5://USER:PASSWORD@HOST:PORT");
+
 #[derive(Clone)]
 pub struct Proxy {
     address: Address,
@@ -19,20 +22,30 @@ impl FromStr for Proxy {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        let parse = || {
-            let (scheme, rest) = text.trim().split_once("://").unwrap_or(("socks5", text));
-            ["socks5", "socks5h"].contains(&&*scheme.to_ascii_lowercase()).then_some(())?;
-            let Some((login, address)) = rest.rsplit_once('@') else {
-                return Some(Self { address: rest.parse().ok()?, login: None });
-            };
-            // RFC 1929 has no empty name.
-            let (user, password) = login.split_once(':').filter(|(user, _)| !user.is_empty())?;
-            let [user, password] =
-                [user, password].map(|it| percent_encoding::percent_decode_str(it).decode_utf8_lossy());
-            Some(Self { address: address.parse().ok()?, login: Some((user.into(), password.parse().ok()?)) })
+        let text = text.trim();
+        let (scheme, rest) = text.split_once("://").unwrap_or(("socks5", text));
+        if !["socks5", "socks5h"].contains(&&*scheme.to_ascii_lowercase()) {
+            return Err(MALFORMED);
+        }
+        let (login, address) = match rest.rsplit_once('@') {
+            Some((login, address)) => (Some(read_login(login)?), address),
+            None => (None, rest),
         };
-        parse().ok_or(InputError::Expected("like socks5://HOST:PORT or socks5://USER:PASSWORD@HOST:PORT"))
+        Ok(Self { address: address.parse().map_err(|_| MALFORMED)?, login })
     }
+}
+
+fn read_login(text: &str) -> Result<(String, Secret), InputError> {
+    let (user, password) = text.split_once(':').ok_or(MALFORMED)?;
+    let [user, password] =
+        [user, password].map(|it| percent_encoding::percent_decode_str(it).decode_utf8_lossy());
+    // RFC 1929 has no others.
+    if ![&user, &password].iter().all(|it| (1..=255).contains(&it.len())) {
+        return Err(InputError::Expected(
+            "a proxy with no login, or with a user name and a password of 1 to 255 bytes each",
+        ));
+    }
+    Ok((user.into(), password.parse().map_err(|_| MALFORMED)?))
 }
 
 impl Proxy {
