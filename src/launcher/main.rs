@@ -5,11 +5,14 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::os::windows::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{ChildStderr, Command, Stdio};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
 
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+const TIME_TO_READ_LOG: Duration = Duration::from_secs(1);
 
 fn main() {
     match run_app() {
@@ -23,17 +26,41 @@ fn main() {
 
 /// If it fails, this gives the last line of its log.
 fn run_app() -> io::Result<Option<String>> {
-    let mut app = Command::new(std::env::current_exe()?.with_file_name("lendwatt.exe"))
-        .arg("app")
-        .args(std::env::args_os().skip(1))
-        .creation_flags(CREATE_NO_WINDOW)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()?;
-    let log = BufReader::new(app.stderr.take().expect("it is piped"));
-    let last_words = log.lines().map_while(Result::ok).filter(|line| !line.is_empty()).last();
-    Ok(last_words.filter(|_| !app.wait().is_ok_and(|exit| exit.success())))
+    let options = Vec::from_iter(std::env::args_os().skip(1));
+    let mut command = Command::new(std::env::current_exe()?.with_file_name("lendwatt.exe"));
+    command.arg("app").args(&options).creation_flags(CREATE_NO_WINDOW);
+    // A browser that the app starts inherits its working folder, which then cannot be deleted. After a double-click,
+    // that would be the program's own.
+    if options.is_empty()
+        && let Some(home) = std::env::home_dir()
+    {
+        command.current_dir(home);
+    }
+    let mut app = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+
+    // That browser inherits the pipe too, so the log may not end when the app does.
+    let log = app.stderr.take().expect("it is piped");
+    let last_line = Arc::new(Mutex::new(None));
+    let (log_end, has_log_ended) = mpsc::channel();
+    let kept = last_line.clone();
+    std::thread::spawn(move || {
+        keep_last_line(log, &kept);
+        log_end.send(())
+    });
+    if app.wait()?.success() {
+        return Ok(None);
+    }
+    let _ = has_log_ended.recv_timeout(TIME_TO_READ_LOG);
+    Ok(last_line.lock().expect("no holder panics").take())
+}
+
+fn keep_last_line(log: ChildStderr, kept: &Mutex<Option<String>>) {
+    for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line).trim().to_owned();
+        if !line.is_empty() {
+            *kept.lock().expect("no holder panics") = Some(line);
+        }
+    }
 }
 
 #[expect(unsafe_code, reason = "it calls Windows")]

@@ -52,5 +52,5 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
         return Ok(());
     }
     fs::create_dir_all(folder)?;
-    crate::private_file::keep_others_out(folder)
+    crate::access_list::keep_others_out(folder)
 }

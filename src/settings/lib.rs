@@ -3,6 +3,8 @@
 //! Each option is declared once, in a command's `clap` struct. Its variable and its key in the file follow from
 //! that, and go through the same parser as its flag. [`Layers`] merges the three.
 
+#[cfg(windows)]
+mod access_list;
 pub mod command_line;
 mod data_folder;
 mod device_flags;

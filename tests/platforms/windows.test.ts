@@ -2,39 +2,34 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { contributeThroughRestart } from "../browser/app-rig";
 import { assertStoredRowsAreRight, serve } from "../browser/harness";
-import { display, ON_ONE_THREAD, Run, User } from "../browser/program";
+import { eventually, ON_ONE_THREAD } from "../browser/program";
 import { startUpstream } from "../browser/upstream";
-import { passesSelfTest, servesItselfAField, unpack } from "./rig";
+import { passesSelfTest, servesItselfAField } from "./rig";
+import { startWine } from "./wine";
 
-const WINE = resolve("scripts/wine");
 const isResult = ({ event }) => event === "result";
 
 test("under wine", async (t) => {
-  using archive = unpack("x86_64-pc-windows-gnu");
-  await using screen = await display();
-  process.env.DISPLAY = screen.name;
-  // It outlives each program, so that none waits for it to start.
-  await using _server = new Run([
-    WINE,
-    "sh",
-    "-c",
-    "mkdir -p ~/.wine && exec wineserver --foreground --persistent",
-  ]);
-  await using boot = new Run([WINE, "wineboot", "--init"]);
-  await boot.ended();
-  const program = join(archive.folder, "lendwatt.exe");
+  await using wine = await startWine();
+  const { program } = wine;
+  const launcher = join(wine.folder, "Lendwatt App.exe");
   const story = (name, tell) =>
     t.test(name, async () => {
-      await using user = new User([WINE, "wine", program]);
+      await using user = wine.user();
       await tell(user);
     });
+  const say = async (...words) => {
+    await using run = wine.start(...words);
+    return (await run.ended()).output;
+  };
 
   await t.test("the programs need only Windows' own libraries", () => {
-    for (const file of [program, join(archive.folder, "Lendwatt App.exe")]) {
+    for (const file of [program, launcher]) {
       const headers = execFileSync("x86_64-w64-mingw32-objdump", ["-p", file], {
         encoding: "utf8",
         maxBuffer: 1e9,
@@ -92,4 +87,30 @@ test("under wine", async (t) => {
   await story("the app goes from Start to an accepted field, through a restart", (user) =>
     contributeThroughRestart(user, (app) => app.kill("SIGKILL")),
   );
+
+  await story("the app's key is for its user alone", async (user) => {
+    await user.app("--no-tray");
+    // wine makes a file's mode from its access list.
+    assert.equal(statSync(join(user.data, "runs/app.json")).mode & 0o677, 0o600);
+    await user.ask("stop");
+  });
+
+  await story("the launcher ends with the app, though the browser that it opened goes on", async (user) => {
+    const browserKey = String.raw`HKCR\http\shell\open\command`;
+    await say("reg", "add", browserKey, "/f", "/ve", "/d", "notepad.exe");
+    const hasBrowser = async () => (await say("tasklist")).includes("notepad.exe");
+    await using launched = wine.start(launcher, "--no-tray", "--data", user.data);
+    await eventually(hasBrowser);
+    await user.ask("stop");
+    assert.equal((await launched.ended()).code, 0);
+    assert.ok(await hasBrowser());
+  });
+
+  await story("starting at login names the launcher", async (user) => {
+    const entries = () => say("reg", "query", String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion\Run`);
+    assert.deepEqual(await user.ask("autostart", "on"), { autostart: true });
+    assert.match(await entries(), /Lendwatt App\.exe" --at-login --data/);
+    assert.deepEqual(await user.ask("autostart", "off"), { autostart: false });
+    assert.doesNotMatch(await entries(), /Lendwatt/);
+  });
 });
