@@ -112,7 +112,7 @@ pub fn run(
         settings: place.into(),
         driver: driver.handle(),
         tickets: tickets.clone(),
-        autostart: autostart::entry(&shared)?,
+        autostart: autostart::Entry::new(&shared)?,
     };
     let (request_sender, requests) = mpsc::unbounded_channel();
     let signals = {

@@ -6,7 +6,6 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use auto_launch::AutoLaunch;
 use axum::extract::{ConnectInfo, Path, Query, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
@@ -41,7 +40,7 @@ pub struct Panel {
     pub settings: Mutex<SettingsPlace>,
     pub driver: Handle,
     pub tickets: Arc<Tickets>,
-    pub autostart: AutoLaunch,
+    pub autostart: autostart::Entry,
 }
 
 type PanelState = State<Arc<Panel>>;
@@ -178,11 +177,11 @@ async fn change_settings(State(panel): PanelState, Json(changes): Json<Changes>)
 }
 
 async fn starts_at_login(State(panel): PanelState) -> Reply<Json<bool>> {
-    panel.autostart.is_enabled().map(Json).map_err(refused)
+    panel.autostart.is_on().map(Json).map_err(refused)
 }
 
 async fn set_autostart(State(panel): PanelState, Json(is_wanted): Json<bool>) -> Reply<()> {
-    autostart::set(&panel.autostart, is_wanted).map_err(refused)
+    panel.autostart.set(is_wanted).map_err(refused)
 }
 
 /// By their keys, as the text that a browser's own store would hold. Other kinds may hold secrets.

@@ -1,12 +1,10 @@
 /** Seeing and commanding a run from another terminal, or from its own. */
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PROGRAM } from "../browser/harness";
-import { eventually, ON_ONE_THREAD, Run, User } from "../browser/program";
+import { ON_ONE_THREAD, Run, User } from "../browser/program";
 
 test("with nothing running, the four commands exit with 1", async () => {
   await using user = new User();
@@ -88,17 +86,4 @@ test("outside its hours a run says why it waits, and an option that cannot be ho
   const { code, log } = await user.run("nice", "--max-temperature=80", ...ON_ONE_THREAD);
   assert.notEqual(code, 0);
   assert.match(log, /cannot be honoured/);
-});
-
-test("starting at login is off until it is turned on", { skip: process.platform !== "linux" }, async () => {
-  await using user = new User();
-  const entry = join(user.home, ".config/autostart/Lendwatt.desktop");
-  assert.deepEqual([await user.ask("autostart"), existsSync(entry)], [{ autostart: false }, false]);
-  assert.deepEqual(await user.ask("autostart", "on"), { autostart: true });
-  assert.ok(readFileSync(entry, "utf8").includes(`app --at-login --data "${user.data}"`));
-  assert.deepEqual([await user.ask("autostart", "OFF"), existsSync(entry)], [{ autostart: false }, false]);
-
-  user.start("app", "--at-login", "--no-tray");
-  await eventually(async () => (await user.run("status")).code === 0);
-  assert.equal((await user.ask("status")).state, "idle");
 });

@@ -1,11 +1,13 @@
 //! Starting the app at login, for this user alone.
 
 mod stored;
+#[cfg_attr(any(windows, target_os = "macos"), path = "launch_item.rs")]
+#[cfg_attr(not(any(windows, target_os = "macos")), path = "desktop_entry.rs")]
+mod system;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode, WindowsEnableMode};
+use anyhow::{Context, Result, ensure};
 use lendwatt_console::print_report;
 use lendwatt_settings::Shared;
 
@@ -15,24 +17,52 @@ const NAME: &str = "Lendwatt";
 const AT_LOGIN: &str = "--at-login";
 /// It starts the app with no console.
 const WINDOWS_LAUNCHER: &str = "Lendwatt App.exe";
+/// macOS runs a downloaded app from a folder inside this one, until its user has moved it.
+const TRANSLOCATED: &str = "AppTranslocation";
+
+/// What has the system start this program, with this data folder.
+pub(crate) struct Entry {
+    /// The command, each word quoted as the system wants.
+    words: Vec<String>,
+}
+
+impl Entry {
+    pub fn new(shared: &Shared) -> Result<Self> {
+        let mut words = starting_words()?;
+        words.push(AT_LOGIN.into());
+        for (flag, path) in [("--data", &shared.data), ("--config", &shared.config)] {
+            if let Some(path) = path {
+                words.extend([flag.into(), quoted(&std::path::absolute(path)?)]);
+            }
+        }
+        Ok(Self { words })
+    }
+
+    pub fn is_on(&self) -> Result<bool> {
+        system::is_on(&self.words).context("starting at login could not be looked up")
+    }
+
+    pub fn set(&self, is_wanted: bool) -> Result<()> {
+        if is_wanted {
+            check_program_stays()?;
+        }
+        system::set(&self.words, is_wanted).context("starting at login could not be changed")
+    }
+}
 
 /// `lendwatt autostart`.
 pub fn run(wanted: Option<bool>, shared: &Shared) -> Result<()> {
-    let entry = entry(shared)?;
+    let entry = Entry::new(shared)?;
     if let Some(wanted) = wanted {
-        set(&entry, wanted)?;
+        entry.set(wanted)?;
     }
-    let is_on = entry.is_enabled()?;
+    let is_on = entry.is_on()?;
     let words = if is_on {
         "on. The app starts when you log in, and goes on with what you left running"
     } else {
         "off"
     };
     print_report(&serde_json::json!({ "autostart": is_on }), &format!("Starting at login is {words}."))
-}
-
-pub(crate) fn set(entry: &AutoLaunch, is_wanted: bool) -> Result<()> {
-    if is_wanted { entry.enable() } else { entry.disable() }.context("starting at login could not be changed")
 }
 
 /// If the entry is for this data folder, has it start this program, which may have been unpacked somewhere new.
@@ -43,6 +73,7 @@ pub(crate) fn follow_program(shared: &Shared) {
             && let Some(new_entry) = SYNTAX.with_start(&entry, &starting_words()?)
             && new_entry != entry
         {
+            check_program_stays()?;
             stored::write(&new_entry)?;
             tracing::info!("Starting at login now starts this program.");
         }
@@ -69,24 +100,16 @@ fn starting_words() -> Result<Vec<String>> {
     })
 }
 
-pub(crate) fn entry(shared: &Shared) -> Result<AutoLaunch> {
-    let mut words = starting_words()?;
-    words.push(AT_LOGIN.into());
-    for (flag, path) in [("--data", &shared.data), ("--config", &shared.config)] {
-        if let Some(path) = path {
-            words.extend([flag.into(), quoted(&std::path::absolute(path)?)]);
-        }
-    }
-    Ok(AutoLaunchBuilder::new()
-        .set_app_name(NAME)
-        .set_app_path(&words[0])
-        .set_args(&words[1..])
-        .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
-        .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
-        .build()?)
+fn check_program_stays() -> Result<()> {
+    ensure!(
+        !std::env::current_exe()?.iter().any(|folder| folder == TRANSLOCATED),
+        "macOS runs Lendwatt from a place that is gone after a restart. Quit it, drag it to Applications in the \
+         Finder, and start it from there"
+    );
+    Ok(())
 }
 
-/// The library writes each word as it is: into a command line, a property list or a desktop entry.
+/// Each word is written as it is: into a command line, a property list or a desktop entry.
 fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
     if cfg!(windows) {

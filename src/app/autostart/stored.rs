@@ -1,4 +1,4 @@
-//! The entry as the system keeps it. The library can write a whole one, but cannot read one or change a part.
+//! The entry as the system keeps it. The library cannot read one, or change a part.
 
 use std::io;
 
@@ -53,12 +53,12 @@ cfg_select! {
         }
     }
     _ => {
-        fn file() -> io::Result<std::path::PathBuf> {
-            let home = std::env::home_dir().ok_or(io::ErrorKind::NotFound)?;
+        pub fn file() -> io::Result<std::path::PathBuf> {
+            let folders = directories::BaseDirs::new().ok_or(io::ErrorKind::NotFound)?;
             Ok(if cfg!(target_os = "macos") {
-                home.join(format!("Library/LaunchAgents/{NAME}.plist"))
+                folders.home_dir().join(format!("Library/LaunchAgents/{NAME}.plist"))
             } else {
-                home.join(format!(".config/autostart/{NAME}.desktop"))
+                folders.config_dir().join(format!("autostart/{NAME}.desktop"))
             })
         }
 
@@ -67,7 +67,9 @@ cfg_select! {
         }
 
         pub fn write(entry: &str) -> io::Result<()> {
-            std::fs::write(file()?, entry)
+            let file = file()?;
+            std::fs::create_dir_all(file.parent().expect("it is in a folder"))?;
+            std::fs::write(file, entry)
         }
     }
 }
