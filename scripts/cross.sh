@@ -3,7 +3,7 @@
 LINUX=x86_64-unknown-linux-gnu
 ARM=aarch64-unknown-linux-gnu
 WINDOWS=x86_64-pc-windows-gnu
-GLIBC=2.28
+GLIBC=2.17
 ZIG=0.15.2
 ZIGBUILD=0.24.1
 # Its wine is version 10. Debian 12's lacks a library that Rust's own needs.

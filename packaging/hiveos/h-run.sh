@@ -15,4 +15,9 @@ extra=$(sheet .extra | xargs --no-run-if-empty printf '%s\n') || fail "The fligh
 [ ${#words[@]} != 0 ] || fail "The flight sheet names no pool. Fill in its pool URL and its wallet template."
 
 mkdir -p "$(dirname "$CUSTOM_LOG_BASENAME")"
-exec "$LENDWATT_FOLDER/lendwatt" quantus --data "$LENDWATT_DATA" --log-file "$CUSTOM_LOG_BASENAME.log" "${words[@]}"
+"$LENDWATT_FOLDER/lendwatt" quantus --data "$LENDWATT_DATA" --log-file "$CUSTOM_LOG_BASENAME.log" "${words[@]}" <&0 &
+miner=$!
+# `miner stop` types Ctrl-C, which the miner gets too. Hive's loop starts this again unless it dies of that signal.
+trap 'wait $miner || true; trap - INT; kill -INT $$' INT
+trap 'kill $miner; wait $miner; exit $?' TERM
+wait $miner

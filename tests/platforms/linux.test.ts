@@ -9,7 +9,7 @@ import { passesSelfTest, servesItselfAField, unpack } from "./rig";
 
 const vectors = (name) => JSON.parse(readFileSync(`tests/vectors/${name}.json`, "utf8")).cases;
 
-test("x86-64 runs under glibc 2.28", async () => {
+test("x86-64 runs under glibc 2.17", async () => {
   using archive = unpack("x86_64-unknown-linux-gnu");
   const libraries = process.env.OLD_GLIBC;
   await using user = new User([
