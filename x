@@ -56,6 +56,7 @@ test_rust() {
   need_rust
   need_vulkan
   need_nvrtc
+  need_session_bus
   step "Running the Rust tests"
   cargo test --locked "$@"
 }
@@ -63,7 +64,9 @@ test_rust() {
 need_test_tools() {
   need_browsers
   need_vulkan
+  need_session_bus
   need_program jq jq
+  need_program ps procps
 }
 
 # test_node FILTER FILE...: the files whose names hold FILTER, or else the tests whose names do.

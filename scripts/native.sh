@@ -12,6 +12,8 @@ need_nvrtc() {
   export LD_LIBRARY_PATH=${libraries[0]}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
+need_session_bus() { [ "$(uname)" != Linux ] || need_program dbus-daemon dbus-daemon; }
+
 # Nothing is linked, so the libraries' C is given to a compiler that does nothing. What that leaves must not
 # reach a real build, so it has a folder of its own.
 lint_other_systems() {

@@ -18,10 +18,11 @@ jobs:
       - uses: actions/checkout@v5
       - name: Check that the tag is the version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: dtolnay/rust-toolchain@1.95.0
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
+      - run: git config --global --add safe.directory "$PWD"
       - name: Build every archive, and run each
         run: ./x test platforms
       - uses: actions/upload-artifact@v4
@@ -37,11 +38,12 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: dtolnay/rust-toolchain@1.95.0
       - run: ./x package
       - name: Start what is to be published
         run: |
           tar -xzf release/*-apple-darwin.tar.gz -C "$RUNNER_TEMP" --strip-components 1
+          codesign --verify --deep --strict "$RUNNER_TEMP/Lendwatt.app"
           "$RUNNER_TEMP/lendwatt" selftest --backend cpu
       - uses: actions/upload-artifact@v4
         with:
@@ -96,6 +98,7 @@ jobs:
           tags: ${{ steps.names.outputs.tags }}
           labels: ${{ steps.names.outputs.labels }}
 
+  # Its environment must allow tags, as CONTRIBUTING.md says.
   pages:
     needs: publish
     runs-on: ubuntu-24.04

@@ -23,7 +23,7 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: dtolnay/rust-toolchain@1.95.0
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
@@ -36,25 +36,31 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: windows-2025, backend: dx12 }
-          - { runner: macos-15, backend: metal }
+          # The targets that are released.
+          - { runner: windows-2025, target: x86_64-pc-windows-gnu, backend: dx12 }
+          - { runner: macos-15, target: aarch64-apple-darwin, backend: metal }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
+    env:
+      CARGO_BUILD_TARGET: ${{ matrix.target }}
+      PROGRAM: target/${{ matrix.target }}/release/lendwatt
     steps:
       - uses: actions/checkout@v5
-      - uses: dtolnay/rust-toolchain@stable
+      - uses: dtolnay/rust-toolchain@1.95.0
+        with:
+          targets: ${{ matrix.target }}
       - run: cargo test --locked --release --lib
       - run: cargo build --locked --release
-      - run: target/release/lendwatt selftest --backend cpu
+      - run: '"$PROGRAM" selftest --backend cpu'
       - name: Self-test on ${{ matrix.backend }}, if the runner has it
         env:
           BACKEND: ${{ matrix.backend }}
         run: |
-          if target/release/lendwatt devices --json | jq --exit-status 'any(.gpus[].backends[]; . == env.BACKEND)'; then
-            target/release/lendwatt selftest --backend "$BACKEND" --allow-software
+          if "$PROGRAM" devices --json | jq --exit-status 'any(.gpus[].backends[]; . == env.BACKEND)'; then
+            "$PROGRAM" selftest --backend "$BACKEND" --allow-software
           else
             echo "::warning::This runner has no $BACKEND adapter, so that self-test was skipped."
           fi

@@ -1,5 +1,6 @@
 /** Real Firefox. Playwright needs a patched one, so Puppeteer drives it. The benchmarks use this too. */
 
+import { userInfo } from "node:os";
 import puppeteer, { type Page } from "puppeteer-core";
 import { listen } from "./harness";
 
@@ -30,6 +31,8 @@ export async function openFirefox({
   const browser = await puppeteer.launch({
     browser: "firefox",
     executablePath: process.env.FIREFOX,
+    // As root it refuses a home that is another user's, as that of a job in a container is.
+    env: { ...process.env, HOME: userInfo().homedir },
     extraPrefsFirefox: {
       ...fencedIn(fence.url),
       "dom.webgpu.enabled": webGpu,

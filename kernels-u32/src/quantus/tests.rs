@@ -81,6 +81,7 @@ fn inputs() -> Vec<i32> {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a GPU")]
 async fn arithmetic_is_exact_and_keeps_its_bounds() {
     // The largest constants of each sign, and a mixture.
     let mut diagonal = [[[1 << 23, 1 << 23, 1 << 16]; 3]; LANES];

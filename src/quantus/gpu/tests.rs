@@ -80,6 +80,7 @@ fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] sha
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a GPU with 64-bit shaders")]
 async fn the_64_bit_shaders_are_exact() {
     let gpu = adapters::open(&api(false)).await.unwrap();
     for (_, shape) in VARIANTS {
@@ -107,6 +108,7 @@ fn exercise_loosely(input: &Array<u32>, output: &mut Array<Atomic<u32>>) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a GPU with 64-bit shaders")]
 async fn the_fast_shader_is_wrong_only_where_a_word_is_about_to_wrap() {
     let gpu = adapters::open(&api(false)).await.unwrap();
     let program = gpu
@@ -170,6 +172,7 @@ fn store_flipped(output: &mut Array<Atomic<u32>>, at: usize, x: Signed) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a GPU with 64-bit shaders")]
 async fn the_signed_shader_is_wrong_only_where_a_word_is_about_to_wrap() {
     let gpu = adapters::open(&api(false)).await.unwrap();
     let shader = Shader::new(64, exercise_signed::expand);

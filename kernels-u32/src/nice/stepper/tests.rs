@@ -45,6 +45,7 @@ fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] pla
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a GPU")]
 async fn every_flipped_bit_is_noticed_and_nothing_else_is() {
     for (base, square_digits, cube_digits, start) in
         [(50, 20, 30, 62 * 10u128.pow(15)), (64, 26, 38, 5 << 73)]
