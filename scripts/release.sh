@@ -47,7 +47,8 @@ pack_native() {
       archive "$name"
       ;;
     *)
-      cp "$2/lendwatt" packaging/linux/* "$folder"
+      cp "$2/lendwatt" "$folder"
+      ln -s lendwatt "$folder/Lendwatt App"
       archive "$name"
       [ "$1" != $LINUX ] || pack_for_hiveos "$2/lendwatt"
       ;;
@@ -60,6 +61,10 @@ make_mac_app() {
   cp "$2" packaging/macos/launch "$1/Contents/MacOS"
   cp packaging/macos/lendwatt.icns "$1/Contents/Resources"
   with_version packaging/macos/Info.plist >"$1/Contents/Info.plist"
+  # macOS calls a downloaded bundle damaged if only its program is signed, as the linker leaves it. One that is
+  # signed whole, though by no one, can be allowed by its user. What a bundle holds is signed first.
+  codesign --force --sign - "$1/Contents/MacOS/lendwatt"
+  codesign --force --sign - "$1"
 }
 
 # Hive takes all before the last hyphen as the miner's name.

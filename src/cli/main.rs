@@ -2,6 +2,7 @@
 
 #[cfg(feature = "server")]
 mod admin;
+mod double_click;
 #[cfg(feature = "server")]
 mod embedded;
 mod environment;
@@ -124,7 +125,7 @@ fn main() -> ExitCode {
         environment::prepare();
     }
     let schema = schema();
-    let code = match command_line::parse(schema.program(), std::env::args_os().collect()) {
+    let code = match command_line::parse(schema.program(), double_click::arguments()) {
         Ok(matches) => run_to_end(&matches, schema).unwrap_or_else(|error| failure::report(&error, &matches)),
         Err(error) => failure::report_arguments(&error),
     };

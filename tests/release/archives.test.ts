@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { copyExample, host, install, run, temporaryFolder } from "../browser/embedding-rig";
 import { assertStoredRowsAreRight, click, launch, serve } from "../browser/harness";
+import { eventually, Run } from "../browser/program";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const NOTICES = "THIRD-PARTY-NOTICES.txt";
@@ -65,6 +66,24 @@ test("the native archive serves its page, and gets fields accepted from it and f
     server.kill();
     await exited;
   }
+});
+
+test("a double-click on Linux opens the app's page", { skip: process.platform !== "linux" }, async () => {
+  using place = temporaryFolder();
+  const target = (await run(".", "rustc", "--print", "host-tuple")).trim();
+  const launcher = join(await unpack(`lendwatt-${version}-${target}`, place.path), "Lendwatt App");
+  assert.equal(readFileSync(launcher).toString("latin1", 1, 4), "ELF", "GNOME's Files runs nothing else");
+
+  const browser = join(place.path, "browser");
+  writeFileSync(browser, '#!/bin/sh\necho "$1" >"$0.new" && mv "$0.new" "$0.url"\n', { mode: 0o755 });
+  const noBus = `unix:path=${place.path}/bus`;
+  const env = { HOME: place.path, PATH: process.env.PATH, BROWSER: browser, DBUS_SESSION_BUS_ADDRESS: noBus };
+  await using app = new Run([launcher], { cwd: "/", env });
+  await eventually(
+    () => existsSync(`${browser}.url`),
+    () => app.log,
+  );
+  assert.match(await (await fetch(readFileSync(`${browser}.url`, "utf8"))).text(), /<html data-app/);
 });
 
 test("the npm tarball installs and contributes", async () => {
