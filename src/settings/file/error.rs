@@ -17,7 +17,7 @@ pub enum SettingsError {
     #[error("{0} is read-only, so it has been left as it is")]
     ReadOnly(PathBuf),
     #[error("{path}, line {line}: {mistake}")]
-    Line { path: PathBuf, line: usize, mistake: Mistake },
+    Line { path: PathBuf, line: usize, mistake: Box<Mistake> },
     /// Of a change, which has no line yet.
     #[error("{0}")]
     Refused(Mistake),

@@ -53,7 +53,7 @@ impl Settings {
         let tables = parse::tables(&text, schema).map_err(|(line, mistake)| SettingsError::Line {
             path: path.into(),
             line,
-            mistake,
+            mistake: mistake.into(),
         })?;
         Ok(Self { path: path.into(), text, schema: schema.clone(), tables })
     }
