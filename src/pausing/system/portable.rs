@@ -19,14 +19,15 @@ impl SleepLock {
 
 pub fn process(id: u32) -> Option<Process> {
     let id = Pid::from_u32(id);
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, ProcessRefreshKind::nothing());
     system.process(id).map(describe)
 }
 
 pub fn program_sensor(names: Vec<ProgramName>) -> impl FnMut() -> Option<Option<ProgramName>> {
-    let mut system = System::new();
+    let mut system = System::new().ok();
     move || {
+        let system = system.as_mut()?;
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing());
         let named = system.processes().values().map(describe).filter(|it| names.contains(&it.name));
         let running = Vec::from_iter(named.filter(|it| !it.is_own()).map(|it| it.name));
