@@ -37,6 +37,7 @@ test("under wine", async (t) => {
       assert.match(headers, /DLL Name: kernel32/i);
       assert.doesNotMatch(headers, /DLL Name: (lib|vcruntime|msvcp)/i);
       assert.match(headers, file === program ? /Windows CUI/ : /Windows GUI/);
+      if (file === program) assert.match(headers, /SizeOfStackReserve\s+0*800000\b/);
     }
   });
   await story("the CPU passes its self-test", (user) => passesSelfTest(user, "simd", "--backend=cpu"));
