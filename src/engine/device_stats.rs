@@ -160,7 +160,15 @@ impl DeviceStats {
         self.counts.iter().map(|(_, counts)| counts.redone_batches).sum()
     }
 
-    pub(crate) fn wanted_threads(&self) -> usize {
+    pub fn opened(&self) -> Option<&Identity> {
+        self.opened.as_ref()
+    }
+
+    pub fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    pub fn wanted_threads(&self) -> usize {
         self.pace.threads.unwrap_or(self.usual_threads)
     }
 

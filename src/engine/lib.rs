@@ -55,7 +55,8 @@ use checks::KnownAnswers;
 pub struct Engine<W: Work> {
     pub clock: Rc<dyn Clock>,
     state: watch::Sender<State<W>>,
-    pub notices: Notices,
+    /// Engines that work by turns for one run share these.
+    pub notices: Rc<Notices>,
     known_answers: RefCell<KnownAnswers<W>>,
     random: RefCell<fastrand::Rng>,
 }
@@ -66,7 +67,7 @@ impl<W: Work> Engine<W> {
         Self {
             clock,
             state: watch::Sender::default(),
-            notices: Notices::default(),
+            notices: Rc::default(),
             known_answers: RefCell::default(),
             random: RefCell::new(fastrand::Rng::with_seed(seed)),
         }

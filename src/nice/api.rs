@@ -20,6 +20,7 @@ pub fn address_of(text: &str) -> &str {
     if text.trim().eq_ignore_ascii_case("public") { PUBLIC_SERVER } else { text }
 }
 
+#[derive(Clone)]
 pub struct Api {
     pub client: Client,
     pub username: String,

@@ -31,6 +31,8 @@ pub use errors::{Flaw, RangeError};
 pub use finds::{KeptFind, finds};
 pub use report::{AcceptedField, ScanReport, Status};
 pub use search::{Mode, Search};
+#[cfg(not(target_arch = "wasm32"))]
+pub use session::auto;
 pub use session::{Plan, Prefetch, Session};
 pub use span::Span;
 pub use tallies::{BaseTally, Tallies};

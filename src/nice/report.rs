@@ -148,4 +148,9 @@ pub struct Status {
     pub refused: usize,
     /// Why the server gives out no field, if it has said so.
     pub no_work: Option<super::NoWork>,
+    /// Only in the mode `auto`.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub auto: Option<crate::auto::AutoStatus>,
 }

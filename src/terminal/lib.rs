@@ -94,6 +94,11 @@ impl RunOptions {
 }
 
 impl PreparedRun<'_> {
+    /// For a session that has a second kind of work.
+    pub fn groups<W: NativeWork>(&self) -> Vec<FallbackGroup<W>> {
+        self.choice.groups()
+    }
+
     /// Runs a session until it ends, and reports on it. `totals` is for one that keeps none of its own.
     pub async fn contribute<W: NativeWork, P: Presenter>(
         self,
@@ -127,8 +132,8 @@ impl PreparedRun<'_> {
         let sensors = SensorCache::default();
         let emit = |mut event: Event<P::Status, P::Accepted>| {
             if let Event::Status(status) = &mut event {
-                pace.refresh();
                 let overview = P::overview_mut(status);
+                pace.note_devices(&overview.devices);
                 control.note_status(overview);
                 sensors.fill_in(&mut overview.devices);
                 if let Some(end) = pause_timer.get().end_in(control.state()) {

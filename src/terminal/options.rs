@@ -62,7 +62,7 @@ impl RunOptions {
         shared.open_console(level, style)
     }
 
-    pub(crate) fn is_worker(&self) -> bool {
+    pub fn is_worker(&self) -> bool {
         self.supervised
     }
 

@@ -17,7 +17,8 @@ const ON_ONE_THREAD = `backend = "cpu"\nthreads = 1\npriority = "normal"\npause-
 
 /** `tables` has the lines of settings.toml for each workload. A flag would beat the page's sliders. */
 export function startApp(user, tables) {
-  const text = Object.entries(tables).map(([name, lines]) => `[${name}]\n${ON_ONE_THREAD}\n${lines}\n`);
+  const usual = (name) => (name === "nice" ? `${ON_ONE_THREAD}\nmode = "detailed"` : ON_ONE_THREAD);
+  const text = Object.entries(tables).map(([name, lines]) => `[${name}]\n${usual(name)}\n${lines}\n`);
   mkdirSync(user.data, { recursive: true });
   writeFileSync(join(user.data, "settings.toml"), text.join("\n"));
   return user.app("--no-tray");
@@ -39,7 +40,7 @@ export async function contributeThroughRestart(user, logOff) {
   const options = ["--no-tray", "--backend=cpu", "--threads=1"];
   const first = await user.app(...options);
   await first.request("PATCH", "/app/settings", {
-    nice: { priority: "normal", intensity: 10, "pause-on-battery": false },
+    nice: { mode: "detailed", priority: "normal", intensity: 10, "pause-on-battery": false },
   });
   let page = await openApp(browser, first);
   await page.check("#to-other");

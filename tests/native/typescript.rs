@@ -78,6 +78,23 @@ fn the_constants_are_current() {
     assert_generated("www/nice/generated/constants.ts", &constants(nice));
 }
 
+/// In a file of its own, which only the page imports.
+#[cfg(feature = "server")]
+#[test]
+fn the_odds_in_each_base_are_current() {
+    let row = |base: nice::Base| {
+        let base = lendwatt_bases::AnyBase::from(base);
+        let expected = lendwatt_bases::expected_nice_numbers(base);
+        let coverage = json!(lendwatt_bases::coverage(base));
+        format!("  {}: [{coverage}, {expected:.1e}, {:.2e}],\n", base.get(), base.size() as f64)
+    };
+    let rows = String::from_iter(nice::Base::all().map(row));
+    let about =
+        "/** How far the public search has come, the nice numbers expected, and the count of numbers. */";
+    let text = format!("{HEADING}{about}\nexport const BASE_FACTS = {{\n{rows}}} as const;\n");
+    assert_generated("www/nice/generated/base-facts.ts", &text);
+}
+
 /// A page's main thread has no wasm to call, so it gets the state machine as tables.
 #[test]
 fn the_state_tables_are_current() {

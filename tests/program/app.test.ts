@@ -58,7 +58,7 @@ async function openApp(user, ...words) {
 async function started(user, url, ...words) {
   mkdirSync(user.data, { recursive: true });
   const gentle =
-    'backend = "cpu"\nthreads = 1\nintensity = 20\npriority = "normal"\npause-on-battery = false';
+    'mode = "detailed"\nbackend = "cpu"\nthreads = 1\nintensity = 20\npriority = "normal"\npause-on-battery = false';
   writeFileSync(settingsFile(user), `[nice]\napi-base = "${url}"\nusername = "ann"\n${gentle}\n`);
   const app = await openApp(user, ...words);
   await app.request("POST", "/app/start/nice");

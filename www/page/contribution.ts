@@ -92,7 +92,10 @@ export class Contribution {
 
     contributor.addEventListener("result", ({ detail }) => workload.onResult?.(detail, options));
     contributor.addEventListener("status", ({ detail }) => {
-      if (isLatest()) workload.showStatus(detail);
+      if (!isLatest()) return;
+      workload.showStatus(detail);
+      // A run may change its own variant, which its status tells.
+      variant = workload.variant();
       if (isOnScreen()) this.#show(detail, workload);
     });
     contributor.addEventListener("error", ({ detail }) => {

@@ -1,6 +1,8 @@
 //! What every run of contributing has in common: the user's commands, waiting out failures, and saying
 //! what is going on. A workload's session supplies the rest.
 
+#[cfg(not(target_arch = "wasm32"))]
+mod beside;
 mod counts;
 mod overview;
 mod proof;
@@ -8,6 +10,7 @@ mod requests;
 mod state;
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use crate::Storage;
@@ -61,12 +64,12 @@ pub struct Run<'a, W: Work> {
     pub engine: &'a Engine<W>,
     commands: watch::Receiver<Command>,
     /// A sentence for while it is paused, unless that was the user's own command.
-    pub pause_reason: RefCell<Option<String>>,
+    pub pause_reason: Rc<RefCell<Option<String>>>,
     stage: watch::Sender<Stage>,
     waits: Waits,
-    told_to_try_now: Notify,
+    told_to_try_now: Rc<Notify>,
     retry_limit: Option<u32>,
-    proof: Cell<Proof>,
+    proof: Rc<Cell<Proof>>,
     awaited_replies: watch::Sender<usize>,
     lifetime: Option<Lifetime<'a>>,
     accepted: Cell<u64>,
@@ -80,12 +83,12 @@ impl<'a, W: Work> Run<'a, W> {
         Self {
             engine,
             commands,
-            pause_reason: RefCell::default(),
+            pause_reason: Rc::default(),
             stage: watch::Sender::default(),
             waits: Waits::default(),
-            told_to_try_now: Notify::new(),
+            told_to_try_now: Rc::default(),
             retry_limit: None,
-            proof: Cell::default(),
+            proof: Rc::default(),
             awaited_replies: watch::Sender::default(),
             lifetime: None,
             accepted: Cell::default(),
@@ -101,7 +104,8 @@ impl<'a, W: Work> Run<'a, W> {
 
     /// What worked for the run's earlier processes.
     pub fn with_proof(self, proof: Proof) -> Self {
-        Self { proof: Cell::new(proof), ..self }
+        self.proof.set(proof);
+        self
     }
 
     /// Adds this run to the workload's lifetime totals.

@@ -16,4 +16,6 @@ mod work;
 
 pub use any_base::AnyBase;
 pub use parts::{Assignment, Part};
+pub use public_search::coverage;
+pub use statistics::expected_nice_numbers;
 pub use subject::{Method, Piece, Subject};

@@ -5,11 +5,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use futures_util::future::{LocalBoxFuture, join};
 use lendwatt_client::native::{Folder, server_url};
-use lendwatt_client::{Client, Event, Storage};
+use lendwatt_client::{Client, Event, Run, Storage};
 use lendwatt_devices::{NativeWork, thread_count};
+use lendwatt_engine::FallbackGroup;
 use lendwatt_input::{username, whole_number};
+use lendwatt_nice::auto::AutoSession;
 use lendwatt_nice::cut::{Cuts, NiceOnlyField};
-use lendwatt_nice::{Api, Base, Mode, Plan, Search, Session, Span, address_of};
+use lendwatt_nice::{AcceptedField, Api, Base, Mode, Plan, Search, Session, Span, Status, address_of};
 use tokio::sync::watch;
 
 use crate::benchmarks;
@@ -40,8 +42,9 @@ impl Rules for NiceRules {
 /// Search for nice numbers
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(value_enum, ignore_case = true, default_value_t = Fields::Detailed)]
-    mode: Fields,
+    /// What to search for [default: detailed, and in the app auto]
+    #[arg(value_enum, ignore_case = true)]
+    mode: Option<Fields>,
     /// The server, `public` for the public search, or `local` for one embedded in this program [default: local]
     #[arg(long, value_name = "URL", value_parser = Unquoted(|text: &str| match text.trim() {
         word if word.eq_ignore_ascii_case("local") => Ok(Destination::Local),
@@ -96,13 +99,27 @@ enum Fields {
     /// The same, but wait for mid-out fields
     #[value(name = "midout", alias = "mid-out")]
     MidOut,
+    /// Nice-only while the server has fields that suit this machine, and detailed otherwise
+    #[value(alias = "automatic")]
+    Auto,
 }
 
 impl Fields {
+    /// `auto` has no choice to make if only one mode can do what is asked.
+    fn narrowed(self, needs_detailed: bool, kernel: Option<&str>) -> Self {
+        match (self, kernel.and_then(Mode::of_kernel)) {
+            (Self::Auto, _) if needs_detailed => Self::Detailed,
+            (Self::Auto, Some(Mode::Detailed)) => Self::Detailed,
+            (Self::Auto, Some(Mode::NiceOnly)) => Self::NiceOnly,
+            _ => self,
+        }
+    }
+
+    /// `auto` begins with nice-only.
     fn mode(self) -> Mode {
         match self {
             Self::Detailed => Mode::Detailed,
-            Self::NiceOnly | Self::MidOut => Mode::NiceOnly,
+            Self::NiceOnly | Self::MidOut | Self::Auto => Mode::NiceOnly,
         }
     }
 }
@@ -115,12 +132,15 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { mode: fields, api_base, username, repeat, validate, running, prefetch, benchmark, .. } =
         options;
-    let mode = fields.mode();
-    let midout_only = fields == Fields::MidOut;
     shared.json |= benchmark.time().is_some() && benchmark.benchmark_json;
     running.open_console(&shared)?;
     ignore("--telemetry", options.telemetry, "nothing is sent but results");
     let choice = options.gpu.apply_to(shared.choice());
+    let usual_fields = if running.is_worker() { Fields::Auto } else { Fields::Detailed };
+    let needs_detailed = validate || benchmark.time().is_some();
+    let fields = fields.unwrap_or(usual_fields).narrowed(needs_detailed, choice.kernel.as_deref());
+    let mode = fields.mode();
+    let midout_only = fields == Fields::MidOut;
     let cuts = if midout_only { Cuts::MidOut } else { Cuts::for_kernel(choice.kernel.as_deref()) };
     if let Some(time) = benchmark.time() {
         match benchmark.mode().unwrap_or(mode) {
@@ -163,9 +183,10 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     };
     let tries = options.api_max_retries.or(is_single.then_some(USUAL_TRIES));
     let task = Task { api, plan, tries, store };
-    let ending = match mode {
-        Mode::Detailed => task.carry_out::<Span>(prepared).await,
-        Mode::NiceOnly => task.carry_out::<NiceOnlyField>(prepared).await,
+    let ending = match fields {
+        Fields::Detailed => task.search::<Span>(prepared).await,
+        Fields::NiceOnly | Fields::MidOut => task.search::<NiceOnlyField>(prepared).await,
+        Fields::Auto => task.search_by_turns(prepared).await,
     };
     if let Some(server) = embedded {
         server.close.await;
@@ -173,7 +194,7 @@ async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Resul
     ending
 }
 
-/// What either mode of the search is to do.
+/// What any mode of the search is to do.
 struct Task {
     api: Api,
     plan: Plan,
@@ -181,10 +202,34 @@ struct Task {
     store: Folder,
 }
 
+type Emit<'a> = &'a dyn Fn(Event<Status, AcceptedField>);
+
 impl Task {
-    async fn carry_out<W: Search + NativeWork>(self, prepared: PreparedRun<'_>) -> Result<ExitCode> {
-        let Self { api, plan, tries, store } = self;
-        let ending = prepared.contribute::<_, NicePresenter>(None, tries, async |run, emit, groups| {
+    async fn search<W: Search + NativeWork>(&self, prepared: PreparedRun<'_>) -> Result<ExitCode> {
+        let Self { api, plan, store, .. } = self;
+        let ending = self.carry_out::<W>(prepared, async |run, emit, groups| {
+            Session::new(run, api.clone(), store, emit).with_plan(*plan).search(groups).await;
+        });
+        ending.await
+    }
+
+    async fn search_by_turns(&self, prepared: PreparedRun<'_>) -> Result<ExitCode> {
+        let Self { api, plan, store, .. } = self;
+        let detailed_groups = prepared.groups();
+        let ending = self.carry_out::<NiceOnlyField>(prepared, async |run, emit, groups| {
+            AutoSession { run, api: api.clone(), store, plan: *plan, emit }
+                .search(groups, detailed_groups)
+                .await;
+        });
+        ending.await
+    }
+
+    async fn carry_out<W: NativeWork>(
+        &self,
+        prepared: PreparedRun<'_>,
+        session: impl AsyncFnOnce(&Run<W>, Emit, Vec<FallbackGroup<W>>),
+    ) -> Result<ExitCode> {
+        let ending = prepared.contribute::<W, NicePresenter>(None, self.tries, async |run, emit, groups| {
             let (best_sender, best) = watch::channel(None);
             let search = async {
                 // Its end is what ends the keeping.
@@ -195,9 +240,10 @@ impl Task {
                     }
                     emit(event);
                 };
-                Session::<W>::new(run, api, &store, &emit).with_plan(plan).search(groups).await;
+                // Boxed, since the compiler refuses futures that are nested any deeper.
+                Box::pin(session(run, &emit, groups)).await;
             };
-            join(search, best::keep(Storage::new(run.engine, &store), best)).await;
+            join(search, best::keep(Storage::new(run.engine, &self.store), best)).await;
         });
         ending.await
     }

@@ -7,7 +7,7 @@ use lendwatt_devices::gpu::{Abilities, Dispatch, GpuWork};
 use lendwatt_engine::{Batch, Outcome, Work};
 
 use super::{Cut, Cuts, NiceOnlyField, NiceOnlyFindings, Scheme};
-use crate::{midout, only};
+use crate::{Mode, midout, only};
 
 const _: () = assert!(
     only::Field::PER_WORKGROUP == midout::Field::PER_WORKGROUP
@@ -22,6 +22,14 @@ impl Cuts {
             Some(name) if name.starts_with("u32-") && !midout::gpu::has_kernel(name) => Self::Consecutive,
             _ => Self::Either,
         }
+    }
+}
+
+impl Mode {
+    /// `None` if the name is not that of one GPU kernel, and so may serve both modes.
+    pub fn of_kernel(name: &str) -> Option<Self> {
+        let is_detailed = kernels_u32::nice::VARIANTS.iter().any(|&(kernel, _)| kernel == name);
+        name.starts_with("u32-").then_some(if is_detailed { Self::Detailed } else { Self::NiceOnly })
     }
 }
 

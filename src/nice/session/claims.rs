@@ -7,7 +7,7 @@ use super::SessionError;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use super::{Deliveries, PendingClaim, Session};
+use super::{Allowed, Deliveries, PendingClaim, Session};
 use crate::api::{Offer, Receipt};
 use crate::{Mode, Search};
 use lendwatt_client::Command;
@@ -109,7 +109,7 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     /// A field is credited to the name that claimed it, whoever finishes it.
-    fn resume(&self) -> Option<PendingClaim<'a, W>> {
+    pub(super) fn resume(&self) -> Option<PendingClaim<'a, W>> {
         let pending = self.outbox.resume(|_| true)?;
         self.note_inherited(&pending);
         if pending.claim.username != self.api.username {
@@ -133,7 +133,7 @@ impl<'a, W: Search> Session<'a, W> {
         let unfinished = || state.queue.jobs().filter(|job| !job.is_finished());
         let held = unfinished().count() + requested;
         let unsent = state.queue.jobs().filter(|job| job.is_finished()).count();
-        if self.run.command() != Command::Run || unsent >= MAX_UNSENT {
+        if self.run.command() != Command::Run || unsent >= MAX_UNSENT || self.allowed.get() == Allowed::NONE {
             return false;
         }
         if self.progress.borrow().rest_after_refusals().is_some() {

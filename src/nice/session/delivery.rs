@@ -74,7 +74,7 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     /// Returns when the field is finished, or never will be.
-    async fn follow(&self, pending: &PendingClaim<'a, W>, kept: &mut Vec<Find>) {
+    pub(super) async fn follow(&self, pending: &PendingClaim<'a, W>, kept: &mut Vec<Find>) {
         loop {
             let listed = self.keep_finds(pending, kept).await;
             if !pending.job.changes_so(|findings| W::listed(findings).len() != listed).await {

@@ -11,7 +11,7 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// A device that has just begun is slow for a moment, so it takes this many looks in a row.
 const LOOKS_TO_TELL: u32 = 2;
 const LOOKS_TO_WARN: u32 = 6;
-const LONG_SECONDS: f64 = 5.0 * 60.0;
+pub const LONG_SECONDS: f64 = 5.0 * 60.0;
 
 impl<W: Search> Session<'_, W> {
     /// Returns once it has warned.
@@ -33,10 +33,7 @@ impl<W: Search> Session<'_, W> {
             late_looks = if seconds > CLAIM_SECONDS as f64 { late_looks + 1 } else { 0 };
             if long_looks == LOOKS_TO_TELL && !has_told {
                 has_told = true;
-                engine.notify(format!(
-                    "This field takes about {}. You can stop at any time, and a later run goes on with it.",
-                    in_words(seconds)
-                ));
+                engine.notify(long_field_notice(seconds));
             }
             if late_looks == LOOKS_TO_WARN {
                 return engine.notify(format!(
@@ -49,7 +46,14 @@ impl<W: Search> Session<'_, W> {
     }
 }
 
-fn in_words(seconds: f64) -> String {
+pub fn long_field_notice(seconds: f64) -> String {
+    format!(
+        "This field takes about {}. You can stop at any time, and a later run goes on with it.",
+        in_words(seconds)
+    )
+}
+
+pub fn in_words(seconds: f64) -> String {
     match (seconds / 60.0) as u64 {
         minutes @ ..120 => format!("{minutes} minutes"),
         minutes => format!("{} hours", (minutes + 30) / 60),

@@ -1,6 +1,8 @@
 //! A run of contributing: send what earlier runs left, check the device against the server, then claim,
 //! search and submit fields until told otherwise.
 
+#[cfg(not(target_arch = "wasm32"))]
+pub mod auto;
 mod claims;
 mod delivery;
 mod error;
@@ -29,7 +31,7 @@ use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
 use lendwatt_engine::{FallbackGroup, until};
 use no_work::Shortage;
 use progress::Progress;
-use supply::MidoutSupply;
+use supply::{Allowed, MidoutSupply};
 use throttle::Throttle;
 
 /// Another tab or process may end at any time, and leave work behind.
@@ -65,6 +67,7 @@ pub struct Session<'a, W: Search = Span> {
     throttle: Throttle,
     shortage: Cell<Option<Shortage>>,
     midout: MidoutSupply,
+    allowed: Cell<Allowed>,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
     progress: RefCell<Progress>,
     has_inherited: watch::Sender<bool>,
@@ -92,6 +95,7 @@ impl<'a, W: Search> Session<'a, W> {
             has_new_identity: Notify::new(),
             shortage: Cell::default(),
             midout: MidoutSupply::default(),
+            allowed: Cell::new(Allowed::ALL),
             emit,
             progress: RefCell::default(),
             has_inherited: watch::Sender::default(),
@@ -106,22 +110,31 @@ impl<'a, W: Search> Session<'a, W> {
 
     /// Ends when the search has ended and every finished result has been accepted, refused or kept for a
     /// later run.
-    pub async fn search(&self, groups: Vec<FallbackGroup<W>>) {
-        let (deliveries, mut finished) = mpsc::unbounded_channel();
-        let inherit = {
-            let deliveries = deliveries.clone();
-            async move {
-                if !self.plan.validate_only {
-                    join(self.inherit(&deliveries), self.recall_identity()).await;
-                }
-                self.has_inherited.send_replace(true);
+    pub fn search(&self, groups: Vec<FallbackGroup<W>>) -> impl Future<Output = ()> {
+        let channel = mpsc::unbounded_channel();
+        // Boxed, since each future that it is handed through would hold another copy.
+        let work = Box::pin(self.work(channel.0.clone()));
+        self.search_by(groups, channel, work, move |pending| self.deliver(pending))
+    }
+
+    /// `work` sends each field that it takes down the channel, for `deliver` to follow.
+    async fn search_by<Delivery: Future<Output = ()>>(
+        &self,
+        groups: Vec<FallbackGroup<W>>,
+        (deliveries, mut taken): (Deliveries<'a, W>, mpsc::UnboundedReceiver<PendingClaim<'a, W>>),
+        work: impl Future<Output = Result<(), SessionError>>,
+        deliver: impl FnMut(PendingClaim<'a, W>) -> Delivery,
+    ) {
+        let inherit = async move {
+            if !self.plan.validate_only {
+                join(self.inherit(&deliveries), self.recall_identity()).await;
             }
+            self.has_inherited.send_replace(true);
         };
-        let deliver = stream::poll_fn(|context| finished.poll_recv(context))
-            .for_each_concurrent(None, |pending| self.deliver(pending));
+        let deliver = stream::poll_fn(|context| taken.poll_recv(context)).for_each_concurrent(None, deliver);
         // Results go out even if no device can be opened.
         let deliver = async { join(inherit, deliver).await.1 };
-        let run = self.run.conduct(groups, self.work(deliveries), deliver, || self.status(), self.emit);
+        let run = self.run.conduct(groups, work, deliver, || self.status(), self.emit);
         tokio::select! {
             biased;
             never = self.keep_identity() => never,
@@ -150,6 +163,13 @@ impl<'a, W: Search> Session<'a, W> {
         }
     }
 
+    async fn keep_inheriting<Never>(&self, deliveries: &Deliveries<'a, W>) -> Never {
+        loop {
+            self.run.engine.clock.sleep(INHERITING_INTERVAL).await;
+            self.inherit(deliveries).await;
+        }
+    }
+
     fn note_inherited(&self, pending: &PendingClaim<'a, W>) {
         let tally = W::tally(&pending.job.findings_so_far());
         self.progress.borrow_mut().inherit(pending.work.bounds().0, &tally);
@@ -170,12 +190,6 @@ impl<'a, W: Search> Session<'a, W> {
         }
 
         self.run.enter(Stage::Working);
-        let keep_inheriting = async {
-            loop {
-                self.run.engine.clock.sleep(INHERITING_INTERVAL).await;
-                self.inherit(&deliveries).await;
-            }
-        };
         let warn = async {
             self.tell_of_long_fields().await;
             std::future::pending().await
@@ -194,7 +208,7 @@ impl<'a, W: Search> Session<'a, W> {
                 }
                 result => result,
             },
-            never = keep_inheriting => never,
+            never = self.keep_inheriting(&deliveries) => never,
             never = warn => never,
         };
         // Fields already in hand are good, whatever ended the claiming. The devices stay open until those

@@ -7,16 +7,16 @@ use super::SessionError;
 use crate::cut::Cuts;
 use crate::{Mode, NoWork, Search};
 
-const POLL_INTERVAL: Duration = Duration::from_secs(30);
+pub const POLL_INTERVAL: Duration = Duration::from_secs(30);
 /// The public server searches its whole table before it answers that it has nothing.
-const COSTLY_POLL_INTERVAL: Duration = Duration::from_secs(5 * 60);
+pub const COSTLY_POLL_INTERVAL: Duration = Duration::from_secs(5 * 60);
 const LONGEST_MIDOUT_POLL_INTERVAL: Duration = Duration::from_secs(256);
 
 #[derive(Clone, Copy)]
 pub struct Shortage {
     pub why: NoWork,
     polls: u32,
-    is_resting: bool,
+    pub is_resting: bool,
 }
 
 impl<W: Search> Session<'_, W> {

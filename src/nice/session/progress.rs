@@ -97,6 +97,8 @@ impl Progress {
             unsent: unsent + aside.unsent,
             refused: aside.refused,
             no_work,
+            #[cfg(not(target_arch = "wasm32"))]
+            auto: None,
         }
     }
 

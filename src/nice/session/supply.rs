@@ -18,6 +18,18 @@ const AFTER_NO_ROUTE: Duration = Duration::from_secs(60 * 60);
 const AFTER_A_MISFIT: Duration = Duration::from_secs(5 * 60);
 const LONGEST_AFTER_MISFITS: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// Which fields may be claimed for now. Only the mode `auto` narrows this. A detailed field is consecutive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Allowed {
+    pub consecutive: bool,
+    pub midout: bool,
+}
+
+impl Allowed {
+    pub const ALL: Self = Self { consecutive: true, midout: true };
+    pub const NONE: Self = Self { consecutive: false, midout: false };
+}
+
 /// Each time is that before which no mid-out field is asked for.
 #[derive(Default)]
 pub struct MidoutSupply {
@@ -43,10 +55,14 @@ impl<W: Search> Session<'_, W> {
         let is_worth_asking = now >= supply.is_empty_until.get().max(supply.is_avoided_until.get());
         if W::TAKES_MIDOUT
             && self.plan.cuts != Cuts::Consecutive
+            && self.allowed.get().midout
             && is_worth_asking
             && let Some(offer) = self.ask_for_midout().await?
         {
             return Ok(offer);
+        }
+        if !self.allowed.get().consecutive {
+            return Ok(Offer::Nothing(NoWork::None, None));
         }
         let contributor = self.contributor.borrow().clone();
         let offer = self.api.claim(contributor).await;

@@ -70,6 +70,11 @@ impl Lane {
         self.window.borrow().size()
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn all_answered(&self) {
+        until(&self.window, |window| window.open == 0).await;
+    }
+
     /// Why no more requests are made, if the retry limit has been reached.
     pub fn given_up(&self) -> Option<RequestError> {
         self.outage.borrow().as_ref()?.given_up.clone()

@@ -1,3 +1,4 @@
+mod auto;
 mod conformance;
 pub mod fake_server;
 mod membership;

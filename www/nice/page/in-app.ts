@@ -4,6 +4,7 @@ import type { AppWorkload } from "../../app";
 import { destinationField } from "../../app/destination";
 import { readRecords } from "../../app/records";
 import { nicePage } from ".";
+import { withAutoMode } from "./auto-mode";
 import { type FieldCounter, NONE_UNSENT, showAccepted, showUnsent } from "./fields-view";
 import { settleDestination } from "./first-start";
 import type { NiceRecords } from "./records";
@@ -32,7 +33,7 @@ const RUN_COUNTER: FieldCounter = {
 
 export function niceInApp(): AppWorkload {
   return {
-    ...nicePage(RECORDS, RUN_COUNTER),
+    ...withAutoMode(nicePage(RECORDS, RUN_COUNTER)),
     askBeforeStart: settleDestination,
     fields: [destinationField("nice", "api-base")],
   };

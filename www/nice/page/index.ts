@@ -16,6 +16,7 @@ import { loadKeptFinds, noteFinds, offerExport } from "./kept-finds";
 import { KNOWN_ANSWERS } from "./known-answers";
 import { leaderboard } from "./leaderboard";
 import { modeMenu, readMode, showMarkupOfMode } from "./mode";
+import { showOdds } from "./odds-view";
 import { groupProgress } from "./progress";
 import type { NiceRecords } from "./records";
 import { scanRange } from "./scan";
@@ -64,6 +65,7 @@ export function nicePage(records: NiceRecords, fields: FieldCounter): PageWorklo
         onNewVariant();
       };
       showMarkupOfMode();
+      showOdds(null);
       modeMenu.addEventListener("change", followMode, { signal: left });
       fields.follow?.(left);
       for (const panel of PANELS) panel.follow(left);

@@ -8,6 +8,7 @@ import { showField } from "./field-view";
 import { Histogram } from "./histogram";
 import { noteFinds } from "./kept-finds";
 import { nearMissCutoff } from "./near-miss";
+import { showOdds } from "./odds-view";
 
 const histogram = new Histogram(byId("histogram", HTMLElement));
 const covered = byId("covered", HTMLElement);
@@ -15,6 +16,7 @@ const covered = byId("covered", HTMLElement);
 /** Until a run, the panels explain themselves. */
 export function resetNiceView(): void {
   showField(null);
+  showOdds(null);
   histogram.show(null);
   setText(covered, "0");
 }
@@ -31,6 +33,8 @@ export function showNiceStatus(status: NiceStatus): void {
   showFinds(status);
   if (status.best) offerBest(status.best);
   showField(status.field);
+  // The field that checks the device is of another base than the work.
+  if (status.field && status.state === "searching") showOdds(status.field);
   histogram.show(status.histogram);
   setText(covered, spokenCount(status.searched));
 }

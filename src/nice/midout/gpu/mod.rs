@@ -85,12 +85,29 @@ impl GpuWork for Field {
         }
         if have_all_ended {
             if truncated && field.size() == 1 {
+                #[cfg(not(target_arch = "wasm32"))]
+                tell_of_overflow(field);
                 return Outcome::complete(field.search_with_simd(Level::new()));
             }
             findings.pieces = field.size();
             sample_findings.pieces = 1;
         }
         Outcome { findings, truncated, sample: (!truncated).then_some((sample, sample_findings)) }
+    }
+}
+
+/// Only the first is a warning, since a base in which one piece overflows may have many.
+#[cfg(not(target_arch = "wasm32"))]
+fn tell_of_overflow(piece: &Field) {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    let line =
+        format!("A list overflowed on the GPU, so the CPU searches one piece of base {}.", piece.base());
+    if HAS_WARNED.swap(true, Ordering::Relaxed) {
+        tracing::debug!("{line}");
+    } else {
+        tracing::warn!("{line} No result is affected, and only the debug log tells of any more.");
     }
 }
 

@@ -1,0 +1,75 @@
+//! One mode's session, as it is started and halted from outside.
+
+use super::super::{Allowed, Deliveries, PendingClaim, Session, SessionError};
+use crate::Search;
+
+pub struct Side<'s, 'a, W: Search> {
+    pub session: &'s Session<'a, W>,
+    pub deliveries: Deliveries<'a, W>,
+}
+
+impl<'a, W: Search> Side<'_, 'a, W> {
+    /// Whether fields have been claimed, by this run or an earlier one, that are not being searched.
+    pub fn has_kept_fields(&self) -> bool {
+        !self.session.outbox.claims_aside().is_empty()
+    }
+
+    pub fn take_kept_fields(&self, most: u64) {
+        let most = usize::try_from(most).unwrap_or(usize::MAX);
+        for pending in std::iter::from_fn(|| self.session.resume()).take(most) {
+            self.take(pending);
+        }
+    }
+
+    pub fn take(&self, pending: PendingClaim<'a, W>) {
+        self.session.fields_taken.update(|taken| taken + 1);
+        // The receiver lives as long as the session.
+        let _ = self.deliveries.send(pending);
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.session.run.engine.read(|state| state.queue.jobs().any(|job| !job.is_finished()))
+    }
+
+    /// Whether any field is being searched or delivered.
+    pub fn holds_fields(&self) -> bool {
+        self.session.run.engine.read(|state| state.queue.jobs().next().is_some())
+    }
+
+    pub async fn all_searched(&self) {
+        self.session.run.engine.until(|state| state.queue.jobs().all(|job| job.is_finished())).await;
+    }
+
+    /// Claims that are on their way when the turn ends are waited for, so that none is abandoned.
+    pub async fn claim_until(
+        &self,
+        allowed: Allowed,
+        preparation: impl Future<Output = Result<(), SessionError>>,
+        end_of_turn: impl Future<Output = ()>,
+    ) -> Result<(), SessionError> {
+        let session = self.session;
+        session.allowed.set(allowed);
+        session.shortage.set(None);
+        let claim = async {
+            preparation.await?;
+            Box::pin(session.keep_claiming(&self.deliveries)).await
+        };
+        let wind_down = async {
+            end_of_turn.await;
+            session.allowed.set(Allowed::NONE);
+            session.throttle.claims.all_answered().await;
+        };
+        let result = tokio::select! {
+            biased;
+            result = claim => result,
+            () = wind_down => Ok(()),
+        };
+        session.run.end_rests();
+        result
+    }
+
+    /// One of our servers is to know both sessions as one contributor.
+    pub fn adopt_identity_of<V: Search>(&self, other: &Side<V>) {
+        self.session.adopt_identity(&other.session.contributor.borrow());
+    }
+}
