@@ -2,6 +2,7 @@
 
 import { launch } from "../tests/browser/harness";
 import { app } from "./app";
+import { bases } from "./bases";
 import { comfort } from "./comfort";
 import { cpu } from "./cpu";
 import { footprint } from "./footprint";
@@ -22,6 +23,7 @@ const GROUPS = {
   mining,
   "nice-only": niceOnly,
   midout,
+  bases,
   app,
   footprint,
   comfort,

@@ -4,7 +4,8 @@
  *     cc -O2 -o check-piece check-piece.c
  *     ./check-piece FILE LINE...       the pieces on those lines, which count from 1; or `all`
  *
- * It checks every line's checksum too. It exits with 0 if all is the same, 1 if not, and 2 if it cannot tell.
+ * It checks every line's checksum too, and counts the part's pieces. It exits with 0 if all is the same, 1 if not or
+ * if `all` finds a piece missing, and 2 if it cannot tell.
  */
 #include <stdint.h>
 #include <stdio.h>
@@ -14,6 +15,8 @@
 typedef unsigned __int128 Number;
 typedef unsigned __int128 Set; /* Bit d stands for the digit d. */
 #define REPEAT (~(Set)0)       /* No base has 128 digits, so this is no set. */
+#define MAX_PIECES (1ull << 32)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 enum { MAX_DIGITS = 100, MAX_LINE = 1 << 20 };
 typedef struct { int length, digit[MAX_DIGITS]; } Digits; /* The lowest is first. */
 typedef struct { size_t length, room; struct { Number n; Set set; } *item; } List;
@@ -210,7 +213,7 @@ static uint32_t crc32(uint32_t crc, const char *text) {
 
 /* Takes the checksum off a line, and says whether it was right. */
 static int unseal(char *line, uint32_t before) {
-  line[strcspn(line, "\r\n")] = 0;
+  for (size_t length = strlen(line); length > 0 && strchr(" \t\r\n", line[length - 1]);) line[--length] = 0;
   char *written = strrchr(line, ' ');
   if (!written) return 0;
   *written++ = 0;
@@ -268,15 +271,48 @@ static char *search(const char *method, Number first, Number size, int has_check
   return text;
 }
 
+/* Which of its part's pieces a file has. Piece p of the base belongs to part p mod N + 1. */
+
+static Number origin, positions, piece_size, part_pieces, pieces_present;
+static unsigned part, parts;
+static unsigned char *is_present;
+
+static void begin_counting(const char *header, const char *method) {
+  char size[48];
+  const char *words = strstr(header, " part ");
+  if (!words || sscanf(words, " part %u/%u piece %47s", &part, &parts, size) != 3) return;
+  if (part < 1 || part > parts || !(piece_size = read_number(size))) fail("there is no such part");
+  int has_slices = sscanf(method, "midout:%d,%d", &f, &k) == 2;
+  origin = has_slices ? 0 : start;
+  positions = has_slices ? power(k - 1 - f) : end - start;
+  part_pieces = (positions / piece_size + (positions % piece_size > 0) + parts - part) / parts;
+  if (!(is_present = calloc(MAX_PIECES / 8, 1))) fail("out of memory");
+}
+
+static void count_piece(Number first, Number size) {
+  Number offset = first - origin, in_base = offset / piece_size, p = in_base / parts;
+  if (first < origin || offset >= positions || offset % piece_size || in_base % parts + 1 != part) return;
+  if (size != (positions - offset < piece_size ? positions - offset : piece_size)) return;
+  if (p >= MAX_PIECES) fail("the part has too many pieces to count");
+  pieces_present += !(is_present[p / 8] >> p % 8 & 1);
+  is_present[p / 8] |= 1 << p % 8;
+}
+
 int main(int argc, char **argv) {
   static char line[MAX_LINE];
   char method[40], first[48], size[48], start_text[48], end_text[48];
   FILE *in = argc > 2 ? fopen(argv[1], "r") : NULL;
   if (!in) fail("give a part file that can be read, and then line numbers or `all`");
-  if (!fgets(line, MAX_LINE, in) || !unseal(line, 0)) fail("the first line is damaged");
-  if (sscanf(line, "lendwatt-part 1 base %u mode %*s method %39s start %47s end %47s", &b, method, start_text, end_text) != 4
+  int is_all = argc == 3 && !strcmp(argv[2], "all"), unchecked = is_all ? 0 : argc - 2;
+  for (int i = 2; i < argc && !is_all; i++)
+    if (argv[i][strspn(argv[i], "0123456789")]) fail("give each line's number as a word of its own, or `all`");
+
+  if (!fgets(line, MAX_LINE, in)) fail("the file is empty");
+  char *header = strncmp(line, BYTE_ORDER_MARK, 3) ? line : line + 3;
+  if (!unseal(header, 0)) fail("the first line is damaged");
+  if (sscanf(header, "lendwatt-part 1 base %u mode %*s method %39s start %47s end %47s", &b, method, start_text, end_text) != 4
       || b < 2 || b > 97) fail("this is no part file of version 1");
-  uint32_t header_checksum = crc32(0, line);
+  uint32_t header_checksum = crc32(0, header);
 
   start = least_with(b);
   end = least_with(b + 1);
@@ -284,25 +320,33 @@ int main(int argc, char **argv) {
   if (is_wrong) puts("line 1: DIFFERENT: that is not the base's range");
   for (unsigned c = 0; c < b - 1; c++)
     root_count += is_root[c] = (c * c + c * c * c) % (b - 1) == b * (b - 1) / 2 % (b - 1);
+  begin_counting(header, method);
 
-  int is_all = !strcmp(argv[2], "all"), checked = 0;
   for (long number = 2; fgets(line, MAX_LINE, in); number++) {
-    int is_wanted = is_all, results = 0;
-    for (int i = 2; i < argc; i++) is_wanted |= atol(argv[i]) == number;
-    if (strspn(line, " \r\n") == strlen(line)) continue;
+    int times_named = 0, results = 0, is_cut_short = feof(in);
+    for (int i = 2; i < argc; i++) times_named += atol(argv[i]) == number;
+    if (strspn(line, " \t\r\n") == strlen(line)) continue;
     if (!unseal(line, header_checksum)) {
-      printf("line %ld: DAMAGED\n", number);
-      is_wrong = 1;
-    } else if (is_wanted && sscanf(line, "%47[0-9] %47[0-9] %*d%n", first, size, &results) == 2) {
+      printf("line %ld: %s\n", number, is_cut_short ? "cut short, and passed over" : "DAMAGED");
+      is_wrong |= !is_cut_short;
+    } else if (sscanf(line, "%47[0-9] %47[0-9] %*d%n", first, size, &results) == 2) {
+      if (is_present) count_piece(read_number(first), read_number(size));
+      if (!is_all && times_named == 0) continue;
       char *found = search(method, read_number(first), read_number(size), !strchr(line, '-'));
       int is_same = !strcmp(found, line + results);
       printf("line %ld: %s:%s\n", number, is_same ? "the same" : "DIFFERENT", found);
       fflush(stdout);
       is_wrong |= !is_same;
-      checked++;
+      unchecked -= times_named;
       free(found);
     }
   }
-  if (!is_wrong && !is_all && checked < argc - 2) fail("a line that was asked for is no piece");
+  if (is_present) {
+    printf("The file has %llu of the ", (unsigned long long)pieces_present);
+    write_number(stdout, part_pieces);
+    printf(" pieces of part %u/%u.\n", part, parts);
+    is_wrong |= is_all && pieces_present < part_pieces;
+  }
+  if (!is_wrong && unchecked > 0) fail("a line that was asked for is no piece");
   return is_wrong;
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { crc32 } from "node:zlib";
@@ -35,6 +35,19 @@ async function search(user, base, folder, ...options) {
   const ending = await user.run("base", "search", String(base), `--out=${out}`, ...ON_ONE_THREAD, ...options);
   assert.equal(ending.code, 0, ending.log);
   return { ...ending, out };
+}
+
+/** Changes a file as a faulty search would have written it. */
+const forge = (file, change) => seal(file, linesOf(file).map(withoutChecksum).map(change));
+
+/** As on a disk that is full once a file has so many bytes. */
+function runWithRoomFor(bytes, user, words) {
+  const limited = `trap "" XFSZ; ulimit -f ${Math.ceil(bytes / 512)}; exec "$@"`;
+  return spawnSync("sh", ["-c", limited, "sh", PROGRAM, ...words, `--data=${user.data}`], {
+    env: user.env,
+    encoding: "utf8",
+    timeout: 180_000,
+  });
 }
 
 async function report(user, ...folders) {
@@ -164,12 +177,136 @@ test("an edit shows and is mended, and a forged count shows in every second sear
   );
   const [both] = await report(user, out, second);
   assert.deepEqual([both.complete, both.differences, both.first_differences[0].first], [false, 1, words[0]]);
+  const { files, lines: numbers } = both.first_differences[0];
+  assert.equal(numbers[files.indexOf(file)], at + 1);
+
+  // A piece counts once however often it was searched, and one in dispute is taken whatever the sample.
+  const again = ["--sample=1", `--seed=${verdict.seed}`, `--out=${second}`, "--threads=1", "--json"];
+  const [dispute] = JSON.parse((await user.run("base", "verify", out, second, ...again)).output);
+  assert.equal(dispute.pieces, verdict.pieces);
+  assert.deepEqual(
+    dispute.first_differences.map(({ file, line }) => [file, line]),
+    [[file, at + 1]],
+  );
+  assert.equal(filesIn(second).length, 2);
 
   const { output } = await user.run("base", "verify", second, "--sample=30", "--threads=1");
   assert.match(
     output,
     /30 of \d+ pieces.*\nAn error in \d+ pieces or more \(9\.\d+% of them\) would have shown/,
   );
+});
+
+test("a nice number that one search missed shows, whichever mode or method found it", async () => {
+  await using user = new User();
+  const { out: honest } = await search(user, 10, "honest");
+  const { out: detailed } = await search(user, 10, "detailed", "--mode=detailed");
+  const { out: faulty } = await search(user, 10, "faulty");
+  forge(filesIn(faulty)[0], (text) => text.replace(" 69:10", ""));
+  const [niceOnly, histogram] = await report(user, faulty, detailed);
+  assert.deepEqual([niceOnly.complete, niceOnly.overlooked, histogram.complete], [false, ["69"], true]);
+  assert.match(niceOnly.statement, /^Base 10 is not settled\. Nice numbers found so far: 69\./);
+
+  const listed = join(user.home, "listed.txt");
+  seal(listed, [
+    "lendwatt-part 1 base 10 mode niceonly method list start 47 end 100",
+    "source 1 []",
+    "47 53 1",
+  ]);
+  const [alone] = await report(user, listed);
+  assert.equal(alone.without_counts, "53");
+  assert.match(
+    alone.statement,
+    /^In base 10, no nice number was reported\. For 53 numbers \(100%\), that rests/,
+  );
+  const both = await user.run("base", "report", listed, honest);
+  assert.equal(both.code, 1);
+  assert.match(both.output, /DIFFERENT: line 3 of .*listed\.txt lacks the nice number 69/);
+});
+
+test("a search that counted nothing settles nothing, and an empty file verifies nothing", async () => {
+  await using user = new User();
+  const { out } = await search(user, 24, "parts");
+  const [file] = filesIn(out);
+  assert.equal((await report(user, out))[0].complete, true);
+  forge(file, (text) => text.replace(/^(\d+ \d+ \d+) .*/, "$1 0 00000000"));
+  const { code, output } = await user.run("base", "report", out);
+  assert.equal(code, 1);
+  assert.match(output, /TOO FEW witnesses/);
+
+  writeFileSync(file, `${linesOf(file)[0]}\n`);
+  const verified = await user.run("base", "verify", out);
+  assert.equal(verified.code, 1);
+  assert.match(verified.output, /NOT VERIFIED/);
+});
+
+test("a report follows links, and names one that leads nowhere", async () => {
+  await using user = new User();
+  const { out } = await search(user, 9, "scratch");
+  const folder = join(user.home, "linked");
+  mkdirSync(folder);
+  symlinkSync(out, join(folder, "scratch"));
+  symlinkSync(folder, join(folder, "loop"));
+  assert.equal((await report(user, folder))[0].complete, true);
+
+  cpSync(out, join(folder, "copy"), { recursive: true });
+  rmSync(out, { recursive: true });
+  const { code, log } = await user.run("base", "report", folder);
+  assert.equal(code, 1);
+  assert.match(log, /linked.scratch: No such file/);
+});
+
+test("the checker reads files as Lendwatt does, counts a part's pieces, and passes no line unchecked", async () => {
+  await using user = new User();
+  const [file] = filesIn((await search(user, 10, "parts", "--part=2/3")).out);
+  const lines = linesOf(file);
+  const checked = (text, ...named) => {
+    writeFileSync(file, text);
+    const { status, stdout } = check(file, ...named);
+    return [status, stdout.match(/has (\d+ of the \d+) pieces/)?.[1]];
+  };
+  const whole = `${lines.join("\n")}\n`;
+  assert.deepEqual(checked(`\ufeff${lines.join(" \r\n")}`, "all"), [0, "3 of the 3"]);
+  assert.deepEqual(checked(whole.slice(0, -4), "all"), [0, "3 of the 3"]);
+  assert.deepEqual(checked(whole, "3", "3"), [0, "3 of the 3"]);
+  assert.deepEqual(checked(lines.with(3, lines[2]).join("\n"), "all"), [1, "2 of the 3"]);
+  for (const named of ["3-5", "3,4", "2", "99"]) assert.equal(checked(whole, named)[0], 2, named);
+});
+
+test("a GPU searches small bases, and the CPU verifies them", async (t) => {
+  await using user = new User();
+  if ((await user.ask("devices")).gpus.length === 0) return t.skip("there is no GPU, even in software");
+  const out = join(user.home, "parts");
+  const onGpu = ["--allow-software", "--device=0", "--pause-on-battery=false", `--out=${out}`];
+  for (const words of [["10"], ["17", "--mode=detailed"], ["37", "--part=9/1369"]]) {
+    const { code, log } = await user.run("base", "search", ...words, ...onGpu);
+    assert.equal(code, 0, log);
+  }
+  const verdicts = await user.ask("base", "verify", out, "--sample=all", "--threads=1");
+  assert.deepEqual(
+    verdicts.map(({ base, sampled, on_same_backend }) => [base, sampled, on_same_backend]).slice(0, 2),
+    [
+      [10, 8, 0],
+      [17, 89, 0],
+    ],
+  );
+  // No GPU takes base 37, so the CPU searched it.
+  assert.deepEqual([verdicts[2].base, verdicts[2].sampled], [37, 1]);
+});
+
+test("a full disk does not cost the piece in hand", async () => {
+  await using user = new User();
+  const out = join(user.home, "parts");
+  const words = ["base", "search", "58", `--out=${out}`, "--json", ...ON_ONE_THREAD];
+  const first = user.start(...words);
+  await first.until(({ progress }) => progress > 0);
+  await first.kill("SIGTERM");
+  const { progress } = first.events().findLast(({ event }) => event === "status");
+
+  const saved = readFileSync(join(out, "base-58-niceonly-part-1-of-1.progress"));
+  assert.match(runWithRoomFor(saved.length, user, words).stderr, /\.progress: File too large/);
+  const resumed = user.start(...words, "--intensity=1");
+  assert.ok((await resumed.until((status) => status.progress > 0)).progress >= progress);
 });
 
 test("a search outlasts a time limit, stop, kill -9, a full disk and a second task", async () => {
@@ -201,13 +338,10 @@ test("a search outlasts a time limit, stop, kill -9, a full disk and a second ta
   await waiting.until(({ state, progress }) => state === "searching" && progress > 0);
   await waiting.kill("SIGKILL");
 
-  const room = Math.ceil(readFileSync(file).length / 512) + 1;
-  const limited = `trap "" XFSZ; ulimit -f ${room}; exec "$@"`;
-  const full = spawnSync("sh", ["-c", limited, "sh", PROGRAM, ...words, `--data=${user.data}`], {
-    encoding: "utf8",
-  });
+  const full = runWithRoomFor(readFileSync(file).length + 512, user, words);
   assert.equal(full.status, 1);
   assert.match(full.stderr, /part-2-of-3\.txt: File too large/);
+  assert.ok(Number(full.stderr.match(/The part has (\d+) of/)[1]) <= pieces());
 
   const endings = await Promise.all([user.run(...words), user.run(...words)]);
   assert.deepEqual(
@@ -318,6 +452,7 @@ test("bad arguments and folders are named", async () => {
     [["search", "98", out], 2, /from 2 to 97/],
     [["search", "10", out, "--part=0/3"], 2, /count from 1/],
     [["search", "10", out, "--part=auto"], 2, /SLURM_ARRAY_TASK_ID/],
+    [["search", "10", `--out=${PROGRAM}`], 1, /it is a file, and a folder is needed/],
     [["report", `${user.home}/absent`], 2, /there is no folder/],
     [["verify", user.home], 1, /there is no part file/],
   ]) {

@@ -56,10 +56,10 @@ impl AnyBase {
     /// Why the base has no nice number, if that needs no search.
     pub fn proof(self) -> Option<String> {
         let b = self.0;
-        if b % 5 == 1 {
-            let k = b / 5;
+        if self.size() == 0 {
+            let edge = if b % 5 == 1 { format!("{b}^{}", b / 5) } else { self.range().start.to_string() };
             return Some(format!(
-                "n² and n³ have at most {} digits below n = {b}^{k}, and at least {} from there on.",
+                "n² and n³ have at most {} digits below n = {edge}, and at least {} from there on.",
                 b - 1,
                 b + 1
             ));
@@ -118,6 +118,12 @@ mod tests {
     fn small_bases_have_their_ranges() {
         let ranges = Vec::from_iter(AnyBase::all().take(9).map(AnyBase::range));
         assert_eq!(ranges, [1..2, 2..2, 2..3, 3..5, 0..0, 7..14, 16..23, 27..39, 47..100]);
+    }
+
+    #[test]
+    fn base_3_is_proved_by_its_empty_range() {
+        let proof = "n² and n³ have at most 2 digits below n = 2, and at least 4 from there on.";
+        assert_eq!(AnyBase(3).proof().as_deref(), Some(proof));
     }
 
     #[test]

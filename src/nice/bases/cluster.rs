@@ -1,5 +1,6 @@
 //! `--part`, which a cluster's variables can fill in.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use lendwatt_input::whole_number;
@@ -31,6 +32,16 @@ pub enum ClusterError {
          task's id as its part"
     )]
     Gaps,
+    #[error(
+        "the folder has parts of {0}, but this job array would cut the base anew. To search the parts that its ids \
+         name, give --part auto/{0}, or PARTS={0} to the Slurm script"
+    )]
+    OtherCount(u32),
+    #[error(
+        "JOB_COMPLETION_INDEX is {index}, which needs more than {count} parts. Make JOB_COMPLETION_COUNT, or the N of \
+         --part auto/N, the same as the Job's completions"
+    )]
+    IndexPastCount { index: u32, count: u32 },
     #[error("--part auto: {0}")]
     Part(#[from] PartError),
 }
@@ -48,7 +59,12 @@ impl FromStr for PartOption {
 }
 
 impl PartOption {
-    pub fn resolve(self, variable: impl Fn(&str) -> Option<String>) -> Result<Part, ClusterError> {
+    /// `begun` has each N in which the search has parts already.
+    pub fn resolve(
+        self,
+        begun: &BTreeSet<u32>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Part, ClusterError> {
         let count = match self {
             Self::Named(part) => return Ok(part),
             Self::Auto { count } => count,
@@ -71,12 +87,20 @@ impl PartOption {
             if number("SLURM_ARRAY_TASK_MAX")?.is_some_and(|last| index_of(last) != count) {
                 return Err(ClusterError::Gaps);
             }
+            // Such an array is far likelier to name missing parts than to begin a second search.
+            if let Some(&other) = begun.last().filter(|_| (least > 1 || step > 1) && !begun.contains(&count))
+            {
+                return Err(ClusterError::OtherCount(other));
+            }
             return Ok(Part::new(index_of(id), count)?);
         }
         let index = number("JOB_COMPLETION_INDEX")?.ok_or(ClusterError::NoCluster)?;
         // Kubernetes tells a pod its index, but not how many there are.
         let count = count.map_or_else(|| count_in("JOB_COMPLETION_COUNT"), Ok)?;
-        Ok(Part::new(index.saturating_add(1), count)?)
+        if index >= count {
+            return Err(ClusterError::IndexPastCount { index, count });
+        }
+        Ok(Part::new(index + 1, count)?)
     }
 }
 
@@ -85,11 +109,16 @@ mod tests {
     use super::*;
 
     fn resolved(option: &str, variables: &str) -> Result<String, ClusterError> {
+        resolved_beside(&[], option, variables)
+    }
+
+    fn resolved_beside(begun: &[u32], option: &str, variables: &str) -> Result<String, ClusterError> {
+        let begun = begun.iter().copied().collect();
         let variable = |name: &str| {
             let name = name.trim_start_matches("SLURM_ARRAY_TASK_").trim_start_matches("JOB_");
             variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
         };
-        option.parse::<PartOption>()?.resolve(variable).map(|part| part.to_string())
+        option.parse::<PartOption>()?.resolve(&begun, variable).map(|part| part.to_string())
     }
 
     #[test]
@@ -116,6 +145,17 @@ mod tests {
             Err(ClusterError::NoCount("JOB_COMPLETION_COUNT"))
         );
         assert!(resolved("auto/4", "ID=0 MIN=0 COUNT=4").is_err());
-        assert!(resolved("auto/4", "COMPLETION_INDEX=4").is_err());
+        assert_eq!(
+            resolved("auto/4", "COMPLETION_INDEX=4"),
+            Err(ClusterError::IndexPastCount { index: 4, count: 4 })
+        );
+    }
+
+    #[test]
+    fn an_array_of_missing_parts_does_not_begin_the_base_again() {
+        let seventh = "ID=7 MIN=7 MAX=7 COUNT=1";
+        assert_eq!(resolved_beside(&[100], "auto", seventh), Err(ClusterError::OtherCount(100)));
+        assert_eq!(resolved_beside(&[100], "auto/100", seventh).as_deref(), Ok("7/100"));
+        assert_eq!(resolved_beside(&[3], "auto", "ID=6 MIN=5 MAX=7 COUNT=3").as_deref(), Ok("2/3"));
     }
 }

@@ -134,6 +134,10 @@ impl Subject {
         }
     }
 
+    pub fn position_of(self, number: u128) -> u128 {
+        self.method.slices().map_or(number, |scheme| scheme.slice_of(number).into())
+    }
+
     /// How many counts a piece has.
     pub fn columns(self) -> usize {
         match self.method {
@@ -204,9 +208,8 @@ impl Subject {
     }
 
     fn is_find_of(self, positions: &Range<u128>, find: &Find) -> bool {
-        let position = self.method.slices().map_or(find.number, |scheme| scheme.slice_of(find.number).into());
         self.base.range().contains(&find.number)
-            && positions.contains(&position)
+            && positions.contains(&self.position_of(find.number))
             && find.num_uniques > self.cutoff()
             && find.num_uniques == self.base.num_uniques(find.number)
     }

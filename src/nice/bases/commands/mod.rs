@@ -58,7 +58,7 @@ fn read_folders(folders: &[PathBuf]) -> Result<Collection> {
     if let Some(absent) = folders.iter().find(|folder| !folder.exists()) {
         return Err(refusal(format!("there is no folder {}", absent.display())));
     }
-    let collection = Collection::read(folders)?;
+    let collection = Collection::read(folders);
     anyhow::ensure!(
         !collection.is_empty(),
         "there is no part file in {}. Give the folder that `lendwatt base search` had as --out",

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use lendwatt_nice::Mode;
 
+use crate::merge::Place;
+
 /// Such as `1,916,284,264,916`.
 pub fn exact(number: impl Into<u128>) -> String {
     let digits = number.into().to_string();
@@ -44,6 +46,10 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
         Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
         last => last.unwrap_or_default(),
     }
+}
+
+pub fn line_at(Place { file, line }: &Place) -> String {
+    format!("line {line} of {}", listed([file.path.display()]))
 }
 
 pub fn mode_name(mode: Mode) -> &'static str {

@@ -1,8 +1,8 @@
 //! Finds the part files in some folders, and reads each once to learn what it holds.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use super::failure::{FAILURE_MAGIC, FAILURE_PREFIX};
 use super::format::PART_MAGIC;
 use super::reader::{Entry, Reader};
 use super::{Failure, FileError, Format, Line, Source, Trouble, in_file};
-use crate::Subject;
+use crate::{AnyBase, Subject};
 
 const DAMAGED_LINES_KEPT: usize = 10;
 
@@ -24,13 +24,20 @@ pub struct Survey {
     pub path: PathBuf,
     pub format: Format,
     pub sources: HashMap<u32, Source>,
-    /// Stretches of bytes, in each of which the pieces ascend. Most files are one.
-    pub ascending_runs: Vec<Range<u64>>,
+    /// Most files are one.
+    pub ascending_runs: Vec<AscendingRun>,
+    nice_numbers: BTreeSet<u128>,
     pub last_time: Option<Timestamp>,
     pub damaged: u64,
     /// The numbers of the first few.
     pub damaged_lines: Vec<u64>,
     pub withdrawn: u64,
+}
+
+/// A stretch of a file in which the pieces ascend.
+pub struct AscendingRun {
+    pub bytes: Range<u64>,
+    pub first_line: u64,
 }
 
 #[derive(Default)]
@@ -59,6 +66,7 @@ impl Survey {
             format: reader.format.clone(),
             sources: HashMap::new(),
             ascending_runs: Vec::new(),
+            nice_numbers: BTreeSet::new(),
             last_time: None,
             damaged: 0,
             damaged_lines: Vec::new(),
@@ -69,10 +77,16 @@ impl Survey {
             match entry {
                 Entry::Standing(Line::Piece { piece, .. }) => {
                     match survey.ascending_runs.last_mut() {
-                        Some(run) if last_start <= piece.positions.start => run.end = reader.bytes.end,
-                        _ => survey.ascending_runs.push(reader.bytes.clone()),
+                        Some(run) if last_start <= piece.positions.start => run.bytes.end = reader.bytes.end,
+                        _ => survey.ascending_runs.push(AscendingRun {
+                            bytes: reader.bytes.clone(),
+                            first_line: reader.line_number,
+                        }),
                     }
                     last_start = piece.positions.start;
+                    let base = survey.subject().base.get();
+                    let nice = piece.finds.iter().filter(|find| find.num_uniques == base);
+                    survey.nice_numbers.extend(nice.map(|find| find.number));
                 }
                 Entry::Standing(Line::Time(time)) => survey.last_time = survey.last_time.max(Some(time)),
                 Entry::Withdrawn(Line::Piece { .. }) => survey.withdrawn += 1,
@@ -90,18 +104,27 @@ impl Survey {
 }
 
 impl Collection {
-    /// Takes files too, and looks in the folders' own folders. A file that is reached twice is read once.
-    pub fn read(places: &[PathBuf]) -> Result<Self, FileError> {
+    /// Takes files too, looks in the folders' own folders, and follows links. A file that is reached twice is read once.
+    pub fn read(places: &[PathBuf]) -> Self {
         let mut collection = Self::default();
         let mut seen = BTreeSet::new();
         let mut parts = Vec::new();
         for place in places {
-            // A file that is being written has a hidden name.
-            let is_shown = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-            };
-            for entry in WalkDir::new(place).sort_by_file_name().into_iter().filter_entry(is_shown) {
-                let path = entry.map_err(io::Error::from).map_err(in_file(place))?.into_path();
+            let entries = WalkDir::new(place).follow_links(true).sort_by_file_name();
+            for entry in
+                entries.into_iter().filter_entry(|entry| entry.depth() == 0 || is_shown(entry.path()))
+            {
+                let path = match entry {
+                    Ok(entry) => entry.into_path(),
+                    Err(why) => {
+                        let path = why.path().unwrap_or(place).to_owned();
+                        // A loop of links has no such error, and leads only to what is read anyway.
+                        if let Some(why) = why.into_io_error().filter(|_| is_shown(&path)) {
+                            collection.unreadable.push(in_file(&path)(why));
+                        }
+                        continue;
+                    }
+                };
                 if !path.is_file() || !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                     continue;
                 }
@@ -122,11 +145,17 @@ impl Collection {
             }
         }
         collection.files.sort_by_key(|file| (file.subject().base, file.subject().mode() == Mode::Detailed));
-        Ok(collection)
+        collection
     }
 
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.unreadable.is_empty()
+    }
+
+    /// By any search of the base, each with a file that lists it.
+    pub fn nice_numbers_in(&self, base: AnyBase) -> BTreeMap<u128, &Path> {
+        let files = self.files.iter().filter(|file| file.subject().base == base);
+        files.flat_map(|file| file.nice_numbers.iter().map(|&number| (number, file.path.as_path()))).collect()
     }
 
     /// The files of each base and mode.
@@ -134,6 +163,11 @@ impl Collection {
         let key = |file: &Survey| (file.subject().base, file.subject().mode());
         self.files.chunk_by(move |left, right| key(left) == key(right))
     }
+}
+
+/// A file that is being written has a hidden name, and only root may look in a volume's `lost+found`.
+fn is_shown(path: &Path) -> bool {
+    path.file_name().is_none_or(|name| !name.as_encoded_bytes().starts_with(b".") && name != "lost+found")
 }
 
 /// By its first word, so that it may be renamed, or by its name, so that damage to that word shows.

@@ -58,17 +58,18 @@ impl Header {
     }
 
     /// Whatever is not exactly as this release would write it is refused.
-    fn parse(text: &str) -> Option<Self> {
+    fn parse(text: &str) -> Result<Self, Trouble> {
         let value = |key: &str| text.split(' ').skip_while(|&word| word != key).nth(1);
-        let subject = Subject::named(value("base")?.parse().ok()?, value("method")?)?;
-        let assignment = match value("part") {
-            Some(part) => {
-                let piece_size = value("piece")?.parse().ok().filter(|&size| size > 0)?;
-                Some(Assignment::new(subject, part.parse::<Part>().ok()?, piece_size))
-            }
-            None => None,
+        let is_this_version = value(PART_MAGIC) == Some(VERSION.to_string().as_str());
+        let subject = || Subject::named(value("base")?.parse().ok()?, value("method")?);
+        // A later release may add a method without a new version.
+        let subject = subject().filter(|_| is_this_version).ok_or(Trouble::Newer)?;
+        let assignment = |part: &str| {
+            let piece_size = value("piece")?.parse().ok().filter(|&size| size > 0)?;
+            Some(Assignment::new(subject, part.parse::<Part>().ok()?, piece_size))
         };
-        Some(Self { subject, assignment }).filter(|header| header.text() == text)
+        let header = Self { subject, assignment: value("part").and_then(assignment) };
+        if header.text() == text { Ok(header) } else { Err(Trouble::Impossible) }
     }
 }
 
@@ -79,8 +80,7 @@ impl Format {
 
     pub fn from_first_line(line: &str) -> Result<Self, Trouble> {
         let text = unsealed(0, line).ok_or(Trouble::Damaged)?;
-        // A sound line that cannot be understood has a later version, or a later method.
-        Header::parse(text).map(Self::new).ok_or(Trouble::Newer)
+        Header::parse(text).map(Self::new)
     }
 
     pub fn first_line(&self) -> String {
@@ -259,6 +259,12 @@ mod tests {
     fn a_later_version_is_not_taken_for_damage() {
         let text = header(10, Mode::Detailed, "1/1").text().replacen(" 1 ", " 2 ", 1);
         assert!(matches!(Format::from_first_line(&sealed(0, &text)), Err(Trouble::Newer)));
+    }
+
+    #[test]
+    fn a_wrong_range_is_not_taken_for_a_later_version() {
+        let text = header(10, Mode::Detailed, "1/1").text().replace("end 100", "end 68");
+        assert!(matches!(Format::from_first_line(&sealed(0, &text)), Err(Trouble::Impossible)));
     }
 
     #[test]

@@ -9,7 +9,7 @@ mod source;
 mod writer;
 
 pub use failure::Failure;
-pub use folders::{Collection, Survey};
+pub use folders::{AscendingRun, Collection, Survey};
 pub use format::{Format, Header, Line};
 pub use part_file::{Contents, PartFile, Remaining, Unfinished};
 pub use source::{Searcher, Source, this_host};
@@ -33,10 +33,21 @@ pub enum Trouble {
     Damaged,
     #[error("it is from a newer Lendwatt. Use that release")]
     Newer,
+    #[error("its first line has a range, a mode or a part that its search cannot have. Move it away")]
+    Impossible,
+    #[error("it is a file, and a folder is needed")]
+    NotAFolder,
     #[error("it holds another search than its name says. Move it away")]
     Misnamed,
     #[error("another process changed it meanwhile. Run this again")]
     Changed,
+}
+
+pub(crate) fn make_folder(folder: &Path) -> Result<(), FileError> {
+    if folder.is_file() {
+        return Err(in_file(folder)(Trouble::NotAFolder));
+    }
+    std::fs::create_dir_all(folder).map_err(in_file(folder))
 }
 
 /// For `map_err`.

@@ -3,7 +3,7 @@
 //! Finished pieces are added to its end. Beside it is a progress file, which holds the pieces in hand, is locked
 //! by the one task that may write, and is removed when the part is done.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::ops::Range;
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reader::{Entry, Reader};
 use super::writer::SourceNumbers;
-use super::{Failure, FileError, Format, Header, Line, Searcher, Source, Trouble, in_file};
+use super::{Failure, FileError, Format, Header, Line, Searcher, Source, Trouble, in_file, make_folder};
 use crate::parts::{Assignment, Part};
 use crate::{Piece, Subject};
 
@@ -82,14 +82,9 @@ impl PartFile {
     /// A part that was begun keeps its method and its pieces, even if this release would choose others.
     pub fn open(folder: &Path, subject: Subject, part: Part) -> Result<Self, FileError> {
         let width = part.count().to_string().len();
-        let path = folder.join(format!(
-            "base-{}-{}-part-{:0width$}-of-{}.txt",
-            subject.base,
-            subject.mode().name(),
-            part.index(),
-            part.count()
-        ));
-        fs::create_dir_all(folder).map_err(in_file(folder))?;
+        let name = format!("{}{:0width$}-of-{}.txt", name_prefix(subject), part.index(), part.count());
+        let path = folder.join(name);
+        make_folder(folder)?;
         let header = if path.exists() {
             Reader::open(&path, &[]).map_err(in_file(&path))?.format.header
         } else {
@@ -113,6 +108,16 @@ impl PartFile {
             last_time_line: Timestamp::now(),
             has_pieces_after_time_line: false,
         })
+    }
+
+    /// Each N in which the folder has parts of this base and mode, by their names.
+    pub fn counts_in(folder: &Path, subject: Subject) -> BTreeSet<u32> {
+        let prefix = name_prefix(subject);
+        let count_of = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            name.strip_prefix(&prefix)?.strip_suffix(".txt")?.split_once("-of-")?.1.parse().ok()
+        };
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(count_of).collect()
     }
 
     pub fn path(&self) -> &Path {
@@ -228,8 +233,11 @@ impl PartFile {
         Ok(())
     }
 
-    /// In place, so that the lock stays, and so that a full disk seldom refuses it.
+    /// In place, so that the lock stays.
     fn write_progress(&mut self, line: &str) -> io::Result<()> {
+        // The file grows first, so that a full disk refuses the new line before the old one is overwritten.
+        let length = self.progress.seek(io::SeekFrom::End(0))? as usize;
+        self.progress.write_all(&vec![b'\n'; line.len().saturating_sub(length)])?;
         self.progress.rewind()?;
         self.progress.write_all(line.as_bytes())?;
         self.progress.set_len(line.len() as u64)?;
@@ -316,6 +324,10 @@ impl PartFile {
         }
         Ok(file.metadata()?.len())
     }
+}
+
+fn name_prefix(subject: Subject) -> String {
+    format!("base-{}-{}-part-", subject.base, subject.mode().name())
 }
 
 /// Runs of consecutive numbers, by their starts. A part that nothing was taken out of has one.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use jiff::Timestamp;
 
-use super::{FileError, Format, Header, Line, Source, in_file};
+use super::{FileError, Format, Header, Line, Source, in_file, make_folder};
 use crate::{Piece, Subject};
 
 /// Gives each source a number, and a line ahead of its first piece.
@@ -48,7 +48,7 @@ impl FileWriter {
         let path =
             folder.join(format!("base-{}-{}-{method}-{label}.txt", subject.base, subject.mode().name()));
         let format = Format::new(Header { subject, assignment: None });
-        std::fs::create_dir_all(folder).map_err(in_file(folder))?;
+        make_folder(folder)?;
         let mut output = BufWriter::new(AtomicWriteFile::open(&path).map_err(in_file(&path))?);
         output.write_all(format.first_line().as_bytes()).map_err(in_file(&path))?;
         Ok(Self { path, format, sources: SourceNumbers::default(), output })

@@ -11,10 +11,10 @@ use std::rc::Rc;
 
 use lendwatt_nice::Find;
 
-use crate::Subject;
 use crate::file::{FileError, Survey};
+use crate::{Method, Piece, Subject};
 pub use coverage::Coverage;
-pub use records::{Record, Records};
+pub use records::{Place, Record, Records};
 pub use totals::Sums;
 use totals::Totals;
 
@@ -25,7 +25,11 @@ pub struct Merged {
     /// Each method, with its sums. The one that covers the most is first.
     pub methods: Vec<(Subject, Sums)>,
     pub coverage: Coverage,
+    /// How many numbers only results with no counts cover.
+    pub without_counts: u128,
     pub finds: BTreeSet<Find>,
+    /// Nice numbers that a piece holds and does not list, each with the first such piece.
+    pub overlooked: BTreeMap<u128, Place>,
     /// How many comparisons agreed, by the two files' folders.
     pub agreements: BTreeMap<[PathBuf; 2], u64>,
     pub differences: u64,
@@ -34,16 +38,17 @@ pub struct Merged {
 
 pub struct Difference {
     pub positions: Range<u128>,
-    pub files: [PathBuf; 2],
+    /// Of the last piece that each search has there.
+    pub places: [Place; 2],
 }
 
 impl Merged {
     /// One for each kind of position, since slices say nothing of which consecutive numbers are covered, nor of
-    /// another shape's slices. The one that covers the most is first.
-    pub fn all_of(files: &[Rc<Survey>]) -> Result<Vec<Self>, FileError> {
+    /// another shape's slices. The one that covers the most is first. `nice` has the numbers that any search has found.
+    pub fn all_of(files: &[Rc<Survey>], nice: &[u128]) -> Result<Vec<Self>, FileError> {
         let kinds = grouped(files, |file| file.subject().method.slices());
-        let mut all = kinds.iter().map(|files| Self::of(files)).collect::<Result<Vec<_>, _>>()?;
-        all.sort_by_key(|merged| merged.coverage.unsearched);
+        let mut all = kinds.iter().map(|files| Self::of(files, nice)).collect::<Result<Vec<_>, _>>()?;
+        all.sort_by_key(|merged| (merged.coverage.unsearched, merged.without_counts));
         Ok(all)
     }
 
@@ -55,36 +60,55 @@ impl Merged {
         self.subject().base.size() - self.coverage.unsearched
     }
 
-    fn of(files: &[Rc<Survey>]) -> Result<Self, FileError> {
+    fn of(files: &[Rc<Survey>], nice: &[u128]) -> Result<Self, FileError> {
         let assignments = files.iter().filter_map(|file| file.format.header.assignment.as_ref());
         let mut merged = Self {
             methods: Vec::new(),
             coverage: Coverage::new(files[0].subject(), assignments),
+            without_counts: 0,
             finds: BTreeSet::new(),
+            overlooked: BTreeMap::new(),
             agreements: BTreeMap::new(),
             differences: 0,
             first_differences: Vec::new(),
         };
         let subjects = grouped(files, Survey::subject).into_iter().map(|files| files[0].subject());
         let mut totals = Vec::from_iter(subjects.map(|subject| (subject, Totals::new(subject))));
+        let mut with_counts = Coverage::new(files[0].subject(), []);
         let mut records = Records::of(files)?;
-        while let Some(Record { piece, file, .. }) = records.next_record()? {
+        while let Some(Record { piece, place, .. }) = records.next_record()? {
+            let subject = place.file.subject();
             merged.coverage.add(&piece.positions);
+            if subject.method != Method::List {
+                with_counts.add(&piece.positions);
+            }
             merged.finds.extend(&piece.finds);
-            let (_, totals) = totals
-                .iter_mut()
-                .find(|(subject, _)| *subject == file.subject())
-                .expect("each file's is listed");
-            match totals.add(&piece, file.clone()) {
-                Some(comparison) if comparison.agree => merged.note_agreement(&comparison.other, &file),
-                Some(comparison) => merged.note_difference(comparison.positions, &comparison.other, &file),
+            merged.note_overlooked(&piece, &place, nice);
+            let (_, totals) =
+                totals.iter_mut().find(|(listed, _)| *listed == subject).expect("each file's is listed");
+            match totals.add(&piece, place.clone()) {
+                Some(comparison) if comparison.agree => {
+                    merged.note_agreement(&comparison.other.file, &place.file)
+                }
+                Some(comparison) => merged.note_difference(comparison.positions, [comparison.other, place]),
                 None => {}
             }
         }
         merged.coverage.finish();
+        with_counts.finish();
+        merged.without_counts = with_counts.unsearched - merged.coverage.unsearched;
         merged.methods = totals.into_iter().map(|(subject, totals)| (subject, totals.finish())).collect();
         merged.methods.sort_by_key(|(_, sums)| std::cmp::Reverse(sums.positions));
         Ok(merged)
+    }
+
+    fn note_overlooked(&mut self, piece: &Piece, place: &Place, nice: &[u128]) {
+        for &number in nice {
+            let is_held = piece.positions.contains(&place.file.subject().position_of(number));
+            if is_held && piece.finds.iter().all(|find| find.number != number) {
+                self.overlooked.entry(number).or_insert_with(|| place.clone());
+            }
+        }
     }
 
     fn note_agreement(&mut self, first: &Survey, second: &Survey) {
@@ -93,11 +117,10 @@ impl Merged {
         *self.agreements.entry(folders).or_default() += 1;
     }
 
-    fn note_difference(&mut self, positions: Range<u128>, first: &Survey, second: &Survey) {
+    fn note_difference(&mut self, positions: Range<u128>, places: [Place; 2]) {
         self.differences += 1;
         if self.first_differences.len() < DIFFERENCES_KEPT {
-            self.first_differences
-                .push(Difference { positions, files: [first.path.clone(), second.path.clone()] });
+            self.first_differences.push(Difference { positions, places });
         }
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::Piece;
-use crate::file::{FileError, Line, Source, Survey, Trouble, in_file};
+use crate::file::{AscendingRun, FileError, Line, Source, Survey, Trouble, in_file};
 
 /// Shared among all the cursors.
 const BUFFER_BYTES: u64 = 16 << 20;
@@ -18,7 +18,14 @@ const CHUNK_BYTES: Range<u64> = 1 << 10..1 << 16;
 pub struct Record {
     pub piece: Piece,
     pub source: Source,
+    pub place: Place,
+}
+
+/// A line of a file.
+#[derive(Clone)]
+pub struct Place {
     pub file: Rc<Survey>,
+    pub line: u64,
 }
 
 /// A copy of a line, in whichever file, is given once.
@@ -35,6 +42,7 @@ pub struct Records {
 struct Cursor {
     file: Rc<Survey>,
     unread: Range<u64>,
+    next_line_number: u64,
     chunk_bytes: u64,
     buffer: Vec<u8>,
     used: usize,
@@ -44,7 +52,7 @@ impl Record {
     fn is_copy_of(&self, other: &Self) -> bool {
         self.piece == other.piece
             && self.source == other.source
-            && self.file.subject() == other.file.subject()
+            && self.place.file.subject() == other.place.file.subject()
     }
 }
 
@@ -55,10 +63,11 @@ impl Records {
         let chunk_bytes = (BUFFER_BYTES / runs.max(1)).clamp(CHUNK_BYTES.start, CHUNK_BYTES.end);
         let mut cursors = Vec::new();
         for file in files {
-            for run in &file.ascending_runs {
+            for AscendingRun { bytes, first_line } in &file.ascending_runs {
                 cursors.push(Cursor {
                     file: file.clone(),
-                    unread: run.clone(),
+                    unread: bytes.clone(),
+                    next_line_number: *first_line,
                     chunk_bytes,
                     buffer: Vec::new(),
                     used: 0,
@@ -107,11 +116,14 @@ impl Cursor {
     /// Passes over what the survey has already found damaged or withdrawn.
     fn next_record(&mut self) -> Result<Option<Record>, Trouble> {
         while let Some(bytes) = self.next_line()? {
+            let line_number = self.next_line_number;
+            self.next_line_number += 1;
             let line = str::from_utf8(&self.buffer[bytes]).ok().and_then(|text| self.file.format.read(text));
             if let Some(Line::Piece { source, piece }) = line
                 && let Some(source) = self.file.sources.get(&source)
             {
-                return Ok(Some(Record { piece, source: source.clone(), file: self.file.clone() }));
+                let place = Place { file: self.file.clone(), line: line_number };
+                return Ok(Some(Record { piece, source: source.clone(), place }));
             }
         }
         Ok(None)

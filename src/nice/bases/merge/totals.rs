@@ -15,6 +15,8 @@ pub struct Totals<T> {
     open: BTreeMap<u128, Chain<T>>,
     /// Of the chains that have ended, the sums that cover the most.
     best: Sums,
+    /// The pieces that start where the last one did.
+    at_this_start: Vec<(Piece, T)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +41,6 @@ struct Chain<T> {
     compared_to: u128,
     /// With the best sums from before its start.
     sums: Sums,
-    last_piece: Range<u128>,
     last_origin: T,
 }
 
@@ -54,11 +55,31 @@ pub struct Comparison<T> {
 impl<T: Clone> Totals<T> {
     pub fn new(subject: Subject) -> Self {
         let best = Sums { positions: 0, pieces: 0, counts: vec![0; subject.columns()], finds: 0 };
-        Self { subject, open: BTreeMap::new(), best }
+        Self { subject, open: BTreeMap::new(), best, at_this_start: Vec::new() }
     }
 
     /// In order of their starts.
     pub fn add(&mut self, piece: &Piece, origin: T) -> Option<Comparison<T>> {
+        let with_same_piece = self.compare_with_same_piece(piece, origin.clone());
+        let with_chain = self.add_to_chain(piece, origin);
+        with_same_piece.or(with_chain)
+    }
+
+    /// Chains alone would miss two searches of a piece that ends where a longer one does.
+    fn compare_with_same_piece(&mut self, piece: &Piece, origin: T) -> Option<Comparison<T>> {
+        self.at_this_start.retain(|(earlier, _)| earlier.positions.start == piece.positions.start);
+        let same = self.at_this_start.iter().filter(|(earlier, _)| earlier.positions == piece.positions);
+        let comparisons = same.map(|(earlier, other)| Comparison {
+            positions: piece.positions.clone(),
+            agree: earlier.agrees_with(piece),
+            other: other.clone(),
+        });
+        let worst = comparisons.min_by_key(|comparison| comparison.agree);
+        self.at_this_start.push((piece.clone(), origin));
+        worst
+    }
+
+    fn add_to_chain(&mut self, piece: &Piece, origin: T) -> Option<Comparison<T>> {
         let Range { start, end } = piece.positions;
         self.close_below(start);
         let (chain_start, compared_to, before) = match self.open.get(&start) {
@@ -66,12 +87,10 @@ impl<T: Clone> Totals<T> {
             None => (start, start, &self.best),
         };
         let sums = self.plus(before, piece);
-        let chain =
-            Chain { start: chain_start, compared_to, sums, last_piece: start..end, last_origin: origin };
+        let chain = Chain { start: chain_start, compared_to, sums, last_origin: origin };
         match self.open.get_mut(&end) {
             Some(other) if other.start == chain.start => {
-                let is_same_piece = other.last_piece == chain.last_piece;
-                let from = if is_same_piece { start } else { other.compared_to.min(chain.compared_to) };
+                let from = other.compared_to.min(chain.compared_to);
                 other.compared_to = end;
                 let agree = other.sums.agree_with(&chain.sums);
                 Some(Comparison { positions: from..end, agree, other: other.last_origin.clone() })
@@ -170,6 +189,20 @@ mod tests {
             prop_assert!(start <= wrong.start && wrong.end <= end);
             prop_assert!(end - start <= sizes.0 * sizes.1);
         }
+    }
+
+    #[test]
+    fn two_searches_of_a_piece_are_compared_whatever_else_covers_it() {
+        let mut wrong = piece(55..60);
+        wrong.counts[1] += 1;
+        let difference = Comparison { positions: 55..60, agree: false, other: () };
+        let (_, comparisons) = merged(vec![piece(47..60), piece(55..60), wrong.clone()]);
+        assert_eq!(comparisons, [difference]);
+
+        let mut with_no_checksum = piece(55..60);
+        with_no_checksum.counts.pop();
+        let (_, comparisons) = merged(vec![with_no_checksum, piece(55..60), wrong]);
+        assert_eq!(Vec::from_iter(comparisons.iter().map(|it| it.agree)), [true, false]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::outcome::Outcome;
 use crate::Method;
 use crate::commands::words::{exact, percent};
-use crate::file::{FileError, in_file};
+use crate::file::{FileError, in_file, make_folder};
 
 const WIDTH: f64 = 720.0;
 const HEIGHT: f64 = 420.0;
@@ -30,7 +30,7 @@ pub fn write(outcome: &Outcome, folder: &Path) -> Result<Vec<PathBuf>, FileError
     let expected = outcome.expected();
     let share = percent(counted, subject.base.size());
     let title = format!("Base {}: {} numbers, {share} of its range", subject.base, exact(counted));
-    fs::create_dir_all(folder).map_err(in_file(folder))?;
+    make_folder(folder)?;
     let mut files = Vec::new();
     for (extension, text) in [("csv", csv(bins, &expected)), ("svg", svg(&title, bins, &expected))] {
         let path = folder.join(format!("base-{}-histogram.{extension}", subject.base));

@@ -30,7 +30,7 @@ pub fn run(Options { folders, out }: Options) -> Result<ExitCode> {
     let usual_out = if first.is_dir() { first } else { first.parent().unwrap_or(Path::new("")) };
     let mut outcomes = Vec::new();
     for files in collection.searches() {
-        let mut outcome = Outcome::of(files, !collection.unreadable.is_empty())?;
+        let mut outcome = Outcome::of(files, &collection)?;
         match histogram::write(&outcome, out.as_deref().unwrap_or(usual_out)) {
             Ok(written) => outcome.histogram_files = written,
             // A referee's copy of the parts may well be read-only.

@@ -1,17 +1,21 @@
 //! All that the files of one base and mode show, and its form in JSON.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use jiff::Timestamp;
 use lendwatt_nice::{Find, Mode};
 use serde::Serialize;
 
-use crate::file::{FileError, Searcher, Survey};
-use crate::merge::{Merged, Sums};
+use crate::file::{Collection, FileError, Searcher, Survey};
+use crate::merge::{Merged, Place, Sums};
 use crate::statistics::{expected_counts, expected_nice_numbers};
 use crate::{AnyBase, Method, Subject};
+
+/// The model is off by a fifth at times, and chance matters little among so many. No honest count is a tenth of it.
+const FEWEST_TO_JUDGE: f64 = 1000.0;
+const LEAST_RATIO: f64 = 0.1;
 
 pub struct Outcome<'a> {
     pub files: &'a [Rc<Survey>],
@@ -19,6 +23,8 @@ pub struct Outcome<'a> {
     pub main: Merged,
     /// Those that cut the base in other ways.
     pub others: Vec<Merged>,
+    /// Those that a search of the base in either mode has found, each with a file that lists it.
+    pub nice_numbers: BTreeMap<u128, &'a Path>,
     /// A file that cannot be read may hide a find, or the failure of a device.
     pub has_unreadable_files: bool,
     pub histogram_files: Vec<PathBuf>,
@@ -47,6 +53,8 @@ pub struct Summary {
     method: String,
     counts: Vec<CountSummary>,
     searched_twice: String,
+    without_counts: String,
+    overlooked: Vec<String>,
     agreements: u64,
     differences: u64,
     first_differences: Vec<DifferenceSummary>,
@@ -74,6 +82,7 @@ struct DifferenceSummary {
     first: String,
     size: String,
     files: [String; 2],
+    lines: [u64; 2],
 }
 
 #[derive(Serialize)]
@@ -83,10 +92,12 @@ struct MissingSummary {
 }
 
 impl<'a> Outcome<'a> {
-    pub fn of(files: &'a [Rc<Survey>], has_unreadable_files: bool) -> Result<Self, FileError> {
-        let mut others = Merged::all_of(files)?;
+    pub fn of(files: &'a [Rc<Survey>], collection: &'a Collection) -> Result<Self, FileError> {
+        let nice_numbers = collection.nice_numbers_in(files[0].subject().base);
+        let mut others = Merged::all_of(files, &Vec::from_iter(nice_numbers.keys().copied()))?;
         let main = others.remove(0);
-        Ok(Self { files, main, others, has_unreadable_files, histogram_files: Vec::new() })
+        let has_unreadable_files = !collection.unreadable.is_empty();
+        Ok(Self { files, main, others, nice_numbers, has_unreadable_files, histogram_files: Vec::new() })
     }
 
     pub fn subject(&self) -> Subject {
@@ -116,24 +127,29 @@ impl<'a> Outcome<'a> {
             && has_all_counts
             && self.differences() == 0
             && self.overlooked().is_empty()
+            && self.implausible_counts().is_empty()
             && !self.has_unreadable_files
             && self.files.iter().all(|file| file.damaged == 0)
     }
 
-    pub fn finds(&self) -> BTreeSet<Find> {
+    fn finds(&self) -> BTreeSet<Find> {
         self.all_searches().flat_map(|it| it.finds.iter().copied()).collect()
     }
 
-    pub fn nice_numbers(&self) -> Vec<u128> {
-        let is_nice = |find: &Find| find.num_uniques == self.subject().base.get();
-        self.finds().into_iter().filter(is_nice).map(|find| find.number).collect()
+    /// Nice numbers that a piece holds and does not list, each with such a piece.
+    pub fn overlooked(&self) -> BTreeMap<u128, &Place> {
+        self.all_searches().flat_map(|it| &it.overlooked).map(|(&number, place)| (number, place)).collect()
     }
 
-    /// Finds that a search of the whole base lacks, though one that cut it another way has them.
-    pub fn overlooked(&self) -> Vec<u128> {
-        let whole = || self.all_searches().filter(|it| it.coverage.unsearched == 0);
-        let is_overlooked = |find: &Find| whole().any(|it| !it.finds.contains(find));
-        self.finds().into_iter().filter(is_overlooked).map(|find| find.number).collect()
+    /// Those of a whole nice-only base that are so low that its search must have lost numbers.
+    pub fn implausible_counts(&self) -> Vec<Count> {
+        if self.subject().mode() == Mode::Detailed || self.counted_share() < 1.0 {
+            return Vec::new();
+        }
+        let is_implausible = |count: &Count| {
+            count.expected >= FEWEST_TO_JUDGE && (count.found as f64) < LEAST_RATIO * count.expected
+        };
+        self.counts().into_iter().filter(is_implausible).collect()
     }
 
     /// At least. Searches that cut the base in different ways are known to overlap only if one is whole.
@@ -200,7 +216,8 @@ impl<'a> Outcome<'a> {
             self.all_searches().flat_map(|it| &it.first_differences).map(|it| DifferenceSummary {
                 first: it.positions.start.to_string(),
                 size: (it.positions.end - it.positions.start).to_string(),
-                files: it.files.each_ref().map(|file| file.display().to_string()),
+                files: it.places.each_ref().map(|place| place.file.path.display().to_string()),
+                lines: it.places.each_ref().map(|place| place.line),
             });
         let missing = self.main.coverage.missing.iter().filter(|it| !it.indices.is_empty());
         Summary {
@@ -209,13 +226,15 @@ impl<'a> Outcome<'a> {
             complete: self.is_complete(),
             size: base.size().to_string(),
             searched: self.main.searched().to_string(),
-            nice: self.nice_numbers().iter().map(u128::to_string).collect(),
+            nice: self.nice_numbers.keys().map(u128::to_string).collect(),
             bins: is_detailed.then(|| self.sums().counts.iter().map(u128::to_string).collect()),
             near_misses: is_detailed.then(|| self.finds().into_iter().map(near_miss).collect()),
             expected_nice: expected_nice_numbers(base),
             method: method.to_string(),
             counts: self.counts().into_iter().map(count).collect(),
             searched_twice: self.searched_twice().to_string(),
+            without_counts: self.main.without_counts.to_string(),
+            overlooked: self.overlooked().keys().map(u128::to_string).collect(),
             agreements: self.agreements(),
             differences: self.differences(),
             first_differences: differences.collect(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use lendwatt_nice::midout::Shape;
 
 use super::outcome::{Count, Outcome};
-use crate::commands::words::{exact, listed, mode_name, percent, rounded, so_many};
+use crate::commands::words::{exact, line_at, listed, mode_name, percent, rounded, so_many};
 use crate::file::{Searcher, Survey};
 use crate::merge::Merged;
 use crate::statistics::expected_nice_numbers;
@@ -29,7 +29,10 @@ pub fn paragraph(outcome: &Outcome) -> String {
     let proof = base.proof().map(|proof| format!("Base {base} has no nice number: {proof}"));
     let is_proof_all = base.size() == 0 || outcome.subject().method == Method::Roots;
     if let Some(proof) = proof.as_ref().filter(|_| is_proof_all) {
-        return proof.clone();
+        let is_covered = outcome.main.coverage.unsearched == 0;
+        let lack =
+            if is_covered { "" } else { " That needs no search, but these files do not cover the range." };
+        return format!("{proof}{lack}");
     }
     let mut sentences = vec![proof.unwrap_or_else(|| result(outcome)), extent(outcome)];
     sentences.extend(outcome.main.methods.iter().map(|(subject, _)| method(*subject)));
@@ -61,8 +64,19 @@ pub fn damage_in(file: &Survey) -> Option<String> {
 
 fn result(outcome: &Outcome) -> String {
     let base = outcome.subject().base;
-    let nice = outcome.nice_numbers();
+    let nice = Vec::from_iter(outcome.nice_numbers.keys());
+    let without_counts = outcome.main.without_counts;
     match (outcome.is_complete(), nice.len() as u64) {
+        (true, count) if without_counts > 0 => format!(
+            "In base {base}, {}. For {} ({}), that rests on the word of clients that sent no counts.",
+            if count == 0 {
+                "no nice number was reported".into()
+            } else {
+                format!("the nice numbers reported were {}", listed(nice))
+            },
+            so_many(without_counts, "number"),
+            percent(without_counts, base.size())
+        ),
         (true, 0) => format!("Base {base} has no nice number."),
         (true, count) => {
             format!("Base {base} has exactly {}: {}.", so_many(count, "nice number"), listed(nice))
@@ -81,8 +95,7 @@ fn extent(outcome: &Outcome) -> String {
     } else {
         format!("Of those, {} ({}) were", exact(searched), percent(searched, base.size()))
     };
-    let releases =
-        BTreeSet::from_iter(outcome.searchers().map(|it| it.release.replace("lendwatt-", "Lendwatt ")));
+    let releases = BTreeSet::from_iter(outcome.searchers().map(release));
     let by = if releases.is_empty() { String::new() } else { format!(" with {}", some_of(releases)) };
     let dates = outcome.times().map(|times| times.map(|time| time.strftime("%F").to_string()));
     let when = match dates {
@@ -99,6 +112,14 @@ fn extent(outcome: &Outcome) -> String {
         range.end,
         so_many(base.size(), "number")
     )
+}
+
+/// Other clients tell a server only their version.
+fn release(Searcher { release, .. }: &Searcher) -> String {
+    if release.starts_with(|first: char| first.is_ascii_digit()) {
+        return format!("a client of version {release}");
+    }
+    release.replace("lendwatt-", "Lendwatt ")
 }
 
 /// Its model and back end, without its place in any machine.
@@ -143,7 +164,13 @@ fn method(Subject { base, method }: Subject) -> String {
 }
 
 fn counts(outcome: &Outcome) -> Option<String> {
+    let share = outcome.counted_share();
+    // A slice runs through the whole base, but consecutive numbers may be nothing like the rest of it.
+    let has_expectation = share == 1.0 || outcome.subject().method.slices().is_some();
     let describe = |Count { name, found, expected }| {
+        if !has_expectation {
+            return format!("{name}, {}", exact(found));
+        }
         let ratio = if expected >= 1000.0 {
             format!(", a ratio of {:.3}", found as f64 / expected)
         } else {
@@ -153,18 +180,14 @@ fn counts(outcome: &Outcome) -> Option<String> {
     };
     let counts = Vec::from_iter(outcome.counts().into_iter().map(describe));
     let pieces = so_many(outcome.sums().pieces, "piece");
-    let share = outcome.counted_share();
+    let brackets = if has_expectation { ", with those expected of random digits in brackets" } else { "" };
     let scope = if share == 1.0 {
         format!("{pieces},")
     } else {
         format!("{pieces}, {}% of the base,", rounded((100.0 * share).min(99.9)))
     };
-    (!counts.is_empty() && share > 0.0).then(|| {
-        format!(
-            "Over {scope} the counts were as follows, with those expected of random digits in brackets: {}.",
-            counts.join("; ")
-        )
-    })
+    (!counts.is_empty() && share > 0.0)
+        .then(|| format!("Over {scope} the counts were as follows{brackets}: {}.", counts.join("; ")))
 }
 
 fn second_search(outcome: &Outcome) -> String {
@@ -193,6 +216,10 @@ fn missing(merged: &Merged) -> Vec<String> {
         let noun = if parts.indices.len() == 1 { "part" } else { "parts" };
         lines.push(format!("{lead}: {noun} {} of {}.", parts.list(), parts.count()));
     }
+    if let Some(parts) = coverage.missing.first().filter(|parts| parts.count() > 1) {
+        let count = parts.count();
+        lines.push(format!("Search each with --part I/{count}, or with the Slurm script and PARTS={count}."));
+    }
     let more = coverage.gaps - coverage.first_gaps.len() as u64;
     let gaps = coverage.first_gaps.iter().map(|gap| merged.subject().describe(gap));
     lines.push(format!(
@@ -209,8 +236,8 @@ fn comparisons(merged: &Merged) -> Vec<String> {
         lines.push(format!("Agreed: {} of searches in {}.", so_many(count, "comparison"), listed(folders)));
     }
     for difference in &merged.first_differences {
-        let files = listed(difference.files.iter().map(|file| file.display()));
-        lines.push(format!("DIFFERENT: {}, in {files}.", merged.subject().describe(&difference.positions)));
+        let places = listed(difference.places.iter().map(line_at));
+        lines.push(format!("DIFFERENT: {}, at {places}.", merged.subject().describe(&difference.positions)));
     }
     let more = merged.differences - merged.first_differences.len() as u64;
     if more > 0 {
@@ -218,7 +245,7 @@ fn comparisons(merged: &Merged) -> Vec<String> {
     }
     if merged.differences > 0 {
         lines.push(
-            "The checker, or `lendwatt base verify`, shows which file is wrong. Take that one away.".into(),
+            "The checker, or `lendwatt base verify`, shows which line is wrong. Delete it, and search its part again.".into(),
         );
     }
     lines
@@ -234,10 +261,20 @@ fn other_notes(outcome: &Outcome) -> Vec<String> {
             listed([file.path.display()])
         ));
     }
-    for number in outcome.overlooked() {
+    for (number, place) in outcome.overlooked() {
         lines.push(format!(
-            "DIFFERENT: a search of the whole base lacks {number}, which another search found."
+            "DIFFERENT: {} lacks the nice number {number}, which {} has. The search that missed it is faulty.",
+            line_at(place),
+            listed([outcome.nice_numbers[&number].display()])
         ));
+    }
+    for Count { name, .. } in outcome.implausible_counts() {
+        lines.push(format!(
+            "TOO FEW {name}: the search has lost numbers. `lendwatt base verify` shows where."
+        ));
+    }
+    if outcome.main.without_counts > 0 {
+        lines.push("To have counts for every number, search the base with `lendwatt base search`.".into());
     }
     for other in &outcome.others {
         let share = percent(other.searched(), subject.base.size());

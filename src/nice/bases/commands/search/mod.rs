@@ -1,5 +1,6 @@
 //! `base search`: one part of a base, into its file.
 
+mod finds;
 mod in_hand;
 mod kernel_log;
 mod presenter;
@@ -58,8 +59,14 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     let Options { base, out, mode, part, time_limit, running } = options;
     let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
     running.open_console(shared)?;
-    let part = part.resolve(|name| std::env::var(name).ok()).map_err(refusal)?;
-    let file = PartFile::open(&out, Subject::usual(base, mode), part)?;
+    let usual = Subject::usual(base, mode);
+    let begun = PartFile::counts_in(&out, usual);
+    let part = part.resolve(&begun, |name| std::env::var(name).ok()).map_err(refusal)?;
+    if !begun.is_empty() && !begun.contains(&part.count()) {
+        let counts = words::listed(&begun);
+        tracing::warn!("The folder has parts of {counts}. Part {part} does not go on from those.");
+    }
+    let file = PartFile::open(&out, usual, part)?;
     let subject = file.subject();
     let path = file.path().to_owned();
     let pieces = file.assignment().pieces_in_base();

@@ -27,7 +27,8 @@ pub struct Status {
     pub mode: Mode,
     pub part: String,
     pub pieces: String,
-    pub pieces_done: u64,
+    /// Those in the part's file. `None` until that has been read.
+    pub pieces_done: Option<u64>,
     /// Of the part, from 0 to 1, with what earlier runs did.
     pub progress: f64,
     pub seconds_left: Option<f64>,
@@ -128,15 +129,16 @@ impl Presenter for BasePresenter {
 
     fn figures(status: &Status) -> Vec<String> {
         let left = status.seconds_left.map(|seconds| format!(", {} left", words::time(seconds)));
-        vec![
+        let mut figures = vec![
             amount(status.overview.rate, "numbers/s"),
             format!("{:.1}%{}", (1000.0 * status.progress).floor() / 10.0, left.unwrap_or_default()),
-            pieces_done(status),
-        ]
+        ];
+        figures.extend(pieces_done(status));
+        figures
     }
 
     fn describe(status: &Status, (): &()) -> String {
-        pieces_done(status)
+        pieces_done(status).unwrap_or_default()
     }
 
     fn headlines(status: &Status) -> Vec<String> {
@@ -144,11 +146,11 @@ impl Presenter for BasePresenter {
     }
 
     fn achievement(status: &Status) -> String {
-        format!(
-            "{}. The part has {}",
-            amount(status.counts.searched as f64, Self::CANDIDATES),
-            pieces_done(status)
-        )
+        let searched = amount(status.counts.searched as f64, Self::CANDIDATES);
+        match pieces_done(status) {
+            Some(pieces) => format!("{searched}. The part has {pieces}"),
+            None => searched,
+        }
     }
 
     fn add_metrics(status: &Status, registry: &mut Registry) {
@@ -158,13 +160,13 @@ impl Presenter for BasePresenter {
             registry,
             "lendwatt_pieces",
             "Pieces of the part that are done, in any run",
-            status.pieces_done,
+            status.pieces_done.unwrap_or(0),
         );
     }
 }
 
-fn pieces_done(status: &Status) -> String {
-    format!("{} of {} pieces", status.pieces_done, status.pieces)
+fn pieces_done(status: &Status) -> Option<String> {
+    status.pieces_done.map(|done| format!("{done} of {} pieces", status.pieces))
 }
 
 #[cfg(test)]

@@ -11,9 +11,10 @@ use futures_util::future::join;
 use jiff::Timestamp;
 use lendwatt_client::{Command, Event, Phase, Run, Stage, Storage, Store};
 use lendwatt_engine::{FallbackGroup, State, until};
-use lendwatt_nice::{Find, KeptFind};
+use lendwatt_nice::Find;
 use tokio::sync::watch;
 
+use super::finds::Finds;
 use super::in_hand::{InHand, is_first_finished};
 use super::presenter::{RunCounts, Status, TimeLeft};
 use super::{KernelLog, LOCK_INTERVAL};
@@ -23,6 +24,8 @@ use crate::work::PieceWork;
 use crate::{Assignment, Subject};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// For keeping finds, once a run has been told to end.
+const LAST_KEEPING_TIME: Duration = Duration::from_secs(3);
 
 pub struct Session<'a, W: PieceWork> {
     run: &'a Run<'a, W>,
@@ -30,14 +33,13 @@ pub struct Session<'a, W: PieceWork> {
     assignment: Assignment,
     /// It is used on other threads, so that a slow disk never starves a device.
     file: Arc<Mutex<PartFile>>,
-    storage: Storage<'a>,
     in_hand: RefCell<InHand<'a, W>>,
     is_waiting_for_part: Cell<bool>,
     /// How many of the engine's distrusted devices have been withdrawn.
     withdrawn: Cell<usize>,
-    nice: RefCell<Vec<KeptFind>>,
-    /// Those that are yet to be kept in the data folder.
-    unkept: RefCell<Vec<Find>>,
+    /// `None` until the part's file has been read.
+    pieces_saved: Cell<Option<u64>>,
+    finds: Finds<'a>,
     time_left: RefCell<TimeLeft>,
 }
 
@@ -58,11 +60,10 @@ impl<'a, W: PieceWork> Session<'a, W> {
             in_hand: RefCell::new(InHand::new(run, subject, assignment.clone())),
             assignment,
             file: Arc::new(Mutex::new(file)),
-            storage: Storage::new(run.engine, store),
             is_waiting_for_part: Cell::default(),
             withdrawn: Cell::default(),
-            nice: RefCell::default(),
-            unkept: RefCell::default(),
+            pieces_saved: Cell::default(),
+            finds: Finds::new(subject.base, Storage::new(run.engine, store)),
             time_left: RefCell::default(),
         }
     }
@@ -93,6 +94,11 @@ impl<'a, W: PieceWork> Session<'a, W> {
         // This outlives the devices, so that it saves whatever has ended their work.
         let keep_file = async {
             let ending = self.keep_file().await;
+            if ending.is_err() {
+                // The devices end now, since nothing more of theirs can be saved.
+                has_ended.send_replace(true);
+            }
+            self.keep_last_finds().await;
             has_ended.send_replace(true);
             ending
         };
@@ -140,6 +146,7 @@ impl<'a, W: PieceWork> Session<'a, W> {
         self.tell_of_withdrawal(withdrawn);
         self.note_finds(finds);
         self.in_hand.borrow_mut().begin(remaining, saved);
+        self.pieces_saved.set(Some(self.in_hand.borrow().pieces_done as u64));
         self.time_left.take();
         if self.run.stage() == Stage::Starting {
             self.run.enter(Stage::Working);
@@ -186,7 +193,12 @@ impl<'a, W: PieceWork> Session<'a, W> {
         let engine = self.run.engine;
         let has_new_failure = |state: &State<W>| state.queue.distrusted().len() > self.withdrawn.get();
         loop {
+            let keep_finds = async {
+                self.finds.keep().await;
+                pending().await
+            };
             tokio::select! {
+                never = keep_finds => never,
                 () = engine.clock.sleep(SAVE_INTERVAL) => {}
                 () = self.run.stopped() => {}
                 () = until(is_fed, |&is| is) => {}
@@ -199,9 +211,7 @@ impl<'a, W: PieceWork> Session<'a, W> {
             if has_failure {
                 self.withdraw().await?;
             }
-            let saved = self.save().await;
-            self.keep_finds().await;
-            saved?;
+            self.save().await?;
             if has_failure {
                 return Ok(Interruption::DeviceFailed);
             }
@@ -214,7 +224,10 @@ impl<'a, W: PieceWork> Session<'a, W> {
     async fn save(&self) -> Result<()> {
         self.note_finds(self.in_hand.borrow().finds());
         let (finished, unfinished) = self.in_hand.borrow_mut().take_for_saving();
-        self.with_file(move |file| file.save(finished, &unfinished)).await
+        let pieces_done = self.in_hand.borrow().pieces_done as u64;
+        self.with_file(move |file| file.save(finished, &unfinished)).await?;
+        self.pieces_saved.set(Some(pieces_done));
+        Ok(())
     }
 
     async fn withdraw(&self) -> Result<()> {
@@ -235,29 +248,19 @@ impl<'a, W: PieceWork> Session<'a, W> {
     }
 
     fn note_finds(&self, finds: Vec<Find>) {
-        let Some(base) = self.subject.base.for_kernels() else { return };
-        for find in finds {
-            let record = KeptFind::new(base, &find);
-            if record.is_nice() && !self.nice.borrow().contains(&record) {
-                self.run.engine.notify(format!("{} is a nice number in base {base}!", find.number));
-                self.nice.borrow_mut().push(record);
-            }
-            if !self.unkept.borrow().contains(&find) {
-                self.unkept.borrow_mut().push(find);
-            }
-        }
+        self.finds.note(finds, |news| self.run.engine.notify(news));
     }
 
-    /// What storage does not take now is tried again at the next save.
-    async fn keep_finds(&self) {
-        let Some(base) = self.subject.base.for_kernels() else { return };
-        let mut finds = self.unkept.take();
-        while let Some(find) = finds.last()
-            && KeptFind::new(base, find).keep(self.storage).await
-        {
-            finds.pop();
+    /// The part's files have them all, so whatever is left is kept by the next run.
+    async fn keep_last_finds(&self) {
+        let out_of_time = async {
+            self.run.stopped().await;
+            self.run.engine.clock.sleep(LAST_KEEPING_TIME).await;
+        };
+        tokio::select! {
+            () = self.finds.keep() => {}
+            () = out_of_time => {}
         }
-        self.unkept.borrow_mut().extend(finds);
     }
 
     async fn with_file<T: Send + 'static>(
@@ -300,10 +303,10 @@ impl<'a, W: PieceWork> Session<'a, W> {
             mode: self.subject.mode(),
             part: part.to_string(),
             pieces: pieces.to_string(),
-            pieces_done: in_hand.pieces_done as u64,
+            pieces_done: self.pieces_saved.get(),
             progress,
             counts: RunCounts { searched: self.run.searched() },
-            nice: self.nice.borrow().clone(),
+            nice: self.finds.nice(),
         }
     }
 }

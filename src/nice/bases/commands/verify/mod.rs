@@ -21,10 +21,10 @@ use super::report::damage_in;
 use super::search::{KernelLog, PIECES_IN_HAND};
 use super::{devices_for, exit_code, read_folders};
 use crate::file::{FileWriter, Searcher, Source, Survey};
-use crate::merge::{Record, grouped};
+use crate::merge::grouped;
 use crate::work::{PieceWork, with_work_of};
 use crate::{Piece, Subject};
-use sample::{Population, Sample, SampleSize};
+use sample::{Population, Sample, SampleSize, Searches};
 use second_choice::{FirstSearch, second_choice};
 use verdict::Verdict;
 
@@ -76,9 +76,11 @@ async fn verify(
     let population = Population::of(files)?;
     let size = size.among(population.pieces);
     let damage = files.iter().filter_map(|file| damage_in(file)).collect();
-    let create = |folder| FileWriter::create(folder, subject, &format!("sample-{seed}"));
+    // An earlier sample with this seed may hold a difference, so its file must not be replaced.
+    let label = format!("sample-{seed}-{:08x}", fastrand::u32(..));
+    let create = |folder| FileWriter::create(folder, subject, &label);
     let mut outputs = Outputs {
-        verdict: Verdict::new(subject, seed, population.pieces, size, damage),
+        verdict: Verdict::new(subject, seed, &population, size, damage),
         file: out.filter(|_| size > 0).map(create).transpose()?,
         last_logged: Instant::now(),
     };
@@ -92,8 +94,8 @@ async fn verify(
             )?;
         } else {
             let source = Source::from([Searcher::here(Timestamp::now())]);
-            while let Some(first) = sample.next_record()? {
-                if let Some(second) = subject.search_at_once(first.piece.positions.clone()) {
+            while let Some(first) = sample.next_piece()? {
+                if let Some(second) = subject.search_at_once(first.positions()) {
                     outputs.add(&first, &source, second)?;
                 }
             }
@@ -118,9 +120,9 @@ async fn on_devices<W: PieceWork>(
         let mut began = Duration::ZERO;
         loop {
             while in_hand.len() < PIECES_IN_HAND
-                && let Some(first) = sample.next_record()?
+                && let Some(first) = sample.next_piece()?
             {
-                in_hand.push_back((engine.add(W::of(subject, &first.piece.positions)?), first));
+                in_hand.push_back((engine.add(W::of(subject, &first.positions())?), first));
             }
             let Some((job, first)) = in_hand.pop_front() else { return anyhow::Ok(()) };
             let findings = loop {
@@ -137,11 +139,7 @@ async fn on_devices<W: PieceWork>(
                 source.push(kernels.this_run().clone());
             }
             began = now;
-            outputs.add(
-                &first,
-                &source.into(),
-                W::piece(subject, first.piece.positions.clone(), &findings),
-            )?;
+            outputs.add(&first, &source.into(), W::piece(subject, first.positions(), &findings))?;
             // What the device said before it failed cannot vouch for anything.
             anyhow::ensure!(
                 !engine.read(|state| outputs.verdict.relies_on(state.queue.distrusted())),
@@ -153,7 +151,7 @@ async fn on_devices<W: PieceWork>(
 }
 
 impl Outputs {
-    fn add(&mut self, first: &Record, source: &Source, second: Piece) -> Result<()> {
+    fn add(&mut self, first: &Searches, source: &Source, second: Piece) -> Result<()> {
         self.verdict.compare(first, source, &second);
         if let Some(file) = &mut self.file {
             file.add(source, second)?;

@@ -1,6 +1,7 @@
 //! Draws pieces at random as they stream past, so that no list of them is kept.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 use std::str::FromStr;
 
@@ -8,7 +9,10 @@ use lendwatt_input::{InputError, whole_number};
 
 use super::FirstSearch;
 use crate::file::{FileError, Survey};
-use crate::merge::{Record, Records};
+use crate::merge::{Coverage, Record, Records};
+
+/// Pieces whose searches differ are searched besides the sample, so as to show which is wrong.
+const MOST_DISPUTES: u32 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SampleSize {
@@ -37,24 +41,77 @@ impl SampleSize {
     }
 }
 
+/// Every search of one piece. There is at least one.
+pub struct Searches(pub Vec<Record>);
+
+impl Searches {
+    pub fn positions(&self) -> Range<u128> {
+        self.0[0].piece.positions.clone()
+    }
+
+    fn differ(&self) -> bool {
+        self.0.iter().any(|one| self.0.iter().any(|other| !one.piece.agrees_with(&other.piece)))
+    }
+
+    fn first_search(&self) -> FirstSearch {
+        FirstSearch::of(self.0.iter().flat_map(|record| record.source.iter()))
+    }
+}
+
+/// Gives each piece once, however often it was searched.
+struct Pieces {
+    records: Records,
+    next: Option<Record>,
+    /// Those with one start, by their ends.
+    ready: BTreeMap<u128, Vec<Record>>,
+}
+
+impl Pieces {
+    fn of(files: &[Rc<Survey>]) -> Result<Self, FileError> {
+        let mut records = Records::of(files)?;
+        Ok(Self { next: records.next_record()?, records, ready: BTreeMap::new() })
+    }
+
+    fn next_piece(&mut self) -> Result<Option<Searches>, FileError> {
+        if self.ready.is_empty() {
+            let start = self.next.as_ref().map(|record| record.piece.positions.start);
+            while let Some(record) = self.next.take_if(|record| Some(record.piece.positions.start) == start) {
+                self.ready.entry(record.piece.positions.end).or_default().push(record);
+                self.next = self.records.next_record()?;
+            }
+        }
+        Ok(self.ready.pop_first().map(|(_, records)| Searches(records)))
+    }
+}
+
 /// What a sample is drawn from.
 #[derive(Default)]
 pub struct Population {
     pub pieces: u64,
+    /// How many of the base's numbers they cover.
+    pub numbers: u128,
+    /// Those that were left out, because their device failed a check.
+    pub withdrawn: u64,
     pub first_searches: BTreeSet<FirstSearch>,
     positions: f64,
 }
 
 impl Population {
     pub fn of(files: &[Rc<Survey>]) -> Result<Self, FileError> {
-        let mut population = Self::default();
-        let mut records = Records::of(files)?;
-        while let Some(Record { piece, source, .. }) = records.next_record()? {
+        let subject = files[0].subject();
+        let mut population =
+            Self { withdrawn: files.iter().map(|file| file.withdrawn).sum(), ..Self::default() };
+        let mut coverage = Coverage::new(subject, []);
+        let mut pieces = Pieces::of(files)?;
+        while let Some(searches) = pieces.next_piece()? {
+            let positions = searches.positions();
             population.pieces += 1;
-            population.positions += (piece.positions.end - piece.positions.start) as f64;
-            population.first_searches.insert(FirstSearch::of(&source));
+            population.positions += (positions.end - positions.start) as f64;
+            population.first_searches.insert(searches.first_search());
+            coverage.add(&positions);
         }
-        Ok(population)
+        coverage.finish();
+        Ok(Self { numbers: subject.base.size() - coverage.unsearched, ..population })
     }
 
     /// Of a piece, in positions.
@@ -81,7 +138,8 @@ impl Draw {
 
 /// Those of a sample's pieces that one kind of device searched first.
 pub struct Sample {
-    records: Records,
+    pieces: Pieces,
+    disputes: u32,
     draw: Draw,
     first_search: FirstSearch,
 }
@@ -98,18 +156,22 @@ impl Sample {
         let random =
             fastrand::Rng::with_seed(u64::from(seed) << 8 | u64::from(files[0].subject().base.get()));
         Ok(Self {
-            records: Records::of(files)?,
+            pieces: Pieces::of(files)?,
+            disputes: 0,
             draw: Draw { random, wanted: size, unseen: pieces },
             first_search,
         })
     }
 
-    pub fn next_record(&mut self) -> Result<Option<Record>, FileError> {
-        while self.draw.wanted > 0
-            && let Some(record) = self.records.next_record()?
+    pub fn next_piece(&mut self) -> Result<Option<Searches>, FileError> {
+        while self.draw.unseen > 0
+            && let Some(searches) = self.pieces.next_piece()?
         {
-            if self.draw.takes_next() && FirstSearch::of(&record.source) == self.first_search {
-                return Ok(Some(record));
+            let is_drawn = self.draw.takes_next();
+            let is_disputed = self.disputes < MOST_DISPUTES && searches.differ();
+            self.disputes += u32::from(is_disputed);
+            if (is_drawn || is_disputed) && searches.first_search() == self.first_search {
+                return Ok(Some(searches));
             }
         }
         Ok(None)

@@ -20,9 +20,9 @@ pub enum FirstSearch {
 }
 
 impl FirstSearch {
-    pub fn of(source: &[Searcher]) -> Self {
+    pub fn of<'a>(mut searchers: impl Iterator<Item = &'a Searcher>) -> Self {
         let is_gpu = |searcher: &Searcher| searcher.backend.is_some() && !searcher.is_cpu();
-        if source.iter().any(is_gpu) { Self::Gpu } else { Self::Cpu }
+        if searchers.any(is_gpu) { Self::Gpu } else { Self::Cpu }
     }
 }
 

@@ -6,8 +6,10 @@ use std::fmt;
 use lendwatt_engine::DeviceTag;
 use lendwatt_nice::Mode;
 use serde::Serialize;
+use serde_with::{As, DisplayFromStr};
 
-use crate::commands::words::{exact, listed, mode_name, percent, so_many};
+use super::sample::{Population, Searches};
+use crate::commands::words::{exact, line_at, listed, mode_name, percent, so_many};
 use crate::file::Searcher;
 use crate::merge::Record;
 use crate::statistics::{CONFIDENCE, fewest_errors_caught};
@@ -23,6 +25,9 @@ pub struct Verdict {
     pub passed: bool,
     seed: u32,
     pieces: u64,
+    /// How many of the base's numbers those cover.
+    #[serde(with = "As::<DisplayFromStr>")]
+    searched: u128,
     sampled: u64,
     /// Each back end of the second search, with its kernel.
     backends: BTreeSet<String>,
@@ -34,6 +39,7 @@ pub struct Verdict {
     catches_pieces: u64,
     confidence: f64,
     damage: Vec<String>,
+    withdrawn_pieces: u64,
     #[serde(skip)]
     sample_size: u64,
     #[serde(skip)]
@@ -43,24 +49,33 @@ pub struct Verdict {
 #[derive(Serialize)]
 struct Difference {
     file: String,
+    line: u64,
     first: String,
     size: String,
     /// The counts and finds, as a file has them.
     recorded: String,
     found: String,
     #[serde(skip)]
-    place: String,
+    description: String,
 }
 
 impl Verdict {
-    pub fn new(subject: Subject, seed: u32, pieces: u64, sample_size: u64, damage: Vec<String>) -> Self {
+    pub fn new(
+        subject: Subject,
+        seed: u32,
+        population: &Population,
+        sample_size: u64,
+        damage: Vec<String>,
+    ) -> Self {
+        let pieces = population.pieces;
         Self {
             base: subject.base,
             mode: subject.mode(),
             method: subject.method.to_string(),
-            passed: damage.is_empty(),
+            passed: damage.is_empty() && (pieces > 0 || subject.base.proof().is_some()),
             seed,
             pieces,
+            searched: population.numbers,
             sampled: 0,
             backends: BTreeSet::new(),
             on_same_backend: 0,
@@ -69,12 +84,13 @@ impl Verdict {
             catches_pieces: fewest_errors_caught(sample_size, pieces),
             confidence: if sample_size == pieces { 1.0 } else { CONFIDENCE },
             damage,
+            withdrawn_pieces: population.withdrawn,
             sample_size,
             devices: BTreeSet::new(),
         }
     }
 
-    pub fn compare(&mut self, first: &Record, searchers: &[Searcher], second: &Piece) {
+    pub fn compare(&mut self, Searches(earlier): &Searches, searchers: &[Searcher], second: &Piece) {
         self.sampled += 1;
         for Searcher { device, backend, kernel, .. } in searchers {
             self.devices.extend(device.clone());
@@ -86,22 +102,30 @@ impl Verdict {
                 });
             }
         }
-        let is_same = |searcher: &Searcher| first.source.iter().any(|it| it.backend == searcher.backend);
-        self.on_same_backend += u64::from(searchers.iter().any(|it| it.backend.is_some() && is_same(it)));
-        if first.piece.agrees_with(second) {
+        let shares_backend = |record: &Record| {
+            let is_shared = |it: &Searcher| record.source.iter().any(|first| first.backend == it.backend);
+            searchers.iter().any(|it| it.backend.is_some() && is_shared(it))
+        };
+        self.on_same_backend += u64::from(earlier.iter().all(shares_backend));
+        let wrong = Vec::from_iter(earlier.iter().filter(|record| !record.piece.agrees_with(second)));
+        if wrong.is_empty() {
             return;
         }
         self.passed = false;
         self.differences += 1;
-        if self.first_differences.len() < DIFFERENCES_KEPT {
-            let positions = &second.positions;
+        let positions = &second.positions;
+        for Record { piece, place, .. } in
+            wrong.into_iter().take(DIFFERENCES_KEPT - self.first_differences.len())
+        {
+            let file = &place.file;
             self.first_differences.push(Difference {
-                file: first.file.path.display().to_string(),
+                file: file.path.display().to_string(),
+                line: place.line,
                 first: positions.start.to_string(),
                 size: (positions.end - positions.start).to_string(),
-                recorded: first.file.format.results(&first.piece),
-                found: first.file.format.results(second),
-                place: first.file.subject().describe(positions),
+                recorded: file.format.results(piece),
+                found: file.format.results(second),
+                description: format!("{}, at {}", file.subject().describe(positions), line_at(place)),
             });
         }
     }
@@ -130,7 +154,7 @@ impl Verdict {
             so_many(self.catches_pieces, "piece"),
             percent(self.catches_pieces.into(), self.pieces.into()),
             100.0 * self.confidence,
-            percent(self.sampled.into(), self.pieces.into()),
+            percent(self.sample_size.into(), self.pieces.into()),
             self.seed
         )
     }
@@ -140,6 +164,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let result = match (self.differences, self.passed) {
             (0, true) => "no difference".into(),
+            (0, false) if self.damage.is_empty() => "NOT VERIFIED".into(),
             (0, false) => "DAMAGED".into(),
             (differences, _) => so_many(differences, "DIFFERENT piece"),
         };
@@ -158,6 +183,14 @@ impl fmt::Display for Verdict {
                 so_many(self.pieces, "piece")
             ));
             lines.push(self.strength());
+            if self.searched < self.base.size() {
+                let share = percent(self.searched, self.base.size());
+                lines.push(format!("The pieces in these files cover only {share} of the base."));
+            }
+        }
+        if self.withdrawn_pieces > 0 {
+            let pieces = so_many(self.withdrawn_pieces, "piece");
+            lines.push(format!("Left out: {pieces}, whose device later failed a check."));
         }
         if self.on_same_backend > 0 {
             lines.push(format!(
@@ -165,11 +198,8 @@ impl fmt::Display for Verdict {
                 so_many(self.on_same_backend, "piece")
             ));
         }
-        for Difference { file, place, recorded, found, .. } in &self.first_differences {
-            lines.push(format!(
-                "DIFFERENT: {place}. {} has “{recorded}”, and this search “{found}”.",
-                listed([file])
-            ));
+        for Difference { description, recorded, found, .. } in &self.first_differences {
+            lines.push(format!("DIFFERENT: {description}. It has “{recorded}”, and this search “{found}”."));
         }
         lines.extend(self.damage.iter().cloned());
         formatter.write_str(&lines.join("\n"))

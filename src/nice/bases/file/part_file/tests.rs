@@ -26,9 +26,9 @@ fn search(file: &mut PartFile, numbers: &[u128], source: &Source) {
 }
 
 fn merged(folder: &TempDir) -> Merged {
-    let collection = Collection::read(&[folder.path().into()]).unwrap();
+    let collection = Collection::read(&[folder.path().into()]);
     assert!(collection.searches().flatten().all(|file| file.damaged == 0));
-    Merged::all_of(collection.searches().next().unwrap()).unwrap().remove(0)
+    Merged::all_of(collection.searches().next().unwrap(), &[]).unwrap().remove(0)
 }
 
 fn failure(host: &str, device: &str) -> Failure {
@@ -63,7 +63,7 @@ fn a_damaged_line_costs_its_piece_alone() {
     search(&mut file, &[0, 1, 2, 3], &source("here", "card"));
     let text = fs::read_to_string(file.path()).unwrap();
     fs::write(file.path(), text.replace("\n30 3 1 ", "\n30 4 1 ")).unwrap();
-    let collection = Collection::read(&[folder.path().into()]).unwrap();
+    let collection = Collection::read(&[folder.path().into()]);
     assert_eq!(collection.searches().next().unwrap()[0].damaged_lines, [4]);
 
     assert_eq!(remaining(&mut file), [1]);
