@@ -23,7 +23,7 @@ export async function passesSelfTest(user, kernel, ...options) {
   const workloads = results
     .filter((row) => row.kernel?.startsWith(kernel) && row.result === "passed")
     .map(({ workload }) => workload);
-  assert.deepEqual([...new Set(workloads)], ["nice-detailed", "nice-only", "quantus"]);
+  assert.deepEqual([...new Set(workloads)], ["nice-detailed", "nice-only", "nice-midout", "quantus"]);
 }
 
 export async function servesItselfAField(user) {

@@ -74,7 +74,8 @@ test("under wine", async (t) => {
   }
 
   await story("two processes share one folder", async (user) => {
-    await using server = await serve("--field-size=1e6", "--no-spare-thread");
+    // With no second searches, a field that comes twice is the clients' doing.
+    await using server = await serve("--field-size=1e6", "--no-spare-thread", "--confirm=none");
     const runs = [0, 1].map(() =>
       user.start("nice", "--json", "--repeat", "--intensity=5", "--api-base", server.url, ...ON_ONE_THREAD),
     );
@@ -91,8 +92,8 @@ test("under wine", async (t) => {
 
   await story("the app's key is for its user alone", async (user) => {
     await user.app("--no-tray");
-    // wine makes a file's mode from its access list.
-    assert.equal(statSync(join(user.data, "runs/app.json")).mode & 0o677, 0o600);
+    // wine makes a file's mode from its access list, and gives the group whatever it gives the user.
+    assert.equal(statSync(join(user.data, "runs/app.json")).mode & 0o607, 0o600);
     await user.ask("stop");
   });
 
