@@ -52,6 +52,13 @@ fn scan_prints_the_contracted_json_however_it_is_typed() {
 }
 
 #[test]
+fn a_scan_calls_no_nice_number_a_near_miss() {
+    let output = program(&format!("{BASE_TEN} --backend cpu")).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.ends_with("Near misses: 0\n\nNice numbers: 1\n69\n"), "{text}");
+}
+
+#[test]
 fn a_nice_only_scan_gives_the_tally_that_the_reference_does() {
     let scan = "scan nice niceonly --json --base 20 --start 58945 --size 1e5 --backend";
     let field = lendwatt_nice::only::Field::new(crate::base(20), 58945, 100_000).unwrap();

@@ -96,11 +96,12 @@ async fn detailed(span: Span, shared: &Shared) -> Result<()> {
     let mut lines = vec![format!("Searched {span} ({backend})."), format!("\nuniques {:>16}", "numbers")];
     let filled = (1..).zip(&report.bins).filter(|&(_, &count)| count > 0);
     lines.extend(filled.map(|(uniques, count): (u32, _)| format!("{uniques:>7} {count:>16}")));
-    lines.push(format!("\nNear misses: {}", report.numbers.len()));
-    lines.extend(report.numbers.iter().map(|find| {
-        let remark = if find.num_uniques == span.base().get() { ", and is nice" } else { "" };
-        format!("{} has {} uniques{remark}", find.number, find.num_uniques)
-    }));
+    let (nice, near_misses): (Vec<_>, Vec<_>) =
+        report.numbers.iter().partition(|find| find.num_uniques == span.base().get());
+    lines.push(format!("\nNear misses: {}", near_misses.len()));
+    lines.extend(near_misses.iter().map(|find| format!("{} has {} uniques", find.number, find.num_uniques)));
+    lines.push(format!("\nNice numbers: {}", nice.len()));
+    lines.extend(nice.iter().map(|find| find.number.clone()));
     print_report(&report, &lines.join("\n"))
 }
 
