@@ -4,6 +4,7 @@
 //! [`PreparedRun::contribute`]. The same command is the app's worker.
 
 pub mod alerts;
+mod http_status;
 pub mod metrics;
 mod options;
 mod pace;

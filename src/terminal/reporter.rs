@@ -20,6 +20,7 @@ use lendwatt_console::{self as console, log_file};
 use lendwatt_control::{LatestStatus, VERSION};
 
 use crate::alerts::{Alert, Notifier};
+use crate::http_status;
 use crate::presenter::{Presenter, device_of};
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
@@ -119,7 +120,7 @@ impl<P: Presenter> Reporter<P> {
         if !self.has_failed.replace(true) {
             self.notifier.tell(Alert::Stopped(why.into()));
         }
-        tracing::error!("{why}");
+        tracing::error!("{}", http_status::added_to(why));
         console::print_event("error", json!({ "message": why }));
     }
 
@@ -158,6 +159,7 @@ impl<P: Presenter> Reporter<P> {
 
     fn put_in_words(&self, status: &P::Status) {
         let Overview { state, message, summary, is_retrying, rate, healthy, .. } = P::overview(status);
+        let message = if *is_retrying { http_status::added_to(message) } else { message.clone() };
         let mut said = self.said.borrow_mut();
         if said.since.elapsed() >= LOG_INTERVAL {
             *said = Said::nothing();
@@ -173,7 +175,7 @@ impl<P: Presenter> Reporter<P> {
             let parts = Vec::from_iter(
                 P::figures(status).into_iter().chain(device_of(P::overview(status))).chain(warning),
             );
-            let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message.clone() };
+            let line = if *rate > 0.0 { format!("{message} {}", parts.join(" | ")) } else { message };
             if console::has_status_line() || console::is_json() {
                 log_file::write(&line);
             } else if *is_retrying || !healthy {

@@ -9,6 +9,8 @@ use lendwatt_client::Client;
 use lendwatt_client::native::Network;
 pub use reqwest::Url;
 
+use crate::http_status::NotingStatus;
+
 /// Starts `lendwatt serve` in this process, with its defaults. Without a folder it keeps nothing.
 pub type Embed = fn(Option<PathBuf>) -> LocalBoxFuture<'static, Result<EmbeddedServer>>;
 
@@ -20,5 +22,6 @@ pub struct EmbeddedServer {
 }
 
 pub fn named(url: &Url) -> Result<Client> {
-    Ok(Client { http: Rc::new(Network::to(url)?), root: url.as_str().trim_end_matches('/').into() })
+    let http = Rc::new(NotingStatus(Network::to(url)?));
+    Ok(Client { http, root: url.as_str().trim_end_matches('/').into() })
 }

@@ -111,7 +111,8 @@ fn a_request_is_tried_as_often_as_asked_and_a_refusal_only_once() {
         gate.reopen();
         gate.answer("/claim/detailed", status, r#"{"error":"busy","message":"Not \u001b[2Jtoday"}"#);
         let run = Running::start(&format!("nice -r --json --api-max-retries 2 --api-base {}", gate.url));
-        let run = run.exits_with(1).has_logged("Not [2Jtoday");
+        let run = run.exits_with(1).has_logged("Not [2Jtoday").has_logged(&format!("HTTP status {status}"));
+        assert!(!run.output().contains("HTTP status"), "pages show these events");
         assert_eq!((gate.calls("/claim/detailed").len(), run.events("error").len()), (tries, 1));
     }
 }
@@ -122,6 +123,7 @@ fn a_wait_explains_itself_in_the_log() {
     gate.answer("/claim/detailed", 503, r#"{"error":"busy","message":"Busy"}"#);
     let run = Running::start(&format!("nice --log-level warn --api-base {}", gate.url));
     run.until_logged("answered: Busy. Next try in");
+    run.until_logged("HTTP status 503");
     gate.reopen();
     assert_eq!(run.exits_with(0).output(), "");
 }
