@@ -39,7 +39,7 @@ pub enum Instruction {
 /// From a worker.
 #[derive(Serialize, Deserialize)]
 pub enum Report {
-    /// Those for the rules to watch. It comes before any status.
+    /// Those for the rules to watch. It comes before any status, and again if the work falls back to another GPU.
     Gpus(Vec<Gpu>),
     Status(Box<Snapshot>),
     /// A `result` event.

@@ -38,16 +38,48 @@ pub struct Gpu {
     pub bus: Option<String>,
 }
 
-impl Gpu {
-    /// Those that the work begins on. It may wait long for a driver.
-    pub(crate) fn in_use(choice: &Choice) -> Vec<Self> {
+/// Those that the work begins on, and any that it has since fallen back to.
+#[derive(Default)]
+pub struct WatchedGpus {
+    watched: Vec<Gpu>,
+    /// By their PCI addresses, or else their indexes, as a status names them.
+    in_reserve: HashMap<String, Gpu>,
+}
+
+impl WatchedGpus {
+    /// It may wait long for a driver.
+    pub(crate) fn of(choice: &Choice) -> Self {
         if !choice.wants_gpus() {
-            return Vec::new();
+            return Self::default();
         }
-        let groups = choice.cards(Inventory::of_this_machine()).unwrap_or_default();
-        let cards = groups.into_iter().next().unwrap_or_default().into_iter();
-        let hardware = cards.filter(|card| card.kind != CardKind::Software);
-        hardware.map(|Card { name, bus, .. }| Self { name, bus }).collect()
+        Self::of_groups(choice.cards(Inventory::of_this_machine()).unwrap_or_default())
+    }
+
+    fn of_groups(groups: Vec<Vec<Card>>) -> Self {
+        let mut gpus = Self::default();
+        for (rank, group) in groups.into_iter().enumerate() {
+            let hardware = group.into_iter().filter(|card| card.kind != CardKind::Software);
+            for Card { index, name, bus, .. } in hardware {
+                let gpu = Gpu { name, bus: bus.clone() };
+                if rank == 0 {
+                    gpus.watched.push(gpu);
+                } else {
+                    gpus.in_reserve.insert(bus.unwrap_or_else(|| index.to_string()), gpu);
+                }
+            }
+        }
+        gpus
+    }
+
+    pub fn list(&self) -> &[Gpu] {
+        &self.watched
+    }
+
+    /// Takes the places of the devices that are working. Returns whether the list has grown.
+    pub fn add_working<'a>(&mut self, places: impl IntoIterator<Item = &'a str>) -> bool {
+        let before = self.watched.len();
+        self.watched.extend(places.into_iter().filter_map(|place| self.in_reserve.remove(place)));
+        self.watched.len() > before
     }
 }
 
@@ -86,6 +118,23 @@ pub fn load_sensor(gpus: Vec<Gpu>) -> impl FnMut() -> Option<Option<Load>> {
 mod tests {
     use super::*;
     use crate::programs::ProgramName;
+
+    #[test]
+    fn a_gpu_in_reserve_is_watched_once_the_work_falls_back_to_it() {
+        let group = |index, name: &str, kind, bus: Option<&str>| {
+            vec![Card { index, name: name.into(), kind, bus: bus.map(String::from), apis: Vec::new() }]
+        };
+        let mut gpus = WatchedGpus::of_groups(vec![
+            group(0, "First", CardKind::Discrete, Some("0000:01:00.0")),
+            group(1, "Built in", CardKind::Integrated, Some("0000:00:02.0")),
+            group(2, "With no address", CardKind::Integrated, None),
+            group(3, "Renderer", CardKind::Software, None),
+        ]);
+        let places = ["0000:01:00.0", "0000:00:02.0", "0000:00:02.0", "2", "3"];
+        assert_eq!(places.map(|place| gpus.add_working([place])), [false, true, false, true, false]);
+        let names = Vec::from_iter(gpus.list().iter().map(|gpu| gpu.name.as_str()));
+        assert_eq!(names, ["First", "Built in", "With no address"]);
+    }
 
     #[test]
     fn only_another_program_s_load_counts() {

@@ -16,7 +16,7 @@ mod this_machine;
 mod watcher;
 
 pub use awake::KeepAwake;
-pub use gpus::Gpu;
+pub use gpus::{Gpu, WatchedGpus};
 pub use options::{Defaults, PauseOptions};
 pub use rules::Verdict;
 pub use watcher::Watcher;

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use crate::rules::{self, Rules};
 use crate::this_machine::ThisMachine;
-use crate::{Defaults, Gpu, PauseOptions, Verdict, awake};
+use crate::{Defaults, Gpu, PauseOptions, Verdict, WatchedGpus, awake};
 
 /// A GPU's load must be seen twice, and the pause must still begin within two seconds.
 const INTERVAL_AT_WORK: Duration = Duration::from_millis(500);
@@ -20,12 +20,17 @@ const PATIENCE_IN_CHECK: Duration = Duration::from_secs(10);
 
 impl PauseOptions {
     /// Fails if this machine cannot honour an option that the user has given. Returns the GPUs to watch.
-    pub async fn check(&self, choice: &Choice, defaults: Defaults) -> Result<Vec<Gpu>> {
+    pub async fn check(&self, choice: &Choice, defaults: Defaults) -> Result<WatchedGpus> {
         let options = self.clone();
         let choice = choice.clone();
         let check = move || {
-            let gpus = if options.watches_gpus(defaults) { Gpu::in_use(&choice) } else { Vec::new() };
-            rules::check(&options, &mut ThisMachine::new(options.programs(), &gpus, PATIENCE_IN_CHECK))?;
+            let gpus = if options.watches_gpus(defaults) {
+                WatchedGpus::of(&choice)
+            } else {
+                WatchedGpus::default()
+            };
+            let mut machine = ThisMachine::new(options.programs(), gpus.list(), PATIENCE_IN_CHECK);
+            rules::check(&options, &mut machine)?;
             awake::check(&options, PATIENCE_IN_CHECK)?;
             Ok(gpus)
         };

@@ -28,7 +28,7 @@ use lendwatt_control::link::Sliders;
 use lendwatt_control::timed_pause::{self, PauseTimer};
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::FallbackGroup;
-use lendwatt_pausing::{Defaults, KeepAwake, Verdict, Watcher};
+use lendwatt_pausing::{Defaults, KeepAwake, Verdict, WatchedGpus, Watcher};
 use lendwatt_settings::Shared;
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
@@ -48,6 +48,7 @@ pub struct PreparedRun<'a> {
     options: &'a RunOptions,
     shared: &'a Shared,
     choice: Choice,
+    gpus: WatchedGpus,
     first_verdict: Verdict,
     /// Not in a worker.
     watcher: Option<Watcher>,
@@ -76,10 +77,10 @@ impl RunOptions {
         let mut watcher = None;
         let first_verdict = match &app {
             Some(app) => {
-                app.report_gpus(gpus);
+                app.report_gpus(gpus.list());
                 app.first_verdict.clone()
             }
-            None => watcher.insert(Watcher::start(&self.pausing, defaults, &gpus)).next().await,
+            None => watcher.insert(Watcher::start(&self.pausing, defaults, gpus.list())).next().await,
         };
         if self.priority == Priority::Low {
             // Only for the threads that search. This one feeds the GPUs, which would starve on a busy machine.
@@ -90,7 +91,7 @@ impl RunOptions {
             choice.threads_may_change = true;
             choice.threads = choice.threads.filter(|_| shared.choice().threads.is_none());
         }
-        Ok(Some(PreparedRun { options: self, shared, choice, first_verdict, watcher, app }))
+        Ok(Some(PreparedRun { options: self, shared, choice, gpus, first_verdict, watcher, app }))
     }
 }
 
@@ -107,7 +108,7 @@ impl PreparedRun<'_> {
         tries: Option<u32>,
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P::Status, P::Accepted>), Vec<FallbackGroup<W>>),
     ) -> Result<ExitCode> {
-        let Self { options, shared, choice, first_verdict, watcher, app } = self;
+        let Self { options, shared, choice, gpus, first_verdict, watcher, app } = self;
         let mut signals = Signals::listen()?;
         let engine = lendwatt_offline::new_engine();
         let commands = watch::Sender::default();
@@ -131,12 +132,19 @@ impl PreparedRun<'_> {
         let usual_port = P::USUAL_METRICS_PORT.filter(|_| app.is_none());
         options.metrics.serve::<P>(reporter.statuses(), reporter.latest(), usual_port).await?;
         let sensors = SensorCache::default();
+        let gpus = watch::Sender::new(gpus);
         let emit = |mut event: Event<P::Status, P::Accepted>| {
             if let Event::Status(status) = &mut event {
                 let overview = P::overview_mut(status);
                 pace.note_devices(&overview.devices);
                 control.note_status(overview);
                 sensors.fill_in(&mut overview.devices);
+                let places = overview.devices.iter().filter_map(|device| device.bus.as_deref());
+                if gpus.send_if_modified(|gpus| gpus.add_working(places))
+                    && let Some(app) = &app
+                {
+                    app.report_gpus(gpus.borrow().list());
+                }
                 if let Some(end) = pause_timer.get().end_in(control.state()) {
                     overview.message = timed_pause::message(end);
                     overview.summary.clone_from(&overview.message);
@@ -162,7 +170,7 @@ impl PreparedRun<'_> {
         tokio::select! {
             biased;
             () = obey => {}
-            () = control.follow_rules(watcher) => {}
+            () = control.follow_rules(watcher, gpus.subscribe()) => {}
             () = control.too_slow_to_leave() => emit(Event::Failed(Failure::lasting(
                 "Saving took too long, so the next run will go on from an earlier point.",
             ))),

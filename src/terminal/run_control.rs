@@ -6,7 +6,7 @@ use std::time::Duration;
 use lendwatt_client::{Command, Order, Overview, Phase, Run, RunState};
 use lendwatt_control::QUIT_WITHOUT_REPLY_AFTER;
 use lendwatt_engine::{Work, until};
-use lendwatt_pausing::{KeepAwake, Verdict, Watcher};
+use lendwatt_pausing::{KeepAwake, Verdict, WatchedGpus, Watcher};
 use tokio::sync::watch;
 
 /// Saving takes milliseconds, unless the disk hangs.
@@ -59,10 +59,13 @@ impl<'a, W: Work> RunControl<'a, W> {
     }
 
     /// It never returns. A worker has no watcher, since its app tells it each verdict.
-    pub async fn follow_rules(&self, watcher: Option<Watcher>) {
+    pub async fn follow_rules(&self, watcher: Option<Watcher>, mut gpus: watch::Receiver<WatchedGpus>) {
         let Some(mut watcher) = watcher else { return std::future::pending().await };
         loop {
-            self.take_verdict(watcher.next().await);
+            tokio::select! {
+                verdict = watcher.next() => self.take_verdict(verdict),
+                Ok(()) = gpus.changed() => watcher.set_gpus(gpus.borrow().list().to_vec()),
+            }
         }
     }
 

@@ -119,8 +119,8 @@ pub(crate) struct AppLink {
 }
 
 impl AppLink {
-    pub fn report_gpus(&self, gpus: Vec<Gpu>) {
-        send(&Report::Gpus(gpus));
+    pub fn report_gpus(&self, gpus: &[Gpu]) {
+        send(&Report::Gpus(gpus.to_vec()));
     }
 
     /// It never returns.
