@@ -119,7 +119,8 @@ impl PreparedRun<'_> {
             run = run.keeping_totals(store, workload);
         }
         let state = app.as_ref().map_or(RunState::Running, |app| app.first_state);
-        let control = RunControl::new(&run, commands, state, first_verdict, KeepAwake::new(&options.pausing));
+        let awake = app.is_none().then(|| KeepAwake::new(&options.pausing));
+        let control = RunControl::new(&run, commands, state, first_verdict, awake);
         let own_sliders = Sliders { intensity: options.intensity, threads: None };
         let sliders = app.as_ref().map_or(own_sliders, |app| app.first_sliders);
         let pace = PaceControl::new(&engine, sliders, options.gpu_intensity);

@@ -17,7 +17,8 @@ pub struct RunControl<'a, W: Work> {
     commands: watch::Sender<Command>,
     state: watch::Sender<RunState>,
     verdict: RefCell<Verdict>,
-    awake: KeepAwake,
+    /// Not in a worker, whose app does this.
+    awake: Option<KeepAwake>,
 }
 
 impl<'a, W: Work> RunControl<'a, W> {
@@ -26,7 +27,7 @@ impl<'a, W: Work> RunControl<'a, W> {
         commands: watch::Sender<Command>,
         state: RunState,
         verdict: Verdict,
-        awake: KeepAwake,
+        awake: Option<KeepAwake>,
     ) -> Self {
         let control =
             Self { run, commands, state: watch::Sender::new(state), verdict: RefCell::new(verdict), awake };
@@ -72,10 +73,12 @@ impl<'a, W: Work> RunControl<'a, W> {
     /// Keeps the computer awake by what the run is doing, and adds the notices of that and of the rules.
     pub fn note_status(&self, overview: &mut Overview) {
         let is_on = !matches!(overview.state, Phase::Paused | Phase::Stopped);
-        self.awake.follow(is_on, overview.rate > 0.0);
+        if let Some(awake) = &self.awake {
+            awake.follow(is_on, overview.rate > 0.0);
+        }
         if is_on {
             overview.notices.extend(self.verdict.borrow().notices.iter().cloned());
-            overview.notices.extend(self.awake.notice());
+            overview.notices.extend(self.awake.as_ref().and_then(KeepAwake::notice));
         }
     }
 

@@ -124,6 +124,24 @@ describe("giving way", { concurrency: 3 }, () => {
     });
   }
 
+  test("the app keeps the computer awake while it replaces a worker that has crashed", async () => {
+    await using user = new User();
+    await using desktop = new Desktop(user);
+    const locks = await desktop.addPowerManager("gnome");
+    const app = await startApp(user);
+    const saysSo = ({ notices }) => /Keeping this computer awake/.test(notices);
+    await app.untilStatus(saysSo);
+
+    const [worker] = workersOf(app);
+    process.kill(Number(worker), "SIGKILL");
+    let fewestLocks = 1;
+    await app.untilStatus((status) => {
+      fewestLocks = Math.min(fewestLocks, locks().length);
+      return workersOf(app).some((next) => next !== worker) && saysSo(status);
+    });
+    assert.deepEqual([fewestLocks, locks().length], [1, 1]);
+  });
+
   test("keeping awake can be turned off, and Xfce tells of a film", async () => {
     await using user = new User();
     await using desktop = new Desktop(user);

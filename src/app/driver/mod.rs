@@ -146,10 +146,10 @@ impl Driver {
                         self.follow_settings(Editor::Other);
                     }
                 }
-                verdict = self.rules.next_verdict() => self.take_rules_verdict(verdict),
+                () = self.rules.await_verdict() => {}
                 Some(event) = self.events.recv() => self.take(event),
             }
-            self.watch_rules();
+            self.follow_rules();
             for action in self.supervisor.next_actions() {
                 self.perform(action);
             }

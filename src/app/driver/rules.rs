@@ -1,43 +1,64 @@
-//! The rules for pausing. The app watches them for its workers, so that a pause by rule needs no worker.
+//! The rules for pausing, and keeping the computer awake. The app sees to both for its workers. So a pause by rule
+//! needs no worker, and the computer does not fall asleep between one worker and the next.
 
 use lendwatt_control::link::Instruction;
-use lendwatt_pausing::{Defaults, Gpu, PauseOptions, Verdict, Watcher};
+use lendwatt_pausing::{Defaults, Gpu, KeepAwake, PauseOptions, Verdict, Watcher};
 
 use super::Driver;
 use crate::supervisor::Ruling;
 
 #[derive(Default)]
 pub struct Rules {
-    watcher: Option<(PauseOptions, Watcher)>,
+    in_force: Option<InForce>,
     /// As the latest worker has found them.
     gpus: Vec<Gpu>,
+    /// What the workers have been told.
+    told: Verdict,
+}
+
+struct InForce {
+    options: PauseOptions,
+    watcher: Watcher,
     /// `None` until the watcher has given one.
     verdict: Option<Verdict>,
+    awake: KeepAwake,
+}
+
+impl InForce {
+    fn new(options: &PauseOptions, gpus: &[Gpu]) -> Self {
+        Self {
+            options: options.clone(),
+            watcher: Watcher::start(options, Defaults::App, gpus),
+            verdict: None,
+            awake: KeepAwake::new(options),
+        }
+    }
 }
 
 impl Rules {
-    pub async fn next_verdict(&mut self) -> Verdict {
-        match &mut self.watcher {
-            Some((_, watcher)) => watcher.next().await,
+    /// Returns when the verdict has changed.
+    pub async fn await_verdict(&mut self) {
+        match &mut self.in_force {
+            Some(in_force) => in_force.verdict = Some(in_force.watcher.next().await),
             None => std::future::pending().await,
         }
     }
 
-    pub fn verdict(&self) -> Verdict {
-        self.verdict.clone().unwrap_or_default()
+    pub fn verdict_for_workers(&self) -> Verdict {
+        self.told.clone()
     }
 
     pub fn set_gpus(&mut self, gpus: Vec<Gpu>) {
-        if let Some((_, watcher)) = self.watcher.as_ref().filter(|_| gpus != self.gpus) {
-            watcher.set_gpus(gpus.clone());
+        if let Some(in_force) = self.in_force.as_ref().filter(|_| gpus != self.gpus) {
+            in_force.watcher.set_gpus(gpus.clone());
         }
         self.gpus = gpus;
     }
 
     fn ruling(&self) -> Ruling {
-        match &self.verdict {
-            None if self.watcher.is_some() => Ruling::Awaited,
-            Some(Verdict { pause: Some(reason), .. }) => Ruling::Pause(reason.clone()),
+        match self.in_force.as_ref().map(|in_force| &in_force.verdict) {
+            Some(None) => Ruling::Awaited,
+            Some(Some(Verdict { pause: Some(reason), .. })) => Ruling::Pause(reason.clone()),
             _ => Ruling::Work,
         }
     }
@@ -45,21 +66,25 @@ impl Rules {
 
 impl Driver {
     /// Nothing is watched while the user has paused or stopped the run.
-    pub(super) fn watch_rules(&mut self) {
+    pub(super) fn follow_rules(&mut self) {
         let run = self.run.as_ref().filter(|_| self.supervisor.needs_rules());
         let wanted = run.map(|run| &run.pause_options);
         let rules = &mut self.rules;
-        if wanted != rules.watcher.as_ref().map(|(options, _)| options) {
-            rules.watcher = wanted.map(|it| (it.clone(), Watcher::start(it, Defaults::App, &rules.gpus)));
-            rules.verdict = None;
+        if wanted != rules.in_force.as_ref().map(|in_force| &in_force.options) {
+            rules.in_force = wanted.map(|options| InForce::new(options, &rules.gpus));
         }
         self.supervisor.set_ruling(rules.ruling());
-    }
 
-    pub(super) fn take_rules_verdict(&mut self, verdict: Verdict) {
-        for worker in self.workers.values() {
-            worker.process.tell(Instruction::Rules(verdict.clone()));
+        let Some(InForce { verdict: Some(verdict), awake, .. }) = &rules.in_force else { return };
+        let is_on = self.supervisor.state().is_working() && verdict.pause.is_none();
+        awake.follow(is_on, self.status.borrow().work.rate > 0.0);
+        let mut verdict = verdict.clone();
+        verdict.notices.extend(awake.notice());
+        if verdict != rules.told {
+            for worker in self.workers.values() {
+                worker.process.tell(Instruction::Rules(verdict.clone()));
+            }
+            rules.told = verdict;
         }
-        self.rules.verdict = Some(verdict);
     }
 }

@@ -57,7 +57,7 @@ impl Driver {
             .start(&run.workload, settings, move |news| drop(events.send(Event::Worker(id, news))))
             .map_err(|why| Problem::general(format!("{why:#}")))?;
         let earlier_counts = run.ledger.sum_before(id);
-        let verdict = self.rules.verdict();
+        let verdict = self.rules.verdict_for_workers();
         process.tell(Instruction::Begin(Handover { state, sliders, verdict, proof, earlier_counts }));
         self.workers.insert(id, LiveWorker { process, destination: run.destination().into() });
         Ok(())

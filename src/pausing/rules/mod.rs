@@ -23,7 +23,7 @@ use heat::Heat;
 pub struct Verdict {
     /// Why the work must pause, and until when.
     pub pause: Option<String>,
-    /// Which rules cannot be kept just now.
+    /// What the user should know while the work goes on, such as which rules cannot be kept.
     pub notices: Vec<String>,
 }
 
