@@ -159,12 +159,13 @@ mod tests {
     #[tokio::test]
     async fn a_command_that_hangs_is_ended_with_its_children() {
         let folder = tempfile::tempdir().unwrap();
-        let late = folder.path().join("late");
-        let command: NotifyCommand =
-            format!("sh -c '(sleep 1; touch {}) & sleep 600'", late.display()).parse().unwrap();
+        let [ended, late] = ["ended", "late"].map(|name| folder.path().join(name));
+        let child = format!("until [ -e {} ]; do sleep 0.1; done; touch {}", ended.display(), late.display());
+        let command: NotifyCommand = format!("sh -c '({child}) & sleep 600'").parse().unwrap();
         let ending = command.run_within(Duration::from_millis(100), &Alert::Stopped("Why.".into())).await;
         assert_eq!(ending.unwrap(), None);
-        tokio::time::sleep(Duration::from_millis(1500)).await;
+        std::fs::write(ended, "").unwrap();
+        tokio::time::sleep(Duration::from_secs(1)).await;
         assert!(!late.exists());
     }
 }
