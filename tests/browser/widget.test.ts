@@ -78,7 +78,7 @@ test("the widget", { timeout: 300_000 }, async (t) => {
     await page.waitForSelector("#status[data-state=searching]");
     await onWidget(page, (it) => it.setAttribute("text-searching", "Suche läuft"));
     await onWidget(page, (it) => it.setAttribute("intensity", "30"));
-    await page.getByText("Suche läuft").waitFor();
+    await page.locator("#status", { hasText: "Suche läuft" }).waitFor();
     assert.equal(await page.textContent("#percent"), "30%");
 
     await page.fill("#intensity", "20");

@@ -116,8 +116,19 @@ test("every method's part file is reported and verified, and a note withdraws it
   await using user = userWithSamples();
   assertHolds(await report(user, "parts"), expected.parts);
   assertHolds(await report(user, "exported-parts"), expected.exportedParts);
-  const folders = ["parts", "exported-parts"].map((folder) => join(user.home, folder));
-  await succeed(user, "base", "verify", ...folders, "--sample=2", "--backend=cpu", "--threads=1");
+  const verify = (folder) => [
+    "base",
+    "verify",
+    join(user.home, folder),
+    "--sample=2",
+    "--backend=cpu",
+    "--threads=1",
+  ];
+  await succeed(user, ...verify("parts"));
+  // The server's sample holds one wrong result, and a piece whose searches differ is always searched again.
+  const { code, output } = await user.run(...verify("exported-parts"));
+  assert.equal(code, 1);
+  assert.deepEqual(output.match(/^DIFFERENT: numbers \d+/gm), ["DIFFERENT: numbers 3739797"]);
 
   cpSync(`${SAMPLES}/failed-device-0.txt`, join(user.home, "parts/failed-device-0.txt"));
   const ten = (await report(user, "parts")).find(({ base, mode }) => base === 10 && mode === "niceonly");
