@@ -51,9 +51,10 @@ impl BaseTally {
         for (index, (bin, count)) in self.bins.iter_mut().zip(&later.bins).enumerate() {
             *bin += count.saturating_sub(later.inherited.get(index).copied().unwrap_or(0));
         }
-        let uniques = |best: Option<Find>| best.map(|find| find.num_uniques);
-        if uniques(later.best) > uniques(self.best) {
-            self.best = later.best;
+        if let Some(find) = later.best
+            && self.best.is_none_or(|best| find.beats(&best))
+        {
+            self.best = Some(find);
         }
     }
 }
@@ -77,5 +78,14 @@ mod tests {
         run.add(&tallies("40", [8, 5], &[3, 4], (9, 35)));
         let current = run.current().unwrap();
         assert_eq!((&current.bins[..], current.best.unwrap().number), (&[15, 5][..], 7));
+    }
+
+    #[test]
+    fn the_smaller_of_two_equal_finds_is_the_best_whichever_worker_found_it() {
+        for [first, second] in [[7, 9], [9, 7]] {
+            let mut run = tallies("40", [1, 1], &[], (first, 36));
+            run.add(&tallies("40", [1, 1], &[], (second, 36)));
+            assert_eq!(run.current().unwrap().best.unwrap().number, 7);
+        }
     }
 }

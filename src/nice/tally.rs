@@ -1,5 +1,6 @@
 //! What a search of some numbers found.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::Flaw;
@@ -42,7 +43,7 @@ impl Tally {
     }
 
     fn consider_as_best(&mut self, find: Find) {
-        if self.best.is_none_or(|best| find.num_uniques > best.num_uniques) {
+        if self.best.is_none_or(|best| find.beats(&best)) {
             self.best = Some(find);
         }
     }
@@ -55,8 +56,9 @@ impl Tally {
         self.has_drifted |= other.has_drifted;
         self.listed.extend(&other.listed);
         self.listed.sort();
-        if let Some(best) = other.best {
-            self.consider_as_best(best);
+        // A GPU names any one of its equals as best, and may list a smaller.
+        for &find in other.listed.iter().chain(&other.best) {
+            self.consider_as_best(find);
         }
     }
 
@@ -89,6 +91,11 @@ impl Tally {
 }
 
 impl Find {
+    /// Of equals the smaller wins, so that all who hear of the same finds, in any order, name the same best.
+    pub fn beats(&self, other: &Self) -> bool {
+        (self.num_uniques, Reverse(self.number)) > (other.num_uniques, Reverse(other.number))
+    }
+
     pub fn verify(&self, base: Base, numbers: &Range<u128>) -> Result<(), Flaw> {
         let Self { number, num_uniques } = *self;
         if !numbers.contains(&number) {
@@ -97,6 +104,28 @@ impl Find {
         match reference::num_uniques(base, number) {
             actual if actual == num_uniques => Ok(()),
             actual => Err(Flaw::Uniques { number, actual, num_uniques }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_of_equals_is_the_smallest_in_any_order() {
+        let find = |number, num_uniques| Find { number, num_uniques };
+        let tallies = [
+            Tally { best: Some(find(9, 37)), listed: vec![find(5, 37), find(9, 37)], ..Tally::default() },
+            Tally { best: Some(find(7, 37)), ..Tally::default() },
+            Tally { best: Some(find(1, 36)), ..Tally::default() },
+        ];
+        for order in [[0, 1, 2], [1, 0, 2], [2, 1, 0]] {
+            let mut sum = Tally::default();
+            for place in order {
+                sum.merge(&tallies[place]);
+            }
+            assert_eq!(sum.best, Some(find(5, 37)), "{order:?}");
         }
     }
 }

@@ -51,8 +51,30 @@ async fn store_if_better(storage: Storage<'_>, find: &KeptFind) -> Option<()> {
     None
 }
 
-/// By the share of its base's digits.
+/// By the share of its base's digits. Of equals the smaller wins, as in a run's status and on the page.
 fn beats(find: &KeptFind, other: &KeptFind) -> bool {
-    u64::from(find.num_uniques) * u64::from(other.base.get())
-        > u64::from(other.num_uniques) * u64::from(find.base.get())
+    let share = u64::from(find.num_uniques) * u64::from(other.base.get());
+    let other_share = u64::from(other.num_uniques) * u64::from(find.base.get());
+    let value = |find: &KeptFind| find.number.parse().unwrap_or(u128::MAX);
+    share > other_share || (share == other_share && value(find) < value(other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(base: &str, number: &str, num_uniques: u32) -> KeptFind {
+        KeptFind { base: base.parse().unwrap(), number: number.into(), num_uniques, date: None }
+    }
+
+    #[test]
+    fn the_greater_share_wins_and_then_the_smaller_number() {
+        let best_first =
+            [find("40", "500", 37), find("40", "99", 36), find("50", "100", 45), find("50", "1", 44)];
+        for (place, one) in best_first.iter().enumerate() {
+            for (other_place, other) in best_first.iter().enumerate() {
+                assert_eq!(beats(one, other), place < other_place, "{one:?} against {other:?}");
+            }
+        }
+    }
 }

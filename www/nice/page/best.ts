@@ -18,8 +18,11 @@ export function withDigits({ number, base }: NumberInBase): BestFind {
   return { number, base, square, cube, num_uniques: new Set([...square, ...cube]).size };
 }
 
+/** By the share of its base's digits. Of equals the smaller wins, as in a run's status. */
 export function beats(find: Find, other: Find | null): boolean {
-  return other === null || find.num_uniques / find.base > other.num_uniques / other.base;
+  if (other === null) return true;
+  const lead = find.num_uniques * other.base - other.num_uniques * find.base;
+  return lead > 0 || (lead === 0 && BigInt(find.number) < BigInt(other.number));
 }
 
 export function watchBest(watcher: (best: Find) => void): void {
