@@ -12,14 +12,14 @@ use lendwatt_settings::{Problem, Schema, Settings};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::{mpsc, oneshot};
+#[cfg(windows)]
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
 use crate::Workload;
 use crate::supervisor::Exit;
 
 /// A driver may be slow to list its cards.
 const TIME_TO_CHECK: Duration = Duration::from_secs(60);
-#[cfg(windows)]
-const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 #[derive(Clone)]
 pub struct Launcher {

@@ -9,9 +9,9 @@ use std::process::{ChildStderr, Command, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
 
-const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 const TIME_TO_READ_LOG: Duration = Duration::from_secs(1);
 
 fn main() {

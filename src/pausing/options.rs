@@ -46,6 +46,13 @@ pub enum Defaults {
     Terminal,
 }
 
+impl Defaults {
+    /// Whether a rule for giving way is on, by what the user has said of it.
+    pub(crate) fn gives_way(self, given: Option<bool>) -> bool {
+        given.unwrap_or(self == Self::App)
+    }
+}
+
 impl PauseOptions {
     pub(crate) fn idle_minutes(&self) -> Option<f64> {
         self.idle_minutes.filter(|&minutes| minutes > 0.0)
@@ -56,7 +63,7 @@ impl PauseOptions {
     }
 
     pub(crate) fn watches_gpus(&self, defaults: Defaults) -> bool {
-        self.max_temperature.is_some() || self.pause_on_busy_gpu.unwrap_or(defaults == Defaults::App)
+        self.max_temperature.is_some() || defaults.gives_way(self.pause_on_busy_gpu)
     }
 }
 

@@ -25,10 +25,10 @@ enum Switch {
 
 impl Switch {
     fn new(given: Option<bool>, defaults: Defaults) -> Self {
-        match (given, defaults) {
-            (Some(true), _) => Self::AskedFor,
-            (None, Defaults::App) => Self::ByDefault,
-            (Some(false), _) | (None, Defaults::Terminal) => Self::Off,
+        match (defaults.gives_way(given), given) {
+            (false, _) => Self::Off,
+            (true, None) => Self::ByDefault,
+            (true, Some(_)) => Self::AskedFor,
         }
     }
 

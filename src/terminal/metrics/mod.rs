@@ -137,7 +137,7 @@ fn render<P: Presenter>(status: &P::Status) -> Option<String> {
         registry.register(format!("lendwatt_device_{name}"), help, family);
     }
     let run = [
-        ("version", env!("CARGO_PKG_VERSION").to_owned()),
+        ("version", lendwatt_control::VERSION.to_owned()),
         ("workload", P::WORKLOAD.to_owned()),
         ("worker", label(P::worker(status).unwrap_or_default())),
     ];

@@ -1,23 +1,17 @@
 //! What an X server and its window manager tell.
 
-use std::io::IoSlice;
-
-use x11rb::connection::{Connection, RequestConnection};
-use x11rb::cookie::Cookie;
-use x11rb::errors::{ConnectionError, ParseError, ReplyError};
+use x11rb::connection::Connection;
+use x11rb::errors::ReplyError;
+use x11rb::protocol::res::ConnectionExt as _;
 use x11rb::protocol::screensaver::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, GetPropertyReply, Window};
 use x11rb::rust_connection::RustConnection;
-use x11rb::x11_utils::TryParse;
 
 use crate::machine::FullScreen;
 use crate::programs::{ProgramName, is_own_page};
 
 /// In words of four bytes.
 const LONGEST_PROPERTY: u32 = 64;
-const RESOURCE_EXTENSION: &str = "X-Resource";
-const QUERY_CLIENTS: u8 = 1;
-const QUERY_CLIENT_RESOURCES: u8 = 2;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -100,26 +94,12 @@ impl Session {
 
     /// No request asks this. But the server keeps a resource for each client that has suspended it, and lists those.
     pub fn is_screen_saver_suspended(&self) -> Result<bool, ReplyError> {
-        let Pairs(clients) = self.ask_of_resources(QUERY_CLIENTS, None)?.reply()?;
-        let questions =
-            clients.iter().map(|&(id, _)| self.ask_of_resources(QUERY_CLIENT_RESOURCES, Some(id)));
+        let clients = self.connection.res_query_clients()?.reply()?.clients;
+        let questions = clients.iter().map(|it| self.connection.res_query_client_resources(it.resource_base));
         let questions = questions.collect::<Result<Vec<_>, _>>()?;
         // A client may have left meanwhile.
-        let mut resources = questions.into_iter().filter_map(|it| it.reply().ok()).flat_map(|Pairs(it)| it);
-        Ok(resources.any(|(kind, count)| kind == self.atoms.SAVER_SUSPEND && count > 0))
-    }
-
-    fn ask_of_resources(
-        &self,
-        request: u8,
-        client: Option<u32>,
-    ) -> Result<Cookie<'_, RustConnection, Pairs>, ConnectionError> {
-        let extension = self.connection.extension_information(RESOURCE_EXTENSION)?;
-        let mut bytes = vec![extension.ok_or(ConnectionError::UnsupportedExtension)?.major_opcode, request];
-        let words: u16 = if client.is_some() { 2 } else { 1 };
-        bytes.extend(words.to_ne_bytes());
-        bytes.extend(client.into_iter().flat_map(u32::to_ne_bytes));
-        self.connection.send_request_with_reply(&[IoSlice::new(&bytes)], Vec::new())
+        let mut resources = questions.into_iter().filter_map(|it| it.reply().ok()).flat_map(|it| it.types);
+        Ok(resources.any(|it| it.resource_type == self.atoms.SAVER_SUSPEND && it.count > 0))
     }
 
     fn numbers(&self, window: Window, name: Atom) -> Result<Vec<u32>, ReplyError> {
@@ -132,22 +112,5 @@ impl Session {
 
     fn property(&self, window: Window, name: Atom) -> Result<GetPropertyReply, ReplyError> {
         self.connection.get_property(false, window, name, AtomEnum::ANY, 0, LONGEST_PROPERTY)?.reply()
-    }
-}
-
-/// Both replies of the resource extension are a count at byte 8, and from byte 32 that many pairs of numbers.
-struct Pairs(Vec<(u32, u32)>);
-
-impl TryParse for Pairs {
-    fn try_parse(reply: &[u8]) -> Result<(Self, &[u8]), ParseError> {
-        let (header, mut rest) = reply.split_at_checked(32).ok_or(ParseError::InsufficientData)?;
-        let (count, _) = u32::try_parse(&header[8..])?;
-        let mut pairs = Vec::new();
-        for _ in 0..count {
-            let (pair, after) = <(u32, u32)>::try_parse(rest)?;
-            pairs.push(pair);
-            rest = after;
-        }
-        Ok((Self(pairs), rest))
     }
 }
