@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp, ToSpan, ZonedDateTime};
 use lendwatt_client::{Order, RunState};
 use lendwatt_input::{InputError, duration};
+use lendwatt_pausing::time_to_come;
 
 use crate::Request;
 
@@ -113,13 +114,7 @@ pub fn message(end: Timestamp) -> String {
 }
 
 fn when(end: Timestamp, now: &ZonedDateTime) -> String {
-    let end = end.to_zoned_datetime(now.time_zone().clone());
-    let pattern = match end.date() {
-        date if date == now.date() => "%H:%M",
-        date if date == now.date().saturating_add(1.day()) => "%H:%M tomorrow",
-        _ => "%H:%M on %A %-d %B",
-    };
-    end.strftime(pattern).to_string()
+    time_to_come(now.time_zone().to_datetime(end), now.date())
 }
 
 #[cfg(test)]
@@ -168,7 +163,8 @@ mod tests {
         for (now, length, words) in [
             ("2027-01-08 13:05", "1h", "14:05"),
             ("2027-01-08 23:30", "1h", "00:30 tomorrow"),
-            ("2027-01-08 13:05", "3d", "13:05 on Monday 11 January"),
+            ("2027-01-08 13:05", "3d", "13:05 on Monday"),
+            ("2027-01-08 13:05", "7d", "13:05 on Friday 15 January"),
             ("2027-01-08 23:59", "tomorrow", "06:00 tomorrow"),
             ("2027-01-09 01:00", "tomorrow", "06:00"),
             ("2027-01-09 05:50", "tomorrow", "06:00 tomorrow"),

@@ -13,10 +13,12 @@ mod rules;
 mod sensor;
 mod system;
 mod this_machine;
+mod time_to_come;
 mod watcher;
 
 pub use awake::KeepAwake;
 pub use gpus::{Gpu, WatchedGpus};
 pub use options::{Defaults, PauseOptions};
 pub use rules::Verdict;
+pub use time_to_come::time_to_come;
 pub use watcher::Watcher;

@@ -13,6 +13,7 @@ use jiff::civil::{DateTime, Time};
 use jiff::{ToSpan, ZonedDateTime};
 use lendwatt_input::InputError;
 
+use crate::time_to_come;
 use days::Days;
 
 const MALFORMED: InputError =
@@ -47,16 +48,9 @@ impl Hours {
         self.0.iter().any(|period| period.contains(moment))
     }
 
-    /// When work is next allowed, such as `22:00` or `tomorrow at 07:00`.
+    /// When work is next allowed.
     pub fn next_start_in_words(&self, now: &ZonedDateTime) -> Option<String> {
-        let start = self.next_start(now)?;
-        let format = match (start.date() - now.date()).get_days() {
-            ..=0 => "%R",
-            1 => "tomorrow at %R",
-            2..7 => "%A at %R",
-            7.. => "%A %-d %B at %R",
-        };
-        Some(start.strftime(format).to_string())
+        Some(time_to_come(self.next_start(now)?, now.date()))
     }
 
     fn next_start(&self, now: &ZonedDateTime) -> Option<DateTime> {
