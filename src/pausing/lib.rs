@@ -16,7 +16,7 @@ mod this_machine;
 mod time_to_come;
 mod watcher;
 
-pub use awake::KeepAwake;
+pub use awake::Activity;
 pub use gpus::{Gpu, WatchedGpus};
 pub use options::{Defaults, PauseOptions};
 pub use rules::Verdict;

@@ -31,7 +31,7 @@ impl ThisMachine {
             patience,
             began: Instant::now(),
             has_gpus_in_use: !gpus.is_empty(),
-            battery: battery_sensor(),
+            battery: Sensor::new(|| system::is_on_battery),
             idle_time: Sensor::new(|| || system_idle_time::get_idle_time().ok()),
             full_screen: Sensor::new(system::full_screen_sensor),
             screen_kept_on: Sensor::new(system::screen_kept_on_sensor),
@@ -46,10 +46,6 @@ impl ThisMachine {
         self.load = load_sensor(gpus.to_vec());
         self.temperatures = temperature_sensor(gpus.to_vec());
     }
-}
-
-pub fn battery_sensor() -> Sensor<bool> {
-    Sensor::new(|| system::is_on_battery)
 }
 
 fn load_sensor(gpus: Vec<Gpu>) -> Sensor<Option<Load>> {

@@ -1,4 +1,4 @@
-//! Applies the rules to this computer, again and again, on a thread of its own.
+//! Applies the rules to this computer, again and again, on a thread of its own, and keeps it awake.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -7,9 +7,10 @@ use anyhow::Result;
 use lendwatt_devices::Choice;
 use tokio::sync::watch;
 
+use crate::awake::{AwakeRule, KeepAwake};
 use crate::rules::{self, Rules};
 use crate::this_machine::ThisMachine;
-use crate::{Defaults, Gpu, PauseOptions, Verdict, WatchedGpus, awake};
+use crate::{Activity, Defaults, Gpu, PauseOptions, Verdict, WatchedGpus, awake};
 
 /// A GPU's load must be seen twice, and the pause must still begin within two seconds.
 const INTERVAL_AT_WORK: Duration = Duration::from_millis(500);
@@ -42,23 +43,32 @@ impl PauseOptions {
 pub struct Watcher {
     verdicts: watch::Receiver<Option<Verdict>>,
     new_gpus: mpsc::Sender<Vec<Gpu>>,
+    activity: watch::Sender<Activity>,
 }
 
 impl Watcher {
     pub fn start(options: &PauseOptions, defaults: Defaults, gpus: &[Gpu]) -> Self {
         let mut machine = ThisMachine::new(options.programs(), gpus, PATIENCE);
         let mut rules = Rules::new(options.clone(), defaults);
-        let (sender, verdicts) = watch::channel(None);
+        let (sender, verdicts) = watch::channel(None::<Verdict>);
         let (new_gpus, gpus_to_watch) = mpsc::channel::<Vec<Gpu>>();
+        let (activity, latest_activity) = watch::channel(Activity::default());
+        let mut awake_rule = AwakeRule::new(options);
         std::thread::spawn(move || {
-            let mut last: Option<Verdict> = None;
+            let mut awake = KeepAwake::start();
+            let mut warned = Vec::new();
             loop {
-                let verdict = rules.apply(&mut machine);
+                let mut verdict = rules.apply(&mut machine);
+                warn_of_new(&verdict.notices, &warned);
+                warned.clone_from(&verdict.notices);
+
+                let activity = *latest_activity.borrow();
+                awake.set_wanted(awake_rule.apply(activity, &verdict, &mut machine));
+                verdict.notices.extend(awake.notice());
+
                 let interval = if verdict.pause.is_some() { INTERVAL_WHILE_PAUSED } else { INTERVAL_AT_WORK };
-                if last.as_ref() != Some(&verdict) {
-                    warn_of_new_notices(&verdict, &last.unwrap_or_default());
-                    sender.send_replace(Some(verdict.clone()));
-                    last = Some(verdict);
+                if sender.borrow().as_ref() != Some(&verdict) {
+                    sender.send_replace(Some(verdict));
                 }
                 match gpus_to_watch.recv_timeout(interval) {
                     Ok(gpus) => machine.set_gpus(&gpus),
@@ -67,7 +77,12 @@ impl Watcher {
                 }
             }
         });
-        Self { verdicts, new_gpus }
+        Self { verdicts, new_gpus, activity }
+    }
+
+    /// The computer is kept awake by this.
+    pub fn set_activity(&self, activity: Activity) {
+        self.activity.send_replace(activity);
     }
 
     pub fn set_gpus(&self, gpus: Vec<Gpu>) {
@@ -81,8 +96,8 @@ impl Watcher {
     }
 }
 
-fn warn_of_new_notices(verdict: &Verdict, last: &Verdict) {
-    for notice in verdict.notices.iter().filter(|notice| !last.notices.contains(notice)) {
+fn warn_of_new(notices: &[String], warned: &[String]) {
+    for notice in notices.iter().filter(|notice| !warned.contains(notice)) {
         tracing::warn!("{notice}");
     }
 }

@@ -28,7 +28,7 @@ use lendwatt_control::link::Sliders;
 use lendwatt_control::timed_pause::{self, PauseTimer};
 use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::FallbackGroup;
-use lendwatt_pausing::{Defaults, KeepAwake, Verdict, WatchedGpus, Watcher};
+use lendwatt_pausing::{Defaults, Verdict, WatchedGpus, Watcher};
 use lendwatt_settings::Shared;
 use thread_priority::ThreadPriority;
 use tokio::sync::watch;
@@ -119,8 +119,7 @@ impl PreparedRun<'_> {
             run = run.keeping_totals(store, workload);
         }
         let state = app.as_ref().map_or(RunState::Running, |app| app.first_state);
-        let awake = app.is_none().then(|| KeepAwake::new(&options.pausing));
-        let control = RunControl::new(&run, commands, state, first_verdict, awake);
+        let control = RunControl::new(&run, commands, state, first_verdict);
         let own_sliders = Sliders { intensity: options.intensity, threads: None };
         let sliders = app.as_ref().map_or(own_sliders, |app| app.first_sliders);
         let pace = PaceControl::new(&engine, sliders, options.gpu_intensity);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use lendwatt_client::{Command, Order, Overview, Phase, Run, RunState};
 use lendwatt_control::QUIT_WITHOUT_REPLY_AFTER;
 use lendwatt_engine::{Work, until};
-use lendwatt_pausing::{KeepAwake, Verdict, WatchedGpus, Watcher};
+use lendwatt_pausing::{Activity, Verdict, WatchedGpus, Watcher};
 use tokio::sync::watch;
 
 /// Saving takes milliseconds, unless the disk hangs.
@@ -17,8 +17,7 @@ pub struct RunControl<'a, W: Work> {
     commands: watch::Sender<Command>,
     state: watch::Sender<RunState>,
     verdict: RefCell<Verdict>,
-    /// Not in a worker, whose app does this.
-    awake: Option<KeepAwake>,
+    activity: watch::Sender<Activity>,
 }
 
 impl<'a, W: Work> RunControl<'a, W> {
@@ -27,10 +26,14 @@ impl<'a, W: Work> RunControl<'a, W> {
         commands: watch::Sender<Command>,
         state: RunState,
         verdict: Verdict,
-        awake: Option<KeepAwake>,
     ) -> Self {
-        let control =
-            Self { run, commands, state: watch::Sender::new(state), verdict: RefCell::new(verdict), awake };
+        let control = Self {
+            run,
+            commands,
+            state: watch::Sender::new(state),
+            verdict: RefCell::new(verdict),
+            activity: watch::Sender::default(),
+        };
         control.command_session();
         control
     }
@@ -62,23 +65,23 @@ impl<'a, W: Work> RunControl<'a, W> {
     /// It never returns. A worker has no watcher, since its app tells it each verdict.
     pub async fn follow_rules(&self, watcher: Option<Watcher>, mut gpus: watch::Receiver<WatchedGpus>) {
         let Some(mut watcher) = watcher else { return std::future::pending().await };
+        let mut activity = self.activity.subscribe();
         loop {
+            watcher.set_activity(*activity.borrow_and_update());
             tokio::select! {
+                Ok(()) = activity.changed() => {}
                 verdict = watcher.next() => self.take_verdict(verdict),
                 Ok(()) = gpus.changed() => watcher.set_gpus(gpus.borrow().list().to_vec()),
             }
         }
     }
 
-    /// Keeps the computer awake by what the run is doing, and adds the notices of that and of the rules.
+    /// Notes what the run is doing, and adds the notices of the rules.
     pub fn note_status(&self, overview: &mut Overview) {
-        let is_on = !matches!(overview.state, Phase::Paused | Phase::Stopped);
-        if let Some(awake) = &self.awake {
-            awake.follow(is_on, overview.rate > 0.0);
-        }
-        if is_on {
+        let is_working = self.state().is_working() && overview.state != Phase::Stopped;
+        self.activity.send_replace(Activity::of(is_working, overview.rate));
+        if !matches!(overview.state, Phase::Paused | Phase::Stopped) {
             overview.notices.extend(self.verdict.borrow().notices.iter().cloned());
-            overview.notices.extend(self.awake.as_ref().and_then(KeepAwake::notice));
         }
     }
 

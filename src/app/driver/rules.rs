@@ -2,7 +2,7 @@
 //! needs no worker, and the computer does not fall asleep between one worker and the next.
 
 use lendwatt_control::link::Instruction;
-use lendwatt_pausing::{Defaults, Gpu, KeepAwake, PauseOptions, Verdict, Watcher};
+use lendwatt_pausing::{Activity, Defaults, Gpu, PauseOptions, Verdict, Watcher};
 
 use super::Driver;
 use crate::supervisor::Ruling;
@@ -21,7 +21,6 @@ struct InForce {
     watcher: Watcher,
     /// `None` until the watcher has given one.
     verdict: Option<Verdict>,
-    awake: KeepAwake,
 }
 
 impl InForce {
@@ -30,7 +29,6 @@ impl InForce {
             options: options.clone(),
             watcher: Watcher::start(options, Defaults::App, gpus),
             verdict: None,
-            awake: KeepAwake::new(options),
         }
     }
 }
@@ -75,16 +73,14 @@ impl Driver {
         }
         self.supervisor.set_ruling(rules.ruling());
 
-        let Some(InForce { verdict: Some(verdict), awake, .. }) = &rules.in_force else { return };
-        let is_on = self.supervisor.state().is_working() && verdict.pause.is_none();
-        awake.follow(is_on, self.status.borrow().work.rate > 0.0);
-        let mut verdict = verdict.clone();
-        verdict.notices.extend(awake.notice());
-        if verdict != rules.told {
+        let Some(InForce { verdict: Some(verdict), watcher, .. }) = &rules.in_force else { return };
+        watcher
+            .set_activity(Activity::of(self.supervisor.state().is_working(), self.status.borrow().work.rate));
+        if *verdict != rules.told {
             for worker in self.workers.values() {
                 worker.process.tell(Instruction::Rules(verdict.clone()));
             }
-            rules.told = verdict;
+            rules.told = verdict.clone();
         }
     }
 }

@@ -2,6 +2,7 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 
 use super::*;
+use crate::awake::{Activity, AwakeRule};
 use crate::machine::NoReading::{Silent, Unsupported};
 use crate::machine::{FullScreen, Load, Temperature};
 use crate::programs::ProgramName;
@@ -314,5 +315,39 @@ fn an_option_with_no_sensor_is_refused_and_a_default_is_not() {
         let refusal = check(&every_option(), &mut machine).unwrap_err();
         assert!(refusal.key == key && refusal.why.contains(words), "{refusal}");
         assert_eq!(check(&PauseOptions::default(), &mut machine), Ok(()));
+    }
+}
+
+#[test]
+fn it_keeps_awake_at_work_and_through_a_short_wait_but_not_in_a_pause_or_a_long_wait() {
+    let mut rig = Rig::app();
+    let mut rule = AwakeRule::new(&PauseOptions::default());
+    let mut is_awake_after = |minutes, activity, is_on_battery| {
+        rig.machine.elapsed += Duration::from_mins(minutes);
+        rig.machine.is_on_battery = Ok(is_on_battery);
+        rule.apply(activity, &rig.tick(), &mut rig.machine)
+    };
+    assert!(is_awake_after(60, Activity::Computing, false));
+    assert!(is_awake_after(9, Activity::Waiting, false));
+    assert!(!is_awake_after(2, Activity::Waiting, false));
+    assert!(is_awake_after(1, Activity::Computing, false));
+    assert!(!is_awake_after(60, Activity::Off, false));
+    assert!(is_awake_after(1, Activity::Waiting, false));
+    assert!(!is_awake_after(60, Activity::Waiting, true));
+    assert!(is_awake_after(1, Activity::Waiting, false));
+}
+
+#[test]
+fn it_never_keeps_awake_on_battery_or_if_that_is_turned_off() {
+    for (keep_awake, is_on_battery, is_awake) in [
+        (None, Ok(false), true),
+        (None, Err(Silent), true),
+        (None, Ok(true), false),
+        (Some(false), Ok(false), false),
+    ] {
+        let options = PauseOptions { keep_awake, pause_on_battery: Some(false), ..PauseOptions::default() };
+        let mut machine = Fake { is_on_battery, ..Fake::default() };
+        let found = AwakeRule::new(&options).apply(Activity::Computing, &Verdict::default(), &mut machine);
+        assert_eq!(found, is_awake, "{keep_awake:?} {is_on_battery:?}");
     }
 }
