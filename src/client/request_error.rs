@@ -31,6 +31,7 @@ pub struct RequestError {
 #[error("Could not {what}: {error}.")]
 pub struct FailedRequest {
     pub what: &'static str,
+    #[source]
     pub error: RequestError,
 }
 

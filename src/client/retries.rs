@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 
+use crate::RequestError;
+
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
@@ -30,11 +32,23 @@ pub(super) struct Waits(RefCell<Vec<Wait>>);
 struct Wait {
     /// Such as `claim a field`.
     what: &'static str,
-    why: String,
+    cause: Cause,
     kind: WaitKind,
     until: Duration,
     /// The server's own word, which holds for every request of this kind.
     asked_until: Duration,
+}
+
+#[derive(Clone)]
+pub(super) struct Cause {
+    pub words: String,
+    pub http_status: Option<u16>,
+}
+
+impl Cause {
+    pub fn of(error: &RequestError, what: &'static str) -> Self {
+        Self { words: error.explain(what), http_status: error.status }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +63,7 @@ pub(super) enum WaitKind {
 
 /// The wait that ends first.
 pub(super) struct NextTry {
-    pub why: String,
+    pub cause: Cause,
     pub kind: WaitKind,
     pub left: Duration,
     pub may_be_now: bool,
@@ -60,7 +74,7 @@ impl Waits {
     pub fn begin(
         &self,
         (what, kind): (&'static str, WaitKind),
-        why: String,
+        cause: Cause,
         (delay, asked): (Duration, Option<Duration>),
         now: Duration,
     ) -> Duration {
@@ -68,7 +82,7 @@ impl Waits {
         let delay = delay.max(asked);
         let mut waits = self.0.borrow_mut();
         waits.retain(|wait| wait.until > now);
-        waits.push(Wait { what, why, kind, until: now + delay, asked_until: now + asked });
+        waits.push(Wait { what, cause, kind, until: now + delay, asked_until: now + asked });
         delay
     }
 
@@ -99,7 +113,7 @@ impl Waits {
         let waits = self.0.borrow();
         let wait = waits.iter().filter(|wait| wait.until > now).min_by_key(|wait| wait.until)?;
         Some(NextTry {
-            why: wait.why.clone(),
+            cause: wait.cause.clone(),
             kind: wait.kind,
             left: (wait.until - now).max(self.held(wait.what, now).unwrap_or_default()),
             may_be_now: self.longest(wait.what, now, |wait| wait.asked_until).is_none(),

@@ -4,7 +4,6 @@
 //! [`PreparedRun::contribute`]. The same command is the app's worker.
 
 pub mod alerts;
-mod http_status;
 pub mod metrics;
 mod options;
 mod pace;

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lendwatt_client::{Event, Overview, Phase, Totals};
+use lendwatt_client::{Event, Failure, Overview, Phase, Totals};
 use lendwatt_console::output::OUT;
 use serde::Serialize;
 use serde_json::json;
@@ -20,7 +20,6 @@ use lendwatt_console::{self as console, log_file};
 use lendwatt_control::{LatestStatus, VERSION};
 
 use crate::alerts::{Alert, Notifier};
-use crate::http_status;
 use crate::presenter::{Presenter, device_of};
 
 const JSON_INTERVAL: Duration = Duration::from_secs(1);
@@ -51,6 +50,14 @@ fn status_event<P: Presenter>(status: &P::Status) -> String {
             figures: P::figures(status),
         },
     )
+}
+
+/// A run's messages leave the status out, since pages show them too.
+fn with_status(message: &str, http_status: Option<u16>) -> String {
+    match http_status {
+        Some(status) => format!("{message} (The last reply had HTTP status {status}.)"),
+        None => message.into(),
+    }
 }
 
 pub(super) struct Reporter<P: Presenter> {
@@ -112,16 +119,16 @@ impl<P: Presenter> Reporter<P> {
                 self.status.send_replace(Some(status));
             }
             Event::Accepted(accepted) => self.show_result(&accepted),
-            Event::Failed(why) => self.fail(&why.message),
+            Event::Failed(why) => self.fail(&why),
         }
     }
 
-    fn fail(&self, why: &str) {
+    fn fail(&self, Failure { message, http_status, .. }: &Failure) {
         if !self.has_failed.replace(true) {
-            self.notifier.tell(Alert::Stopped(why.into()));
+            self.notifier.tell(Alert::Stopped(message.clone()));
         }
-        tracing::error!("{}", http_status::added_to(why));
-        console::print_event("error", json!({ "message": why }));
+        tracing::error!("{}", with_status(message, *http_status));
+        console::print_event("error", json!({ "message": message }));
     }
 
     pub fn close(&self) -> ExitCode {
@@ -158,8 +165,9 @@ impl<P: Presenter> Reporter<P> {
     }
 
     fn put_in_words(&self, status: &P::Status) {
-        let Overview { state, message, summary, is_retrying, rate, healthy, .. } = P::overview(status);
-        let message = if *is_retrying { http_status::added_to(message) } else { message.clone() };
+        let Overview { state, message, summary, is_retrying, http_status, rate, healthy, .. } =
+            P::overview(status);
+        let message = with_status(message, *http_status);
         let mut said = self.said.borrow_mut();
         if said.since.elapsed() >= LOG_INTERVAL {
             *said = Said::nothing();

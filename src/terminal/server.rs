@@ -9,8 +9,6 @@ use lendwatt_client::Client;
 use lendwatt_client::native::Network;
 pub use reqwest::Url;
 
-use crate::http_status::NotingStatus;
-
 /// Starts `lendwatt serve` in this process, with its defaults. Without a folder it keeps nothing.
 pub type Embed = fn(Option<PathBuf>) -> LocalBoxFuture<'static, Result<EmbeddedServer>>;
 
@@ -22,6 +20,6 @@ pub struct EmbeddedServer {
 }
 
 pub fn named(url: &Url) -> Result<Client> {
-    let http = Rc::new(NotingStatus(Network::to(url)?));
+    let http = Rc::new(Network::to(url)?);
     Ok(Client { http, root: url.as_str().trim_end_matches('/').into() })
 }

@@ -10,10 +10,11 @@ mod requests;
 mod state;
 
 use std::cell::{Cell, RefCell};
+use std::error::Error;
 use std::rc::Rc;
 use std::time::Duration;
 
-use crate::Storage;
+use crate::{RequestError, Storage};
 use futures_util::future::join;
 use tokio::sync::{Notify, watch};
 
@@ -48,15 +49,24 @@ pub struct Failure {
     pub message: String,
     /// The devices were lost, and may be back later. Whatever else may pass, a run waits out by itself.
     pub may_pass: bool,
+    /// Of the reply that caused it. The message leaves it out, since pages show that too.
+    pub http_status: Option<u16>,
 }
 
 impl Failure {
     pub fn lasting(why: impl ToString) -> Self {
-        Self { message: why.to_string(), may_pass: false }
+        Self { message: why.to_string(), may_pass: false, http_status: None }
+    }
+
+    /// A lasting one, with the status of any request among its causes.
+    pub fn of(why: &(dyn Error + 'static)) -> Self {
+        let mut causes = std::iter::successors(Some(why), |&why| why.source());
+        let request = causes.find_map(|cause| cause.downcast_ref::<RequestError>());
+        Self { http_status: request.and_then(|request| request.status), ..Self::lasting(why) }
     }
 
     pub fn passing(why: impl ToString) -> Self {
-        Self { message: why.to_string(), may_pass: true }
+        Self { may_pass: true, ..Self::lasting(why) }
     }
 }
 
@@ -114,7 +124,7 @@ impl<'a, W: Work> Run<'a, W> {
     }
 
     /// Does `work` on the devices until it ends or is stopped. Returns once `deliveries` has ended too.
-    pub async fn conduct<S, A, E: std::error::Error>(
+    pub async fn conduct<S, A, E: Error + 'static>(
         &self,
         groups: Vec<FallbackGroup<W>>,
         work: impl Future<Output = Result<(), E>>,
@@ -132,7 +142,7 @@ impl<'a, W: Work> Run<'a, W> {
         let search = async {
             match self.engine.drive(groups, until_stopped).await {
                 Ok(Ok(())) => {}
-                Ok(Err(why)) => emit(Event::Failed(Failure::lasting(why))),
+                Ok(Err(why)) => emit(Event::Failed(Failure::of(&why))),
                 Err(loss) => emit(Event::Failed(Failure::passing(loss))),
             }
             self.enter(Stage::Stopped);

@@ -38,6 +38,9 @@ pub struct Overview {
     /// The message tells of a request that has failed.
     #[serde(skip)]
     pub is_retrying: bool,
+    /// Of that request's reply, if one came.
+    #[serde(skip)]
+    pub http_status: Option<u16>,
     /// It is waiting to try a request again, and the server has not forbidden doing so at once.
     pub can_try_now: bool,
     /// Things that the user should know, such as why the GPU is not used. Oldest first.
@@ -62,6 +65,7 @@ impl Overview {
             summary: message.clone(),
             message,
             is_retrying: false,
+            http_status: None,
             can_try_now: false,
             notices: Vec::new(),
             device: None,
@@ -108,8 +112,8 @@ impl<W: Work> Run<'_, W> {
             WaitKind::Retry | WaitKind::Outage => state != Phase::Stopped || has_unsent,
         });
         let mut summary = message.clone();
-        if let Some(NextTry { why, left, .. }) = &next_try {
-            summary += &format!(" {why}");
+        if let Some(NextTry { cause, left, .. }) = &next_try {
+            summary += &format!(" {}", cause.words);
             message = format!("{summary} Next try in {} s.", left.as_millis().div_ceil(1000));
         }
         let is_computing = !matches!(state, Phase::Stopped | Phase::Paused);
@@ -126,6 +130,7 @@ impl<W: Work> Run<'_, W> {
             message,
             summary,
             is_retrying: next_try.as_ref().is_some_and(|next| next.kind != WaitKind::Rest),
+            http_status: next_try.as_ref().and_then(|next| next.cause.http_status),
             can_try_now: next_try.is_some_and(|next| next.may_be_now),
             notices: self.engine.notices(),
             device,

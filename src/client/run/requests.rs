@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Command, Proof, Run};
-use crate::retries::WaitKind;
+use crate::retries::{Cause, WaitKind};
 use crate::{FailedRequest, RequestError, Retries};
 use lendwatt_engine::{Work, until};
 
@@ -39,7 +39,8 @@ impl<W: Work> Run<'_, W> {
                     retried += 1;
                     let delays = (retries.next_delay(), error.wait);
                     let now = self.engine.clock.now();
-                    let delay = self.waits.begin((what, WaitKind::Retry), error.explain(what), delays, now);
+                    let delay =
+                        self.waits.begin((what, WaitKind::Retry), Cause::of(&error, what), delays, now);
                     self.sleep_unless_told(delay).await;
                 }
                 result => return result,
@@ -75,12 +76,13 @@ impl<W: Work> Run<'_, W> {
     /// Holds back every request of this kind.
     pub fn hold(&self, what: &'static str, error: &RequestError, delay: Duration) {
         let now = self.engine.clock.now();
-        self.waits.begin((what, WaitKind::Outage), error.explain(what), (delay, error.wait), now);
+        self.waits.begin((what, WaitKind::Outage), Cause::of(error, what), (delay, error.wait), now);
     }
 
     /// Waits although nothing has failed, and tells the user why. `enough` ends it early.
     pub async fn rest(&self, why: String, delay: Duration, enough: impl Future<Output = ()>) {
-        self.waits.begin(("rest", WaitKind::Rest), why, (delay, None), self.engine.clock.now());
+        let cause = Cause { words: why, http_status: None };
+        self.waits.begin(("rest", WaitKind::Rest), cause, (delay, None), self.engine.clock.now());
         tokio::select! {
             biased;
             () = self.sleep_unless_told(delay) => {}

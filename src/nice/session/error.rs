@@ -16,15 +16,19 @@ pub enum SessionError {
     #[error("A server has known answers only for the detailed search.")]
     NoKnownAnswers,
     #[error("This device was not checked against the server: {0}.")]
-    NotChecked(RequestError),
+    NotChecked(#[source] RequestError),
     #[error("{device} and the server disagree about {field}. Nothing was searched for it.")]
     Disagreement { device: String, field: String },
     #[error("The result for {field} was not sent: {flaw}.")]
     Unsound { field: String, flaw: Flaw },
     #[error("{0} It is kept for the next run.")]
-    Unsent(FailedRequest),
+    Unsent(#[source] FailedRequest),
     #[error("{refusal} The result for {field} is kept for 30 days, and later runs offer it again.")]
-    Refused { field: String, refusal: FailedRequest },
+    Refused {
+        field: String,
+        #[source]
+        refusal: FailedRequest,
+    },
     #[error("The server keeps refusing the results. Check that Lendwatt is up to date.")]
     KeepsRefusing,
     /// Asking again cannot help, however well the server has worked before.

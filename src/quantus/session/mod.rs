@@ -105,7 +105,7 @@ impl<'a> Session<'a> {
             () = self.run.commanded(|command| !matches!(command, Command::Run | Command::Pause)) => Ok(None),
             () = self.run.keep_reporting(|| (self.emit)(Event::Status(self.status(None)))) => Ok(None),
         };
-        let found = found.inspect_err(|why| (self.emit)(Event::Failed(Failure::lasting(why)))).ok().flatten();
+        let found = found.inspect_err(|why| (self.emit)(Event::Failed(Failure::of(why)))).ok().flatten();
         if found.is_none() {
             self.run.enter(Stage::Stopped);
             (self.emit)(Event::Status(self.status(None)));

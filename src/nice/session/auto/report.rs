@@ -159,6 +159,7 @@ fn add(status: &mut Status, resting: &Status) {
         overview.message.clone_from(&resting.overview.message);
         overview.summary.clone_from(&resting.overview.summary);
         overview.is_retrying = true;
+        overview.http_status = resting.overview.http_status;
         overview.can_try_now = resting.overview.can_try_now;
     }
 }
