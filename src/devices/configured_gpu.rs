@@ -8,25 +8,25 @@ use async_trait::async_trait;
 use super::cache::Cache;
 use super::card_api::CardApi;
 use super::gpu::adapters;
-use super::{Backend, Choice, NativeWork, kernels_named};
+use super::{Backend, Choice, NativeWork, OpenGpus, kernels_named};
 use lendwatt_engine::{Batching, Device, Fault, Identity, Kernel, Work};
 
 pub struct ConfiguredGpu<W> {
-    device: Box<dyn Device<W>>,
+    device: Rc<dyn Device<W>>,
     api: CardApi,
     place: String,
     choice: Choice,
 }
 
 impl<W: NativeWork> ConfiguredGpu<W> {
-    pub async fn open(api: CardApi, place: String, choice: Choice) -> Result<Self, Fault> {
-        let device: Box<dyn Device<W>> = match api.backend {
+    pub async fn open(api: CardApi, place: String, choice: Choice, gpus: OpenGpus) -> Result<Self, Fault> {
+        let device: Rc<dyn Device<W>> = match api.backend {
             #[cfg(feature = "cuda")]
             Backend::Cuda => {
                 let (cache, blocks) = (Cache(choice.cache.clone()), choice.tuning.cuda_blocks);
-                Box::new(super::cuda::Cuda::open(&api, cache, blocks).await?)
+                gpus.share_or_open(&api, super::cuda::Cuda::open(&api, cache, blocks)).await?
             }
-            _ => Box::new(adapters::open(&api).await?),
+            _ => gpus.share_or_open(&api, adapters::open(&api)).await?,
         };
         Ok(Self { device, api, place, choice })
     }

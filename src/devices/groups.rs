@@ -5,17 +5,22 @@ use std::collections::BTreeSet;
 use super::card_api::CardApi;
 use super::cards::{Card, Inventory};
 use super::cpu::thread::{Thread, cores};
-use super::{Backend, Choice, NativeWork, cpu};
+use super::{Backend, Choice, NativeWork, OpenGpus, cpu};
 use lendwatt_engine::{DeviceOpener, DeviceSlot, FallbackGroup, Fault, Work};
 
 impl Choice {
     pub fn groups<W: NativeWork>(&self) -> Vec<FallbackGroup<W>> {
+        self.groups_sharing(&OpenGpus::default())
+    }
+
+    /// For one of a run's kinds of work.
+    pub fn groups_sharing<W: NativeWork>(&self, open_gpus: &OpenGpus) -> Vec<FallbackGroup<W>> {
         let mut groups = Vec::new();
         if self.wants_gpus() {
             let helpers = self.threads.unwrap_or(0);
             let helps = (helpers > 0 || self.threads_may_change) && self.kernel.is_none();
             let slots_for = |cards: Vec<Card>| {
-                let gpus = cards.iter().map(|card| self.gpu(card));
+                let gpus = cards.iter().map(|card| self.gpu(card, open_gpus));
                 gpus.chain(helps.then(|| self.cpu(helpers))).collect()
             };
             match self.cards(Inventory::of_this_machine()) {
@@ -62,17 +67,18 @@ impl Choice {
         Ok(())
     }
 
-    fn gpu<W: NativeWork>(&self, card: &Card) -> DeviceSlot<W> {
+    fn gpu<W: NativeWork>(&self, card: &Card, open_gpus: &OpenGpus) -> DeviceSlot<W> {
         let opener = |api: &CardApi| {
             let label = format!("{} ({})", card.name, api.backend.name());
             let (api, choice) = (api.clone(), self.clone());
+            let open_gpus = open_gpus.clone();
             let place = card.bus.clone().unwrap_or_else(|| card.index.to_string());
             cfg_select! {
                 feature = "wgpu" => {
-                    DeviceOpener::new(label, move || super::configured_gpu::ConfiguredGpu::open(api.clone(), place.clone(), choice.clone()))
+                    DeviceOpener::new(label, move || super::configured_gpu::ConfiguredGpu::open(api.clone(), place.clone(), choice.clone(), open_gpus.clone()))
                 }
                 _ => {
-                    drop((api, place, choice));
+                    drop((api, place, choice, open_gpus));
                     DeviceOpener::closed(label, Fault::Unavailable("this program was built without GPU support".into()))
                 }
             }

@@ -18,6 +18,8 @@ pub mod cuda;
 pub mod gpu;
 #[cfg(not(target_arch = "wasm32"))]
 mod groups;
+#[cfg(not(target_arch = "wasm32"))]
+mod open_gpus;
 #[cfg(feature = "wgpu")]
 pub mod probe;
 #[cfg(not(target_arch = "wasm32"))]
@@ -30,6 +32,7 @@ pub use {
     card_api::Backend,
     choice::Choice,
     cpu::thread::{cores, thread_count},
+    open_gpus::OpenGpus,
     tuning::Tuning,
 };
 

@@ -19,9 +19,11 @@ type KnownSlot<'a, W> = (&'a DeviceSlot<W>, DeviceHistory);
 impl<W: Work> Engine<W> {
     /// Returns only when nothing is left to work with, and says why.
     pub(crate) async fn run_groups(&self, groups: &[FallbackGroup<W>]) -> DeviceLoss {
-        let with_histories =
-            |group| Vec::from_iter(<[_]>::iter(group).map(|slot| (slot, DeviceHistory::default())));
-        let groups = Vec::from_iter(groups.iter().map(|group| with_histories(group)));
+        let groups = Vec::from_iter(groups.iter().enumerate().map(|(group, slots)| {
+            Vec::from_iter(
+                slots.iter().enumerate().map(|(index, slot)| (slot, self.new_history((group, index)))),
+            )
+        }));
         let mut reasons: Vec<DeviceLoss> = Vec::new();
         while let Some(group) = groups.get(reasons.len()) {
             let has_gpu = group.iter().any(|(slot, _)| matches!(slot, DeviceSlot::Gpu(_)));
@@ -40,6 +42,7 @@ impl<W: Work> Engine<W> {
                 .collect();
             tokio::select! {
                 biased;
+                () = self.until(|state| state.has_partner_lost_card) => self.let_partner_recover().await,
                 reason = self.run_group(group) => reasons.push(reason),
                 Some(index) = returns.next() => reasons.truncate(index),
                 () = self.long_pause() => {

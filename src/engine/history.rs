@@ -1,25 +1,36 @@
 //! What a run has learned of one slot's device, which decides whether and how it is opened again.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use crate::DeviceLoss;
 
 /// A device may be lost at any time, so a kernel is blamed only the second time, unless it hangs.
 const STRIKES_TO_SHUN: usize = 2;
 
+/// What holds whatever the kind of work.
 #[derive(Default)]
-pub struct DeviceHistory {
+pub struct CardHistory {
     pub has_worked: Cell<bool>,
     /// Why it was dropped, if it passed its self-test and later gave a wrong answer.
     pub wrong_answer: RefCell<Option<DeviceLoss>>,
+}
+
+#[derive(Default)]
+pub struct DeviceHistory {
+    pub card: Rc<CardHistory>,
     /// The back end and the kernel that was being tried, for each time that the device failed meanwhile.
     strikes: RefCell<Vec<(&'static str, &'static str)>>,
 }
 
 impl DeviceHistory {
+    pub fn of(card: Rc<CardHistory>) -> Self {
+        Self { card, strikes: RefCell::default() }
+    }
+
     /// It worked, and then stopped through no wrong answer, so it may come back.
     pub fn is_gone(&self) -> bool {
-        self.has_worked.get() && self.wrong_answer.borrow().is_none()
+        self.card.has_worked.get() && self.card.wrong_answer.borrow().is_none()
     }
 
     pub fn strike(&self, backend: &'static str, kernel: &'static str, has_hung: bool) {

@@ -15,6 +15,7 @@ mod kernel_set;
 mod meter;
 mod notices;
 mod pacer;
+mod partner;
 mod queue;
 mod redo;
 mod runner;
@@ -51,12 +52,14 @@ pub use timeout::within;
 pub use work::Work;
 
 use checks::KnownAnswers;
+use partner::Partner;
 
 pub struct Engine<W: Work> {
     pub clock: Rc<dyn Clock>,
     state: watch::Sender<State<W>>,
     /// Engines that work by turns for one run share these.
     pub notices: Rc<Notices>,
+    partner: RefCell<Option<Partner>>,
     known_answers: RefCell<KnownAnswers<W>>,
     random: RefCell<fastrand::Rng>,
 }
@@ -68,6 +71,7 @@ impl<W: Work> Engine<W> {
             clock,
             state: watch::Sender::default(),
             notices: Rc::default(),
+            partner: RefCell::default(),
             known_answers: RefCell::default(),
             random: RefCell::new(fastrand::Rng::with_seed(seed)),
         }

@@ -92,6 +92,9 @@ impl<'a, W: Work> Runner<'a, W> {
                 state.queue.give_back(pending);
             }
         });
+        if !self.is_thread {
+            self.engine.tell_partner_of_failure(&[]);
+        }
         fault
     }
 
@@ -104,9 +107,11 @@ impl<'a, W: Work> Runner<'a, W> {
     pub fn distrust(&self, through_any: bool) {
         let device = self.device.identity();
         let tag = if through_any { DeviceTag::of_card(&device) } else { DeviceTag::of(&device) };
-        self.engine.change(|state| {
-            [tag, DeviceTag::of_model(&device)].iter().for_each(|it| state.queue.distrust(it))
-        });
+        let tags = [tag, DeviceTag::of_model(&device)];
+        self.engine.change(|state| tags.iter().for_each(|it| state.queue.distrust(it)));
+        if through_any {
+            self.engine.tell_partner_of_failure(&tags);
+        }
     }
 
     /// Returns whether the fault is put down to a kernel that was being tried, where another might do.
@@ -180,7 +185,7 @@ impl<'a, W: Work> Runner<'a, W> {
         batches.extend(canary.as_ref().map(Canary::batch));
         self.launches += 1;
         self.first_launch.get_or_insert(launched);
-        self.history.has_worked.set(true);
+        self.history.card.has_worked.set(true);
         let clock = self.engine.clock.clone();
         self.completions.push_back(
             launch_or_redo(&**kernel, batches).map(move |result| (result, clock.now())).boxed_local(),

@@ -92,9 +92,9 @@ impl<W: Work> Engine<W> {
 
     /// A failed self-test may be one API's fault. A wrong answer after a passed one is the card's.
     async fn run_card(&self, openers: &[DeviceOpener<W>], history: &DeviceHistory) -> DeviceLoss {
-        let mut reasons = Vec::from_iter(history.wrong_answer.borrow().clone());
+        let mut reasons = Vec::from_iter(history.card.wrong_answer.borrow().clone());
         for opener in openers {
-            if history.wrong_answer.borrow().is_some() {
+            if history.card.wrong_answer.borrow().is_some() {
                 break;
             }
             if let Some(reason) = reasons.last() {
@@ -150,7 +150,7 @@ impl<W: Work> Engine<W> {
                     let is_excused = fault.may_be_restart() && !delays.is_empty();
                     if fault.is_wrong() && !is_excused {
                         runner.distrust(has_worked);
-                        history.wrong_answer.replace(has_worked.then(|| reason.clone()));
+                        history.card.wrong_answer.replace(has_worked.then(|| reason.clone()));
                         return reason;
                     }
                     if runner.blame_kernel(&fault) && delays.is_empty() {

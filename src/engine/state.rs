@@ -7,11 +7,12 @@ use super::queue::JobQueue;
 pub struct State<W: Work> {
     pub queue: JobQueue<W>,
     pub devices: DeviceStats,
+    pub(crate) has_partner_lost_card: bool,
 }
 
 impl<W: Work> Default for State<W> {
     fn default() -> Self {
-        Self { queue: JobQueue::default(), devices: DeviceStats::default() }
+        Self { queue: JobQueue::default(), devices: DeviceStats::default(), has_partner_lost_card: false }
     }
 }
 

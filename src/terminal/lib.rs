@@ -25,7 +25,7 @@ use lendwatt_console as console;
 use lendwatt_console::signals::Signals;
 use lendwatt_control::link::Sliders;
 use lendwatt_control::timed_pause::{self, PauseTimer};
-use lendwatt_devices::{Choice, NativeWork};
+use lendwatt_devices::{Choice, NativeWork, OpenGpus};
 use lendwatt_engine::FallbackGroup;
 use lendwatt_pausing::{Defaults, Verdict, WatchedGpus, Watcher};
 use lendwatt_settings::Shared;
@@ -47,6 +47,7 @@ pub struct PreparedRun<'a> {
     options: &'a RunOptions,
     shared: &'a Shared,
     choice: Choice,
+    open_gpus: OpenGpus,
     gpus: WatchedGpus,
     first_verdict: Verdict,
     /// Not in a worker.
@@ -90,14 +91,15 @@ impl RunOptions {
             choice.threads_may_change = true;
             choice.threads = choice.threads.filter(|_| shared.choice().threads.is_none());
         }
-        Ok(Some(PreparedRun { options: self, shared, choice, gpus, first_verdict, watcher, app }))
+        let open_gpus = OpenGpus::default();
+        Ok(Some(PreparedRun { options: self, shared, choice, open_gpus, gpus, first_verdict, watcher, app }))
     }
 }
 
 impl PreparedRun<'_> {
     /// For a session that has a second kind of work.
     pub fn groups<W: NativeWork>(&self) -> Vec<FallbackGroup<W>> {
-        self.choice.groups()
+        self.choice.groups_sharing(&self.open_gpus)
     }
 
     /// Runs a session until it ends, and reports on it. `totals` is for one that keeps none of its own.
@@ -107,7 +109,7 @@ impl PreparedRun<'_> {
         tries: Option<u32>,
         session: impl AsyncFnOnce(&Run<W>, &dyn Fn(Event<P::Status, P::Accepted>), Vec<FallbackGroup<W>>),
     ) -> Result<ExitCode> {
-        let Self { options, shared, choice, gpus, first_verdict, watcher, app } = self;
+        let Self { options, shared, choice, open_gpus, gpus, first_verdict, watcher, app } = self;
         let mut signals = Signals::listen()?;
         let engine = lendwatt_offline::new_engine();
         let commands = watch::Sender::default();
@@ -173,7 +175,7 @@ impl PreparedRun<'_> {
             () = control.too_slow_to_leave() => emit(Event::Failed(Failure::lasting(
                 "Saving took too long, so the next run will go on from an earlier point.",
             ))),
-            () = session(&run, &emit, choice.groups()) => {}
+            () = session(&run, &emit, choice.groups_sharing(&open_gpus)) => {}
         }
         let code = reporter.close();
         tokio::select! {

@@ -19,6 +19,7 @@ mod nice;
 mod offline;
 mod organiser;
 mod parsers;
+mod partners;
 mod quantus;
 #[cfg(feature = "server")]
 mod relay;

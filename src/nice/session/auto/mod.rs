@@ -41,8 +41,7 @@ impl AutoSession<'_> {
         detailed_groups: Vec<FallbackGroup<Span>>,
     ) {
         let Self { run, api, store, plan, emit } = self;
-        let mut detailed_engine = Engine::<Span>::new(run.engine.clock.clone(), run.engine.new_seed());
-        detailed_engine.notices = run.engine.notices.clone();
+        let detailed_engine = run.engine.new_partner::<Span>();
         let detailed_run = run.beside(&detailed_engine);
 
         let report = Report::new(emit);
