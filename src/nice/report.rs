@@ -130,6 +130,9 @@ pub struct Status {
     pub username: String,
     /// The oldest that is still being searched.
     pub field: Option<FieldInHand>,
+    /// Fields are unfinished or unsent, or may be. It holds also once the run has stopped.
+    #[serde(skip)]
+    pub has_work_in_hand: bool,
     /// Of all that was searched in the current base. Absent in the nice-only mode, as is `best`.
     pub histogram: Option<Histogram>,
     pub best: Option<BestFind>,

@@ -216,6 +216,11 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
             .collect()
     }
 
+    /// Whether any claim is unfinished, or has a result that the server has yet to answer.
+    pub fn has_open_claims(&self) -> bool {
+        self.items.borrow().iter().any(|item| item.refused.is_none())
+    }
+
     /// The oldest unfinished claim that is `wanted` and not yet in the queue.
     pub fn resume(&self, wanted: impl Fn(&C) -> bool) -> Option<PendingClaim<'a, W, C>> {
         let mut items = self.items.borrow_mut();

@@ -62,9 +62,7 @@ impl<'a, W: Search> Session<'a, W> {
                 }
             };
             usual_size = Some(pending.work.size());
-            self.fields_taken.set(taken + 1);
-            // The receiver lives as long as the session.
-            let _ = deliveries.send(pending);
+            self.take(pending, deliveries);
             if usual_size == Some(0) {
                 self.run.engine.clock.sleep(AFTER_AN_EMPTY_FIELD).await;
             }
@@ -96,20 +94,25 @@ impl<'a, W: Search> Session<'a, W> {
         }
     }
 
-    /// A session that is told to finish before it has taken a field stands in for one that was ended while finishing.
-    pub(super) fn take_kept_fields(&self, deliveries: &Deliveries<'a, W>) {
-        if self.fields_taken.get() > 0 {
-            return;
-        }
-        let planned = self.plan.fields.map_or(usize::MAX, |fields| fields as usize);
-        for pending in std::iter::from_fn(|| self.resume()).take(planned) {
-            // The receiver lives as long as the session.
-            let _ = deliveries.send(pending);
+    pub(super) fn take(&self, pending: PendingClaim<'a, W>, deliveries: &Deliveries<'a, W>) {
+        self.fields_taken.update(|taken| taken + 1);
+        // The receiver lives as long as the session.
+        let _ = deliveries.send(pending);
+    }
+
+    /// Whether fields have been claimed, by this run or an earlier one, that are not being searched.
+    pub(super) fn has_kept_fields(&self) -> bool {
+        !self.outbox.claims_aside().is_empty()
+    }
+
+    pub(super) fn take_kept_fields(&self, most: u64, deliveries: &Deliveries<'a, W>) {
+        for pending in (0..most).map_while(|_| self.resume()) {
+            self.take(pending, deliveries);
         }
     }
 
     /// A field is credited to the name that claimed it, whoever finishes it.
-    pub(super) fn resume(&self) -> Option<PendingClaim<'a, W>> {
+    fn resume(&self) -> Option<PendingClaim<'a, W>> {
         let pending = self.outbox.resume(|_| true)?;
         self.note_inherited(&pending);
         if pending.claim.username != self.api.username {

@@ -148,6 +148,7 @@ impl<'a, W: Search> Session<'a, W> {
         let mut status =
             self.progress.borrow().status(self.run, &self.api.username, self.outbox.results_aside(), no_work);
         status.overview.lifetime = self.outbox.totals();
+        status.has_work_in_hand = !*self.has_inherited.borrow() || self.outbox.has_open_claims();
         status
     }
 
@@ -163,10 +164,18 @@ impl<'a, W: Search> Session<'a, W> {
         }
     }
 
-    async fn keep_inheriting<Never>(&self, deliveries: &Deliveries<'a, W>) -> Never {
-        loop {
-            self.run.engine.clock.sleep(INHERITING_INTERVAL).await;
-            self.inherit(deliveries).await;
+    /// Returns when results cannot be delivered, which ends the claiming.
+    async fn inherit_until_failure(&self, deliveries: &Deliveries<'a, W>) {
+        let keep_inheriting = async {
+            loop {
+                self.run.engine.clock.sleep(INHERITING_INTERVAL).await;
+                self.inherit(deliveries).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = until(&self.failure, Option::is_some) => {}
+            () = keep_inheriting => {}
         }
     }
 
@@ -176,13 +185,12 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     async fn work(&self, deliveries: Deliveries<'a, W>) -> Result<(), SessionError> {
-        let told_to_finish = || self.run.commanded(|command| command == Command::Finish);
         until(&self.has_inherited, |&has| has).await;
         // The fields that were kept are this run's to finish, and not on a device that is unchecked.
-        let has_kept_fields = !self.plan.validate_only && !self.outbox.claims_aside().is_empty();
+        let has_kept_fields = !self.plan.validate_only && self.has_kept_fields();
         tokio::select! {
             biased;
-            () = told_to_finish(), if !has_kept_fields => {}
+            () = self.told_to_finish(), if !has_kept_fields => {}
             result = self.validate() => result?,
         }
         if self.plan.validate_only {
@@ -190,17 +198,16 @@ impl<'a, W: Search> Session<'a, W> {
         }
 
         self.run.enter(Stage::Working);
-        let warn = async {
-            self.tell_of_long_fields().await;
-            std::future::pending().await
-        };
         let result = tokio::select! {
             biased;
-            () = told_to_finish() => {
-                self.take_kept_fields(&deliveries);
+            () = self.told_to_finish() => {
+                // A session that has taken no field stands in for one that was ended while finishing.
+                if self.fields_taken.get() == 0 {
+                    self.take_kept_fields(self.plan.fields.unwrap_or(u64::MAX), &deliveries);
+                }
                 Ok(())
             }
-            () = until(&self.failure, Option::is_some) => Ok(()),
+            () = self.inherit_until_failure(&deliveries) => Ok(()),
             result = self.keep_claiming(&deliveries) => match result {
                 Err(why) if self.plan.until_done && why.is_end_of_work() => {
                     self.run.engine.notify("The server has no more work.".into());
@@ -208,14 +215,27 @@ impl<'a, W: Search> Session<'a, W> {
                 }
                 result => result,
             },
-            never = self.keep_inheriting(&deliveries) => never,
-            never = warn => never,
+            never = self.watch_for_long_fields() => never,
         };
         // Fields already in hand are good, whatever ended the claiming. The devices stay open until those
         // are delivered, in case one must be done again.
         self.run.enter(Stage::Finishing);
+        self.outcome().await.and(result)
+    }
+
+    async fn told_to_finish(&self) {
+        self.run.commanded(|command| command == Command::Finish).await;
+    }
+
+    async fn watch_for_long_fields<Never>(&self) -> Never {
+        self.tell_of_long_fields().await;
+        std::future::pending().await
+    }
+
+    /// Of the fields in hand, once all have been delivered or set aside.
+    async fn outcome(&self) -> Result<(), SessionError> {
         self.all_delivered().await;
-        self.failure.borrow().clone().map_or(result, Err)
+        self.failure.borrow().clone().map_or(Ok(()), Err)
     }
 
     async fn all_delivered(&self) {

@@ -97,6 +97,7 @@ impl Progress {
             unsent: unsent + aside.unsent,
             refused: aside.refused,
             no_work,
+            has_work_in_hand: false,
             #[cfg(not(target_arch = "wasm32"))]
             auto: None,
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use lendwatt_client::Command::{self, Finish, Leave, Pause};
 use lendwatt_client::{Client, History, Http, NoReply, Phase, Request, Response, Run};
-use lendwatt_engine::Work;
+use lendwatt_engine::{Pace, Work};
 use lendwatt_nice::Mode::{self, Detailed, NiceOnly};
 use lendwatt_nice::auto::{AutoSession, Reason};
 use lendwatt_nice::cut::NiceOnlyField;
@@ -33,6 +33,7 @@ enum Supply {
 const DETAILED: Supply = Supply::Fields { base: 40, start: START, size: DETAILED_SIZE };
 /// About 10 seconds each.
 const SHORT: Supply = Supply::Fields { base: 40, start: START, size: 200_000_000 };
+const MIDDLING: Supply = Supply::Fields { base: 40, start: START, size: 4_000_000_000 };
 const LONG: Supply = Supply::Fields { base: 40, start: START, size: 200_000_000_000 };
 /// Base 43 has no roots.
 const EMPTY: Supply = Supply::Fields { base: 43, start: 40_948_418_181_959, size: 1000 };
@@ -129,6 +130,7 @@ struct Machine {
     root: &'static str,
     store: FakeStore,
     plan: Plan,
+    pace: Pace,
     nice_only: FakeGpu<NiceOnlyField>,
     detailed: FakeGpu,
 }
@@ -141,6 +143,7 @@ impl Machine {
             root: "fake:",
             store: FakeStore::default(),
             plan: Plan::default(),
+            pace: Pace::default(),
             nice_only: FakeGpu { kernels: vec![("only", 4.0)], unit: 1, batch_time, ..FakeGpu::new("GPU") },
             detailed: FakeGpu { kernels: vec![("only", 1000.0)], batch_time, ..FakeGpu::new("GPU") },
         }
@@ -148,6 +151,7 @@ impl Machine {
 
     async fn run(&self, script: &[(f64, Command)]) -> Heard<Status, AcceptedField> {
         let engine = engine();
+        engine.set_pace(self.pace);
         let client = Client { http: self.server.clone(), root: self.root.into() };
         let api = Api { client, username: "ada".into(), client_version: "1".into() };
         listen_to(script, async |commands, emit| {
@@ -211,6 +215,7 @@ async fn it_follows_the_server_s_work_there_and_back_and_abandons_nothing() {
     let (_, fields) = server.received(last.auto.as_ref().unwrap().mode);
     assert_eq!(last.overview.lifetime.unwrap().accepted, fields);
     assert!(heard.statuses.is_sorted_by_key(|status| status.accepted));
+    assert!(heard.statuses.iter().all(|status| status.tallies.is_some()) && !last.has_work_in_hand);
     machine.assert_totals_are_the_server_s().await;
     machine.assert_modes_never_overlapped();
 }
@@ -253,6 +258,20 @@ async fn one_field_that_takes_too_long_is_given_up_and_later_runs_claim_no_other
     assert_eq!(server.open_claims().iter().filter(|&&mode| mode == NiceOnly).count(), 1);
     assert_eq!(machine.store.keys_with("outbox"), [""; 0]);
     machine.assert_totals_are_the_server_s().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_slower_process_gives_up_an_earlier_one_s_field_only_if_that_was_never_timed() {
+    for (seconds_at_first, is_given_up) in [(3.0, true), (12.0, false)] {
+        let server = with_nice_only(MIDDLING);
+        let mut machine = Machine::new(&server);
+        machine.run(&[(seconds_at_first, Leave)]).await;
+        machine.pace.intensity = 10;
+        let heard = machine.run(&[(120.0, Leave)]).await;
+        assert_eq!(heard.noticed("left for a faster machine"), is_given_up);
+        assert_eq!(heard.noticed("This field takes about"), !is_given_up);
+        assert!(heard.last().has_work_in_hand);
+    }
 }
 
 #[tokio::test(start_paused = true)]

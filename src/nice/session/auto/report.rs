@@ -106,9 +106,8 @@ impl<'a> Report<'a> {
             latest.as_ref().filter(|it| mode == turn.mode || it.overview.state == Phase::Stopped)?.clone();
         explain(&mut status, &turn);
         let resting_mode = if turn.mode == Mode::Detailed { Mode::NiceOnly } else { Mode::Detailed };
-        if let Some(resting) = &*self.latest(resting_mode).borrow() {
-            add(&mut status, resting);
-        }
+        // Half a status would have no histogram, and so wipe out that of the run's earlier processes.
+        add(&mut status, self.latest(resting_mode).borrow().as_ref()?);
         status.searched = status.searched.saturating_sub(self.discarded.get());
         Some(Status { auto: Some(turn), ..status })
     }
@@ -142,6 +141,7 @@ fn add(status: &mut Status, resting: &Status) {
     status.accepted += resting.accepted;
     status.unsent += resting.unsent;
     status.refused += resting.refused;
+    status.has_work_in_hand |= resting.has_work_in_hand;
     for find in &resting.nice {
         if !status.nice.contains(find) {
             status.nice.push(find.clone());

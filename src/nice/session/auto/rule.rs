@@ -59,6 +59,9 @@ impl Timing {
 pub struct Timings {
     pub consecutive: Option<Timing>,
     pub midout: Option<Timing>,
+    /// The fingerprint of the last field that was timed and kept. A later process finishes it, whatever its own pace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_to_finish: Option<String>,
 }
 
 impl Timings {
@@ -121,7 +124,8 @@ mod tests {
 
     #[test]
     fn a_timing_follows_the_sliders_and_holds_for_one_device_and_six_hours() {
-        let timings = Timings { midout: Some(Timing::new(cpu(2.0, 10 * HOUR), 1600.0)), consecutive: None };
+        let timings =
+            Timings { midout: Some(Timing::new(cpu(2.0, 10 * HOUR), 1600.0)), ..Timings::default() };
         let seconds = |machine| timings.on(&machine).midout;
         assert_eq!(seconds(cpu(8.0, 15 * HOUR)), Some(400.0));
         assert_eq!(seconds(cpu(0.5, 10 * HOUR)), Some(6400.0));

@@ -1,6 +1,6 @@
 //! One mode's session, as it is started and halted from outside.
 
-use super::super::{Allowed, Deliveries, PendingClaim, Session, SessionError};
+use super::super::{Allowed, Deliveries, Session, SessionError};
 use crate::Search;
 
 pub struct Side<'s, 'a, W: Search> {
@@ -8,23 +8,13 @@ pub struct Side<'s, 'a, W: Search> {
     pub deliveries: Deliveries<'a, W>,
 }
 
-impl<'a, W: Search> Side<'_, 'a, W> {
-    /// Whether fields have been claimed, by this run or an earlier one, that are not being searched.
-    pub fn has_kept_fields(&self) -> bool {
-        !self.session.outbox.claims_aside().is_empty()
-    }
-
+impl<W: Search> Side<'_, '_, W> {
     pub fn take_kept_fields(&self, most: u64) {
-        let most = usize::try_from(most).unwrap_or(usize::MAX);
-        for pending in std::iter::from_fn(|| self.session.resume()).take(most) {
-            self.take(pending);
-        }
+        self.session.take_kept_fields(most, &self.deliveries);
     }
 
-    pub fn take(&self, pending: PendingClaim<'a, W>) {
-        self.session.fields_taken.update(|taken| taken + 1);
-        // The receiver lives as long as the session.
-        let _ = self.deliveries.send(pending);
+    pub async fn inherit_until_failure(&self) {
+        self.session.inherit_until_failure(&self.deliveries).await;
     }
 
     pub fn is_searching(&self) -> bool {

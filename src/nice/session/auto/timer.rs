@@ -116,9 +116,15 @@ impl<'s, 'a> Timer<'s, 'a> {
         }
         let progress = pending.job.searched() as f64 / pending.work.size() as f64;
         let has_finds = !NiceOnlyField::listed(&pending.job.findings_so_far()).is_empty();
-        if has_finds || !is_to_be_given_up(seconds, progress) {
+        let field = Some(fingerprint(&pending.work.to_string()));
+        let was_kept = self.timings.borrow().field_to_finish == field;
+        if was_kept || has_finds || !is_to_be_given_up(seconds, progress) {
             if seconds > LONG_SECONDS {
                 session.run.engine.notices.add_once("long field", long_field_notice(seconds));
+            }
+            if seconds > 0.0 && !was_kept {
+                self.timings.borrow_mut().field_to_finish = field;
+                self.keep().await;
             }
             return session.deliver(pending).await;
         }

@@ -53,32 +53,25 @@ impl<'s, 'a> Turns<'s, 'a> {
         until(&nice_only.has_inherited, |&has| has).await;
         until(&detailed.has_inherited, |&has| has).await;
         self.timer.recall().await;
-        let warn = async {
-            detailed.tell_of_long_fields().await;
-            std::future::pending().await
-        };
         let mut is_told_to_finish = false;
         let mut result = tokio::select! {
             biased;
-            () = nice_only.run.commanded(|command| command == Command::Finish) => {
+            () = nice_only.told_to_finish() => {
                 is_told_to_finish = true;
                 Ok(())
             }
-            () = until(&nice_only.failure, Option::is_some) => Ok(()),
-            () = until(&detailed.failure, Option::is_some) => Ok(()),
+            () = self.nice_only.inherit_until_failure() => Ok(()),
+            () = self.detailed.inherit_until_failure() => Ok(()),
             result = Box::pin(self.take_turns()) => result,
-            never = nice_only.keep_inheriting(&self.nice_only.deliveries) => never,
-            never = detailed.keep_inheriting(&self.detailed.deliveries) => never,
-            never = warn => never,
+            never = detailed.watch_for_long_fields() => never,
         };
         self.enter(Stage::Finishing);
         join(self.nice_only.all_searched(), self.detailed.all_searched()).await;
         if is_told_to_finish {
             result = self.search_kept_fields().await;
         }
-        join(nice_only.all_delivered(), detailed.all_delivered()).await;
-        let failure = nice_only.failure.borrow().clone().or_else(|| detailed.failure.borrow().clone());
-        failure.map_or(result, Err)
+        let (of_nice_only, of_detailed) = join(nice_only.outcome(), detailed.outcome()).await;
+        of_nice_only.and(of_detailed).and(result)
     }
 
     fn enter(&self, stage: Stage) {
@@ -113,7 +106,7 @@ impl<'s, 'a> Turns<'s, 'a> {
             if self.fields_left() == 0 {
                 return Ok(());
             }
-            if self.detailed.has_kept_fields() || self.nice_only.has_kept_fields() {
+            if self.detailed.session.has_kept_fields() || self.nice_only.session.has_kept_fields() {
                 continue;
             }
             match self.search_detailed().await {
@@ -142,13 +135,13 @@ impl<'s, 'a> Turns<'s, 'a> {
     }
 
     async fn search_kept_fields(&self) -> Result<(), SessionError> {
-        if self.detailed.has_kept_fields() && self.fields_left() > 0 {
+        if self.detailed.session.has_kept_fields() && self.fields_left() > 0 {
             self.report.set_turn(AutoStatus::fields_in_hand(Mode::Detailed));
             self.check_device().await?;
             self.detailed.take_kept_fields(self.fields_left());
             self.detailed.all_searched().await;
         }
-        if self.nice_only.has_kept_fields() && self.fields_left() > 0 {
+        if self.nice_only.session.has_kept_fields() && self.fields_left() > 0 {
             self.report.set_turn(AutoStatus::fields_in_hand(Mode::NiceOnly));
             self.nice_only.take_kept_fields(self.fields_left());
             self.nice_only.all_searched().await;
@@ -196,7 +189,7 @@ impl<'s, 'a> Turns<'s, 'a> {
         let session = self.nice_only.session;
         let mut idle = Duration::ZERO;
         let mut taken = self.fields_taken();
-        while !self.detailed.has_kept_fields() && idle < LONGEST_IDLE {
+        while !self.detailed.session.has_kept_fields() && idle < LONGEST_IDLE {
             let shortage = session.shortage.get().filter(|shortage| shortage.is_resting);
             let has_taken_more = self.fields_taken() != taken;
             taken = self.fields_taken();
@@ -259,7 +252,7 @@ impl<'s, 'a> Turns<'s, 'a> {
                     session.adopt_identity(&receipt.contributor);
                     // One that is ruled out at once needs no turn at the devices.
                     return match field.size() {
-                        0 => self.nice_only.take(session.outbox.add(receipt, field)),
+                        0 => session.take(session.outbox.add(receipt, field), &self.nice_only.deliveries),
                         _ => session.outbox.add_aside(receipt, field),
                     };
                 }
@@ -273,7 +266,7 @@ impl<'s, 'a> Turns<'s, 'a> {
     }
 
     async fn nice_only_field_is_inherited(&self) {
-        while !self.nice_only.has_kept_fields() {
+        while !self.nice_only.session.has_kept_fields() {
             self.wait(LOOK_INTERVAL).await;
         }
     }
