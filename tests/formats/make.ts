@@ -7,7 +7,7 @@ import { crc32 } from "node:zlib";
 import { temporaryFolder } from "../browser/embedding-rig";
 import { PROGRAM, proxy } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, User } from "../browser/program";
-import { PART_IN_HAND, reachThrough, SERVER } from "./samples";
+import { PART_IN_HAND, reachThrough, SERVER, serverOfLongFields, TIMINGS } from "./samples";
 
 const SETTINGS = `# Kept by hand.
 [nice]
@@ -165,6 +165,14 @@ async function makeApp() {
   await app.kill("SIGTERM");
 }
 
+/** Apart from `data`, where it would change what the other samples do until it has lapsed. */
+async function makeTimings() {
+  await using server = await serverOfLongFields();
+  await using ada = reachThrough(new User([program]), server.url);
+  await succeed(ada, ...contribution("ada", "auto"));
+  cpSync(join(ada.data, "records", TIMINGS), join(out, TIMINGS));
+}
+
 /** Gives the report on them, and that on a search of the whole part that was left unfinished. */
 async function makeParts() {
   await using ada = new User([program]);
@@ -231,5 +239,6 @@ cpSync(zoe.data, join(out, "data"), { recursive: true });
 rmSync(join(out, "data/locks"), { recursive: true });
 const reports = await makeParts();
 makeFailureNote();
+await makeTimings();
 const expected = { ...(await serverReplies()), history: await history(), midoutFields, ...reports };
 writeFileSync(join(out, "expected.json"), `${JSON.stringify(expected, null, 2)}\n`);
