@@ -51,6 +51,12 @@ impl AppRun {
         self.settings.as_ref()
     }
 
+    /// What they must also say before work can begin, such as a pool.
+    pub fn lack_in_settings(&self) -> Option<Problem> {
+        let name = self.workload.name;
+        Some(self.settings()?.check_complete(name).err()?.problem(name))
+    }
+
     pub fn destination(&self) -> &str {
         &self.destination
     }

@@ -45,6 +45,8 @@ pub enum Report {
     /// A `result` event.
     Result(Json),
     Failed(WorkerFailure, Proof),
+    /// It has heard the order to leave. Closing its devices may keep it from saying more for a while.
+    Leaving,
     /// A signal has asked it to end, and it is saving its work.
     Terminated,
 }
@@ -76,6 +78,7 @@ pub struct Snapshot {
     pub state: RunState,
     pub proof: Proof,
     pub is_awaiting_reply: bool,
+    pub has_work_in_hand: bool,
     pub phase: Phase,
     pub message: String,
     pub rate: f64,

@@ -45,6 +45,24 @@ impl Choice {
         Ok(())
     }
 
+    /// Whether some GPU opens, if the run could not do without.
+    pub async fn check_opening<W: NativeWork>(&self) -> Result<(), Fault> {
+        if self.accepts_cpu() {
+            return Ok(());
+        }
+        let mut first_fault = None;
+        for slot in self.groups::<W>().into_iter().flatten() {
+            let DeviceSlot::Gpu(openers) = slot else { continue };
+            for opener in openers {
+                match (opener.open)().await {
+                    Ok(_) => return Ok(()),
+                    Err(fault) => _ = first_fault.get_or_insert(fault),
+                }
+            }
+        }
+        first_fault.map_or(Ok(()), Err)
+    }
+
     /// Whether some GPU has the kernel that is named, for any of these kinds of work. A card that does not open cannot
     /// tell, and is left for the run to report.
     pub async fn check_gpu_kernel<W: NativeWork>(&self, kinds: &[W::Kind]) -> Result<(), Fault> {

@@ -27,6 +27,10 @@ pub trait Presenter: 'static {
     fn overview_mut(status: &mut Self::Status) -> &mut Overview;
     fn counts(status: &Self::Status) -> Self::Counts;
     fn set_counts(status: &mut Self::Status, counts: Self::Counts);
+    /// Whether a run that was told to finish would have anything to do, in this process or the next.
+    fn has_work_in_hand(_status: &Self::Status) -> bool {
+        false
+    }
     /// Who is credited or paid, once that is known.
     fn credited(status: &Self::Status) -> Option<&str>;
     /// This machine's name at the server, which says nothing of who is paid.

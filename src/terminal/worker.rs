@@ -21,6 +21,7 @@ use crate::pace::PaceControl;
 use crate::run_control::RunControl;
 use crate::{Counts, Presenter, RunOptions};
 
+const GPU_KEYS: [&str; 2] = ["device", "backend"];
 const METRICS_HOST_KEY: &str = "metrics-host";
 const METRICS_PORT_KEY: &str = "metrics-port";
 const NO_METRICS_KEY: &str = "no-metrics";
@@ -98,6 +99,11 @@ impl RunOptions {
             };
             bail!(unusable(key, fault));
         }
+        // Otherwise the cards are open in the worker that this one would replace, and some allow only one process.
+        if let Some(key) = GPU_KEYS.into_iter().find(|&key| changed_keys.iter().any(|changed| changed == key))
+        {
+            choice.check_opening::<W>().await.map_err(|fault| unusable(key, fault))?;
+        }
         choice.check_gpu_kernel::<W>(kinds).await.map_err(|fault| unusable("kernel", fault))?;
         let refusal = |why| Refusal::new(METRICS_HOST_KEY, format!("that address cannot be used: {why}"));
         self.metrics.check_host().await.map_err(refusal)?;
@@ -139,7 +145,12 @@ impl AppLink {
         loop {
             tokio::select! {
                 Some(instruction) = instructions.recv() => match instruction {
-                    Instruction::Enter(state) => control.enter(state),
+                    Instruction::Enter(state) => {
+                        if state == RunState::Leaving {
+                            send(&Report::Leaving);
+                        }
+                        control.enter(state);
+                    }
                     Instruction::TryNow => control.obey(Order::TryNow),
                     Instruction::Sliders(sliders) => pace.set_sliders(sliders),
                     Instruction::Rules(verdict) => control.take_verdict(verdict),
@@ -195,6 +206,7 @@ fn snapshot<W: Work, P: Presenter>(
         state: control.state(),
         proof: control.run.proof(),
         is_awaiting_reply: control.run.is_awaiting_reply(),
+        has_work_in_hand: P::has_work_in_hand(&status),
         phase,
         message,
         rate,

@@ -1,8 +1,9 @@
 /** The app does what it shows, with real workers. Its rules are tested with no process, in `src/app/supervisor`. */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { listen, PROGRAM } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, Run, User } from "../browser/program";
@@ -37,6 +38,15 @@ const workersOf = ({ child: { pid } }) =>
     readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean).map(Number),
   );
 
+/** One that has ended stays listed until its parent has heard. */
+function isAlive(pid) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
 async function openApp(user, ...words) {
   const app = await user.app("--no-tray", ...words);
   let last = null;
@@ -55,14 +65,22 @@ async function openApp(user, ...words) {
   });
 }
 
-async function started(user, url, ...words) {
+const GENTLY = 'backend = "cpu"\nthreads = 1\nintensity = 20\npriority = "normal"\npause-on-battery = false';
+
+function writeSettings(user, url, lines) {
   mkdirSync(user.data, { recursive: true });
-  const gentle =
-    'mode = "detailed"\nbackend = "cpu"\nthreads = 1\nintensity = 20\npriority = "normal"\npause-on-battery = false';
-  writeFileSync(settingsFile(user), `[nice]\napi-base = "${url}"\nusername = "ann"\n${gentle}\n`);
+  writeFileSync(settingsFile(user), `[nice]\napi-base = "${url}"\nusername = "ann"\n${lines}\n`);
+}
+
+async function startNice(user, ...words) {
   const app = await openApp(user, ...words);
   await app.request("POST", "/app/start/nice");
   return app;
+}
+
+function started(user, url, ...words) {
+  writeSettings(user, url, `mode = "detailed"\n${GENTLY}`);
+  return startNice(user, ...words);
 }
 
 test(
@@ -203,6 +221,18 @@ test("a killed worker is replaced, and one that the user ends is not", ON_LINUX,
   await app.untilStatus(({ state, error }) => state === "stopped" && error === null);
 });
 
+test("`stop` kills a worker that is frozen", ON_LINUX, async () => {
+  await using user = new User();
+  await using work = await server();
+  const app = await started(user, work.url);
+  await app.untilStatus(({ accepted }) => accepted > 0);
+  const [worker] = workersOf(app);
+  process.kill(worker, "SIGSTOP");
+  await user.ask("stop");
+  await eventually(() => !isAlive(worker));
+  assert.match(app.log, /stopped answering, and is killed/);
+});
+
 test("a server that hangs holds up no new worker", ON_LINUX, async () => {
   await using user = new User();
   await using work = await server();
@@ -300,5 +330,112 @@ test("a program in a new folder takes over the run and the start at login", ON_L
   assert.equal((await old.ended()).code, 0);
   await user.untilStatus(({ state, accepted }) => state === "searching" && accepted > 0);
   assert.ok(readFileSync(entry, "utf8").includes(`Exec="${unpacked}" app --at-login --data "${user.data}"`));
+  await user.ask("stop");
+});
+
+for (const [mode, size] of [
+  ["detailed", 5e7],
+  ["niceonly", 1e11],
+]) {
+  test(
+    `in auto, each new worker goes on with the last one's ${mode} field and counts`,
+    ON_LINUX,
+    async () => {
+      await using user = new User();
+      await using work = await server();
+      const claim = { claim_id: 1, base: 40, range_start: 5e12, range_end: 5e12 + size, range_size: size };
+      work.instead = (path, response) => {
+        if (path === `/claim/${mode}` && work.claims++ === 0) return response.end(JSON.stringify(claim));
+        const isClaim = /detailed|niceonly/.test(path);
+        return isClaim && response.writeHead(503).end('{"error":"unavailable","reason":"finished"}');
+      };
+      writeSettings(user, work.url, GENTLY.replace("= 20", "= 5"));
+      const app = await startNice(user);
+      let last = await app.untilStatus(({ searched }) => searched > 0);
+      const untilCounted = (isWanted) =>
+        app.untilStatus((status) => {
+          assert.ok(status.searched >= last.searched && (status.histogram || !last.histogram), app.log);
+          last = status;
+          return status.accepted > 0 || isWanted(status);
+        });
+
+      const restarts = [
+        async () => {
+          await app.order("pause");
+          await eventually(() => workersOf(app).length === 0);
+          await app.order("resume");
+        },
+        async () => {
+          process.kill(workersOf(app)[0], "SIGKILL");
+          await untilCounted(({ message }) => /ended unexpectedly/.test(message));
+          await app.order("try-now");
+        },
+        () => edit(user, "ann", "bo"),
+      ];
+      for (const [earlier, restart] of restarts.entries()) {
+        // A fast machine may be done already.
+        if (last.accepted > 0) break;
+        await restart();
+        const { searched } = await untilCounted(() => app.log.match(/Resumed/g)?.length > earlier);
+        await untilCounted((status) => status.searched > searched);
+      }
+      await app.change({ intensity: 100 });
+      await untilCounted(() => false);
+      assert.deepEqual(
+        [work.results.map(({ username }) => username), last.searched >= size],
+        [["ann"], true],
+      );
+      await user.ask("stop");
+    },
+  );
+}
+
+test("in a pause by rule, Finish waits only for work in hand", ON_LINUX, async () => {
+  await using user = new User();
+  await using work = await server(1e12);
+  const rule = `pause-while-running = "${basename(process.execPath)}"`;
+  const isHeld = ({ message }) => /^Paused while .* is running/.test(message);
+  writeSettings(user, work.url, `${GENTLY}\n${rule}`);
+  const app = await startNice(user);
+  await app.untilStatus(isHeld);
+  await app.order("finish");
+  await app.untilStatus(({ run }) => run === "stopped");
+  assert.equal(work.claims, 0);
+
+  edit(user, rule, "# rule");
+  await app.request("POST", "/app/start/nice");
+  await app.untilStatus(({ searched }) => searched > 0);
+  edit(user, "# rule", rule);
+  await app.untilStatus(isHeld);
+  await app.order("finish");
+  await eventually(() => workersOf(app).length === 0);
+  const waiting = await app.untilStatus(isHeld);
+  edit(user, rule, "");
+  await app.untilStatus(({ run, searched }) => run === "finishing" && searched > waiting.searched);
+  await user.ask("stop");
+});
+
+test("a terminal's settings for checking or measuring once do not end the app's run", async () => {
+  await using user = new User();
+  await using work = await server();
+  writeSettings(user, work.url, `${GENTLY}\nvalidate = true\nbenchmark-secs = 1`);
+  const app = await startNice(user);
+  await app.untilStatus(({ run, accepted }) => run === "running" && accepted > 1);
+  await user.ask("stop");
+});
+
+test("a change to a GPU that does not open is held back, and the run goes on", ON_LINUX, async () => {
+  await using user = new User();
+  await using work = await server();
+  const driver = join(user.home, "libcuda.so");
+  execFileSync("cc", ["-shared", "-fPIC", "tests/native/cuda/idle_driver.c", "-o", driver]);
+  user.env.LD_LIBRARY_PATH = user.home;
+  const app = await started(user, work.url);
+  await app.untilStatus(({ accepted }) => accepted > 0);
+  edit(user, '"cpu"', '"cuda"');
+  const { settingsProblems, accepted } = await app.untilStatus((status) => status.settingsProblems[0]);
+  assert.equal(settingsProblems[0].key, "backend");
+  assert.match(settingsProblems[0].message, /did not compute it/);
+  await app.untilStatus((status) => status.accepted > accepted && status.error === null);
   await user.ask("stop");
 });

@@ -1,12 +1,12 @@
 /** The program, on a copy of the samples that `tests/formats/make.ts` made. `tests/formats/README.md` describes them. */
 
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { listen } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, User } from "../browser/program";
-import { PART_IN_HAND, reachThrough } from "../formats/samples";
+import { PART_IN_HAND, reachThrough, SERVER, serverOfLongFields, TIMINGS } from "../formats/samples";
 
 const SAMPLES = "tests/formats/unreleased";
 
@@ -99,6 +99,54 @@ test("a timed pause has run out, and the app works by its settings", async () =>
   await user.app("--no-tray");
   await user.untilStatus(({ accepted, credited }) => accepted > 0 && credited === "Zoë");
   await user.ask("stop");
+});
+
+test("a timing keeps the mode auto from claiming a field that is too long, until it has lapsed", async () => {
+  for (const [hoursAgo, firstClaim] of [
+    [1, "detailed"],
+    [7, "niceonly"],
+  ] as const) {
+    await using server = await serverOfLongFields();
+    await using user = reachThrough(new User(), server.url);
+    // Only its date is changed, since the sample itself grows old.
+    const at = Math.floor(Date.now() / 1000) - hoursAgo * 3600;
+    const record = readFileSync(`${SAMPLES}/${TIMINGS}`, "utf8").replace(/"at":\d+/, `"at":${at}`);
+    mkdirSync(join(user.data, "records"), { recursive: true });
+    writeFileSync(join(user.data, "records", TIMINGS), record);
+    user.start("nice", "auto", `--api-base=${SERVER}`, ...ON_ONE_THREAD);
+    assert.equal(await eventually(() => server.claims[0]), firstClaim);
+  }
+});
+
+/** As 0.2.0 left it, with the lines of its table in the settings. */
+function appLeftRunning(user, workload, lines = "") {
+  const gently = 'backend = "cpu"\nthreads = 1\npriority = "normal"\npause-on-battery = false';
+  mkdirSync(user.data);
+  writeFileSync(join(user.data, "settings.toml"), `[${workload}]\n${gently}\n${lines}\n`);
+  writeFileSync(join(user.data, "app.json"), JSON.stringify({ version: 1, workload, wish: "run" }));
+  return user.app("--no-tray");
+}
+
+test("an app that 0.2.0 left mining with no pool stops, says why, and goes on once it has work", async () => {
+  await using user = new User();
+  await appLeftRunning(user, "quantus");
+  const { run, error, canTryNow } = await user.untilStatus(({ error }) => error);
+  assert.deepEqual([run, canTryNow], ["stopped", false]);
+  assert.match(error, /Name a pool, or choose practice/);
+
+  appendFileSync(join(user.data, "settings.toml"), "practice = true\n");
+  await user.untilStatus(({ error, hashes }) => error === null && hashes > 0);
+  await user.ask("stop");
+});
+
+test("an app that was left searching with no server, or with `local`, goes on with the embedded one", async () => {
+  for (const server of ["", 'api-base = "local"']) {
+    await using user = new User();
+    const app = await appLeftRunning(user, "nice", server);
+    await user.untilStatus(({ error, searched }) => error === null && searched > 0);
+    assert.match(app.log, /the embedded one keeps the results/);
+    await user.ask("stop");
+  }
 });
 
 test("an app that has the sample's listing is reached, and gives way to this one", async () => {

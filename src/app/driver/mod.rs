@@ -167,6 +167,8 @@ impl Driver {
             );
             self.status.send_replace(status);
         }
+        // A worker is killed by the task that follows it, which must have its turn before the app ends.
+        tokio::task::yield_now().await;
         if !self.workers.is_empty() {
             tracing::info!("{AWAITING_LAST_REPLY}");
         }

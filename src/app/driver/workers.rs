@@ -18,7 +18,12 @@ impl Driver {
     pub(super) fn perform(&mut self, action: Action) {
         match action {
             Action::Launch(id, state) => {
-                if let Err(problem) = self.launch(id, state) {
+                let run = self.run.as_mut().expect("only a run is given workers");
+                run.note_launch(id);
+                if let Some(problem) = run.lack_in_settings() {
+                    tracing::error!("{}", problem.message);
+                    self.supervisor.note_incomplete_settings(id, problem);
+                } else if let Err(problem) = self.launch(id, state) {
                     tracing::error!("{}", problem.message);
                     self.supervisor.note_failure(id, WorkerFailure { problem, may_pass: true });
                     self.supervisor.note_exit(id, Exit::Clean);
@@ -43,14 +48,12 @@ impl Driver {
 
     fn launch(&mut self, id: WorkerId, state: RunState) -> Result<(), Problem> {
         let sliders = self.sliders();
-        let run = self.run.as_mut().expect("only a run is given workers");
-        run.note_launch(id);
+        let run = self.run.as_ref().expect("only a run is given workers");
         let proof = self.saved.proof_for(run.destination());
         self.supervisor.set_proof(proof);
         let Some(settings) = run.settings() else {
             return Err(self.file.problem.clone().expect("only a bad file gives no settings"));
         };
-        settings.check_complete(run.workload.name).map_err(|refusal| refusal.problem(run.workload.name))?;
         let events = self.event_sender.clone();
         let process = self
             .launcher
@@ -78,6 +81,7 @@ impl Driver {
                 self.note_proof(id, proof);
                 self.supervisor.note_failure(id, failure);
             }
+            News::Report(Report::Leaving) => self.supervisor.note_leaving(id),
             // Windows sends a hidden process nothing but the end of the session, and to one process after another.
             News::Report(Report::Terminated) if cfg!(windows) => self.supervisor.log_off(),
             News::Report(Report::Terminated) => {
@@ -92,6 +96,7 @@ impl Driver {
         self.note_proof(id, snapshot.proof);
         self.tell_of_headlines(&snapshot.headlines);
         self.supervisor.note_status(id, snapshot.state, snapshot.is_awaiting_reply);
+        self.supervisor.note_work_in_hand(id, snapshot.has_work_in_hand);
         let Some(run) = self.run.as_mut().filter(|run| run.owns(id)) else { return };
         run.note_status(id, snapshot);
         for (&later, worker) in self.workers.range(id.next()..) {

@@ -80,6 +80,8 @@ pub struct Supervisor {
     held_at: Option<Duration>,
     /// No worker has yet begun with these settings. One is started even in a pause by rule, to find their faults now.
     is_untried: bool,
+    /// By the newest worker's latest status. Until there is one, it may have.
+    has_work_in_hand: bool,
     terminated_at: Option<Duration>,
     actions: Vec<Action>,
 }
@@ -105,6 +107,7 @@ impl Supervisor {
             ruling: Ruling::Work,
             held_at: None,
             is_untried: true,
+            has_work_in_hand: true,
             terminated_at: None,
             actions: Vec::new(),
         }
@@ -135,6 +138,7 @@ impl Supervisor {
     pub fn replace_worker(&mut self) {
         self.is_unattended = false;
         self.is_untried = true;
+        self.has_work_in_hand = true;
         self.setback = None;
         self.setbacks_in_a_row = 0;
         self.is_failure_known = false;
@@ -168,15 +172,19 @@ impl Supervisor {
             self.is_failure_known = false;
             self.setbacks_in_a_row = 0;
         }
-        while let Some(place) =
-            self.workers.iter().position(|it| it.has_hung(self.now, self.setbacks_in_a_row))
-        {
+        while let Some(place) = self.workers.iter().position(|worker| self.is_to_be_killed(worker)) {
             let worker = self.workers.remove(place);
             self.actions.push(Action::Kill(worker.id));
             if worker.is_active() {
                 self.suffer(Cause::Hang);
             }
         }
+    }
+
+    /// The user who has quit is waiting, and all but a worker's last seconds of work are saved already.
+    fn is_to_be_killed(&self, worker: &Worker) -> bool {
+        let has_quit = self.state == RunState::Leaving && !self.is_logging_off;
+        worker.has_hung(self.now, self.setbacks_in_a_row) || has_quit && worker.is_deaf(self.now)
     }
 
     pub fn set_ruling(&mut self, ruling: Ruling) {
@@ -197,6 +205,25 @@ impl Supervisor {
         if let Some(worker) = self.workers.iter_mut().find(|worker| worker.id == id) {
             worker.note_status(state, is_awaiting_reply, self.now);
         }
+    }
+
+    /// After that status has been noted.
+    pub fn note_work_in_hand(&mut self, id: WorkerId, has_work_in_hand: bool) {
+        if id.next() == self.next_id && !self.is_untried {
+            self.has_work_in_hand = has_work_in_hand;
+        }
+    }
+
+    pub fn note_leaving(&mut self, id: WorkerId) {
+        if let Some(worker) = self.workers.iter_mut().find(|worker| worker.id == id) {
+            worker.note_leaving();
+        }
+    }
+
+    /// The worker was not started, since the settings do not say all that it needs.
+    pub fn note_incomplete_settings(&mut self, id: WorkerId, problem: Problem) {
+        self.workers.retain(|worker| worker.id != id);
+        self.suffer(Cause::IncompleteSettings(problem));
     }
 
     pub fn note_result(&mut self) {
@@ -255,6 +282,10 @@ impl Supervisor {
 impl Supervisor {
     /// What must be done to bring the workers in line with the run.
     pub fn next_actions(&mut self) -> Vec<Action> {
+        if self.state == RunState::Finishing && self.held_at.is_some() && !self.has_work_in_hand {
+            // There is nothing to wait out the pause for.
+            self.state = self.state.after(Order::Stop);
+        }
         let is_long = |began: Duration| self.now >= began + END_PAUSED_AFTER;
         let is_long_hold = self.state.is_working() && !self.is_untried && self.held_at.is_some_and(is_long);
         let is_long_pause = self.state.is_paused() && is_long(self.paused_at) || is_long_hold;
@@ -275,6 +306,7 @@ impl Supervisor {
             if self.workers.is_empty() || may_overlap {
                 let id = self.next_id;
                 self.next_id = id.next();
+                self.has_work_in_hand = true;
                 self.workers.push(Worker::new(id, self.state, self.now));
                 self.actions.push(Action::Launch(id, self.state));
             }

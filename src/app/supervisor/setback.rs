@@ -19,6 +19,8 @@ pub enum Cause {
     /// With the system's words for it.
     Crash(String),
     Hang,
+    /// Only a change of them can help.
+    IncompleteSettings(Problem),
 }
 
 pub struct Setback {
@@ -53,6 +55,7 @@ impl Setback {
             }
             Cause::Hang if in_a_row <= FORGIVEN_CRASHES => mishap("The work stopped answering.".into()),
             Cause::Hang => lasting_crash(format!("The work keeps hanging. {ADVICE}")),
+            Cause::IncompleteSettings(problem) => failure(problem, false, 0),
             Cause::Failure(WorkerFailure { problem, may_pass }) => {
                 // Once a server has answered, a worker waits out by itself all but its last word, such as a ban.
                 // Until then a failure is a wrong setting, or else a network that was not ready at login.

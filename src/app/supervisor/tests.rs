@@ -13,6 +13,7 @@ struct Rig {
     kills: u32,
     workers_hang: bool,
     server_hangs: bool,
+    has_work_in_hand: bool,
 }
 
 impl Rig {
@@ -26,6 +27,7 @@ impl Rig {
             kills: 0,
             workers_hang: false,
             server_hangs: false,
+            has_work_in_hand: true,
         };
         rig.wait(1);
         rig
@@ -45,6 +47,7 @@ impl Rig {
             }
             for (id, state) in self.workers.clone().into_iter().filter(|_| !self.workers_hang) {
                 self.supervisor.note_status(id, state, self.server_hangs);
+                self.supervisor.note_work_in_hand(id, self.has_work_in_hand);
             }
             let is_over =
                 |&(_, state): &(_, RunState)| state.has_ended() && !self.server_hangs && !self.workers_hang;
@@ -193,8 +196,27 @@ fn a_hung_worker_is_not_shown_as_searching_and_is_replaced() {
 fn a_hung_worker_does_not_keep_the_app_from_ending() {
     let mut rig = Rig::started(Proof::None);
     rig.workers_hang = true;
-    rig.order(Order::Leave, 11);
-    assert!(rig.supervisor.has_left() && rig.kills == 1);
+    rig.order(Order::Leave, 2);
+    assert!(rig.supervisor.has_left());
+    assert!(matches!(rig.supervisor.next_actions()[..], [Action::Kill(_)]));
+}
+
+#[test]
+fn a_worker_that_has_begun_to_leave_or_is_logging_off_has_longer_to_save() {
+    for is_logging_off in [true, false] {
+        let mut rig = Rig::started(Proof::None);
+        rig.workers_hang = true;
+        if is_logging_off {
+            rig.supervisor.log_off();
+        } else {
+            rig.order(Order::Leave, 1);
+            rig.supervisor.note_leaving(rig.newest());
+        }
+        rig.wait(8);
+        assert_eq!(rig.kills, 0);
+        rig.wait(3);
+        assert!(rig.supervisor.has_left() && rig.kills == 1);
+    }
 }
 
 #[test]
@@ -330,6 +352,57 @@ fn a_pause_by_rule_ends_the_worker_and_the_run_goes_on_by_itself() {
     rig.supervisor.set_ruling(Ruling::Work);
     rig.wait(1);
     assert_eq!(rig.launches, [Running, Running]);
+}
+
+#[test]
+fn finish_waits_out_a_pause_by_rule_only_with_work_in_hand() {
+    // With the worker still there, and after it has ended.
+    for seconds_of_pause in [1, 10] {
+        for (has_work_in_hand, state) in [(false, Stopped), (true, Finishing)] {
+            let mut rig = Rig::started(Proof::None);
+            rig.has_work_in_hand = has_work_in_hand;
+            rig.supervisor.set_ruling(Ruling::Pause("For a game.".into()));
+            rig.wait(seconds_of_pause);
+            rig.supervisor.obey(Order::Finish);
+            rig.wait(1);
+            assert_eq!(rig.supervisor.state(), state);
+
+            rig.wait(60);
+            rig.supervisor.set_ruling(Ruling::Work);
+            rig.wait(1);
+            assert_eq!(rig.workers.first().map(|worker| worker.1), has_work_in_hand.then_some(Finishing));
+            assert_eq!(rig.supervisor.take_news_of_stop(), None);
+        }
+    }
+}
+
+#[test]
+fn finish_in_a_pause_by_rule_first_learns_what_the_settings_in_use_have_in_hand() {
+    let mut rig = Rig::started(Proof::None);
+    rig.has_work_in_hand = false;
+    rig.supervisor.set_ruling(Ruling::Pause("For a game.".into()));
+    rig.wait(10);
+    rig.supervisor.replace_worker();
+    rig.workers_hang = true;
+    rig.order(Order::Finish, 3);
+    assert_eq!(rig.supervisor.state(), Finishing);
+    rig.workers_hang = false;
+    rig.wait(1);
+    assert_eq!(rig.supervisor.state(), Stopped);
+}
+
+#[test]
+fn incomplete_settings_are_not_tried_again_until_they_change() {
+    let mut supervisor = Supervisor::new(Running);
+    let [Action::Launch(id, _)] = supervisor.next_actions()[..] else { panic!("a worker is wanted") };
+    supervisor.note_incomplete_settings(id, Problem::general("Name a pool."));
+    supervisor.advance(Duration::from_hours(24));
+    assert_eq!(supervisor.next_actions(), []);
+    assert_eq!([supervisor.state(), supervisor.state_to_save()], [Stopped, Running]);
+    assert_eq!(supervisor.take_news_of_stop().as_deref(), Some("Name a pool."));
+
+    supervisor.replace_worker();
+    assert_eq!(supervisor.next_actions(), [Action::Launch(id.next(), Running)]);
 }
 
 #[test]

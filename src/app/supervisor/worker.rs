@@ -11,6 +11,8 @@ const HUNG_AFTER: Duration = Duration::from_secs(30);
 const MOST_PATIENCE: u32 = 6;
 /// One that has been told to end has only to save its work, and says nothing while it does.
 const HUNG_WHILE_ENDING_AFTER: Duration = Duration::from_secs(10);
+/// It answers the order to leave before it does anything else.
+const DEAF_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct WorkerId(u64);
@@ -28,6 +30,7 @@ pub struct Worker {
     /// Its state at its last status, which may have crossed with an order.
     reported: Option<RunState>,
     is_awaiting_reply: bool,
+    has_begun_to_leave: bool,
     launched_at: Duration,
     heard_at: Duration,
 }
@@ -40,6 +43,7 @@ impl Worker {
             told_at: now,
             reported: None,
             is_awaiting_reply: false,
+            has_begun_to_leave: false,
             launched_at: now,
             heard_at: now,
         }
@@ -59,6 +63,16 @@ impl Worker {
         self.reported = Some(state);
         self.is_awaiting_reply = is_awaiting_reply;
         self.heard_at = now;
+    }
+
+    pub fn note_leaving(&mut self) {
+        self.has_begun_to_leave = true;
+    }
+
+    /// It has been at work, and has not taken the order to leave.
+    pub fn is_deaf(&self, now: Duration) -> bool {
+        let is_unanswered = self.told == RunState::Leaving && !self.has_begun_to_leave;
+        is_unanswered && self.reported.is_some() && now >= self.told_at.max(self.heard_at) + DEAF_AFTER
     }
 
     /// It has not been told to end.

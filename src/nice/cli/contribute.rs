@@ -132,6 +132,9 @@ pub fn run(options: Options, shared: Shared, embed: Embed) -> LocalBoxFuture<'st
 async fn contribute(options: Options, mut shared: Shared, embed: Embed) -> Result<ExitCode> {
     let Options { mode: fields, api_base, username, repeat, validate, running, prefetch, benchmark, .. } =
         options;
+    // The file's table serves a terminal too, and the app goes on until it is stopped.
+    let validate = validate && !running.is_worker();
+    let benchmark = if running.is_worker() { BenchmarkOptions::default() } else { benchmark };
     shared.json |= benchmark.time().is_some() && benchmark.benchmark_json;
     running.open_console(&shared)?;
     ignore("--telemetry", options.telemetry, "nothing is sent but results");

@@ -54,7 +54,7 @@ enum GpuBackend {
     CubeclHip,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct BenchmarkOptions {
     /// Measure the rate, with no network
     #[arg(long, short, value_name = "WINDOW", value_parser = benchmark)]

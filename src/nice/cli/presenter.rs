@@ -41,6 +41,10 @@ impl Presenter for NicePresenter {
         counts.put_in(status);
     }
 
+    fn has_work_in_hand(status: &Status) -> bool {
+        status.has_work_in_hand
+    }
+
     fn credited(status: &Status) -> Option<&str> {
         Some(&status.username)
     }

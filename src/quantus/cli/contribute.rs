@@ -90,7 +90,7 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
     running.open_console(&shared)?;
     let mut choice = devices.apply_to(shared.choice())?;
     choice.needs_gpu |= require_gpu;
-    if action == Some(Action::Benchmark) {
+    if action == Some(Action::Benchmark) && !running.is_worker() {
         return report(&benchmarks::hashing(), duration, choice).await.map(|()| ExitCode::SUCCESS);
     }
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
