@@ -11,6 +11,12 @@ import { hostPackage, start, untilError, untilNoWorkers, untilStatus, workerName
 const CORS = { "access-control-allow-origin": "*", "access-control-expose-headers": "retry-after" };
 const CRASH = "setTimeout(() => { throw new Error('a crash'); })";
 
+/** No day ends there during a test. These names have the sign the other way round. */
+function zoneAtNoon() {
+  const hoursBehind = new Date().getUTCHours() - 12;
+  return `Etc/GMT${hoursBehind < 0 ? "" : "+"}${hoursBehind}`;
+}
+
 async function untilMoreAreAccepted(page) {
   await page.evaluate("globalThis.before = contributor.status.accepted");
   return untilStatus(page, ({ accepted }) => accepted > before + 2);
@@ -92,7 +98,7 @@ test("totals and finds are kept, and read without a worker", async () => {
   await using server = await serve("--base=10", "--stay");
   await using site = await hostPackage();
   await using browser = await launch({ webGpu: false });
-  const context = await browser.newContext();
+  const context = await browser.newContext({ timezoneId: zoneAtNoon() });
   const find = { base: 10, number: "69", num_uniques: 10 };
   const totals = (page) =>
     page.evaluate(`Promise.all(["nice", "nice-only", "quantus"].map(lendwatt.lifetimeTotals))`);
@@ -133,6 +139,14 @@ test("a start straight after a stop resumes the same field", async () => {
     page,
     ({ field }) => Number(field?.size) === 1e11 && field.progress > 0,
   );
+  // As on a busy machine, the worker is slow to stop.
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (...given) {
+      if (given[0].command === "stop") setTimeout(() => postMessage.apply(this, given), 2500);
+      else postMessage.apply(this, given);
+    };
+  });
   await page.evaluate("contributor.stop(); contributor.start()");
   const { field: resumed } = await untilStatus(page, ({ field }) => Number(field?.size) === 1e11);
   assert.equal(resumed.start, field.start);

@@ -21,6 +21,7 @@ import type { Overview, Status } from "./types";
 const MAX_RESTARTS = 3;
 
 const HANDOVER_MS = 1000;
+const LONGEST_HANDOVER_MS = 10_000;
 
 /** A run that has just stopped holds its unfinished fields for a moment. The next waits, so as to resume them. */
 let handover: Promise<unknown> = Promise.resolve();
@@ -117,7 +118,15 @@ export class Run {
     const { ended } = this.engine;
     delivering.add(this);
     void ended.then(() => delivering.delete(this));
-    handover = Promise.race([ended, new Promise((resolve) => setTimeout(resolve, HANDOVER_MS))]);
+    handover = Promise.race([ended, this.outwait()]);
+  }
+
+  /** A server may keep it for long. With nothing to send it is only saving, which a busy machine makes slow. */
+  private async outwait(): Promise<void> {
+    const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+    await sleep(HANDOVER_MS);
+    if ("unsent" in this.reported && this.reported.unsent === 0)
+      await sleep(LONGEST_HANDOVER_MS - HANDOVER_MS);
   }
 
   private end(): void {
