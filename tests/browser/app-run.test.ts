@@ -6,14 +6,11 @@ import { test } from "node:test";
 import { deferred } from "../../www/shared/deferred";
 import { openApp, startApp } from "./app-rig";
 import { click, launch, proxy, serve, untilAccepted, untilState, untilText } from "./harness";
-import { eventually, User } from "./program";
+import { childrenOf, eventually, User } from "./program";
 
 const digitsIn = async (page, selector) => (await page.textContent(selector)).replaceAll(",", "");
 
-function workersOf({ child: { pid } }) {
-  const tasks = readdirSync(`/proc/${pid}/task`);
-  return tasks.map((task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8")).join("");
-}
+const workersOf = (app) => childrenOf(app).join();
 
 test("the page knows of neither host", () => {
   for (const file of readdirSync("www/page", { recursive: true }).filter((it) => it.endsWith(".ts"))) {
@@ -85,6 +82,8 @@ test("the app's page", { timeout: 400_000 }, async (t) => {
     await using gate = await proxy(server.url, async (path) => path === "/submit" && released);
     const app = await startApp(user, { nice: `api-base = "${gate.url}"\nintensity = 5` });
     await using page = await openApp(browser, app);
+    // The process that lists them is a child of the app's too.
+    await page.waitForSelector("#gpus .caption", { state: "attached" });
     await click(page, "Start");
     await untilState(page, "searching");
     await click(page, "Finish the work in hand");

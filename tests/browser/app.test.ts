@@ -19,6 +19,7 @@ test("it mines for a pool of one's own, and says who is paid", async () => {
   await using pool = await startUpstream("tcp", 20_000);
   await using browser = await launch({ webGpu: false });
   const app = await user.app("--no-tray", "--backend=cpu", "--threads=1");
+  await app.request("PATCH", "/app/settings", { quantus: { priority: "normal", "pause-on-battery": false } });
   const page = await openApp(browser, app);
   await page.locator("#workloads label", { hasText: "Quantus" }).click();
   await page.fill("#pool-url", pool.address);

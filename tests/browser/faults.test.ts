@@ -21,6 +21,8 @@ import {
   untilState,
   untilText,
 } from "./harness";
+import { untilNoWorkers } from "./package-rig";
+import { eventually } from "./program";
 
 const never = new Promise(() => {});
 const claimIn = (body) => body.match(/"claim_id":\s*(\d+)/)[1];
@@ -40,6 +42,16 @@ async function finish(page) {
   await click(page, "Finish the work in hand");
   await untilState(page, "stopped");
 }
+
+/** Finish abandons the claims that are on their way, and one that had been overtaken would leave a gap. */
+async function finishWithNoClaimOpen(page) {
+  await page.context().route("**/claim/**", () => {});
+  await untilState(page, "waiting");
+  await finish(page);
+}
+
+/** For `assertNothingLost`: it hands out no field for a second search. */
+const serveOnce = (fieldSize) => serve(`--field-size=${fieldSize}`, "--confirm=none");
 
 /** The stored fields are right, and follow one another from the base's start with no gap or repeat. */
 async function assertNothingLost(server) {
@@ -68,7 +80,7 @@ async function swallowing(server) {
 // Side by side, since most of their time is spent waiting for a checkpoint or a retry.
 describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
   test("after a reload, the field resumes", async () => {
-    await using server = await serve("--field-size=2e8");
+    await using server = await serveOnce("2e8");
     await using browser = await launch({ webGpu: false });
     const page = await openPage(browser, `${server.url}/?backend=cpu`);
     await page.fill("#threads", "1");
@@ -97,6 +109,7 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     const context = await browser.newContext();
     const first = await start(context, way.url);
     await untilText(first, "#unsent", /\+([3-9]|\d\d)/);
+    await eventually(() => way.swallowed.size > 0);
     await first.reload();
     assert.deepEqual([await first.textContent("#state"), await server.results()], ["Idle", []]);
 
@@ -105,6 +118,7 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await Promise.all(pages.map((page) => click(page, "Start")));
     for (const page of pages) await acceptMore(page, 2);
     await Promise.all(pages.map(finish));
+    await Promise.all(pages.map(untilNoWorkers));
 
     assert.ok(way.swallowed.size > 0);
     for (const claim of way.swallowed) assert.ok(way.passed.includes(claim), `claim ${claim} was lost`);
@@ -121,6 +135,7 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     const context = await browser.newContext();
     // Far more than could have been claimed before the sixth result was sent.
     await untilText(await start(context, way.url), "#unsent", /\+\d{3}/);
+    await eventually(() => way.swallowed.size >= 4);
     assert.equal(way.swallowed.size, 4);
     way.reopen();
     await untilAccepted(await start(context, way.url), 3);
@@ -149,7 +164,7 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
   });
 
   test("after the GPU process crashes, a fresh adapter redoes what was in flight", async () => {
-    await using server = await serve("--field-size=100001");
+    await using server = await serveOnce("100001");
     await using browser = await launch({ webGpu: true });
     const page = await start(browser, server.url, "allowSoftware");
     await untilAccepted(page, 2);
@@ -157,12 +172,12 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await untilText(page, "#notices", /is being opened again/);
     await acceptMore(page, 3);
     assert.match(await page.textContent("#kernel"), /u32-/);
-    await finish(page);
+    await finishWithNoClaimOpen(page);
     await assertNothingLost(server);
   });
 
   test("where the visitor forbids storage, the page says so and works on", async () => {
-    await using server = await serve("--field-size=1e6");
+    await using server = await serveOnce("1e6");
     await using profile = profileThatBlocksSiteData();
     await using context = await chromium.launchPersistentContext(
       profile.folder,
@@ -174,12 +189,12 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await untilAccepted(page, 3);
     await untilText(page, "#notices", /Storage is not working/);
     assert.ok(await page.isVisible("#unsaved"));
-    await finish(page);
+    await finishWithNoClaimOpen(page);
     await assertNothingLost(server);
   });
 
   test("where storage is full, the page says so and works on", async () => {
-    await using server = await serve("--field-size=1e6");
+    await using server = await serveOnce("1e6");
     await using browser = await launch({ webGpu: false });
     const context = await browser.newContext();
     const session = await context.newCDPSession(await context.newPage());
@@ -187,7 +202,7 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     const page = await start(context, server.url);
     await untilAccepted(page, 3);
     await untilText(page, "#notices", /Storage is not working/);
-    await finish(page);
+    await finishWithNoClaimOpen(page);
     await assertNothingLost(server);
   });
 });

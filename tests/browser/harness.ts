@@ -1,7 +1,7 @@
 /** Real Chromium against the real program, all on loopback. The benchmarks use this too. */
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -9,6 +9,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 import type { AcceptedField, Status } from "lendwatt";
 import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from "playwright-core";
 
@@ -64,7 +65,8 @@ export async function assertStoredRowsAreRight(server: Coordinator, least: numbe
   for (const { base, start, size, bins, numbers } of results) {
     const backend = Number(size) > 2e5 ? "cpu" : "reference";
     const scan = `scan nice --json --backend ${backend} --base ${base} --start ${start} --size ${size}`;
-    const found = JSON.parse(String(execFileSync(PROGRAM, scan.split(" "))));
+    // The servers of a test that runs beside this one are in this process, and must go on answering.
+    const found = JSON.parse((await promisify(execFile)(PROGRAM, scan.split(" "))).stdout);
     assert.deepEqual(found, { ...found, base, start, size, backend, bins, numbers });
   }
   return results;
@@ -84,6 +86,14 @@ export async function listen(
   };
 }
 
+/** Null if the client has gone before all of it came. */
+export function bodyOf(request: IncomingMessage): Promise<Buffer<ArrayBuffer> | null> {
+  return request.toArray().then(
+    (chunks) => Buffer.concat(chunks),
+    () => null,
+  );
+}
+
 /** Passes requests on to `target`, each after `before` has settled. `after` sees each reply's headers and body. */
 export function proxy(
   target: string,
@@ -94,15 +104,16 @@ export function proxy(
     const { method, url = "/" } = request;
     // A client that takes this for its HTTP proxy names the server too.
     const path = url.replace(/^http:\/\/[^/]+/, "");
-    const chunks = await request.toArray();
+    const sent = await bodyOf(request);
+    if (sent === null) return;
     try {
-      await before(path, String(Buffer.concat(chunks)));
+      await before(path, String(sent));
       const ours = Object.entries(request.headers).filter(([name]) => name.startsWith("lendwatt-"));
       const reply = await fetch(target + path, {
         method,
         // `fetch` would unpack a compressed body but keep the header that says it is compressed.
         headers: { ...Object.fromEntries(ours), "accept-encoding": "identity" },
-        body: chunks.length ? Buffer.concat(chunks) : null,
+        body: sent.length ? sent : null,
       });
       const body = Buffer.from(await reply.arrayBuffer());
       after?.(path, `${[...reply.headers]}\n${body}`);
@@ -142,7 +153,8 @@ export async function openPage(
   workerPrelude: string = "",
 ): Promise<Page> {
   const page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
+  // Only so that a broken test fails and does not hang. On a busy machine some waits take over a minute.
+  page.setDefaultTimeout(240_000);
   // tsx names functions through this helper, in code that is sent to the page too.
   await page.addInitScript(`globalThis.__name = (named) => named;
     globalThis.Blob = class extends Blob {

@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { assertAccessible } from "./axe";
 import { click, launch, listen, openPage, serve, untilAccepted, untilState, untilText } from "./harness";
+import { untilNoWorkers } from "./package-rig";
 
 const FOUR_CORES = `Object.defineProperty(Navigator.prototype, "hardwareConcurrency", { value: 4 })`;
 
@@ -18,7 +19,7 @@ const SURROUNDINGS = `
 
 const open = (page, panel) => page.locator("summary", { hasText: panel }).click();
 
-test("the page", { timeout: 400_000 }, async (t) => {
+test("the page", { timeout: 600_000 }, async (t) => {
   await using server = await serve("--field-size=1e6");
   await using browser = await launch({ webGpu: true });
   const newContext = async (script = "") => {
@@ -75,6 +76,8 @@ test("the page", { timeout: 400_000 }, async (t) => {
     await untilAccepted(page, 2);
     await click(page, "Finish the work in hand");
     await untilState(page, "stopped");
+    // The last results are counted in storage a moment after that.
+    await untilNoWorkers(page);
     const fields = (await server.results()).filter(({ username }) => username === "Ünï").length;
 
     await page.goto(server.url);

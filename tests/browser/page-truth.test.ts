@@ -19,6 +19,7 @@ import {
   untilText,
 } from "./harness";
 import { untilNoWorkers } from "./package-rig";
+import { eventually } from "./program";
 
 test("a page that is left stops, also in the back/forward cache", { timeout: 120_000 }, async () => {
   await using server = await serve();
@@ -151,6 +152,7 @@ test("the page", { timeout: 600_000 }, async (t) => {
     await click(page, "Start");
     await untilText(page, "#lifetime-searched", /million|billion/);
     await page.waitForTimeout(4600);
+    await eventually(async () => (await page.evaluate(`lendwatt.lifetimeTotals("nice")`)).searched >= 1e6);
     await page.reload();
     await untilText(page, "#lifetime-searched", /million|billion/);
     const kept = await page.evaluate(`new Promise((done) => {
@@ -188,6 +190,8 @@ test("the page", { timeout: 600_000 }, async (t) => {
     await using page = await openPage(browser, gate.url);
     await click(page, "Start");
     await untilText(page, "#unsent", /on the way/);
+    // A result is stored before it is first tried.
+    await page.waitForSelector("#try-now");
     await page.reload();
     await untilText(page, "#unsent", /\d kept for the next Start/);
     await page.selectOption("#mode", "Nice-only");

@@ -2,7 +2,7 @@
 
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -95,6 +95,20 @@ export class Run implements AsyncDisposable {
     await this.kill("SIGKILL");
     rmSync(this.scratch, { recursive: true });
   }
+}
+
+/** Their ids, on Linux. */
+export function childrenOf({ child: { pid } }: Run): number[] {
+  const ofThread = (thread: string): string => {
+    try {
+      return readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8");
+    } catch (error) {
+      // A thread may end once it has been listed.
+      if (["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) return "";
+      throw error;
+    }
+  };
+  return readdirSync(`/proc/${pid}/task`).map(ofThread).join("").split(" ").filter(Boolean).map(Number);
 }
 
 /** A user with a home and a data folder of their own. All that they have started ends with them. */

@@ -34,10 +34,11 @@ test("the widget", { timeout: 400_000 }, async (t) => {
   });
 
   await t.test("asks a relay again that was down", async () => {
-    let failures = 2;
-    await using gate = await proxy(server.url, async () => assert.ok(failures-- <= 0));
+    let isDown = true;
+    await using gate = await proxy(server.url, async () => assert.ok(!isDown));
     await using page = await open(tag(`workload="quantus" server="${gate.url}"`));
     await untilText(page, "#error", /could not be reached/);
+    isDown = false;
     await page.waitForSelector("#start:enabled");
     assert.equal(await page.textContent("#error"), "");
   });

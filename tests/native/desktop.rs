@@ -135,10 +135,10 @@ impl Desktop {
         interface: &str,
         method: &str,
         body: &(impl serde::Serialize + zbus::zvariant::DynamicType),
-    ) -> zbus::Message {
+    ) -> zbus::Result<zbus::Message> {
         assert!(eventually(|| !self.icons.lock().unwrap().is_empty()));
         let icon = self.icons.lock().unwrap()[0].clone();
-        self.connection.call_method(Some(icon), path, Some(interface), method, body).unwrap()
+        self.connection.call_method(Some(icon), path, Some(interface), method, body)
     }
 
     /// Waits for an item of the menu whose label begins so, and gives its id.
@@ -147,7 +147,7 @@ impl Desktop {
         let find = || {
             let reply =
                 self.call_icon("/MenuBar", MENU, "GetGroupProperties", &(Vec::<i32>::new(), vec!["label"]));
-            let items: Vec<(i32, HashMap<String, OwnedValue>)> = reply.body().deserialize().unwrap();
+            let items: Vec<(i32, HashMap<String, OwnedValue>)> = reply.unwrap().body().deserialize().unwrap();
             let has_label = |value: &OwnedValue| <&str>::try_from(value).unwrap().starts_with(label);
             items.into_iter().find(|(_, properties)| properties.get("label").is_some_and(has_label))
         };
@@ -162,7 +162,13 @@ impl Desktop {
 
     #[track_caller]
     fn choose(&self, label: &str) {
-        self.call_icon("/MenuBar", MENU, "Event", &(self.menu_item(label), "clicked", Value::from(0), 0u32));
+        // The app may have quit before it answers, so the callers look for the effect.
+        let _ = self.call_icon(
+            "/MenuBar",
+            MENU,
+            "Event",
+            &(self.menu_item(label), "clicked", Value::from(0), 0u32),
+        );
     }
 }
 
@@ -182,7 +188,7 @@ fn the_tray_pauses_for_a_time_opens_the_page_and_quits() {
     desktop.choose("Pause until tomorrow");
     desktop.menu_item("Paused until 06:00");
 
-    desktop.call_icon("/StatusNotifierItem", "org.kde.StatusNotifierItem", "Activate", &(0, 0));
+    desktop.call_icon("/StatusNotifierItem", "org.kde.StatusNotifierItem", "Activate", &(0, 0)).unwrap();
     let opened = desktop.folder.path().join("browser.log");
     assert!(eventually(|| fs::read_to_string(&opened).is_ok_and(|url| url.contains("#ticket="))));
 

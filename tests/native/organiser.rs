@@ -268,8 +268,10 @@ fn a_ban_holds_for_every_form_of_a_name_and_the_client_stops_at_it() {
     let submission = Submission { username: "\u{202e}Zoë".into(), ..answer(&server.get("/claim/detailed")) };
     admin(data.path(), "ban Zoe\u{308}");
     assert!(server.submit(&submission).1.contains(r#""reason":"banned""#));
-    let client =
-        format!("nice --backend cpu --threads 1 --pause-on-battery=false -u Zoë --api-base {}", server.1);
+    let client = format!(
+        "nice --backend cpu --threads 1 --priority normal --pause-on-battery=false -u Zoë --api-base {}",
+        server.1
+    );
     assert!(run(home.path(), &client).unwrap_err().contains("has banned the name “Zoë”"));
 
     assert_eq!(admin(data.path(), "unban Zoë")["results"], 1);

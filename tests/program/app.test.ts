@@ -5,8 +5,8 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
-import { listen, PROGRAM } from "../browser/harness";
-import { eventually, ON_ONE_THREAD, Run, User } from "../browser/program";
+import { bodyOf, listen, PROGRAM } from "../browser/harness";
+import { eventually, ON_ONE_THREAD, Run, User, childrenOf as workersOf } from "../browser/program";
 
 const ON_LINUX = { skip: process.platform !== "linux" && "it looks at Linux's processes and files" };
 
@@ -14,11 +14,12 @@ const ON_LINUX = { skip: process.platform !== "linux" && "it looks at Linux's pr
 async function server(size = 1e6) {
   const seen = { claims: 0, results: [], instead: (_path, _response) => false };
   const served = await listen(async (request, response) => {
-    const body = Buffer.concat(await request.toArray()).toString();
+    const body = await bodyOf(request);
+    if (body === null) return;
     if (seen.instead(request.url, response)) return;
     response.setHeader("content-type", "application/json");
     if (request.url === "/submit") {
-      seen.results.push(JSON.parse(body));
+      seen.results.push(JSON.parse(String(body)));
       response.end('"OK"');
     } else if (request.url === "/claim/detailed") {
       const start = 2e12 + ++seen.claims * size;
@@ -33,10 +34,6 @@ const settingsFile = (user) => join(user.data, "settings.toml");
 const savedWish = (user) => JSON.parse(readFileSync(join(user.data, "app.json"), "utf8")).wish;
 const edit = (user, from, to) =>
   writeFileSync(settingsFile(user), readFileSync(settingsFile(user), "utf8").replace(from, to));
-const workersOf = ({ child: { pid } }) =>
-  readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean).map(Number),
-  );
 
 /** One that has ended stays listed until its parent has heard. */
 function isAlive(pid) {

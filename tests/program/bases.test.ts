@@ -277,7 +277,13 @@ test("a GPU searches small bases, and the CPU verifies them", async (t) => {
   await using user = new User();
   if ((await user.ask("devices")).gpus.length === 0) return t.skip("there is no GPU, even in software");
   const out = join(user.home, "parts");
-  const onGpu = ["--allow-software", "--device=0", "--pause-on-battery=false", `--out=${out}`];
+  const onGpu = [
+    "--allow-software",
+    "--device=0",
+    "--priority=normal",
+    "--pause-on-battery=false",
+    `--out=${out}`,
+  ];
   for (const words of [["10"], ["17", "--mode=detailed"], ["37", "--part=9/1369"]]) {
     const { code, log } = await user.run("base", "search", ...words, ...onGpu);
     assert.equal(code, 0, log);

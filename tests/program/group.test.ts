@@ -15,8 +15,8 @@ function member(user, url, username, spoil = () => {}) {
     contributor = field.contributor ?? contributor;
     return field;
   };
-  const search = async () => {
-    const { claim_id, base, range_start, range_size } = await claim();
+  const search = async (field = undefined) => {
+    const { claim_id, base, range_start, range_size } = field ?? (await claim());
     const { bins, numbers } = await user.ask(
       "scan",
       "nice",
@@ -59,8 +59,13 @@ test("a base ends with the reference's histogram, through faulty and vanishing m
     [await careless.search(), await careless.search(), await absurd.search()],
     [200, 200, 422],
   );
-  for (let held = 0; held < 20; held++) await vanishing.claim();
-  for (let more = 0; more < 6; more++) await careless.search();
+  // Some of these are second searches, unless the server has been quicker. The next new field has the near miss
+  // that is looked for below, which must come before the log has had its fill of them.
+  await eventually(async () => (await vanishing.claim()).range_start === 5_339_797);
+  // All are claimed first, since a third result that is shown wrong would make it wait for its next field.
+  const inHand = [];
+  for (let more = 0; more < 6; more++) inHand.push(await careless.claim());
+  for (const field of inHand) assert.equal(await careless.search(field), 200);
 
   const contribute = (user, name) =>
     user.start(

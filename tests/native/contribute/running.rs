@@ -93,9 +93,10 @@ impl Running {
         self
     }
 
+    /// The log has a thread of its own, so a line may come after the event that follows it.
     #[track_caller]
     pub fn has_logged(self, text: &str) -> Self {
-        assert!(self.log().contains(text), "no {text:?} in:\n{}", self.log());
+        self.until_logged(text);
         self
     }
 }

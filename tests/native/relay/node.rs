@@ -44,7 +44,7 @@ fn a_restarted_node_gives_no_job_and_then_job_1_is_a_new_round() {
     assert_eq!(before.send(&[before.mine()]), [Stale]);
 
     node.expect("login");
-    assert!(relay.log().contains("bye [2J[hidden]"), "{}", relay.log());
+    relay.until_logged("bye [2J[hidden]", 1);
     node.order(json!({ "job": { "header": before.job().header } }));
     assert_ne!(visitor.next_job().round, before.job().round);
     assert_eq!(before.send(&[before.mine()]), [Stale]);

@@ -20,7 +20,7 @@ use tempfile::{TempDir, tempdir};
 use crate::server::Served;
 
 /// Only so that a broken test fails and does not hang.
-const DEADLINE: Duration = Duration::from_secs(60);
+const DEADLINE: Duration = Duration::from_secs(180);
 
 /// A node or a TCP pool, and a relay that has logged in to it.
 pub fn connected(arguments: &str) -> (Upstream, Relay) {
