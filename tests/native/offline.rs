@@ -20,7 +20,8 @@ fn results(arguments: &str) -> Vec<Value> {
 fn selftest_passes_every_kernel() {
     let rows = results("selftest --threads 3");
     assert!(rows.iter().all(|row| row["result"] == "passed"), "{rows:?}");
-    for kernel in ["u32-shifts", "u32-integers", "u64-apple", "u32-join", "u32-stride", "simd-baseline"] {
+    let quantus = ["u32-integers", "u32-lattice", "u64-apple", "u64-fast", "u64-signed"];
+    for kernel in quantus.into_iter().chain(["u32-shifts", "u32-join", "u32-stride", "simd-baseline"]) {
         assert!(rows.iter().any(|row| row["kernel"] == kernel), "{kernel}");
     }
 }

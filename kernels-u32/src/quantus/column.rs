@@ -40,7 +40,7 @@ pub struct Split {
 /// The workgroup's z is 0. It keeps a compiler from moving the constant to an addition of its own.
 #[cube]
 pub fn excess(#[comptime] arithmetic: Arithmetic) -> i32 {
-    if comptime!(arithmetic == Arithmetic::Floats) {
+    if comptime!(arithmetic != Arithmetic::Integers) {
         ANCHOR_IN_CARRY ^ i32::cast_from(CUBE_POS_Z)
     } else {
         0i32.runtime()
@@ -59,7 +59,7 @@ impl Column {
     }
 
     pub fn add(&mut self, #[comptime] weight: i32, a: i32, b: i32, #[comptime] arithmetic: Arithmetic) {
-        if comptime!(arithmetic == Arithmetic::Floats) {
+        if comptime!(arithmetic != Arithmetic::Integers) {
             self.low += weight * a * b;
             let weighted = comptime!(weight as f32) * f32::cast_from(a);
             self.estimate = fma(weighted, f32::cast_from(b), self.estimate);
@@ -74,7 +74,7 @@ impl Column {
 
     /// The addend goes into `rest`, where the first multiplication adds it for nothing.
     pub fn split(&self, addend: i32, #[comptime] arithmetic: Arithmetic) -> Split {
-        if comptime!(arithmetic == Arithmetic::Floats) {
+        if comptime!(arithmetic != Arithmetic::Integers) {
             let high = i32::reinterpret(self.estimate);
             Split { rest: addend + self.low - (high << 28), carry: high << 4 }
         } else {

@@ -51,6 +51,36 @@ pub fn shorten(x: Element, #[comptime] is_narrow: bool) -> Element {
     element(first & 0xff_ffff, second & 0xff_ffff, (x[2] & 0xff_ffff) + (over >> 8) + (second >> 24), 0i32)
 }
 
+/// The same limbs as [`shorten`] gives, in fewer steps. A limb is left to wrap, and its carry is worked out apart.
+#[cube]
+pub fn shorten_by_wrapping(x: Element) -> Element {
+    let over = x[3] + (x[2] >> 24);
+    let second = x[1] + (((x[0] >> 8) - over) >> 16);
+    let third = (x[2] & 0xff_ffff) + (((second >> 16) + over) >> 8);
+    element((x[0] - over * 0x100) & 0xff_ffff, (second + over * 0x1_0000) & 0xff_ffff, third, 0i32)
+}
+
+/// Loose to short, for an element with no fourth limb.
+#[cube]
+pub fn shorten_three(x: Element) -> Element {
+    let over = x[2] >> 24;
+    let first = x[0] - over * 0x100;
+    let second = x[1] + over * 0x1_0000 + (first >> 24);
+    element(first & 0xff_ffff, second & 0xff_ffff, (x[2] & 0xff_ffff) + (second >> 24), 0i32)
+}
+
+/// Loose to short.
+#[cube]
+fn to_factor(x: Element, #[comptime] arithmetic: Arithmetic) -> Element {
+    if comptime!(arithmetic == Arithmetic::Lattice) { shorten_by_wrapping(x) } else { shorten(x, false) }
+}
+
+/// Loose to what the external layer takes: tight, or short where the state has no fourth limbs.
+#[cube]
+pub fn to_summand(x: Element, #[comptime] arithmetic: Arithmetic) -> Element {
+    if comptime!(arithmetic == Arithmetic::Lattice) { shorten_by_wrapping(x) } else { tighten(x) }
+}
+
 /// Loose: under 1.2 × 2^30.
 #[cube]
 fn join(first: Split, second: Split, third: Split, fourth: Split) -> Element {
@@ -126,9 +156,14 @@ pub fn square(a: Element, #[comptime] arithmetic: Arithmetic) -> Element {
 /// x^7. Loose to loose.
 #[cube]
 pub fn sbox(loose: Element, #[comptime] arithmetic: Arithmetic) -> Element {
-    let x = shorten(loose, false);
-    let x3 = shorten(multiply(shorten(square(x, arithmetic), false), x, arithmetic), false);
-    multiply(shorten(square(x3, arithmetic), false), x, arithmetic)
+    seventh_power(to_factor(loose, arithmetic), arithmetic)
+}
+
+/// Short to loose.
+#[cube]
+pub fn seventh_power(x: Element, #[comptime] arithmetic: Arithmetic) -> Element {
+    let x3 = to_factor(multiply(to_factor(square(x, arithmetic), arithmetic), x, arithmetic), arithmetic);
+    multiply(to_factor(square(x3, arithmetic), arithmetic), x, arithmetic)
 }
 
 fn diagonal_limb(plan: Plan, lane: usize, shift: usize, limb: usize) -> i32 {

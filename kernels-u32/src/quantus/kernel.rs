@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::buffers::input;
-use super::field::{Element, Words, canonical, element, sbox, tighten};
+use super::field::{Element, Words, canonical, element, sbox, to_summand};
 use super::frame::{Frame, coordinate};
 use super::permutation::{Constants, load};
 use super::schedule::{finish_sponge, mix};
@@ -35,7 +35,7 @@ fn first_lane(input: &Array<u32>, constants: &Constants, coordinate: u32, #[comp
         state[lane] = load(input, comptime!(input::OPENING_STATE + 3 * lane)) + limbs * Element::new(slope);
         // On the line, the host has done the first round's S-boxes for the ten lanes that do not move.
         if comptime!(plan.on_line && slope != 0) {
-            state[lane] = tighten(sbox(state[lane], plan.arithmetic));
+            state[lane] = to_summand(sbox(state[lane], plan.arithmetic), plan.arithmetic);
         }
     }
     if comptime!(plan.on_line) {

@@ -9,6 +9,7 @@ mod column;
 mod field;
 pub mod frame;
 mod kernel;
+mod lattice;
 mod permutation;
 pub mod schedule;
 #[cfg(test)]
@@ -24,14 +25,19 @@ pub const SAMPLE_SIZE: u32 = 16;
 
 pub const LANES: usize = 12;
 
-/// The likeliest winner comes first.
-pub const VARIANTS: [(&str, Arithmetic); 2] =
-    [("u32-floats", Arithmetic::Floats), ("u32-integers", Arithmetic::Integers)];
+/// The search begins with the first, and keeps to it unless another is clearly faster.
+pub const VARIANTS: [(&str, Arithmetic); 3] = [
+    ("u32-floats", Arithmetic::Floats),
+    ("u32-lattice", Arithmetic::Lattice),
+    ("u32-integers", Arithmetic::Integers),
+];
 
-/// How the high part of a sum of products is found. Both ways are exact.
+/// How the high part of a sum of products is found. Every way is exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Floats,
+    /// With floats too, and in the fewer steps of `lattice/`.
+    Lattice,
     Integers,
 }
 

@@ -2,7 +2,10 @@
 
 use cubecl::prelude::*;
 
-use super::field::{Element, canonical, element, multiply, shorten, square, tighten, times_diagonal};
+use super::field::{
+    Element, canonical, element, multiply, shorten, shorten_by_wrapping, shorten_three, square, tighten,
+    times_diagonal,
+};
 use super::{LANES, Plan, VARIANTS};
 
 const P: i128 = (1 << 64) - (1 << 32) + 1;
@@ -11,10 +14,10 @@ const SHORT: [[i32; 2]; 4] =
     [[0, 0xff_ffff], [0, 0xff_ffff], [-(37 << 24) / 100, 137 * ((1 << 24) / 100)], [0, 0]];
 const LOOSE: i32 = 145 * ((1 << 30) / 100);
 const CASES: usize = 64 * 256;
-const RESULTS: usize = 9;
+const RESULTS: usize = 11;
 
 #[cube]
-fn read(input: &Array<u32>, at: usize) -> Element {
+pub fn read(input: &Array<u32>, at: usize) -> Element {
     element(
         i32::reinterpret(input[at]),
         i32::reinterpret(input[at + 1]),
@@ -24,7 +27,7 @@ fn read(input: &Array<u32>, at: usize) -> Element {
 }
 
 #[cube]
-fn write(output: &mut Array<Atomic<u32>>, at: usize, x: Element) {
+pub fn write(output: &mut Array<Atomic<u32>>, at: usize, x: Element) {
     #[unroll]
     for limb in 0..4usize {
         output[at + limb].store(u32::reinterpret(x[limb]));
@@ -45,6 +48,8 @@ fn exercise(input: &Array<u32>, output: &mut Array<Atomic<u32>>, #[comptime] pla
     }
     write(output, at + 28, shorten(loose, false));
     write(output, at + 32, shorten(element(loose[0], loose[1], loose[2], loose[3] >> 12), true));
+    write(output, at + 36, shorten_by_wrapping(loose));
+    write(output, at + 40, shorten_three(loose));
     let words = canonical(loose);
     output[at + 24].store(words.low);
     output[at + 25].store(words.high);
@@ -105,6 +110,8 @@ async fn arithmetic_is_exact_and_keeps_its_bounds() {
                 (2, loose, [TIGHT; 4]),
                 (7, loose, SHORT),
                 (8, narrow, SHORT),
+                (9, loose, SHORT),
+                (10, value(&case[8..11]), SHORT),
             ] {
                 assert_eq!(value(results[at]), expected, "{name}, {at}: {case:?}");
                 let is_within = |(limb, [least, most]): (&i32, [i32; 2])| (least..=most).contains(limb);
