@@ -28,6 +28,8 @@ pub enum Mismatch {
     /// From an API that does not say when a GPU has restarted, and leaves that as the only sign.
     #[error("its output for {0} was all zeros")]
     Blank(String),
+    #[error("too many batches of {0} were wrong, and it has no other kernel to use")]
+    OftenRedone(&'static str),
     #[error("{0}, in {1}")]
     Findings(Arc<dyn Error + Send + Sync>, String),
 }

@@ -134,6 +134,14 @@ impl Identity {
     pub fn new(backend: &'static str, name: impl Into<String>) -> Self {
         Self { backend, name: name.into(), place: None }
     }
+
+    /// For a notice that must say which of a rig's cards it means.
+    pub(crate) fn label(&self) -> String {
+        match &self.place {
+            Some(place) => format!("{} ({place})", self.name),
+            None => self.name.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

@@ -5,12 +5,14 @@ use super::history::DeviceHistory;
 use super::redo::RedoAllowance;
 use super::sizer::{Sizer, Timing};
 use super::tuner::{Loaded, Tuner, Verdict};
-use super::{Device, Engine, Fault, Identity, Work};
+use super::{Device, Engine, Fault, Identity, Mismatch, Work};
 
 /// What the device has learned about one kind of work.
 pub struct KernelChoice<W: Work> {
     kind: W::Kind,
     has_choice: bool,
+    /// One of the kernels failed its self-test.
+    has_wrong_kernel: bool,
     redos: RedoAllowance,
     pub tuner: Tuner<W>,
     pub sizer: Sizer,
@@ -38,6 +40,7 @@ impl<'a, W: Work> KernelSet<'a, W> {
             self.choices.push(KernelChoice {
                 kind,
                 has_choice: kernels.len() > 1,
+                has_wrong_kernel: false,
                 redos: RedoAllowance::default(),
                 tuner: Tuner::new(kernels, self.device.remembered_kernel(kind)),
                 sizer: Sizer::new(self.device.batching_for(kind), self.device.batch_time()),
@@ -70,9 +73,10 @@ impl<'a, W: Work> KernelSet<'a, W> {
             return Err(worst.unwrap_or_else(|| Fault::Unavailable("it has no kernel for this work".into())));
         }
         for (name, fault) in passed_over {
+            self.choice(kind)?.has_wrong_kernel |= fault.is_wrong();
             self.engine.notify(format!(
                 "The kernel {name} is not used on {}: {fault}.",
-                self.device.identity().name
+                self.device.identity().label()
             ));
         }
         self.note_choice(kind)
@@ -88,14 +92,14 @@ impl<'a, W: Work> KernelSet<'a, W> {
     }
 
     /// A kernel that is redone too often is dropped for this run, and the choice is made again among the others.
-    /// Returns whether it is still in use.
+    /// Returns whether it is still in use. With no other, as when the user has named it, the device is dropped.
     pub fn record_redo(
         &mut self,
         kind: W::Kind,
         kernel: &'static str,
         was_redone: bool,
     ) -> Result<bool, Fault> {
-        let Identity { backend, name, .. } = self.device.identity();
+        let backend = self.device.identity().backend;
         if self.history.shuns(backend, kernel) {
             return Ok(false);
         }
@@ -107,9 +111,13 @@ impl<'a, W: Work> KernelSet<'a, W> {
         self.history.shun(backend, kernel);
         self.choices.retain(|choice| choice.kind != kind);
         self.engine.notify(format!(
-            "The kernel {kernel} is not used on {name}: too many of its batches were wrong and had to be redone. \
-             If the card is overclocked, lower its clocks."
+            "The kernel {kernel} is not used on {}: too many of its batches were wrong and had to be redone. \
+             If the card is overclocked, lower its clocks.",
+            self.device.identity().label()
         ));
+        if self.device.kernels(kind)?.iter().all(|other| self.history.shuns(backend, other)) {
+            return Err(Fault::WrongAnswer(Mismatch::OftenRedone(kernel)));
+        }
         Ok(false)
     }
 
@@ -140,8 +148,9 @@ impl<'a, W: Work> KernelSet<'a, W> {
         if let Some(Verdict { kernel, reason }) = self.choice(kind)?.tuner.take_verdict() {
             let Identity { backend, name, .. } = self.device.identity();
             tracing::info!("{name} ({backend}) runs the kernel {kernel}, {reason}.");
-            // The next run gives a kernel that was dropped another chance.
-            if !self.history.shuns_any(backend) {
+            // The next run gives a kernel that was wrong or dropped another chance, since the card may have been
+            // overclocked. The choice would also bind the card's twins.
+            if !self.choice(kind)?.has_wrong_kernel && !self.history.shuns_any(backend) {
                 self.device.remember_kernel(kind, kernel);
             }
         }

@@ -18,7 +18,7 @@ use super::sizer::{JumpFilter, Timing};
 use super::tag::DeviceTag;
 use super::timeout::{Watchdog, within};
 use super::tuner::Loaded;
-use super::{Batch, Device, Engine, Fault, Identity, State, Work};
+use super::{Batch, Device, Engine, Fault, State, Work};
 
 /// A launch takes a twentieth of a second, and a driver resets a device that takes two.
 const HUNG_SECONDS: u32 = 15;
@@ -116,13 +116,14 @@ impl<'a, W: Work> Runner<'a, W> {
 
     /// Returns whether the fault is put down to a kernel that was being tried, where another might do.
     pub fn blame_kernel(&self, fault: &Fault) -> bool {
-        let Identity { backend, name, .. } = self.device.identity();
+        let identity = self.device.identity();
+        let backend = identity.backend;
         // A second kernel that fails before any has worked shows that it is the device.
         let may_be_kernel = self.first_launch.is_some() || !self.history.shuns_any(backend);
         let Some(kernel) = self.kernels.kernel_on_trial().filter(|_| may_be_kernel) else { return false };
         self.history.strike(backend, kernel, matches!(fault, Fault::Hung(_)));
         if self.history.shuns(backend, kernel) {
-            self.engine.notify(format!("The kernel {kernel} is not used on {name}: {fault}."));
+            self.engine.notify(format!("The kernel {kernel} is not used on {}: {fault}.", identity.label()));
         }
         true
     }

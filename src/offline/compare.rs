@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::Measurable;
-use crate::measure::measure;
+use crate::measure::{measure, redone_in_words};
 use crate::parity::Parity;
 use crate::paths::Path;
 use lendwatt_console::{print_report, table};
@@ -23,6 +23,8 @@ pub struct Row {
     #[serde(flatten)]
     rates: Rates,
     vitals: Option<SensorReadings>,
+    /// Batches, in all the rounds.
+    redone: u64,
     /// Why the path has no rates.
     error: Option<String>,
 }
@@ -59,13 +61,14 @@ pub async fn rows<W: NativeWork>(
     let parity = Parity::new(parity_cases(work)?.remove(0));
     let mut rows = Vec::new();
     for path in paths.iter().cloned() {
-        let error = parity.check(&path.choice).await.err().map(|error| error.to_string());
+        let error = parity.check(path.choice.groups()).await.err().map(|error| error.to_string());
         rows.push(Row {
             workload: W::NAME,
             path,
             kernel: None,
             rates: Rates::default(),
             vitals: None,
+            redone: 0,
             error,
         });
     }
@@ -79,6 +82,7 @@ pub async fn rows<W: NativeWork>(
                     row.kernel = Some(measured.report.device.kernel);
                     row.path.device = measured.report.device.identity.name;
                     row.vitals = measured.vitals.first().copied();
+                    row.redone += measured.redone;
                     row.rates.0.push(measured.report.rate);
                 }
                 Err(error) => (row.rates, row.error) = (Rates::default(), Some(error.to_string())),
@@ -98,6 +102,7 @@ pub fn conclude(rows: &[Row]) -> Result<()> {
 impl Row {
     fn cells(&self) -> [String; 7] {
         let (median, spread) = self.rates.summary().unzip();
+        let notes = self.vitals.iter().map(SensorReadings::to_string).chain(redone_in_words(self.redone));
         [
             self.workload.into(),
             self.path.label(),
@@ -105,7 +110,7 @@ impl Row {
             self.kernel.unwrap_or_default().into(),
             median.map(|median| format!("{median:.3e}")).unwrap_or_default(),
             spread.map(|spread| format!("{:.1}%", spread * 100.0)).unwrap_or_default(),
-            self.error.clone().or(self.vitals.map(|vitals| vitals.to_string())).unwrap_or_default(),
+            self.error.clone().unwrap_or_else(|| Vec::from_iter(notes).join(". ")),
         ]
     }
 }

@@ -3,7 +3,7 @@
 mod compare;
 pub mod devices;
 pub mod measure;
-mod parity;
+pub mod parity;
 mod paths;
 #[cfg(feature = "wgpu")]
 pub mod probe;
@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use lendwatt_devices::{Backend, Choice, NativeWork};
-use lendwatt_engine::{DeviceLoss, Engine, FallbackGroup, SystemClock, Work};
+use lendwatt_engine::{Engine, SystemClock, Work};
 use lendwatt_settings::Shared;
 
 /// Work that `bench` searches over and over.
@@ -45,22 +45,14 @@ pub async fn scan<W: NativeWork>(work: W, shared: &Shared) -> Result<(Searcher, 
         let kernel = device.map(|device| device.kernel);
         (Searcher { version: env!("CARGO_PKG_VERSION"), backend, kernel }, findings)
     };
-    with_engine(&alone(shared.choice()), async |engine, groups| engine.drive(groups, search(engine)).await)
-        .await
+    let engine = new_engine();
+    Ok(engine.drive(alone(shared.choice()).groups(), search(&engine)).await?)
 }
 
 /// A result that names a GPU back end is that one's alone, so no thread helps it.
 fn alone(choice: Choice) -> Choice {
     let names_gpu_backend = choice.backend != Backend::Auto && choice.wants_gpus();
     Choice { threads: choice.threads.filter(|_| !names_gpu_backend), ..choice }
-}
-
-async fn with_engine<W: NativeWork, T>(
-    choice: &Choice,
-    task: impl AsyncFnOnce(&Engine<W>, Vec<FallbackGroup<W>>) -> Result<T, DeviceLoss>,
-) -> Result<T> {
-    let engine = new_engine();
-    Ok(task(&engine, choice.groups()).await?)
 }
 
 pub fn new_engine<W: Work>() -> Engine<W> {

@@ -8,7 +8,7 @@ use lendwatt_devices::{Choice, NativeWork};
 use lendwatt_engine::{BenchReport, DeviceInUse, SensorReadings};
 use serde::Serialize;
 
-use crate::{Measurable, alone, with_engine};
+use crate::{Measurable, alone, new_engine};
 use lendwatt_console::print_report;
 
 const SENSOR_INTERVAL: Duration = Duration::from_millis(250);
@@ -20,6 +20,8 @@ pub struct Measurement {
     /// Of each card that tells, as the measuring ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub vitals: Vec<SensorReadings>,
+    /// Batches that an exact kernel did again, with those of the warm-up.
+    pub redone: u64,
 }
 
 pub async fn report<W: NativeWork>(measurable: &Measurable<W>, time: Duration, choice: Choice) -> Result<()> {
@@ -28,7 +30,12 @@ pub async fn report<W: NativeWork>(measurable: &Measurable<W>, time: Duration, c
     let BenchReport { device: DeviceInUse { identity, kernel }, rate } = &measurement.report;
     let mut lines = vec![format!("{rate:.3e} {unit} on {} ({}, {kernel})", identity.name, identity.backend)];
     lines.extend(measurement.vitals.iter().map(SensorReadings::to_string));
+    lines.extend(redone_in_words(measurement.redone));
     print_report(&measurement, &lines.join("\n"))
+}
+
+pub(crate) fn redone_in_words(batches: u64) -> Option<String> {
+    (batches > 0).then(|| format!("Batches redone by the exact kernel: {batches}"))
 }
 
 pub async fn measure(work: impl NativeWork, time: Duration, choice: &Choice) -> Result<Measurement> {
@@ -41,9 +48,11 @@ pub async fn measure(work: impl NativeWork, time: Duration, choice: &Choice) -> 
             tokio::time::sleep(SENSOR_INTERVAL).await;
         }
     };
+    let engine = new_engine();
     let report = tokio::select! {
-        report = with_engine(choice, async |engine, groups| engine.bench(groups, work, time).await) => report?,
+        report = engine.bench(choice.groups(), work, time) => report?,
         never = watch => never,
     };
-    Ok(Measurement { report, vitals })
+    let redone = engine.read(|state| state.devices.redone_batches());
+    Ok(Measurement { report, vitals, redone })
 }

@@ -67,7 +67,7 @@ async fn test<W: NativeWork>(path: &Path, cases: &[Parity<W>]) -> Vec<Row> {
         let choice = Choice { kernel: Some(kernel.into()), ..path.choice.clone() };
         let mut failure = None;
         for (case, _) in cases.iter().zip(&kernels).filter(|(_, offered)| offered.contains(&kernel)) {
-            failure = failure.or(case.check(&choice).await.err().map(|error| error.to_string()));
+            failure = failure.or(case.check(choice.groups()).await.err().map(|error| error.to_string()));
         }
         rows.push(row(
             Some(kernel),

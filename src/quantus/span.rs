@@ -185,15 +185,22 @@ impl Work for Span {
         simd::search(level, self)
     }
 
-    /// The start and the end of a stretch, each more than a workgroup long.
+    /// The end and the start of a stretch, each more than a workgroup long.
+    ///
+    /// At a pool's difficulty a hash's second word decides, and at one that a small case can meet it never would. So
+    /// each target is made from one of the case's own hashes, which is just listed in one and just left out in the other.
     fn known_answer_cases(walk: Walk) -> Vec<Self> {
         const SIZE: u64 = 150;
         let (header, origin) = (Bytes(patterned(3)), Bytes(patterned(4)));
         let boundary = walk.left_in_stretch(&origin, 0);
-        let target = Difficulty::at_least_one(16).target();
-        [boundary - SIZE, boundary]
-            .map(|first| Self { header, target, walk, origin, first, size: SIZE })
-            .into()
+        let case = |(first, lowered_by): (u64, u64)| {
+            let tops = (first..first + 16).map(|at| top(hash(&header, &walk.nonce(&origin, at))));
+            let least = tops.fold(u64::MAX, u64::min);
+            let mut target = [0xff; 64];
+            target[..8].copy_from_slice(&(least - lowered_by).to_be_bytes());
+            Self { header, target: Target(Bytes(target)), walk, origin, first, size: SIZE }
+        };
+        [(boundary - SIZE, 0), (boundary, 1)].map(case).into()
     }
 
     fn verify(&self, found: &SpanFindings, _truncated: bool) -> Result<(), Flaw> {

@@ -67,6 +67,8 @@ pub struct FakeGpu<W: Work = Span> {
     pub mischief: Rc<Mischief<W>>,
     /// A kernel that is allowed wrong answers, and its exact form. The device's other kernels do no mischief.
     pub fast_kernel: Option<(&'static str, Rc<Self>)>,
+    /// The winner of an earlier run, if the device keeps such a thing.
+    pub remembered: Option<Rc<RefCell<Option<String>>>>,
     /// Until it is opened again, nothing that is launched completes.
     pub is_hung: Rc<Cell<bool>>,
     pub openings: Rc<Cell<u32>>,
@@ -95,6 +97,7 @@ impl<W: Work> FakeGpu<W> {
             batches_per_launch: 1,
             mischief: Rc::new(|_, _| Ok(())),
             fast_kernel: None,
+            remembered: None,
             is_hung: Rc::default(),
             openings: Rc::default(),
             flights: Rc::default(),
@@ -162,6 +165,16 @@ impl<W: Work> Device<W> for FakeGpu<W> {
             loaded.mischief = Rc::new(|_, _| Ok(()));
         }
         Ok(Rc::new(loaded))
+    }
+
+    fn remembered_kernel(&self, _: W::Kind) -> Option<String> {
+        self.remembered.as_ref()?.borrow().clone()
+    }
+
+    fn remember_kernel(&self, _: W::Kind, kernel: &str) {
+        if let Some(remembered) = &self.remembered {
+            remembered.replace(Some(kernel.into()));
+        }
     }
 }
 

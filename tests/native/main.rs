@@ -55,6 +55,7 @@ async fn search_all<W: NativeWork>(choice: &Choice, works: impl IntoIterator<Ite
     };
     engine.drive(choice.groups(), search).await.unwrap();
     assert_eq!(engine.notices(), [""; 0]);
+    assert_eq!(engine.read(|state| state.devices.redone_batches()), 0);
     findings
 }
 

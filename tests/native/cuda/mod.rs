@@ -191,3 +191,18 @@ fn devices_keeps_identical_cards_apart_and_says_what_is_missing() {
     assert_eq!(report["gpus"], json!([card(0, "0000:f0:00.0"), card(1, "0000:f1:00.0")]));
     assert!(report["notes"][0].as_str().unwrap().contains("NVRTC"), "{report}");
 }
+
+#[test]
+fn a_card_is_offered_only_the_kernels_that_suit_it() {
+    let offered = |capability| {
+        let mut kernels = quantus::Span::cuda_kernels(Walk::Line);
+        kernels.retain(|kernel| quantus::Span::runs_on(kernel, capability));
+        kernels.join(" ").replace("cuda-", "")
+    };
+    assert_eq!(
+        [(7, 5), (8, 6), (9, 0), (12, 0)].map(offered),
+        ["fast exact", "tensor fast exact", "hopper tensor fast exact", "blackwell tensor fast exact"]
+    );
+    assert!(nice::Span::runs_on("u32-planes", (6, 1)) && nice::Span::runs_on("u32-halves", (7, 5)));
+    assert!(!nice::Span::runs_on("u32-halves", (6, 1)));
+}

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use lendwatt_devices::cards::{CardApi, Inventory};
-use lendwatt_devices::gpu::{GpuWork, adapters, load_with_exact_form};
+use lendwatt_devices::gpu::{Abilities, GpuWork, adapters, load_with_exact_form};
 use lendwatt_devices::{Backend, Choice};
 use lendwatt_engine::{
     Batch, Batching, Device, DeviceOpener, DeviceSlot, Engine, Fault, Identity, Kernel, SystemClock, Work,
@@ -13,7 +13,14 @@ use lendwatt_quantus::{Bytes, Difficulty, Span, SpanFindings, Walk};
 
 use crate::fakes::truth;
 
-const FAST_SHADERS: [&str; 2] = ["u64-signed", "u64-fast"];
+/// Whatever mines, but is not trusted with a scan.
+fn fast_shaders() -> Vec<&'static str> {
+    let exact = Span::gpu_kernels(Walk::Consecutive, Abilities::UNLIMITED);
+    let mut kernels = Span::gpu_kernels(Walk::Line, Abilities::UNLIMITED);
+    kernels.retain(|kernel| !exact.contains(kernel));
+    assert!(!kernels.is_empty() && exact.iter().all(|kernel| Span::exact_form(kernel).is_none()));
+    kernels
+}
 
 fn line(difficulty: u64) -> Span {
     Span::on_line(Bytes([0x3c; 32]), Difficulty::at_least_one(difficulty).target(), &Bytes([7; 24]), 2)
@@ -42,11 +49,23 @@ async fn assert_right_at_edges(kernel: &dyn Kernel<Span>) {
     assert_eq!(search(kernel, &spans).await, Vec::from_iter(spans.iter().map(Span::search_plainly)));
 }
 
+/// The slices below are too short for a block that loops over its batch to take a second turn. This is the longest batch.
+async fn assert_finds_all_through_a_long_batch(kernel: &dyn Kernel<Span>) {
+    let size = if crate::has_hardware_gpu() { Span::MAX_BATCH } else { 20_000 };
+    let batch = [line(size / 100).slice(0..size)];
+    let found = search(kernel, &batch).await.remove(0);
+    let exact = search(&*kernel.exact_form().unwrap(), &batch).await.remove(0);
+    let missed = exact.candidates.iter().filter(|nonce| !found.candidates.contains(nonce)).count();
+    assert!(exact.candidates.len() > 50 && missed <= 1, "{missed} of {}", exact.candidates.len());
+    assert_eq!(found.hashes, size);
+}
+
 /// A wrong hash shows as a wrong checksum, and the slices are so short that few hold two.
 async fn assert_rarely_wrong(device: &dyn Device<Span>, name: &'static str) {
     const SLICE: u64 = 20_000;
     let kernel = device.load(Walk::Line, name).await.unwrap();
     assert_right_at_edges(&*kernel).await;
+    assert_finds_all_through_a_long_batch(&*kernel).await;
 
     let count = if crate::has_hardware_gpu() { 10_000 } else { 50 };
     // Each is on a line of its own.
@@ -67,7 +86,7 @@ async fn assert_rarely_wrong(device: &dyn Device<Span>, name: &'static str) {
 #[tokio::test]
 async fn each_fast_shader_is_wrong_less_than_once_in_100_000() {
     let gpu = adapters::open(&api(false)).await.unwrap();
-    for kernel in FAST_SHADERS {
+    for kernel in fast_shaders() {
         assert_rarely_wrong(&gpu, kernel).await;
     }
 }
@@ -113,10 +132,26 @@ fn broken(text: &str, slope: &str) -> String {
 #[tokio::test]
 async fn each_fast_shader_fails_its_self_test_when_broken() {
     let gpu = adapters::open(&api(false)).await.unwrap();
-    for kernel in FAST_SHADERS {
+    for kernel in fast_shaders() {
         let compile = async |name| {
             let text = Span::wgsl(Walk::Line, name)?;
             let text = if name == kernel { broken(&text, "(35)") } else { text };
+            gpu.compile(vec![text], Span::output_words(Walk::Line)).await
+        };
+        assert_fails_self_test(load_with_exact_form(kernel, compile).await.unwrap()).await;
+    }
+}
+
+/// Such a kernel has every hash right. It would find no share at a pool's difficulty, or list every near miss.
+#[tokio::test]
+async fn a_shader_that_misjudges_a_hashs_second_word_fails_its_self_test() {
+    let gpu = adapters::open(&api(false)).await.unwrap();
+    let kernel = fast_shaders()[0];
+    for comparison in [" < ", " >= "] {
+        let compile = async |name| {
+            let text = Span::wgsl(Walk::Line, name)?;
+            assert_eq!(text.matches(" <= ").count(), 1);
+            let text = if name == kernel { text.replace(" <= ", comparison) } else { text };
             gpu.compile(vec![text], Span::output_words(Walk::Line)).await
         };
         assert_fails_self_test(load_with_exact_form(kernel, compile).await.unwrap()).await;
