@@ -49,6 +49,12 @@ test("errors name the cure", { concurrency: 2 }, async (t) => {
       { policy: "connect-src 'self'" },
     ],
     [
+      "a policy against fetching the wasm",
+      "wasm-blocked",
+      /Content-Security-Policy forbids it.* to connect-src/,
+      { ...external, policy: `connect-src ${server}` },
+    ],
+    [
       "a missing worker",
       "worker-blocked",
       /nowhere\.js/,

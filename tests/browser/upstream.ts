@@ -17,8 +17,10 @@ export interface Upstream extends AsyncDisposable {
   newJob(difficulty?: number): void;
   /** Sends this to every miner. */
   say(message: unknown): void;
+  /** Has a pool answer valid shares with these fields, from its next event `ready`. */
+  answer(fields: unknown): void;
   /** Waits for the next event of this kind, passing over others. Jobs count from "1". */
-  until(event: "login" | "accepted", job?: string): Promise<void>;
+  until(event: "login" | "accepted" | "ready", job?: string): Promise<void>;
 }
 
 export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: number): Promise<Upstream> {
@@ -50,6 +52,7 @@ export async function startUpstream(kind: "node" | "tcp" | "tls", difficulty: nu
     options: kind === "tcp" ? source : [...source, `--tls-cert-sha256=${pin}`],
     newJob: (difficulty) => child.stdin.write(`${JSON.stringify({ job: { difficulty } })}\n`),
     say: (message) => child.stdin.write(`${JSON.stringify({ say: JSON.stringify(message) })}\n`),
+    answer: (fields) => child.stdin.write(`${JSON.stringify({ answer: fields })}\n`),
     async until(event, job): Promise<void> {
       let heard = await next();
       while (heard.event !== event || (job && heard.job_id !== job)) heard = await next();

@@ -43,8 +43,11 @@ test("the widget", { timeout: 300_000 }, async (t) => {
       await setLang(page, "html", language);
       const { warning, practice } = QUANTUS[language];
       assert.equal(await page.textContent(`#notice[lang=${language}]`), `${warning} ${practice}`);
+      const fontLanguage = (it) => getComputedStyle(it).webkitLocale;
+      assert.equal(await page.locator("#notice strong").evaluate(fontLanguage), `"${language}"`);
       assert.equal(await page.textContent("#start"), WORDS[language].controls.start);
-      assert.equal(await page.textContent("#status"), WORDS[language].states.idle);
+      const { states, controls } = WORDS[language];
+      assert.equal(await page.textContent("#status"), states.idle.replace("#", controls.start));
       assert.equal(await page.locator("section").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
     }
     await assertAccessible(page, "lendwatt-widget");

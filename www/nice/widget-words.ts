@@ -11,7 +11,7 @@ export const WORDS: Record<Language, NiceWords> = {
   en: {
     title: "Help search for nice numbers",
     about:
-      "Lend this device’s spare compute to the search for a number whose square and cube use every digit once. It runs until you stop it or leave.",
+      "Lend this device’s spare compute to the search for a number whose square and cube together use every digit exactly once. It runs until you stop it or leave.",
     destination: "Results go to",
     rate: "Numbers a second",
     work: "Numbers searched",
@@ -33,7 +33,7 @@ export const WORDS: Record<Language, NiceWords> = {
   fr: {
     title: "Aidez à chercher les « jolis nombres »",
     about:
-      "Prêtez la puissance de calcul inutilisée de cet appareil à la recherche d’un nombre dont le carré et le cube utilisent ensemble chaque chiffre une seule fois. Le calcul continue jusqu’à ce que vous l’arrêtiez ou quittiez la page.",
+      "Prêtez la puissance de calcul inutilisée de cet appareil à la recherche d’un nombre dont le carré et le cube utilisent ensemble chaque chiffre exactement une fois. Le calcul continue jusqu’à ce que vous l’arrêtiez ou quittiez la page.",
     destination: "Les résultats sont envoyés à",
     rate: "Nombres par seconde",
     work: "Nombres examinés",
@@ -44,7 +44,7 @@ export const WORDS: Record<Language, NiceWords> = {
   es: {
     title: "Ayude a buscar «números bonitos»",
     about:
-      "Preste la capacidad de cálculo libre de este dispositivo a la búsqueda de un número cuyo cuadrado y cubo usen, entre los dos, cada dígito una sola vez. Funciona hasta que lo detenga o salga de la página.",
+      "Preste la capacidad de cálculo libre de este dispositivo a la búsqueda de un número cuyo cuadrado y cubo usen, entre los dos, cada dígito exactamente una vez. Funciona hasta que lo detenga o salga de la página.",
     destination: "Los resultados se envían a",
     rate: "Números por segundo",
     work: "Números examinados",
@@ -55,7 +55,7 @@ export const WORDS: Record<Language, NiceWords> = {
   pt: {
     title: "Ajude a procurar “números bonitos”",
     about:
-      "Empreste a capacidade de processamento livre deste dispositivo à busca de um número cujo quadrado e cubo usem, juntos, cada algarismo uma única vez. A busca continua até você pará-la ou sair da página.",
+      "Empreste a capacidade de processamento livre deste dispositivo à busca de um número cujo quadrado e cubo usem, juntos, cada algarismo exatamente uma vez. A busca continua até você pará-la ou sair da página.",
     destination: "Os resultados vão para",
     rate: "Números por segundo",
     work: "Números examinados",
@@ -88,7 +88,7 @@ export const WORDS: Record<Language, NiceWords> = {
   ko: {
     title: "‘나이스 수’ 탐색을 도와주세요",
     about:
-      "이 기기의 남는 연산 능력을, 제곱과 세제곱에 모든 숫자가 한 번씩만 나오는 수를 찾는 데 빌려줍니다. 중지하거나 페이지를 떠날 때까지 실행됩니다.",
+      "이 기기의 남는 연산 능력을, 제곱과 세제곱을 통틀어 모든 숫자가 정확히 한 번씩 나오는 수를 찾는 데 빌려줍니다. 중지하거나 페이지를 떠날 때까지 실행됩니다.",
     destination: "결과를 받는 곳:",
     rate: "초당 탐색 수",
     work: "탐색한 수",

@@ -37,6 +37,7 @@ export class Engine {
   /** How its last request went wrong, if it did. */
   requestTrouble: RequestTrouble | null = null;
   private hasNoGpu: boolean = false;
+  private isBanned: boolean = false;
   private worker: Worker | undefined;
   private cpuWorkers: CpuWorkers | undefined;
   private watchdog: Watchdog | undefined;
@@ -113,11 +114,13 @@ export class Engine {
     if (report.kind === "stop-cpu") this.cpuWorkers?.stop(report.id);
     if (report.kind === "request-trouble") this.requestTrouble = report.trouble;
     if (report.kind === "no-gpu") this.hasNoGpu = true;
+    if (report.kind === "banned") this.isBanned = true;
     if (report.kind === "failure") this.listener.failure(this.errorOf(report.code, report.message));
     if ("value" in report) this.listener[report.kind]?.(withNumbers(report.value));
   }
 
   private errorOf(code: ErrorCode, message: string): LendwattError {
+    if (code === "failed" && this.isBanned) return new LendwattError(code, message, { reason: "banned" });
     if (code !== "failed" || !this.hasNoGpu) return new LendwattError(code, message);
     // A probe measures the GPU alone.
     const cure =

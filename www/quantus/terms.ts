@@ -15,11 +15,15 @@ export async function miningTerms(server?: string): Promise<MiningTerms> {
     });
 
   const reply = await getJson(`${root}/quantus/info`).catch((failure: RequestFailure) => {
+    if (failure.kind === "forbidden") {
+      const message = `The relay could not be asked who is paid: ${failure.message}.`;
+      throw new LendwattError("server-blocked", message, { cause: failure });
+    }
     if (failure.trouble === "wrong-address" && server === undefined) throw noRelay(NO_SERVER_NAMED, failure);
-    // A request that the browser has blocked looks the same as one that reached no one.
-    const mayBeBlocked = failure.kind === "unreachable" && new URL(root).origin !== globalThis.origin;
-    const doubt = ". If it is, it must be a Lendwatt server, and this page’s connect-src must allow it";
-    throw noRelay(failure.message + (mayBeBlocked ? doubt : ""), failure);
+    // A reply with no CORS headers looks the same as none at all.
+    const mayBeUnreadable = failure.kind === "unreachable" && new URL(root).origin !== globalThis.origin;
+    const doubt = ". If it is, it must be a Lendwatt server";
+    throw noRelay(failure.message + (mayBeUnreadable ? doubt : ""), failure);
   });
   const { source, payee } = (reply ?? {}) as Record<string, unknown>;
   if ((source === "node" || source === "stratum") && typeof payee === "string") return { source, payee };

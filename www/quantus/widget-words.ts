@@ -3,13 +3,15 @@
 import type { Language } from "../widget/language";
 import type { WorkloadWords } from "../widget/workload";
 
-/** The rest are the notice's, which no site can replace. */
+/** No site can replace the rest. */
 interface QuantusWords extends WorkloadWords {
   warning: string;
   /** The payee follows it. */
   payee: string;
   practice: string;
   operatorOf(place: string): string;
+  /** While the relay's own pool turns its shares down. */
+  poolRefuses: string;
 }
 
 export const WORDS: Record<Language, QuantusWords> = {
@@ -26,6 +28,7 @@ export const WORDS: Record<Language, QuantusWords> = {
     payee: "You are not paid. Rewards go to: ",
     practice: "These are practice jobs, and no one is paid.",
     operatorOf: (place) => `the operator of ${place}`,
+    poolRefuses: "The mining pool is rejecting this work, so it pays no one just now.",
   },
   de: {
     title: "Quantus schürfen",
@@ -36,10 +39,11 @@ export const WORDS: Record<Language, QuantusWords> = {
     work: "Hashes insgesamt",
     accepted: "Angenommene Shares",
     searching: "Das Mining läuft.",
-    warning: "Dies ist Kryptowährungs-Mining (Quantus).",
+    warning: "Dies ist Mining einer Kryptowährung (Quantus).",
     payee: "Sie werden nicht bezahlt. Die Erträge gehen an: ",
     practice: "Dies sind Übungsaufgaben, und niemand wird bezahlt.",
     operatorOf: (place) => `den Betreiber von ${place}`,
+    poolRefuses: "Der Mining-Pool lehnt diese Arbeit ab, daher bringt sie derzeit niemandem etwas ein.",
   },
   fr: {
     title: "Miner du Quantus",
@@ -54,48 +58,53 @@ export const WORDS: Record<Language, QuantusWords> = {
     payee: "Vous ne recevez aucune rémunération. Les gains vont à : ",
     practice: "Ce sont des tâches d’entraînement, et personne n’est payé.",
     operatorOf: (place) => `l’exploitant de ${place}`,
+    poolRefuses: "Le pool de minage rejette ce travail, qui ne rapporte donc rien à personne pour le moment.",
   },
   es: {
     title: "Minar Quantus",
     about:
       "Ceda la capacidad de cálculo libre de este dispositivo y la electricidad que consume. Funciona hasta que lo detenga o salga de la página.",
-    destination: "Las participaciones se envían a",
+    destination: "Los resultados se envían a",
     rate: "Hashes por segundo",
     work: "Hashes en total",
-    accepted: "Participaciones aceptadas",
+    accepted: "Resultados aceptados",
     searching: "Minando.",
     warning: "Esto es minería de criptomonedas (Quantus).",
     payee: "Usted no recibe ningún pago. Las recompensas son para: ",
     practice: "Son tareas de práctica y nadie recibe ningún pago.",
     operatorOf: (place) => `el operador de ${place}`,
+    poolRefuses: "El pool de minería está rechazando este trabajo, así que por ahora nadie cobra por él.",
   },
   pt: {
     title: "Minerar Quantus",
     about:
       "Ceda a capacidade de processamento livre deste dispositivo e a eletricidade que ele consome. A mineração continua até você pará-la ou sair da página.",
-    destination: "As participações vão para",
+    destination: "Os resultados vão para",
     rate: "Hashes por segundo",
     work: "Total de hashes",
-    accepted: "Participações aceitas",
+    accepted: "Resultados aceitos",
     searching: "Minerando.",
     warning: "Isto é mineração de criptomoeda (Quantus).",
     payee: "Você não recebe pagamento. As recompensas vão para: ",
     practice: "Estas são tarefas de treino, e ninguém recebe pagamento.",
     operatorOf: (place) => `o operador de ${place}`,
+    poolRefuses:
+      "O pool de mineração está rejeitando este trabalho, então por enquanto ninguém recebe por ele.",
   },
   ru: {
     title: "Майнинг Quantus",
     about:
       "Отдайте свободную вычислительную мощность этого устройства и электроэнергию, которую оно потребляет. Майнинг идёт, пока вы не остановите его или не покинете страницу.",
-    destination: "Шары отправляются на",
+    destination: "Результаты отправляются на",
     rate: "Хешей в секунду",
     work: "Всего хешей",
-    accepted: "Принято шар",
+    accepted: "Принято результатов",
     searching: "Идёт майнинг.",
     warning: "Это майнинг криптовалюты (Quantus).",
     payee: "Вам за это не платят. Вознаграждение получает: ",
     practice: "Это тренировочные задания, за них никому не платят.",
     operatorOf: (place) => `оператор ${place}`,
+    poolRefuses: "Майнинг-пул отклоняет эту работу, поэтому сейчас она никому не приносит дохода.",
   },
   ja: {
     title: "Quantus をマイニング",
@@ -110,6 +119,7 @@ export const WORDS: Record<Language, QuantusWords> = {
     payee: "あなたに報酬は支払われません。報酬の受取人：",
     practice: "これは練習用の作業で、誰にも報酬は支払われません。",
     operatorOf: (place) => `${place} の運営者`,
+    poolRefuses: "マイニングプールがこの作業を拒否しているため、現在は誰にも報酬が支払われません。",
   },
   ko: {
     title: "Quantus 채굴",
@@ -124,6 +134,7 @@ export const WORDS: Record<Language, QuantusWords> = {
     payee: "귀하에게는 보상이 지급되지 않습니다. 보상 수령인: ",
     practice: "연습용 작업이며 누구에게도 보상이 지급되지 않습니다.",
     operatorOf: (place) => `${place} 운영자`,
+    poolRefuses: "채굴 풀이 이 작업을 거부하고 있어 지금은 누구에게도 보상이 지급되지 않습니다.",
   },
   zh: {
     title: "Quantus 挖矿",
@@ -137,5 +148,6 @@ export const WORDS: Record<Language, QuantusWords> = {
     payee: "您不会获得报酬。收益归：",
     practice: "这些是练习任务，没有人会获得报酬。",
     operatorOf: (place) => `${place} 的运营者`,
+    poolRefuses: "矿池正在拒收这些工作成果，因此目前没有人会获得收益。",
   },
 };

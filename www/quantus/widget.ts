@@ -28,4 +28,5 @@ export const quantusWidget: WidgetWorkload<"quantus"> = {
   },
   place: ({ server = "/", pool }) => placeName(pool ?? server),
   work: ({ hashes }) => hashes,
+  warning: ({ upstreamRefusal }) => (upstreamRefusal ? (language) => WORDS[language].poolRefuses : undefined),
 };

@@ -1,6 +1,7 @@
 /** Requests and replies, bounded in time and in size. */
 
 import { UNREACHABLE } from "../generated/constants";
+import { ForbiddenByPolicy, fetchUnderPolicy } from "./policy";
 import type { RequestTrouble } from "./reason";
 
 const TIMEOUT_MS = 15_000;
@@ -11,7 +12,7 @@ const CHECK_THE_ADDRESS = "Check that the address is a Lendwatt server’s";
 /** Its message is a clause that names the cause and the cure. */
 export class RequestFailure extends Error {
   constructor(
-    readonly kind: "unreachable" | "timed-out" | "busy" | "refused" | "not-json",
+    readonly kind: "unreachable" | "forbidden" | "timed-out" | "busy" | "refused" | "not-json",
     message: string,
     readonly status: number | null = null,
   ) {
@@ -19,12 +20,12 @@ export class RequestFailure extends Error {
   }
 
   get trouble(): RequestTrouble {
-    if (this.kind === "timed-out") return "unreachable";
+    if (this.kind === "timed-out" || this.kind === "forbidden") return "unreachable";
     return this.kind === "not-json" || this.status === 404 ? "wrong-address" : this.kind;
   }
 
   get mayPass(): boolean {
-    return this.kind !== "refused" && this.kind !== "not-json";
+    return this.kind === "unreachable" || this.kind === "timed-out" || this.kind === "busy";
   }
 }
 
@@ -35,8 +36,9 @@ export function retryDelay(failures: number): number {
 
 /** For a look-up from the page's thread. It throws a `RequestFailure`. */
 export async function getJson(url: string): Promise<unknown> {
-  const text = await get(url).then(readSuccess, ({ name }: Error) => {
-    throw name === "TimeoutError"
+  const text = await get(url).then(readSuccess, (error: Error) => {
+    if (error instanceof ForbiddenByPolicy) throw new RequestFailure("forbidden", error.message);
+    throw error.name === "TimeoutError"
       ? new RequestFailure(
           "timed-out",
           `the server did not answer in time. It may be busy. ${CHECK_THE_ADDRESS}`,
@@ -68,11 +70,11 @@ async function readSuccess(response: Response): Promise<string> {
 }
 
 function get(url: string): Promise<Response> {
-  return fetch(url, { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  return fetchUnderPolicy(url, { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT_MS) });
 }
 
 /** A reply's text. An endless one must not fill the memory. */
-async function readText(response: Response, maxBytes: number = 2 ** 20): Promise<string> {
+export async function readText(response: Response, maxBytes: number = 2 ** 20): Promise<string> {
   let bytes = 0;
   const limit = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream): void {

@@ -47,7 +47,7 @@ export type Instruction = Directive | { command: "try-now" };
 
 /** From the engine's worker. `alive` is its first and comes every second. `done` is its last. */
 export type Report =
-  | { kind: "alive" | "lease-lost" | "no-gpu" }
+  | { kind: "alive" | "lease-lost" | "no-gpu" | "banned" }
   | { kind: "request-trouble"; trouble: RequestTrouble | null }
   | { kind: "status" | "result" | "done"; value: unknown }
   | { kind: "start-cpu"; id: number; port: MessagePort }

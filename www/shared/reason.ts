@@ -7,7 +7,7 @@ export type RequestTrouble = "unreachable" | "busy" | "wrong-address" | "refused
 export type Hold = "on-battery" | "tab-hidden";
 
 export type WaitReason = Hold | RequestTrouble | "no-work" | "search-finished";
-export type ErrorReason = RequestTrouble | "no-gpu";
+export type ErrorReason = RequestTrouble | "no-gpu" | "banned";
 
 /** Null for a reply that an API might give when all is well. */
 export function troubleWith({ ok, status, headers }: Response): RequestTrouble | null {

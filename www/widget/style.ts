@@ -58,12 +58,19 @@ section {
 }
 
 #title { font-size: 1.2em; font-weight: 600; }
-#about, #destination, #status, #error, .pace, .check { font-size: 0.9em; }
-#news:empty, small:empty, .unknown > :not(#title, #error) { display: none; }
+#about, #destination, #status, #warning, #error, .pace, .check { font-size: 0.9em; }
+#news:empty, #warning:empty, small:empty, .unknown > :not(#title, #error) { display: none; }
 small { display: block; margin-top: 0.25em; font-size: 0.9em; }
 #news { padding: 0.75em; border-radius: 8px; background: #f5c461; color: #33250a; font-size: 1.1em; font-weight: 700; }
-#error { padding: 0.5em 0.75em; border-radius: 8px; background: #fbeae6; color: #8f2616; }
-bdi { font-weight: 600; }
+#error, #warning { padding: 0.5em 0.75em; border-radius: 8px; background: #fbeae6; color: #8f2616; }
+#destination bdi, #notice bdi { font-weight: 600; }
+#probe { background: Canvas; }
+section:lang(ko), #notice:lang(ko) { word-break: keep-all; }
+section:lang(ja), #notice:lang(ja) { line-break: strict; }
+
+/* The page's direction is for the site's own texts, and for the rows that hold one. */
+:is(section, dl) > :not(.own, :has(.own)), .built-in { direction: ltr; }
+.own, .built-in { unicode-bidi: isolate; }
 
 /* It uses no variable and inherits nothing but its visibility, so that no theme can fade or shrink it. */
 #notice {
@@ -71,7 +78,7 @@ bdi { font-weight: 600; }
   display: block;
   position: relative;
   visibility: inherit;
-  padding: 10px 12px;
+  padding: 10px clamp(6px, 4%, 12px);
   border: 1px solid #c8932a;
   border-radius: 8px;
   background: #fdf0d2;
@@ -80,6 +87,8 @@ bdi { font-weight: 600; }
   direction: ltr;
   overflow: hidden;
   overflow-wrap: anywhere;
+  hyphens: auto;
+  hyphenate-limit-chars: 12;
 }
 #notice strong { display: block; }
 

@@ -18,6 +18,8 @@ export const TEXT_ATTRIBUTES: string[] = [
 export interface Text {
   words: string;
   lang: string;
+  /** The site's own texts run in the page's direction. Every built-in language runs from left to right. */
+  isSitesOwn?: boolean;
 }
 
 export type Progress = Pick<Status, "state" | "reason" | "canTryNow" | "rate"> & { unsent: number };
@@ -37,6 +39,7 @@ export class Texts {
     const { controls, states } = this.#words;
     const workloadWords = this.workload?.words[this.locale.language] ?? { title: "Lendwatt" };
     const all: Partial<Record<TextName, string>> = { ...controls, ...states, ...workloadWords };
+    if (name === "idle") all.idle = states.idle.replace("#", () => this.#quotable(this.named("start")));
     return this.#replacement(name) ?? this.#builtIn(all[name]);
   }
 
@@ -72,7 +75,12 @@ export class Texts {
   /** A blank one is ignored, so that no button loses its name. */
   #replacement(name: TextName): Text | undefined {
     const words = this.element.getAttribute(`text-${name}`)?.trim();
-    return words ? { words, lang: this.locale.tag ?? "" } : undefined;
+    return words ? { words, lang: this.locale.tag ?? "", isSitesOwn: true } : undefined;
+  }
+
+  /** Unicode's isolates keep a right-to-left label's punctuation with it, inside a built-in sentence. */
+  #quotable({ words, isSitesOwn }: Text): string {
+    return isSitesOwn ? `\u2068${words}\u2069` : words;
   }
 
   #builtIn(...sentences: (string | undefined)[]): Text {

@@ -2,7 +2,7 @@
 
 import type { Comfort, LendwattError } from "../package";
 import { create, setText } from "../shared/dom";
-import { correctTextColor } from "./backdrop";
+import { Backdrop } from "./backdrop";
 import { STYLE } from "./style";
 import type { Progress, Text, TextName, Texts } from "./texts";
 import type { Counts, Notice } from "./workload";
@@ -13,6 +13,7 @@ export interface ViewState {
   place: string | null;
   notice: Notice | undefined;
   progress: Progress;
+  warning: string | undefined;
   news: string[];
   totals: Counts;
   error: LendwattError | null;
@@ -23,6 +24,8 @@ export interface ViewState {
 function showText(element: HTMLElement, text: Text | undefined): void {
   setText(element, text?.words ?? "");
   if (text && element.lang !== text.lang) element.lang = text.lang;
+  element.classList.toggle("own", text?.isSitesOwn === true);
+  element.classList.toggle("built-in", text?.isSitesOwn !== true);
 }
 
 export class View {
@@ -34,6 +37,7 @@ export class View {
   readonly battery = create("input", { type: "checkbox" });
 
   readonly #root: ShadowRoot;
+  readonly #backdrop: Backdrop;
   readonly #labels = {
     title: create("p", { id: "title" }),
     about: create("p", { id: "about" }),
@@ -65,19 +69,22 @@ export class View {
   readonly #status = create("p", { id: "status" });
   readonly #announcement = create("p", { class: "unseen", role: "status" });
   #announced = "";
+  readonly #runWarning = create("p", { id: "warning", role: "alert" });
   readonly #news = create("p", { id: "news", role: "alert" });
   readonly #errorSummary = create("span");
   readonly #errorDetail = create("small");
   readonly #error = create("p", { id: "error", role: "alert" }, this.#errorSummary, this.#errorDetail);
   readonly #section = create("section", { role: "group", "aria-labelledby": "title" });
-  readonly #rate = create("dd", { id: "rate" });
-  readonly #work = create("dd", { id: "work" });
-  readonly #accepted = create("dd", { id: "accepted" });
+  readonly #rate = create("bdi", { id: "rate" });
+  readonly #work = create("bdi", { id: "work" });
+  readonly #accepted = create("bdi", { id: "accepted" });
 
   constructor(host: HTMLElement) {
     const labels = this.#labels;
     this.#root = host.attachShadow({ mode: "open" });
-    this.#root.append(this.#section);
+    const probe = create("span", { id: "probe", hidden: "" });
+    this.#root.append(this.#section, probe);
+    this.#backdrop = new Backdrop(host, this.#section, probe);
     this.#section.append(
       labels.title,
       this.#news,
@@ -98,13 +105,14 @@ export class View {
       this.retry,
       this.#status,
       this.#announcement,
+      this.#runWarning,
       this.tryNow,
       create(
         "dl",
         {},
-        create("div", {}, labels.rate, this.#rate),
-        create("div", {}, labels.work, this.#work),
-        create("div", {}, labels.accepted, this.#accepted),
+        create("div", {}, labels.rate, create("dd", {}, this.#rate)),
+        create("div", {}, labels.work, create("dd", {}, this.#work)),
+        create("div", {}, labels.accepted, create("dd", {}, this.#accepted)),
       ),
     );
   }
@@ -117,7 +125,7 @@ export class View {
   }
 
   suitBackground(): void {
-    correctTextColor(this.#section);
+    this.#backdrop.suit();
   }
 
   /** As defaults, which give way for good once the visitor has touched the control. */
@@ -126,7 +134,7 @@ export class View {
     this.battery.defaultChecked = pauseOnBattery;
   }
 
-  show({ texts, place, notice, progress, news, totals, error, readiness }: ViewState): void {
+  show({ texts, place, notice, progress, warning, news, totals, error, readiness }: ViewState): void {
     const { locale } = texts;
     this.#section.lang = locale.language;
     this.#section.classList.toggle("unknown", place === null);
@@ -134,7 +142,8 @@ export class View {
     setText(this.#place, place ?? "");
     setText(this.#percent, locale.percent(this.intensity.valueAsNumber));
     this.intensity.ariaValueText = this.#percent.textContent;
-    setText(this.#news, news.join(" "));
+    showText(this.#runWarning, { words: warning ?? "", lang: locale.language });
+    showText(this.#news, { words: news.join(" "), lang: locale.language });
     this.tryNow.hidden = !progress.canTryNow;
     setText(this.#rate, locale.compact(progress.rate));
     setText(this.#work, locale.compact(totals.work));
@@ -147,7 +156,8 @@ export class View {
 
   #showNotice(notice: Notice | undefined, language: string): void {
     this.#notice.hidden = notice === undefined;
-    this.#notice.lang = language;
+    // Chromium's `all: initial` drops an element's language for fonts and hyphens, so its children repeat it.
+    for (const part of [this.#notice, this.#warning, this.#detail, this.#recipient]) part.lang = language;
     setText(this.#warning, notice?.warning ?? "");
     setText(this.#detail, notice?.detail ?? "");
     setText(this.#recipient, notice?.recipient ?? "");

@@ -12,10 +12,10 @@ import { listen } from "../shared/dom";
 import { retryDelay } from "../shared/http";
 import { isActive } from "../shared/status";
 import { checkAttributes, readOptions } from "./attributes";
-import { watchTheme } from "./backdrop";
-import { Locale, watchLanguage } from "./language";
+import { type Language, Locale, watchLanguage } from "./language";
 import { Tally } from "./tally";
 import { type Progress, TEXT_ATTRIBUTES, Texts } from "./texts";
+import { watchTheme } from "./theme-watch";
 import { View, type ViewState } from "./view";
 import type { Disclosure, WidgetWorkload } from "./workload";
 
@@ -36,6 +36,7 @@ export class Widget {
   #started: Contributor | null = null;
   #hasFailed = false;
   #progress = IDLE;
+  #warning: ((language: Language) => string) | undefined;
   #error: LendwattError | null = null;
   #tally = new Tally();
   readonly #news = new Map<string, (locale: Locale) => string>();
@@ -95,7 +96,7 @@ export class Widget {
     if (home) {
       this.#view.adoptStyle(home);
       this.#view.suitBackground();
-      watchTheme(this.element, () => this.#view.suitBackground(), signal);
+      watchTheme(this.element, home, () => this.#view.suitBackground(), signal);
       // In a pop-up or a frame, its controls can go while the page that runs it stays.
       listen(home, "pagehide", () => this.#contributor?.stop(), signal);
     }
@@ -140,6 +141,7 @@ export class Widget {
       if (contributor !== this.#started) return;
       tally.thisRun = workload?.work(detail) ?? 0;
       this.#progress = { ...detail, unsent: workload?.unsent?.(detail) ?? 0 };
+      this.#warning = workload?.warning?.(detail);
       this.#draw();
       this.#emit("status", detail);
     });
@@ -202,6 +204,7 @@ export class Widget {
       place: this.#workload?.place(this.#options()) ?? null,
       notice: notice?.(locale.language),
       progress: this.#progress,
+      warning: isActive(this.#progress) ? this.#warning?.(locale.language) : undefined,
       news: Array.from(this.#news.values(), (sentence) => sentence(locale)),
       totals: this.#tally,
       error: this.#error,

@@ -38,7 +38,7 @@ async function run(spec: TaskSpec, first: Directive | undefined): Promise<void> 
   self.onmessage = ({ data }: MessageEvent<Instruction>): void =>
     data.command === "try-now" ? controls.tryNow() : obey(data);
 
-  watchRequests();
+  watchRequests(spec.options.username);
   const describeAdapter = (): Promise<Adapter> => describeChosenAdapter(spec.device);
   const value = await work({ ...spec, store: new Store(), describeAdapter }, controls);
   // A lease would outlast its worker.

@@ -1,12 +1,26 @@
 /** The engine tells of a failure in English. These give the page a code for it too. */
 
 import { type Adapter, describeAdapter } from "../shared/adapter";
+import { readText } from "../shared/http";
 import type { DeviceChoice } from "../shared/protocol";
 import { type RequestTrouble, troubleWith } from "../shared/reason";
 import { report } from "./report";
 
-/** Reports how the engine's requests end, whenever that changes. */
-export function watchRequests(): void {
+/** `BANNED` in `src/nice/wire.rs`. */
+const BANNED = "banned";
+
+/** A result from an earlier run may go under another name, whose ban does not end this run. */
+async function isBanOf(username: string | undefined, sent: unknown, refusal: Response): Promise<boolean> {
+  try {
+    const sender = typeof sent === "string" ? (JSON.parse(sent).username ?? username) : username;
+    return sender === username && JSON.parse(await readText(refusal.clone())).reason === BANNED;
+  } catch {
+    return false;
+  }
+}
+
+/** Reports how the engine's requests end, whenever that changes, and a ban of the run's name. */
+export function watchRequests(username: string | undefined): void {
   const send = self.fetch.bind(self);
   let last: RequestTrouble | null = null;
   let hasReachedServer = false;
@@ -21,7 +35,11 @@ export function watchRequests(): void {
     try {
       const reply = await send(url, options);
       // An opaque reply only answers the engine's question of why a request failed.
-      if (reply.type !== "opaque") note(troubleWith(reply));
+      if (reply.type === "opaque") return reply;
+      const trouble = troubleWith(reply);
+      if (trouble === "refused" && (await isBanOf(username, options?.body, reply)))
+        report({ kind: "banned" });
+      note(trouble);
       return reply;
     } catch (error) {
       if (!options?.signal?.aborted) note("unreachable");

@@ -2,6 +2,7 @@
 
 import { parseUrl, refuseMixedContent } from "../../shared/address";
 import { badOptions, LendwattError } from "../../shared/error";
+import { ForbiddenByPolicy, fetchUnderPolicy } from "../../shared/policy";
 import type { FileOptions } from "../types";
 import { compileOnce, type Runtime } from "./compile";
 
@@ -26,14 +27,17 @@ function locate(option: string, address: string | URL): URL {
 
 async function download(url: URL): Promise<ArrayBuffer> {
   try {
-    const response = await fetch(url);
+    const response = await fetchUnderPolicy(url);
     if (!response.ok)
       throw new Error(response.status === 404 ? "there is no such file" : "its server did not send it");
     return await response.arrayBuffer();
   } catch (cause) {
+    if (cause instanceof ForbiddenByPolicy) {
+      throw new LendwattError("wasm-blocked", `${url} could not be fetched: ${cause.message}.`, { cause });
+    }
     throw new LendwattError(
       "wasm-blocked",
-      `${url} could not be fetched (${(cause as Error).message}). Check wasmUrl, that connect-src allows it and, on another origin, its CORS headers.`,
+      `${url} could not be fetched (${(cause as Error).message}). Check wasmUrl and, on another origin, its CORS headers.`,
       { cause },
     );
   }

@@ -10,7 +10,7 @@ export const de: Words = {
     battery: "Im Akkubetrieb pausieren",
   },
   states: {
-    idle: "Nichts läuft, bis Sie „Starten“ drücken.",
+    idle: "Nichts läuft, bis Sie „#“ drücken.",
     starting: "Wird gestartet.",
     checking: "Dieses Gerät wird geprüft.",
     waiting: "Warten auf den Server.",
@@ -26,6 +26,7 @@ export const de: Words = {
     "wrong-address": "Unter dieser Adresse antwortet kein Lendwatt-Server.",
     refused:
       "Der Server hat die Anfrage abgelehnt. Der Betreiber der Website kann Adresse und Einstellungen prüfen.",
+    banned: "Der Betreiber des Servers hat den Namen gesperrt, dem diese Arbeit gutgeschrieben wird.",
     "no-work": "Der Server hat gerade keine Arbeit.",
     "search-finished": "Die Suche dieses Servers ist abgeschlossen.",
     "no-gpu":

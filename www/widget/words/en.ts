@@ -10,7 +10,7 @@ export const en: Words = {
     battery: "Pause on battery",
   },
   states: {
-    idle: "Nothing runs until you press Start.",
+    idle: "Nothing runs until you press “#”.",
     starting: "Starting.",
     checking: "Checking this device.",
     waiting: "Waiting for the server.",
@@ -25,6 +25,7 @@ export const en: Words = {
     busy: "The server is busy or restarting.",
     "wrong-address": "No Lendwatt server answers at this address.",
     refused: "The server refused the request. The site’s owner can check its address and settings.",
+    banned: "The server’s organiser has banned the name that this work is credited to.",
     "no-work": "The server has no work just now.",
     "search-finished": "This server’s search is finished.",
     "no-gpu": "This browser offers no usable GPU. The site’s owner can choose the CPU instead.",

@@ -7,10 +7,10 @@ export const es: Words = {
     retry: "Reintentar",
     "try-now": "Intentar ahora",
     intensity: "Intensidad",
-    battery: "Pausar con batería",
+    battery: "Pausar al usar la batería",
   },
   states: {
-    idle: "No se ejecuta nada hasta que pulse Iniciar.",
+    idle: "No se ejecuta nada hasta que pulse «#».",
     starting: "Iniciando.",
     checking: "Comprobando este dispositivo.",
     waiting: "Esperando al servidor.",
@@ -25,7 +25,8 @@ export const es: Words = {
     busy: "El servidor está ocupado o se está reiniciando.",
     "wrong-address": "Ningún servidor de Lendwatt responde en esta dirección.",
     refused:
-      "El servidor rechazó la solicitud. El propietario del sitio puede revisar su dirección y su configuración.",
+      "El servidor rechazó la solicitud. El propietario del sitio puede revisar la dirección y la configuración.",
+    banned: "El organizador del servidor ha vetado el nombre al que se atribuye este trabajo.",
     "no-work": "El servidor no tiene trabajo en este momento.",
     "search-finished": "La búsqueda de este servidor ha terminado.",
     "no-gpu":

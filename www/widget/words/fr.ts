@@ -10,7 +10,7 @@ export const fr: Words = {
     battery: "Mettre en pause sur batterie",
   },
   states: {
-    idle: "Rien ne s’exécute tant que vous n’appuyez pas sur Démarrer.",
+    idle: "Rien ne s’exécute tant que vous n’appuyez pas sur « # ».",
     starting: "Démarrage.",
     checking: "Vérification de cet appareil.",
     waiting: "En attente du serveur.",
@@ -25,7 +25,8 @@ export const fr: Words = {
     busy: "Le serveur est occupé ou redémarre.",
     "wrong-address": "Aucun serveur Lendwatt ne répond à cette adresse.",
     refused:
-      "Le serveur a refusé la requête. Le propriétaire du site peut vérifier son adresse et ses réglages.",
+      "Le serveur a refusé la requête. Le propriétaire du site peut vérifier l’adresse et les réglages.",
+    banned: "L’organisateur du serveur a banni le nom auquel ce travail est attribué.",
     "no-work": "Le serveur n’a pas de travail pour le moment.",
     "search-finished": "La recherche de ce serveur est terminée.",
     "no-gpu":

@@ -10,7 +10,7 @@ export const pt: Words = {
     battery: "Pausar ao usar a bateria",
   },
   states: {
-    idle: "Nada é executado até você pressionar Iniciar.",
+    idle: "Nada é executado até você pressionar “#”.",
     starting: "Iniciando.",
     checking: "Verificando este dispositivo.",
     waiting: "Aguardando o servidor.",
@@ -26,6 +26,7 @@ export const pt: Words = {
     "wrong-address": "Nenhum servidor Lendwatt responde neste endereço.",
     refused:
       "O servidor recusou a solicitação. O proprietário do site pode verificar o endereço e as configurações.",
+    banned: "O organizador do servidor baniu o nome ao qual este trabalho é creditado.",
     "no-work": "O servidor não tem trabalho no momento.",
     "search-finished": "A busca deste servidor terminou.",
     "no-gpu": "Este navegador não oferece uma GPU utilizável. O proprietário do site pode escolher a CPU.",

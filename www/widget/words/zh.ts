@@ -10,7 +10,7 @@ export const zh: Words = {
     battery: "使用电池时暂停",
   },
   states: {
-    idle: "在您点击“开始”之前，不会运行任何任务。",
+    idle: "在您点击“#”之前，不会运行任何任务。",
     starting: "正在启动。",
     checking: "正在检查此设备。",
     waiting: "正在等待服务器。",
@@ -25,6 +25,7 @@ export const zh: Words = {
     busy: "服务器繁忙或正在重启。",
     "wrong-address": "此地址上没有 Lendwatt 服务器响应。",
     refused: "服务器拒绝了请求。网站所有者可以检查其地址和设置。",
+    banned: "服务器管理员已封禁这项任务所用的名称。",
     "no-work": "服务器目前没有任务。",
     "search-finished": "此服务器的搜索已完成。",
     "no-gpu": "此浏览器没有可用的 GPU。网站所有者可以改选 CPU。",
