@@ -88,10 +88,14 @@ impl JobChannel {
         self.offers.send_replace(Offer::Waiting(why.into()));
     }
 
-    /// The old connection's shares will never be answered, which is no fault of the new one.
-    pub fn redirect(&mut self, address: &Address) {
-        self.withdraw("Connecting again, as the pool asks.");
-        self.activity.send_modify(Activity::forget_shares);
+    pub fn has_job(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// The same server is to be reached at another address.
+    pub fn redirect(&mut self, address: &Address, why: &str) {
+        self.withdraw(why);
+        self.activity.send_modify(Activity::note_redirect);
         self.in_use.send_modify(|server| {
             if let Some(server) = server {
                 server.address = address.to_string();

@@ -27,11 +27,13 @@ pub enum Fault {
     SameHeader(Header),
 }
 
-/// What has happened on one connection.
+/// What has happened on one connection, and on those that its redirects have led to.
 #[derive(Clone, Default)]
 pub struct Activity {
     pub logged_in_at: Option<Instant>,
     pub has_accepted: bool,
+    /// Whether the present connection has given one.
+    has_job: bool,
     header: Option<(Header, Instant)>,
     unanswered_since: Option<Instant>,
     /// How many in a row, and when the first and the last came.
@@ -44,6 +46,7 @@ impl Activity {
     }
 
     pub fn note_job(&mut self, header: Header) {
+        self.has_job = true;
         if self.header.is_none_or(|(last, _)| last != header) {
             self.header = Some((header, Instant::now()));
         }
@@ -53,7 +56,10 @@ impl Activity {
         self.unanswered_since.get_or_insert_with(Instant::now);
     }
 
-    pub fn forget_shares(&mut self) {
+    /// The new connection owes a job of its own, and no answer to the old one's shares.
+    pub fn note_redirect(&mut self) {
+        self.logged_in_at = None;
+        self.has_job = false;
         self.unanswered_since = None;
     }
 
@@ -67,15 +73,14 @@ impl Activity {
 
     /// The first fault that there will be if nothing more happens.
     fn next_fault(&self) -> Option<(Instant, Fault)> {
-        let jobs = match self.header {
-            Some((header, since)) => Some((since + TIME_FOR_HEADER, Fault::SameHeader(header))),
-            None => self.logged_in_at.map(|since| (since + TIME_FOR_JOB, Fault::NoJob)),
-        };
+        let job =
+            self.logged_in_at.filter(|_| !self.has_job).map(|since| (since + TIME_FOR_JOB, Fault::NoJob));
+        let header = self.header.map(|(header, since)| (since + TIME_FOR_HEADER, Fault::SameHeader(header)));
         let answers = self.unanswered_since.map(|since| (since + TIME_FOR_ANSWER, Fault::NoAnswers));
         let refusals = self.refusals.and_then(|(count, first, last)| {
             (count >= MAX_REFUSALS && last - first >= TIME_OF_REFUSALS).then_some((last, Fault::Refusals))
         });
-        [jobs, answers, refusals].into_iter().flatten().min_by_key(|&(due, _)| due)
+        [job, header, answers, refusals].into_iter().flatten().min_by_key(|&(due, _)| due)
     }
 }
 

@@ -15,6 +15,8 @@ enum Behaviour {
     Down(Range<u64>),
     RefusesLogins(Range<u64>),
     GivesNoJob,
+    /// After a job of its own.
+    RedirectsToNoJob,
     RepeatsItsJob,
     Answers(ShareOutcome),
     AnswersNothing,
@@ -64,6 +66,11 @@ impl Server for Scripted<'_> {
             }
             channel.offer(UpstreamJob { id: "".into(), puzzle });
             channel.activity.send_modify(Activity::note_share);
+            if let RedirectsToNoJob = self.behaviour {
+                channel.redirect(&"pool.example:2".parse().unwrap(), "");
+                channel.note_login();
+                pending::<()>().await;
+            }
             match &self.behaviour {
                 AnswersNothing => {}
                 Answers(outcome) => channel.settle(oneshot::channel().0, outcome.clone(), ""),
@@ -115,6 +122,11 @@ async fn a_server_that_pays_nothing_gets_a_second_login_and_is_then_left() {
     ] {
         assert_eq!(logins(&[behaviour, Sound]).await, Ok(vec![(0, 0), (after, 0), (2 * after, 1)]));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_redirect_that_gives_no_job_is_left_as_soon_as_a_login_that_gives_none() {
+    assert_eq!(logins(&[RedirectsToNoJob, Sound]).await.unwrap()[..3], [(0, 0), (30, 0), (60, 1)]);
 }
 
 #[tokio::test(start_paused = true)]

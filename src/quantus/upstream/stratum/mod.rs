@@ -2,6 +2,7 @@
 
 mod messages;
 mod redirect;
+mod route;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -28,14 +29,13 @@ use lendwatt_client::native::AGENT;
 use lendwatt_client::{Complaint, RequestError};
 use messages::{Message, Refusal, read_job};
 use redirect::Redirect;
+use route::Route;
 
 const LOGIN_ID: u64 = 1;
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_UNANSWERED_SHARES: usize = 1024;
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 const IDLE_LIMIT: Duration = Duration::from_secs(100);
-/// From connections that each end within [`KEEP_ALIVE`].
-const MAX_REDIRECTS_IN_A_ROW: u32 = 3;
 
 pub struct Pool {
     pub address: Address,
@@ -57,32 +57,43 @@ impl Pool {
         format!("the pool at {}", self.address)
     }
 
+    /// Only a failure at the pool's own address ends it. One at a port that the pool has named leads back there.
     pub(super) async fn run(&self, channel: &mut JobChannel) -> Ended {
-        let mut address = self.address.clone();
-        let mut redirects = 0;
+        let mut route = Route::new(&self.address);
         loop {
-            let began = Instant::now();
-            let redirect = self.visit(&address, channel).await?;
-            redirects = if began.elapsed() < KEEP_ALIVE { redirects + 1 } else { 1 };
-            if redirects > MAX_REDIRECTS_IN_A_ROW {
-                return Err(passing("it keeps asking for a new connection"));
+            let ended = self.visit(&route, channel).await;
+            route.note_end(channel.has_job());
+            match ended {
+                Ok(Redirect { address, wait }) => {
+                    route.follow(address).map_err(passing)?;
+                    tracing::info!("The pool asks for a new connection, to {}.", route.address());
+                    channel.redirect(route.address(), "Connecting again, as the pool asks.");
+                    sleep(wait).await;
+                }
+                Err(error) if route.is_at_own_address() => return Err(error),
+                Err(error) => {
+                    tracing::warn!(
+                        "No link to {}, which the pool asked for: {error}. Going back to {}.",
+                        route.address(),
+                        self.name()
+                    );
+                    route.go_back(channel.has_job());
+                    channel.redirect(route.address(), "Going back to the pool's own address.");
+                }
             }
-            address = redirect.address;
-            tracing::info!("The pool asks for a new connection, to {address}.");
-            channel.redirect(&address);
-            sleep(redirect.wait).await;
         }
     }
 
     /// One connection, which ends well only if the pool asks for another.
-    async fn visit(&self, address: &Address, channel: &mut JobChannel) -> Result<Redirect, RequestError> {
+    async fn visit(&self, route: &Route, channel: &mut JobChannel) -> Result<Redirect, RequestError> {
+        let address = route.address();
         let stream = match &self.proxy {
             Some(proxy) => proxy.connect(address).await?,
             None => address.connect_tcp().await?,
         };
         stream.set_nodelay(true).map_err(passing)?;
         match self.transport {
-            Transport::Tcp => self.converse(stream, address, channel).await.map_err(|error| {
+            Transport::Tcp => self.converse(stream, route, channel).await.map_err(|error| {
                 let has_spoken =
                     channel.activity.borrow().logged_in_at.is_some() || error.complaint.is_some();
                 if has_spoken {
@@ -91,20 +102,22 @@ impl Pool {
                     passing(format!("{error}. If this port takes TLS, use stratum+tls://{address}"))
                 }
             }),
-            Transport::Tls(pin) => self.converse(self.handshake(stream, pin).await?, address, channel).await,
+            Transport::Tls(pin) => {
+                self.converse(self.handshake(stream, address, pin).await?, route, channel).await
+            }
         }
     }
 
     async fn handshake(
         &self,
         stream: TcpStream,
+        address: &Address,
         pin: Option<Pin>,
     ) -> Result<TlsStream<TcpStream>, RequestError> {
         let by_system =
-            || CertificateCheck::by_system(format!("stratum+tls://{}", self.address), self.proxy.is_some());
+            || CertificateCheck::by_system(format!("stratum+tls://{address}"), self.proxy.is_some());
         let check = pin.map_or_else(by_system, CertificateCheck::pinned);
-        let connecting =
-            TlsConnector::from(Arc::new(check.config())).connect(self.address.host.clone(), stream);
+        let connecting = TlsConnector::from(Arc::new(check.config())).connect(address.host.clone(), stream);
         in_time("the TLS handshake", connecting).await?.map_err(|error| {
             let why = self.quote(&error.to_string());
             let otherwise =
@@ -116,7 +129,7 @@ impl Pool {
     async fn converse(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin,
-        address: &Address,
+        route: &Route,
         channel: &mut JobChannel,
     ) -> Result<Redirect, RequestError> {
         let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
@@ -126,6 +139,7 @@ impl Pool {
         channel.withdraw("The pool has no job yet.");
 
         let mut session = Session {
+            address: route.address().clone(),
             login: None,
             extranonce: Vec::new(),
             unanswered: VecDeque::new(),
@@ -144,13 +158,11 @@ impl Pool {
                     let closed = || passing(if has_had_job { "it closed the connection" } else { CLOSED_AFTER_LOGIN });
                     let line = line.ok_or_else(closed)?.map_err(passing)?;
                     match Message::read(&line, &session.extranonce).map_err(passing)? {
-                        Message::Reconnect(params) => match Redirect::within_host(address, &params) {
-                            Some(redirect) => return Ok(redirect),
-                            None => tracing::warn!(
-                                "The pool asks for a connection to {}. That is no port of its own host, so it is ignored.",
-                                self.quote(&params.to_string())
-                            ),
-                        },
+                        Message::Reconnect(params) => {
+                            if let Some(redirect) = self.redirect_to_follow(&params, route) {
+                                return Ok(redirect);
+                            }
+                        }
                         message => self.hear(message, &mut session, channel)?,
                     }
                     if session.login.is_some() {
@@ -172,6 +184,24 @@ impl Pool {
                 }
             }
         }
+    }
+
+    fn redirect_to_follow(&self, params: &Value, route: &Route) -> Option<Redirect> {
+        let Some(redirect) = Redirect::within_host(route.address(), params) else {
+            tracing::warn!(
+                "The pool asks for a connection to {}. That is no port of its own host, so it is ignored.",
+                self.quote(&params.to_string())
+            );
+            return None;
+        };
+        if route.has_just_failed(&redirect.address) {
+            tracing::warn!(
+                "The pool asks for a connection to {}. That has just failed, so it is ignored.",
+                redirect.address
+            );
+            return None;
+        }
+        Some(redirect)
     }
 
     fn hear(
@@ -198,7 +228,7 @@ impl Pool {
                 session.login = Some(result["id"].clone());
                 channel.note_login();
                 channel.note_latency(session.began.elapsed());
-                tracing::info!("Logged in to {}.", self.name());
+                tracing::info!("Logged in to the pool at {}.", session.address);
                 if !result["job"].is_null() {
                     session.offer(read_job(&result["job"], &session.extranonce).map_err(passing)?, channel);
                 }
@@ -233,6 +263,8 @@ impl Pool {
 }
 
 struct Session {
+    /// After a redirect, this is not the pool's own.
+    address: Address,
     /// The id that the pool gave at login, to be sent back as it came.
     login: Option<Value>,
     /// A job that has none keeps the last one's.
@@ -317,7 +349,8 @@ mod tests {
             }
         };
         let began = Instant::now();
-        let (ended, ()) = tokio::join!(pool.converse(near, &pool.address, &mut channel), answer);
+        let route = Route::new(&pool.address);
+        let (ended, ()) = tokio::join!(pool.converse(near, &route, &mut channel), answer);
         assert_eq!(ended.err(), Some(passing("it does not answer")));
         began.elapsed()
     }

@@ -36,7 +36,7 @@ impl Redirect {
             return None;
         }
         let port = if port.is_empty() || port == "0" { from.port } else { whole_number(&port).ok()? };
-        let wait = Duration::from_secs(whole_number(&seconds).unwrap_or(0));
+        let wait = Duration::try_from_secs_f64(seconds.parse().unwrap_or(0.0)).unwrap_or_default();
         Some(Self {
             address: Address { port, ..from.clone() },
             wait: wait.clamp(SHORTEST_WAIT, LONGEST_WAIT),
@@ -61,6 +61,8 @@ mod tests {
             (json!(null), 7, SHORTEST_WAIT),
             (json!([]), 7, SHORTEST_WAIT),
             (json!(["", 0, 3]), 7, Duration::from_secs(3)),
+            (json!(["", 0, 2.5]), 7, Duration::from_millis(2500)),
+            (json!(["", 0, -1]), 7, SHORTEST_WAIT),
             (json!(["Pool.Example.", "8", 1e9]), 8, LONGEST_WAIT),
         ] {
             assert_eq!(followed("pool.example:7", params), Some((format!("pool.example:{port}"), wait)));
