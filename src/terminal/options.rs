@@ -36,7 +36,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "COMMAND", value_parser = Unquoted(str::parse::<NotifyCommand>))]
     pub(crate) notify_command: Option<NotifyCommand>,
     #[command(flatten)]
-    pub(crate) metrics: MetricsOptions,
+    pub metrics: MetricsOptions,
     /// Be the app's worker.
     #[arg(long, hide = true)]
     supervised: bool,

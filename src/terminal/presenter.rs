@@ -33,10 +33,6 @@ pub trait Presenter: 'static {
     }
     /// Who is credited or paid, once that is known.
     fn credited(status: &Self::Status) -> Option<&str>;
-    /// This machine's name at the server, which says nothing of who is paid.
-    fn worker(_status: &Self::Status) -> Option<&str> {
-        None
-    }
     /// The rate first, then what has been done.
     fn figures(status: &Self::Status) -> Vec<String>;
     /// What a terminal shows below the message, in 80 columns.

@@ -4,10 +4,11 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
-import { connect, createServer } from "node:net";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ADDRESS, eventually, ON_ONE_THREAD, User } from "../browser/program";
+import { socksProxy } from "../browser/socks";
 import { startUpstream } from "../browser/upstream";
 
 const mine = (user, ...words) =>
@@ -42,7 +43,7 @@ test("the metrics answer under the rig's own names, and never under another site
     "a.rig1.example.com",
   ];
   for (const [host, answered] of [
-    ["127.0.0.1", always],
+    ["localhost", always],
     ["0.0.0.0", [...always, ...onTheNetwork]],
   ]) {
     await using user = new User();
@@ -74,6 +75,13 @@ test("a node behind a pool is never said to have accepted a share", async () => 
   assert.doesNotMatch(run.output, /accepted/);
 });
 
+test("--pool with its login forgotten says that it is taken for a relay", async () => {
+  await using user = new User();
+  await using pool = await startUpstream("tcp", 20_000);
+  const run = mine(user, "--pool", pool.address);
+  await eventually(() => run.log.includes("For a stratum pool, add -u ADDRESS"));
+});
+
 test("/health is 200 while mining or paused, and 503 with the reason while the pool is down", async () => {
   await using user = new User();
   await using pool = await startUpstream("tcp", 20_000);
@@ -96,30 +104,33 @@ test("/health is 200 while mining or paused, and 503 with the reason while the p
   assert.match(await untilHealth(200, /Paused/), /^lendwatt_healthy 1/m);
 });
 
-test("a pool may send its miners to another port, and never to another host", async () => {
+test("the metrics name the rig, whatever it mines for", async () => {
   await using user = new User();
-  await using first = await startUpstream("tcp", 2000);
-  await using second = await startUpstream("tcp", 2000);
-  const port = Number(second.address.split(":")[1]);
-  const run = mine(user, "-o", first.address, "-u", ADDRESS);
-  await first.until("accepted");
-
-  // Another name, though it would reach the same pool.
-  first.say({ id: null, method: "client.reconnect", params: ["localhost", port, 0] });
-  await eventually(() => run.log.includes("no port of its own host"));
-  first.newJob();
-  await first.until("accepted", "2");
-
-  first.say({ id: null, method: "client.reconnect", params: ["127.0.0.1", port, 0] });
-  await second.until("accepted");
-  await run.until(({ pool }) => pool === second.address);
-
-  // One that does nothing but redirect counts as lost, and the pool's own address is tried again.
-  for (let turn = 0; turn < 3; turn++) {
-    second.say({ id: null, method: "client.reconnect", params: [] });
-    if (turn < 2) await second.until("login");
+  await using pool = await startUpstream("tcp", 20_000);
+  await using node = await startUpstream("node", 20_000);
+  const relay = await user.serve(...pool.options, "--payee", "example.org");
+  const nameFor = async (...source) => {
+    const run = mine(user, ...source);
+    const { url } = await run.until(({ event }) => event === "metrics");
+    await run.until(({ jobAge }) => typeof jobAge === "number");
+    const metrics = await (await fetch(url)).text();
+    await run.kill("SIGKILL");
+    return metrics.match(/^lendwatt_run_info\{.*worker="(.*)"\} 1$/m)?.[1];
+  };
+  for (const source of [
+    ["-o", pool.address, "-u", ADDRESS],
+    node.options,
+    ["--pool", relay.url],
+    ["--practice"],
+  ]) {
+    assert.equal(await nameFor(...source, "--worker", "attic"), "attic", source[0]);
+    assert.equal(await nameFor(...source), hostname(), source[0]);
   }
-  await first.until("login");
+  // The test pool refuses the first login, so the backup is in use.
+  assert.equal(
+    await nameFor("-o", pool.address, "-u", "ada.attic", "-o", pool.address, "-u", `${ADDRESS}.other`),
+    "attic",
+  );
 });
 
 test("one list may mix a pool, a pinned pool and a QUIC pool, each with its own login", async () => {
@@ -139,30 +150,10 @@ test("one list may mix a pool, a pinned pool and a QUIC pool, each with its own 
   await run.until(({ pool }) => pool === quic.address);
 });
 
-/** It knows one name, which no resolver does. */
-async function socksProxy(target) {
-  const names = [];
-  const server = createServer(async (client) => {
-    client.on("error", () => {});
-    await once(client, "data");
-    client.write(Buffer.from([5, 0]));
-    const [asked] = await once(client, "data");
-    names.push(asked[3] === 3 ? String(asked.subarray(5, -2)) : "an address");
-    client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
-    client.pipe(connect(Number(target.split(":")[1]), "127.0.0.1").on("error", () => {})).pipe(client);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return {
-    names,
-    url: `socks5://127.0.0.1:${server.address().port}`,
-    [Symbol.dispose]: () => server.close(),
-  };
-}
-
 test("a proxy carries the pool's name too, and nothing goes round one that is down", async () => {
   await using user = new User();
   await using pool = await startUpstream("tls", 1000);
-  using proxy = await socksProxy(pool.address);
+  using proxy = await socksProxy({ "pool.invalid:3333": pool.address });
   await mine(
     user,
     "-o",
@@ -172,7 +163,7 @@ test("a proxy carries the pool's name too, and nothing goes round one that is do
     "--proxy",
     proxy.url,
   ).until(isShare);
-  assert.deepEqual([...new Set(proxy.names)], ["pool.invalid"]);
+  assert.deepEqual([...new Set(proxy.asked)], ["pool.invalid:3333"]);
 
   const direct = mine(
     user,

@@ -89,6 +89,9 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
     let Options { action, require_gpu, mut running, devices, duration, .. } = options;
     running.open_console(&shared)?;
     let mut choice = devices.apply_to(shared.choice())?;
+    if require_gpu && !choice.wants_gpus() {
+        return Err(refusal("--require-gpu cannot be used with an option that turns the GPUs off"));
+    }
     choice.needs_gpu |= require_gpu;
     if action == Some(Action::Benchmark) && !running.is_worker() {
         return report(&benchmarks::hashing(), duration, choice).await.map(|()| ExitCode::SUCCESS);
@@ -96,6 +99,7 @@ async fn contribute(options: Options, shared: Shared, embed: Embed) -> Result<Ex
     running.gpu_intensity = devices.gpu_throttle_ms.map(intensity_with_rest);
     let unnamed = if action == Some(Action::Serve) { Unnamed::UseLocalNode } else { RULES.unnamed };
     let source = source::resolve(&shared.layers, unnamed)?;
+    running.metrics.rig_name = source::rig_name(&shared.layers)?;
     let Some(prepared) = running.prepare::<Span>(&shared, choice, &[Walk::Line]).await? else {
         return Ok(ExitCode::SUCCESS);
     };

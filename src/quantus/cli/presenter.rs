@@ -46,17 +46,16 @@ impl Presenter for QuantusPresenter {
         status.terms.as_ref()?.payee.as_deref()
     }
 
-    fn worker(status: &Status) -> Option<&str> {
-        worker_in(Self::credited(status)?)
-    }
-
     fn panel(status: &Status) -> Vec<String> {
         crate::panel::lines(status, &score(status))
     }
 
     fn figures(status: &Status) -> Vec<String> {
         let wait = long_time(status.seconds_per_share).map(|wait| format!("one every {wait}"));
-        [format!("{}H/s", scaled(status.overview.rate)), score(status)].into_iter().chain(wait).collect()
+        let redone: u64 = status.overview.devices.iter().map(|device| device.redone).sum();
+        let redone = (redone > 0).then(|| format!("batches redone: {redone}"));
+        let rate = format!("{}H/s", scaled(status.overview.rate));
+        [rate, score(status)].into_iter().chain(wait).chain(redone).collect()
     }
 
     fn describe(status: &Status, AcceptedShare { forwarded, token, .. }: &AcceptedShare) -> String {
@@ -128,14 +127,6 @@ impl Presenter for QuantusPresenter {
     }
 }
 
-fn worker_in(login: &str) -> Option<&str> {
-    // An email address has dots of its own.
-    let marks: &[char] = if login.contains('@') { &['/'] } else { &['/', '.'] };
-    let (payee, worker) = login.split_once(marks)?;
-    // A node's payee is a phrase with its address.
-    (!payee.contains(' ')).then_some(worker)
-}
-
 fn is_for_node(status: &Status) -> bool {
     status.terms.as_ref().is_some_and(|terms| terms.source == Source::Node)
 }
@@ -146,13 +137,54 @@ fn score(status: &Status) -> String {
 
 #[cfg(test)]
 mod tests {
+    use lendwatt_engine::{DeviceInUse, DeviceRate, Identity, SensorReadings};
+    use lendwatt_quantus::report::ShareCounts;
+    use lendwatt_terminal::metrics::render;
+
     use super::*;
 
-    #[test]
-    fn the_workers_name_has_no_part_of_the_payee() {
-        for login in ["qzAbc.rig.1", "qzAbc/rig.1", "qzAbc+5000.rig.1", "a.b@example.org/rig.1"] {
-            assert_eq!(worker_in(login), Some("rig.1"));
+    fn status_of_cards_that_redid(batches: [u64; 2]) -> Status {
+        let card = |redone| DeviceRate {
+            device: DeviceInUse { identity: Identity::new("cuda", "Card"), kernel: "fast" },
+            threads: 0,
+            rate: 1e9,
+            bus: None,
+            found: 0,
+            redone,
+            sensors: SensorReadings::default(),
+            per_joule: None,
+        };
+        let overview = Overview::without_engine(Phase::Searching, "Mining.".into());
+        Status {
+            overview: Overview { devices: batches.map(card).into(), ..overview },
+            terms: None,
+            hashes: 0,
+            shares: ShareCounts::default(),
+            seconds_per_share: None,
+            upstream_refusal: None,
+            rig: RigFigures {
+                pool: None,
+                latency: None,
+                difficulty: None,
+                job_age: None,
+                uptime: 0.0,
+                average_rate: 0.0,
+                effective_rate: 0.0,
+            },
         }
-        assert_eq!(["qzAbc", "a.b@example.org", "the node at 127.0.0.1:9833"].map(worker_in), [None; 3]);
+    }
+
+    #[test]
+    fn redone_batches_reach_the_log_the_terminal_the_status_and_the_metrics() {
+        let status = status_of_cards_that_redid([3, 4]);
+        assert_eq!(QuantusPresenter::figures(&status).last().unwrap(), "batches redone: 7");
+        assert!(QuantusPresenter::panel(&status).last().unwrap().ends_with("redone by the exact kernel: 4"));
+        assert_eq!(serde_json::to_value(&status).unwrap()["devices"][1]["redone"], 4);
+        let sample = r#"lendwatt_device_redone_batches{place="1",bus="",device="Card",backend="cuda",kernel="fast"} 4"#;
+        assert!(render::<QuantusPresenter>(&status, "rig").unwrap().lines().any(|line| line == sample));
+
+        let sound = status_of_cards_that_redid([0, 0]);
+        let lines = [QuantusPresenter::figures(&sound), QuantusPresenter::panel(&sound)].concat();
+        assert!(!lines.concat().contains("redone"));
     }
 }

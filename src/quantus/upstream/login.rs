@@ -54,9 +54,25 @@ pub enum LoginError {
 
 /// The login with this machine's name, unless it has one already.
 pub fn with_worker(login: &str, worker: &str) -> String {
+    let marks = marks_before_worker(login);
+    match login.split_once(marks) {
+        None => format!("{login}{}{worker}", marks[0]),
+        // As a script leaves `$WALLET.$NAME`, if it has no name.
+        Some((_, "")) => format!("{login}{worker}"),
+        Some(_) => login.into(),
+    }
+}
+
+/// The worker's name in a login, which says nothing of who is paid.
+pub fn worker_in(login: &str) -> Option<&str> {
+    let (_, worker) = login.split_once(marks_before_worker(login))?;
+    (!worker.is_empty()).then_some(worker)
+}
+
+/// The usual one is first.
+fn marks_before_worker(login: &str) -> &'static [char] {
     // An email address has dots of its own.
-    let mark = if login.contains('@') { '/' } else { '.' };
-    if login.contains(['/', mark]) { login.into() } else { format!("{login}{mark}{worker}") }
+    if login.contains('@') { &['/'] } else { &['.', '/'] }
 }
 
 /// Whether a clean login pays an address. If not, it names an account.
@@ -210,6 +226,21 @@ mod tests {
         }
         for token in [&"ab".repeat(32), "/Zm9v+YmFy==", "'s3cr$t'", "N4x7Tq2Vb9Wc3Yd5Ze6Af8Bg1Ch2Dj3Ek"] {
             assert_eq!(clean_token(token), Ok(token.into()));
+        }
+    }
+
+    #[test]
+    fn a_login_keeps_its_workers_name_or_gets_the_machines() {
+        for login in ["qzAbc.rig.1", "qzAbc/rig.1", "qzAbc+5000.rig.1", "a.b@example.org/rig.1"] {
+            assert_eq!((worker_in(login), &*with_worker(login, "attic")), (Some("rig.1"), login));
+        }
+        for (login, named) in [
+            ("qzAbc", "qzAbc.attic"),
+            ("qzAbc.", "qzAbc.attic"),
+            ("qzAbc/", "qzAbc/attic"),
+            ("a.b@example.org", "a.b@example.org/attic"),
+        ] {
+            assert_eq!((worker_in(login), &*with_worker(login, "attic")), (None, named));
         }
     }
 

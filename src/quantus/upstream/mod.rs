@@ -27,7 +27,7 @@ pub use address::Address;
 use channel::{JobChannel, Receipt};
 use failover::{Server, stay_connected};
 use lendwatt_client::RequestError;
-pub use login::{check_filled_in, clean_login, clean_token, pays_an_address, with_worker};
+pub use login::{check_filled_in, clean_login, clean_token, pays_an_address, with_worker, worker_in};
 pub use node::Node;
 use practice::Practice;
 pub use proxy::Proxy;

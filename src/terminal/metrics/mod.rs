@@ -4,7 +4,7 @@ mod health;
 mod host_names;
 
 use std::fmt::Debug;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -12,6 +12,7 @@ use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
+use gethostname::gethostname;
 use lendwatt_client::Phase;
 use lendwatt_engine::DeviceRate;
 use lendwatt_input::whole_number;
@@ -29,17 +30,17 @@ use tokio::sync::watch;
 use crate::Presenter;
 use host_names::{HostName, OwnNames, require_own_name};
 use lendwatt_console as console;
-use lendwatt_control::{LatestStatus, status_route};
+use lendwatt_control::{LatestStatus, VERSION, status_route};
 
 const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 #[derive(clap::Args)]
 pub struct MetricsOptions {
-    /// Serve Prometheus metrics here. 0 picks a free port [default: 9900 for quantus, none for nice]
+    /// Serve /metrics, /health and /status here. 0 picks a free port [default: 9900 for quantus, none for nice]
     #[arg(long, value_name = "PORT", value_parser = whole_number::<u16>)]
     metrics_port: Option<u16>,
     /// 0.0.0.0 lets other machines read the metrics
-    #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
+    #[arg(long, value_name = "IP", default_value = "127.0.0.1", value_parser = ip_address)]
     metrics_host: IpAddr,
     /// Public host names under which the metrics are read, separated by commas
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = HostName::parse)]
@@ -47,6 +48,9 @@ pub struct MetricsOptions {
     /// Serve no metrics
     #[arg(long)]
     no_metrics: bool,
+    /// Takes the place of the host's name in the metrics.
+    #[arg(skip)]
+    pub rig_name: Option<String>,
 }
 
 impl MetricsOptions {
@@ -87,8 +91,9 @@ impl MetricsOptions {
 
         let for_health = statuses.clone();
         let check_health = async move || health::reply(for_health.borrow().as_ref().map(P::overview));
+        let rig_name = self.rig_name.clone().unwrap_or_else(|| gethostname().to_string_lossy().into());
         let scrape = async move || {
-            let text = statuses.borrow().as_ref().and_then(render::<P>);
+            let text = statuses.borrow().as_ref().and_then(|status| render::<P>(status, &rig_name));
             text.map(|text| ([(header::CONTENT_TYPE, CONTENT_TYPE)], text))
                 .ok_or(StatusCode::SERVICE_UNAVAILABLE)
         };
@@ -106,7 +111,17 @@ impl MetricsOptions {
     }
 }
 
-fn render<P: Presenter>(status: &P::Status) -> Option<String> {
+fn ip_address(text: &str) -> Result<IpAddr, &'static str> {
+    match text.trim().trim_matches(['[', ']']) {
+        name if name.eq_ignore_ascii_case("localhost") => Ok(Ipv4Addr::LOCALHOST.into()),
+        text => {
+            text.parse().map_err(|_| "give an IP address with no port, such as 0.0.0.0 for every network")
+        }
+    }
+}
+
+/// The reply of `/metrics`.
+pub fn render<P: Presenter>(status: &P::Status, rig_name: &str) -> Option<String> {
     let overview = P::overview(status);
     let mut registry = Registry::default();
     type Figure = fn(&DeviceRate) -> Option<f64>;
@@ -136,11 +151,8 @@ fn render<P: Presenter>(status: &P::Status) -> Option<String> {
         }
         registry.register(format!("lendwatt_device_{name}"), help, family);
     }
-    let run = [
-        ("version", lendwatt_control::VERSION.to_owned()),
-        ("workload", P::WORKLOAD.to_owned()),
-        ("worker", label(P::worker(status).unwrap_or_default())),
-    ];
+    let run =
+        [("version", VERSION.to_owned()), ("workload", P::WORKLOAD.to_owned()), ("worker", label(rig_name))];
     registry.register("lendwatt_run", "What runs here", Info::new(run));
     let is_healthy = health::is_healthy(overview);
     gauge(&mut registry, "lendwatt_healthy", "1 while it works, or is paused on purpose", is_healthy.into());

@@ -60,6 +60,8 @@ fn bad_arguments_exit_with_2_name_the_cause_and_quote_no_secret() {
         ("nice --intensity 0.5", "from 1 to 100"),
         ("nice --prefetch-seconds NaN", "from 0 to 3600"),
         ("quantus --cpu-workers 0", "nothing is left to mine"),
+        ("quantus --practice --require-gpu", "turns the GPUs off"),
+        ("quantus --practice --metrics-host rig1:9900", "give an IP address"),
         ("quantus --cpu-workers 1e3", "from 0 to 256"),
         (&format!("quantus --user qzSECRET --stratum stratum+tcp://{address}"), "wrong or missing character"),
         (&format!("quantus --user ADDRESS.WORKER --stratum stratum+tcp://{address}"), "placeholder"),

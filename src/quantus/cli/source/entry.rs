@@ -42,11 +42,13 @@ impl Entry {
     /// `None` for a key that is no source's. Given a login, a bare `--pool HOST:PORT` is a pool and not a relay.
     pub fn parse(key: &str, text: &str, has_login: bool) -> Result<Option<Self>, Refusal> {
         let text = text.trim_start_matches('\u{feff}');
+        // A secret may have quotes of its own, and a login's are taken off with its other faults of pasting.
+        let bare = without_quotes(text);
         let parse = || {
             Ok::<_, anyhow::Error>(Some(match key {
-                URL | STRATUM => pools(text)?,
-                POOL => pools_or_relay(text, has_login)?,
-                NODE => Self::Node(ServerUrl::of_node(text)?),
+                URL | STRATUM => pools(bare)?,
+                POOL => pools_or_relay(bare, has_login)?,
+                NODE => Self::Node(ServerUrl::of_node(bare)?),
                 PRACTICE => Self::Practice(switch(text)?),
                 USER => Self::User(logins(text)?),
                 // A rig's script passes its password on even when it has none.
@@ -55,11 +57,11 @@ impl Entry {
                 PASSWORD_FILE => Self::Password(Given::InFile(text.into())),
                 TOKEN => Self::Token(Given::Itself(token(text)?)),
                 TOKEN_FILE => Self::Token(Given::InFile(text.into())),
-                PIN => Self::Pin(Given::Itself(text.parse()?)),
+                PIN => Self::Pin(Given::Itself(bare.parse()?)),
                 PIN_FILE => Self::Pin(Given::InFile(text.into())),
-                WORKER => Self::Worker(worker(text)?),
+                WORKER => Self::Worker(worker(bare)?),
                 TLS => Self::Tls(switch(text)?),
-                PROXY => Self::Proxy(text.parse()?),
+                PROXY => Self::Proxy(bare.parse()?),
                 _ => return Ok(None),
             }))
         };
@@ -87,6 +89,12 @@ impl Given<Secret> {
     pub fn is_public(&self) -> bool {
         matches!(self, Self::Itself(secret) if secret.is_public())
     }
+}
+
+/// Windows' `cmd` passes single quotes on, and Docker's `--env-file` both kinds.
+fn without_quotes(text: &str) -> &str {
+    let within = |quote| text.trim().strip_prefix(quote)?.strip_suffix(quote);
+    within('"').or_else(|| within('\'')).unwrap_or(text)
 }
 
 fn pools(text: &str) -> Result<Entry> {

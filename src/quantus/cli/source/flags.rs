@@ -63,7 +63,7 @@ pub struct SourceOptions {
     /// The same from a file, since other users of this machine can see a command line
     #[arg(long, value_name = "FILE")]
     password_file: Vec<PathBuf>,
-    /// This machine's name, for each login that has none
+    /// This machine's name, for the metrics and for each login that has none
     #[arg(long, short, visible_aliases = ["worker-name", "rig-id"], value_name = "NAME")]
     worker: Option<String>,
     /// Reach every stratum pool by TLS

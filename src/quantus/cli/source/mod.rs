@@ -15,7 +15,7 @@ mod server_url;
 #[cfg(test)]
 mod tests;
 
-use lendwatt_quantus::upstream::{Proxy, Upstream, pays_an_address, with_worker};
+use lendwatt_quantus::upstream::{Proxy, Upstream, pays_an_address, with_worker, worker_in};
 use lendwatt_settings::{Layers, Refusal, Rules, Table, TableChanges, View};
 use lendwatt_terminal::ignore;
 use lendwatt_terminal::server::Url;
@@ -25,7 +25,7 @@ pub use flags::SourceOptions;
 use flags::*;
 use layer::Layer;
 use server::Server;
-use server_url::{NOTHING_TO_PIN, Protocol, ServerUrl};
+use server_url::{JOINERS, NOTHING_TO_PIN, Protocol, ServerUrl};
 
 const USUAL_NODE: &str = "127.0.0.1:9833";
 
@@ -68,6 +68,9 @@ pub fn resolve(layers: &Layers, unnamed: Unnamed) -> Result<Named, Refusal> {
         }
         Source::Relay(url) => {
             ignore("--user", is_flag(USER), "a relay pays its own operator");
+            if layers.flags.iter().any(|flag| flag.key == POOL && !flag.text.contains("://")) {
+                tracing::info!("With no login, --pool names a relay. For a stratum pool, add -u ADDRESS.");
+            }
             Named::Relay(url)
         }
         Source::Servers(servers, proxy) => {
@@ -77,6 +80,15 @@ pub fn resolve(layers: &Layers, unnamed: Unnamed) -> Result<Named, Refusal> {
             Named::Upstream(Upstream::Servers(endpoints))
         }
     })
+}
+
+/// What the user calls this machine: `--worker`, or else the first worker's name in a login. It is the same for every
+/// server, so that a rig keeps its name on a backup.
+pub fn rig_name(layers: &Layers) -> Result<Option<String>, Refusal> {
+    let Layer { worker, servers, loose, .. } = merge::merge(&layers.flags, &layers.variables, &layers.file)?;
+    let logins = servers.iter().map(|server| &server.login).chain([&loose]);
+    let mut users = logins.flat_map(|login| &login.user).flat_map(|user| user.split(JOINERS));
+    Ok(worker.or_else(|| users.find_map(worker_in).map(String::from)))
 }
 
 fn warn_of_accounts(servers: &[Server]) {
@@ -93,6 +105,11 @@ fn warn_of_accounts(servers: &[Server]) {
 /// From the merged layers to one source.
 fn settle(mut layer: Layer, unnamed: Unnamed) -> Result<Source, Refusal> {
     let has_node_secrets = layer.loose.token.is_some() || layer.pin.is_some();
+    // Some miners' -w is the wallet.
+    if layer.first_user().is_none() && layer.worker.as_deref().is_some_and(pays_an_address) {
+        return Err(Refusal::new(WORKER, "this is a name for the machine, and cannot be the address to pay")
+            .in_terminal("-w and --worker name this machine. Give your address with -u"));
+    }
     if layer.is_practice {
         if layer.relay.is_some() || !layer.servers.is_empty() {
             return Err(Refusal::new(PRACTICE, "practice cannot be used with a pool, a node or a relay"));

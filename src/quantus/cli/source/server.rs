@@ -97,7 +97,9 @@ impl Server {
         Err(match self.url.protocol {
             Protocol::Node => Refusal::new(TOKEN, "a node needs its token").in_terminal(for_quic),
             Protocol::Quic => no_user.in_terminal(for_quic),
-            Protocol::Tcp | Protocol::Tls => no_user.in_terminal("a pool needs --user"),
+            Protocol::Tcp | Protocol::Tls => {
+                no_user.in_terminal("a pool needs --user or -u, with the address that it should pay")
+            }
         })
     }
 

@@ -26,15 +26,20 @@ fn file(table: &str) -> anyhow::Result<Settings> {
     Ok(Settings::parse(Path::new("file"), with_pin(&format!("[quantus]\n{table}")), &SCHEMA)?)
 }
 
-/// Each server as `PROTOCOL ADDRESS` and then all that it is sent. The variables are like `URL=a:1 USER=ann`.
-fn servers_with(flags: &str, variables: &str, settings: &Settings) -> anyhow::Result<Vec<String>> {
+/// The variables are like `URL=a:1 USER=ann`.
+fn layers(flags: &str, variables: &str, settings: &Settings) -> anyhow::Result<Layers> {
     let words = with_pin(&format!("lendwatt quantus {flags}"));
     let matches = command_line::parse(SCHEMA.program(), words.split_whitespace().map(Into::into).collect())?;
     let variable = |name: &str| {
         let prefix = format!("{}=", name.strip_prefix("MINER_")?);
         variables.split(' ').find_map(|it| it.strip_prefix(&prefix)).map(with_pin)
     };
-    let layers = Layers::new("quantus", matches.subcommand().unwrap().1, variable, settings)?;
+    Ok(Layers::new("quantus", matches.subcommand().unwrap().1, variable, settings)?)
+}
+
+/// Each server as `PROTOCOL ADDRESS` and then all that it is sent.
+fn servers_with(flags: &str, variables: &str, settings: &Settings) -> anyhow::Result<Vec<String>> {
+    let layers = layers(flags, variables, settings)?;
     let describe = |endpoint| match endpoint {
         Endpoint::Node(Node { address, token, .. }) => format!("quic {address} {}", token.expose()),
         Endpoint::Stratum(Pool { address, transport, user, password, .. }) => {
@@ -59,6 +64,23 @@ fn servers(input: &str) -> anyhow::Result<String> {
 fn assert_reads(cases: &[(&str, &str)]) {
     for (input, expected) in cases {
         assert_eq!(servers(input).unwrap_or_else(|why| why.to_string()), *expected, "{input}");
+    }
+}
+
+#[test]
+fn a_rig_is_named_by_its_worker_option_or_else_by_its_first_login_that_has_a_name() {
+    for (flags, variables, table, name) in [
+        ("-o a:1 -u ann.own --worker attic", "", "", Some("attic")),
+        ("--practice", "WORKER=attic", "", Some("attic")),
+        ("--node-addr a:1 --auth-token t", "", "worker = 'attic'", Some("attic")),
+        ("-o a:1 -u ann -o b:2 -u bo/attic -o c:3 -u cy.other", "", "", Some("attic")),
+        ("-o a:1!b:2 -u ann.attic!bo.other", "", "", Some("attic")),
+        ("", "URL=a:1 USER=ann.attic", "", Some("attic")),
+        ("-o a:1 -u ann.lee@example.org", "", "", None),
+        ("--node-addr a:1 --auth-token secret.token", "", "", None),
+    ] {
+        let layers = layers(flags, variables, &file(table).unwrap()).unwrap();
+        assert_eq!(rig_name(&layers).unwrap().as_deref(), name, "{flags} | {variables} | {table}");
     }
 }
 
@@ -135,6 +157,10 @@ fn other_miners_spellings_are_taken_and_a_repeated_option_has_its_last_value() {
         ("-o a:1 --tls off -u ann | TLS=1", "tcp a:1 ann x"),
         ("-o stratum+tcp://a:1 --tls -u ann", "tls a:1 ann x"),
         ("-o tcp://a:1 -u ann || tls = true", "tls a:1 ann x"),
+        ("-o 'stratum+tls://a:1#PIN' -u ann -p 'pw'", "tls a:1 ann 'pw'"),
+        ("--node-addr 'n:2' --tls-cert-sha256 'PIN' --auth-token T", "quic n:2 T"),
+        (r#"| POOL="a:1" USER="ann" WORKER="rig" PROXY="socks5://p:1""#, "tcp a:1 ann.rig x"),
+        ("-o a:1 -u ann. -w rig", "tcp a:1 ann.rig x"),
     ]);
     assert_eq!(
         servers(&format!("-o a:1,b:2 -u {ADDRESS},{ADDRESS}.two")).unwrap(),
@@ -185,6 +211,8 @@ fn what_is_ambiguous_or_cannot_be_meant_is_refused_and_no_secret_is_quoted() {
         (&format!("-o a:1 -u ann --proxy socks5://me:{}@p:1", "SECRET".repeat(43)), "1 to 255 bytes"),
         ("--pool http://a:1 -o b:2 -u ann", "cannot be used with"),
         ("-o a:1 -u ann -w %WORKER_NAME%", "not filled in"),
+        (&format!("-o a:1 -w {ADDRESS}"), "Give your address with -u"),
+        (&format!("--pool a:1 -w {ADDRESS}.rig"), "Give your address with -u"),
         ("-o a:1 | USER=.rig", "MINER_USER: it has no address"),
         ("|| url = 'a:1'; user = 'qzSECRET'", "line 3: user: the address has a wrong"),
     ] {
