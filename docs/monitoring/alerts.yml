@@ -1,4 +1,4 @@
-# Alerts for a fleet of Lendwatt miners. A rig that is paused on purpose raises none.
+# Alerts for a fleet of Lendwatt miners. Pausing a rig on purpose raises none.
 groups:
   - name: lendwatt
     rules:

@@ -11,6 +11,10 @@ import { startUpstream } from "../browser/upstream";
 
 const read = (name) => readFileSync(`docs/monitoring/${name}`, "utf8");
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+const { panels } = JSON.parse(read("dashboard.json"));
+/** As Grafana sends them, with every rig chosen. */
+const queriesOf = ({ targets }) => targets.map(({ expr }) => expr.replaceAll("$rig", ".*"));
+const firstQueryOf = (title) => queriesOf(panels.find((panel) => panel.title === title))[0];
 /** Only a real card has these. */
 const SENSORS = /lendwatt_device_(celsius|watts|per_joule)/;
 
@@ -64,6 +68,28 @@ test("promtool takes the example, and each alert comes when it should", () => {
   execFileSync("promtool", ["test", "rules", "tests/platforms/alerts.test.yml"]);
 });
 
+// If Prometheus restarts with a rig, it has the rig's old labels and its new ones for five minutes.
+test("the dashboard shows a rig once while its version changes", async () => {
+  await using user = new User();
+  const series = [
+    'lendwatt_run_info{instance="rig",worker="attic",version="1"}',
+    'lendwatt_run_info{instance="rig",worker="attic",version="2"}',
+    'lendwatt_healthy{instance="rig"}',
+    'lendwatt_rate{instance="rig"}',
+  ];
+  const expectations = ["Each rig", "Rate of each rig"].map((title) => ({
+    expr: `count(${firstQueryOf(title)})`,
+    exp_samples: [{ labels: "{}", value: 1 }],
+  }));
+  const input_series = series.map((series) => ({ series, values: "1" }));
+  const file = join(user.home, "dashboard.test.yml");
+  writeFileSync(
+    file,
+    JSON.stringify({ tests: [{ interval: "1m", input_series, promql_expr_test: expectations }] }),
+  );
+  execFileSync("promtool", ["test", "rules", file]);
+});
+
 test("the dashboard's queries and the alerts work on two real miners", async () => {
   await using user = new User();
   await using pool = await startUpstream("tcp", 5000);
@@ -93,8 +119,8 @@ test("the dashboard's queries and the alerts work on two real miners", async () 
   for (const [name] of (read("dashboard.json") + read("alerts.yml")).matchAll(/\b(lendwatt|miner)_\w+/g))
     if (!SENSORS.test(name))
       assert.match(metrics, new RegExp(`^# TYPE ${name.replace(/_(total|info)$/, "")} `, "m"));
-  for (const { expr } of JSON.parse(read("dashboard.json")).panels.flatMap(({ targets }) => targets)) {
-    const series = await prometheus.query(expr.replaceAll("$rig", ".*"));
+  for (const expr of panels.flatMap(queriesOf)) {
+    const series = await prometheus.query(expr);
     const isTotal = /^(60 \* |round\()?(sum|count)\(/.test(expr);
     assert.equal(series.length, SENSORS.test(expr) ? 0 : isTotal ? 1 : 2, expr);
   }
@@ -104,4 +130,9 @@ test("the dashboard's queries and the alerts work on two real miners", async () 
   await miners[1].kill("SIGKILL");
   await untilCount(`ALERTS{alertname="LendwattNotWorking",instance="${miners[0].target}"}`, 1);
   await untilCount(`ALERTS{alertname="LendwattRigDown",instance="${miners[1].target}"}`, 1);
+  // A rig that is down stays in the table, and no rig at all is a count of 0.
+  await untilCount(`(${firstQueryOf("Each rig")}) == 0`, 2);
+  await miners[0].kill("SIGKILL");
+  await untilCount("up == 0", 2);
+  await untilCount(`(${firstQueryOf("Rigs")}) == 0`, 1);
 });
