@@ -56,7 +56,9 @@ impl FromStr for PauseLength {
         if text.trim().eq_ignore_ascii_case(TOMORROW) {
             return Ok(Self::UntilTomorrow);
         }
-        match duration(text)? {
+        let expected =
+            InputError::Expected("a length of time with its unit, such as 90s or 2h, or the word tomorrow");
+        match duration(text).map_err(|_| expected)? {
             duration if duration > LONGEST => Err(InputError::Expected("at most 365 days")),
             duration => Ok(Self::For(duration)),
         }

@@ -1,7 +1,7 @@
 //! The options that say when to work.
 
 use clap::{Arg, ArgAction};
-use lendwatt_input::{InputError, switch, whole_number_within};
+use lendwatt_input::{InputError, duration, switch, whole_number_within};
 
 use crate::hours::Hours;
 use crate::programs::ProgramName;
@@ -32,7 +32,7 @@ pub struct PauseOptions {
     #[arg(long, value_name = "DAYS FROM-TO,...")]
     pub(crate) hours: Option<Hours>,
     /// Pause when a GPU is this hot, until it is 5 degrees cooler
-    #[arg(long, value_name = "CELSIUS", value_parser = |text: &str| whole_number_within(text, 30..=110u32))]
+    #[arg(long, value_name = "CELSIUS", value_parser = celsius)]
     pub(crate) max_temperature: Option<u32>,
     /// Keep the computer awake, but not its screen, while it works on mains power [default: true]
     #[arg(long, switch = ())]
@@ -79,10 +79,37 @@ impl Switch for Arg {
     }
 }
 
+/// Reads `10`, or a length with its unit, such as `10 min` or `1h`.
 fn minutes(text: &str) -> Result<f64, InputError> {
-    text.trim()
-        .parse()
-        .ok()
+    let with_unit = || duration(text).ok().map(|length| length.as_secs_f64() / 60.0);
+    let minutes = text.trim().parse().ok().or_else(with_unit);
+    minutes
         .filter(|it| (0.0..=1440.0).contains(it))
-        .ok_or(InputError::Expected("from 0 to 1440"))
+        .ok_or(InputError::Expected("a number of minutes from 0 to 1440"))
+}
+
+/// Reads `80`, `80C` or `80 °C`.
+fn celsius(text: &str) -> Result<u32, InputError> {
+    let read = |number| whole_number_within(number, 30..=110);
+    let without_unit = text.trim().trim_end_matches(['C', 'c', '°', 'º', '℃', ' ']);
+    read(text)
+        .or_else(|_| read(without_unit))
+        .map_err(|_| InputError::Expected("from 30 to 110, in whole °C"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn minutes_and_degrees_may_have_their_units() {
+        for (text, expected) in [("0", 0.0), (" 1.5 ", 1.5), ("10 min", 10.0), ("1h", 60.0), ("90s", 1.5)] {
+            assert_eq!(minutes(text), Ok(expected), "{text}");
+        }
+        assert!(["-1", "25h", "1441", "soon", "NaN"].iter().all(|text| minutes(text).is_err()));
+        for text in ["80", "80C", " 80 °c ", "80°", "80℃"] {
+            assert_eq!(celsius(text), Ok(80), "{text}");
+        }
+        assert!(["80F", "176", "29", "C", "80.5"].iter().all(|text| celsius(text).is_err()));
+    }
 }

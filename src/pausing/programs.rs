@@ -41,10 +41,18 @@ impl FromStr for ProgramName {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        match label(text) {
-            Ok(_) | Err(InputError::Empty) => Ok(Self::of(text)),
-            Err(why) => Err(why),
+        let name = match label(text) {
+            Ok(_) | Err(InputError::Empty) => Self::of(text),
+            Err(why) => return Err(why),
+        };
+        // These would match no program, and so quietly never pause.
+        if text.contains(';') || text.trim().to_lowercase().contains(".exe ") {
+            return Err(InputError::Expected("names with commas between them, such as blender, obs64.exe"));
         }
+        if name.0.contains(['*', '?']) {
+            return Err(InputError::Expected("whole names with no * or ?, such as blender, obs64.exe"));
+        }
+        Ok(name)
     }
 }
 
@@ -87,6 +95,19 @@ mod tests {
         }
         assert_eq!("a\u{1b}b".parse::<ProgramName>(), Err(InputError::ControlCharacter));
         assert_eq!(ProgramName::of("a\u{1b}[2J").shown(), "a program");
+    }
+
+    #[test]
+    fn what_could_match_no_program_is_refused() {
+        for (text, cure) in [
+            ("cs2; obs64", "commas"),
+            ("cs2.EXE obs64.exe", "commas"),
+            ("*.exe", "whole"),
+            ("obs??", "whole"),
+        ] {
+            assert!(text.parse::<ProgramName>().unwrap_err().to_string().contains(cure), "{text}");
+        }
+        assert_eq!(r"\\?\C:\Games\My Game.exe ".parse::<ProgramName>().unwrap().as_str(), "my game");
     }
 
     #[test]
