@@ -153,6 +153,20 @@ fn a_mistake_is_told_its_line_and_its_cure_and_is_not_quoted() {
 }
 
 #[test]
+fn a_pasted_example_is_told_how_to_join_the_file() {
+    for (lines, cure) in [
+        ("name = 'a'\r\n\r\n[primes]\r\nkey = 'SECRET'", "line 4: the heading [primes] is given twice. Move"),
+        ("name = 'SECRET'\nname = 'SECRET'", "line 3: the key name is given twice. Remove"),
+        ("[app]\nkey = 'SECRET'", "line 2: the heading [app] is not one of [primes]"),
+    ] {
+        let error = file(lines).err().expect(lines).to_string();
+        assert!(error.contains(cure) && !error.contains("SECRET"), "{error}");
+    }
+    let error = Settings::parse(Path::new("file"), "name = 'a'".into(), &schema()).err().unwrap();
+    assert_eq!(error.problem().message, "The key name needs a heading above it, one of [primes].");
+}
+
+#[test]
 fn the_page_sees_values_as_they_were_understood_and_no_secret() {
     let settings =
         file("Intensity = '50%'\nrepeat = 'on'\nmode = 'Twins'\nkey = 'k'\ngpu-id = 0\nname = 7").unwrap();

@@ -8,6 +8,22 @@ pub const BACKSLASH: &str = r"a backslash in double quotes begins an escape, suc
 pub const NEEDS_QUOTES: &str = r#"text needs quotes around it, as in name = "text""#;
 const CURLY_QUOTES: &str = r#"it has curly quotes. Type straight ones, as in name = "text""#;
 
+/// A line that is sound, after others that are sound too, breaks the TOML only by repeating one of them.
+/// That is what comes of pasting an example at the end of the file.
+pub fn explain_repeat(text: &str, line_number: usize) -> Option<String> {
+    let before = String::from_iter(text.split_inclusive('\n').take(line_number - 1));
+    let line = text.lines().nth(line_number - 1)?;
+    let alone = Document::parse(line).ok().filter(|_| Document::parse(before.as_str()).is_ok())?;
+    let (name, item) = alone.iter().next()?;
+    Some(if item.is_table() {
+        format!(
+            "the heading [{name}] is given twice. Move the lines below this one to the first, and remove it"
+        )
+    } else {
+        format!("the key {name} is given twice. Remove one of its lines")
+    })
+}
+
 /// For a line at which the TOML is broken. `None` leaves it to the parser's own words.
 pub fn explain_line(line: &str) -> Option<String> {
     let outside_text = line.split(['"', '\'', '#']).next().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use toml_edit::{Document, Item, Key};
 
 use super::error::Mistake;
-use super::mistakes::{BACKSLASH, NEEDS_QUOTES, explain_line, has_stray_backslash};
+use super::mistakes::{BACKSLASH, NEEDS_QUOTES, explain_line, explain_repeat, has_stray_backslash};
 use crate::command_line::name_of;
 use crate::schema::Section;
 use crate::{Refusal, Schema, Table, Value};
@@ -19,7 +19,7 @@ pub fn tables(text: &str, schema: &Schema) -> Result<BTreeMap<&'static str, Tabl
 
     let document = Document::parse(text).map_err(|error| {
         let line = line_at(error.span().unwrap_or_default().start);
-        let why = text.lines().nth(line - 1).and_then(explain_line);
+        let why = explain_repeat(text, line).or_else(|| text.lines().nth(line - 1).and_then(explain_line));
         (line, Mistake::Form(why.unwrap_or_else(|| error.message().trim().replace('\n', "; "))))
     })?;
 
@@ -27,7 +27,8 @@ pub fn tables(text: &str, schema: &Schema) -> Result<BTreeMap<&'static str, Tabl
     let mut seen = BTreeSet::new();
     for (name, item) in document.iter() {
         let (Some(section), Some(entries)) = (schema.section(name), item.as_table_like()) else {
-            return Err((line_of(document.key(name)), not_a_table(name, schema)));
+            let mistake = if item.is_table_like() { not_a_table } else { under_no_table };
+            return Err((line_of(document.key(name)), mistake(name, schema)));
         };
         for (written, item) in entries.iter() {
             let line = line_of(entries.key(written));
@@ -42,8 +43,15 @@ pub fn tables(text: &str, schema: &Schema) -> Result<BTreeMap<&'static str, Tabl
 }
 
 pub fn not_a_table(name: &str, schema: &Schema) -> Mistake {
-    let headings = Vec::from_iter(schema.sections().iter().map(|section| format!("[{}]", section.name)));
-    Mistake::Form(format!("{name} is not one of {}, nor under one of them", headings.join(", ")))
+    Mistake::Form(format!("the heading [{name}] is not one of {}", headings(schema)))
+}
+
+fn under_no_table(key: &str, schema: &Schema) -> Mistake {
+    Mistake::Form(format!("the key {key} needs a heading above it, one of {}", headings(schema)))
+}
+
+fn headings(schema: &Schema) -> String {
+    Vec::from_iter(schema.sections().iter().map(|section| format!("[{}]", section.name))).join(", ")
 }
 
 /// The option's long name, and its checked value.
