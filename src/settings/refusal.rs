@@ -31,6 +31,13 @@ impl Problem {
     pub fn general(message: impl Display) -> Self {
         Self { table: None, key: None, line: None, message: format!("{message:#}") }
     }
+
+    /// The message, after its place in the file. By itself, "It must be a percentage" would say nothing.
+    pub fn with_line(&self) -> String {
+        let Some(line) = self.line else { return self.message.clone() };
+        let key = self.key.as_ref().map(|key| format!(", {key}")).unwrap_or_default();
+        format!("Line {line} of settings.toml{key}: {}", self.message)
+    }
 }
 
 impl Refusal {

@@ -101,6 +101,10 @@ impl Desktop {
     /// As if it had been left running for this server.
     fn app_working_for(&self, server: &str) -> Running {
         self.name_server(server);
+        self.app_left_running()
+    }
+
+    fn app_left_running(&self) -> Running {
         fs::write(self.folder.path().join("app.json"), r#"{"version":1,"workload":"nice","wish":"run"}"#)
             .unwrap();
         self.app("")
@@ -195,6 +199,15 @@ fn the_tray_pauses_for_a_time_opens_the_page_and_quits() {
     desktop.choose("Quit");
     app.exits_with(0);
     assert_eq!(desktop.until_notified(0), [""; 0]);
+}
+
+#[test]
+fn a_mistake_in_the_settings_at_login_is_told_with_its_line() {
+    let desktop = Desktop::new();
+    fs::write(desktop.folder.path().join("settings.toml"), "[nice]\nhours = 'at night'").unwrap();
+    let _app = desktop.app_left_running();
+    let told = &desktop.until_notified(1)[0];
+    assert!(told.contains(": Line 2 of settings.toml, hours: It must be times"), "{told}");
 }
 
 #[test]

@@ -252,7 +252,7 @@ fn status_of(
         workload: run.map(|run| run.workload.name),
         run: supervisor.state(),
         paused_until: pause_end.map(|end| format!("{end:.0}")),
-        error: failure.as_ref().map(|failure| failure.message.clone()),
+        error: failure.as_ref().map(Problem::with_line),
         failure,
         settings_file: file.place.path.display().to_string(),
         settings_problems,

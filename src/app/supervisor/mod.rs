@@ -266,9 +266,9 @@ impl Supervisor {
         self.setbacks_in_a_row += 1;
         let setback = Setback::new(cause, self.setbacks_in_a_row, self.proof, self.is_unattended, self.now);
         if setback.is_failure {
-            let why = &setback.problem.message;
+            let why = setback.problem.with_line();
             if setback.retry_at.is_none() {
-                self.news_of_stop = Some(why.clone());
+                self.news_of_stop = Some(why);
             } else if !self.is_failure_known {
                 self.news_of_stop = Some(format!("{why} Lendwatt will keep trying."));
             }

@@ -103,12 +103,21 @@ impl Face {
         };
         Self {
             look,
-            heading: heading.chars().take(MAX_CHARS).collect(),
+            heading: shortened(heading),
             figures: figures.join(" | "),
             run: app.run,
             is_pause_timed: app.paused_until.is_some(),
         }
     }
+}
+
+/// Cut after a whole word, if it has one that fits.
+fn shortened(text: String) -> String {
+    if text.chars().count() <= MAX_CHARS {
+        return text;
+    }
+    let start = String::from_iter(text.chars().take(MAX_CHARS - 1));
+    format!("{}…", start.rsplit_once(' ').map_or(start.as_str(), |(words, _)| words))
 }
 
 struct Tray {
@@ -169,5 +178,18 @@ impl Tray {
         }
         self.drawn = Some(face);
         self.status.has_changed().is_ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_heading_ends_with_a_whole_word() {
+        let fits = "é".repeat(MAX_CHARS);
+        assert_eq!(shortened(fits.clone()), fits);
+        assert_eq!(shortened(format!("Paused for {fits}")), "Paused for…");
+        assert_eq!(shortened(fits.repeat(2)).chars().count(), MAX_CHARS);
     }
 }
