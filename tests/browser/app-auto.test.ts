@@ -52,3 +52,30 @@ test("with no mode saved, the app follows its server's work, and the page follow
   assert.equal(await page.inputValue("#mode"), "auto");
   assert.equal((await (await app.request("GET", "/app/settings")).json()).nice.mode, undefined);
 });
+
+test("while auto has no field, the page shows one search, and only that search's totals", async () => {
+  await using user = new User();
+  await using browser = await launch({ webGpu: false });
+  const app = await startApp(user, { nice: "" });
+  await app.request("PATCH", "/app/settings", { nice: { mode: null } });
+  await using page = await openApp(browser, app);
+  const { status, ...rest } = await (await app.request("GET", "/app/state")).json();
+  let now = {};
+  await page.route("**/app/state*", (route) =>
+    route.fulfill({ json: { ...rest, status: { ...status, ...now } } }),
+  );
+  const report = async (mode, reason, accepted) => {
+    const message = `Waiting, with ${accepted}.`;
+    const lifetime = { searched: "1000", accepted };
+    now = { workload: "nice", state: "waiting", message, auto: { mode, reason }, lifetime };
+    await untilText(page, "#message", RegExp(message));
+    const isNiceOnly = /nice-only/i.test(await page.innerText("#lifetime-title"));
+    return [isNiceOnly ? "niceonly" : "detailed", await page.textContent("#lifetime-accepted")];
+  };
+
+  assert.deepEqual(await report("niceonly", "suits", 1), ["detailed", "0"]);
+  assert.equal((await report("niceonly", "fields-in-hand", 2))[0], "niceonly");
+  assert.equal((await report("detailed", "no-field", 3))[0], "detailed");
+  await untilText(page, "#lifetime-accepted", /^3$/);
+  await page.unrouteAll({ behavior: "wait" });
+});

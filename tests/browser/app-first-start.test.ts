@@ -1,7 +1,7 @@
 /** What a newcomer meets on the app's page. */
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openApp, startApp } from "./app-rig";
@@ -97,6 +97,18 @@ test("the app's page", { timeout: 400_000 }, async (t) => {
     assert.equal(await page.textContent("#settings-file"), file);
     writeFileSync(file, "[nice]\nintensity = 40\n");
     await page.waitForSelector("#settings-problems", { state: "hidden" });
+
+    await page.check("#to-local");
+    await eventually(() => saved(user).includes("local"));
+    const good = saved(user);
+    // In one step, since an empty file would be a good one with no destination.
+    writeFileSync(`${file}.new`, good.replace("40", '"lots"'));
+    renameSync(`${file}.new`, file);
+    await page.waitForSelector("#settings-problems");
+    await click(page, "Start");
+    await untilText(page, "#error", /^Line 2 of settings\.toml, intensity: It must/);
+    writeFileSync(file, good);
+    await page.waitForSelector("#error:empty", { state: "attached" });
     assert.ok(!existsSync(join(user.data, "app.json")));
   });
 

@@ -60,6 +60,31 @@ test("the app's page", { timeout: 400_000 }, async (t) => {
     },
   );
 
+  await t.test("opens on a run without aiming the keys at Stop, and outlives a dropped request", async () => {
+    await using user = new User();
+    const app = await startApp(user, { nice: 'api-base = "local"\nintensity = 5' });
+    await using page = await openApp(browser, app);
+    const focused = () => page.evaluate(() => document.activeElement.id);
+    await click(page, "Start");
+    await page.waitForSelector("#stop:focus");
+    await click(page, "Pause");
+    await untilState(page, "paused");
+    await page.reload();
+    await untilState(page, "paused");
+    assert.equal(await focused(), "");
+
+    const { promise: dropped, resolve } = deferred();
+    await page.route("**/app/state*", (route) => route.abort().then(resolve), { times: 1 });
+    await dropped;
+    await user.ask("pause", "--for=tomorrow");
+    await untilText(page, "#message", /^Paused until|not running/);
+    assert.match(await page.textContent("#message"), /^Paused until/);
+
+    await page.click("#quit");
+    await untilText(page, "#message", /has quit/);
+    assert.doesNotMatch(await page.innerText("main"), /leaves Lendwatt running/);
+  });
+
   await t.test("shows every digit of a count that a double would round", async () => {
     await using user = new User();
     await using page = await openApp(browser, await startApp(user, { nice: "" }));

@@ -119,6 +119,8 @@ test("the app's page", { timeout: 400_000 }, async (t) => {
     await untilText(page, "#settings-problems:visible", /percentage/);
     assert.equal(await page.textContent("#intensity-value"), "33%");
     await untilAccepted(page, (await user.ask("status")).accepted + 2);
+    await page.fill("#intensity", "50");
+    await untilText(page, "#intensity-refusal", /^Line \d+ of settings\.toml, intensity/);
     edit(`"lots"`, "40");
     await page.waitForSelector("#settings-problems", { state: "hidden" });
     await untilText(page, "#intensity-value", /^40%$/);

@@ -3,6 +3,8 @@
 import type { Problem } from "./generated/types";
 
 const KEY_NAME = "lendwatt-app-key";
+/** A browser drops its requests when the computer sleeps or changes network, even those on loopback. */
+const READ_RETRY_DELAYS_MS = [200, 1000];
 
 /** The app cannot be commanded from this page any more. */
 export class AppLost extends Error {}
@@ -17,13 +19,25 @@ export class Refusal extends Error {
 let key: Promise<string> | undefined;
 let hasQuit = false;
 
+/** Only a read is repeated, since an order may have been obeyed. */
+async function fetchPatiently(path: string, request: RequestInit): Promise<Response> {
+  for (const delay of request.method === "GET" ? READ_RETRY_DELAYS_MS : []) {
+    const reply = await fetch(path, request).catch(() => null);
+    if (reply) return reply;
+    await new Promise((resolve) => setTimeout(resolve, delay));
+  }
+  return fetch(path, request);
+}
+
 async function send(path: string, request: RequestInit, body?: unknown): Promise<string> {
   const headers = { ...request.headers, "content-type": "application/json" };
-  const reply = await fetch(path, { ...request, headers, body: JSON.stringify(body) }).catch((cause) => {
-    request.signal?.throwIfAborted();
-    if (hasQuit) throw new AppLost("Lendwatt has quit. You can close this tab.", { cause });
-    throw new AppLost("Lendwatt is not running. Start it again to open a new page.", { cause });
-  });
+  const reply = await fetchPatiently(path, { ...request, headers, body: JSON.stringify(body) }).catch(
+    (cause) => {
+      request.signal?.throwIfAborted();
+      if (hasQuit) throw new AppLost("Lendwatt has quit. You can close this tab.", { cause });
+      throw new AppLost("Lendwatt is not running. Start it again to open a new page.", { cause });
+    },
+  );
   if (reply.status === 401)
     throw new AppLost("This page has no key. Start Lendwatt again to open one that has.");
   const text = await reply.text();

@@ -49,7 +49,7 @@ function slider(control: HTMLInputElement, key: string): Accessors {
 function textBox(control: HTMLInputElement, key: string): Accessors {
   return {
     show(table: Table): void {
-      control.value = String(table[key] ?? "");
+      control.value = [table[key] ?? ""].flat().join(", ");
     },
     read: (): Changes => ({ [key]: control.value.trim() || null }),
   };

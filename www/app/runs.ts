@@ -3,7 +3,7 @@ import { type Contributor, type ContributorOptions, createContributor, type Work
 import type { Runs } from "../page/host";
 import { showError } from "../page/status-view";
 import { isActive } from "../shared/status";
-import { AppLost, ask } from "./api";
+import { AppLost, ask, Refusal } from "./api";
 import { AppContributor } from "./contributor";
 import { report } from "./errors";
 import type { AppSettings } from "./settings";
@@ -29,6 +29,8 @@ export class AppRuns implements Runs {
   /** Undefined until the first poll. */
   #resultsSeen: number | undefined;
   #failure: string | null = null;
+  /** The error on screen is that of an order which a mistake in the settings file has stopped. */
+  #isRefusedForFile = false;
 
   constructor(private readonly settings: AppSettings) {}
 
@@ -59,9 +61,15 @@ export class AppRuns implements Runs {
       this.#current = contributor;
       // The next failure is news, even if it has the words of the last.
       this.#failure = null;
-      this.#orders = this.#orders.then(() => ask("POST", path)).catch(report);
+      this.#orders = this.#orders.then(() => ask("POST", path)).catch((error) => this.#showRefusal(error));
     });
     return contributor;
+  }
+
+  #showRefusal(error: unknown): void {
+    this.#isRefusedForFile = error instanceof Refusal && error.problem.line !== null;
+    if (error instanceof Refusal) showError(this.settings.describe(error.problem));
+    else report(error);
   }
 
   async #poll(adopt: Adopt): Promise<void> {
@@ -72,7 +80,11 @@ export class AppRuns implements Runs {
     // A state that was asked for before an order must not undo it on screen.
     if (orders !== this.#orders) return;
 
-    const { workload, failure } = state.status;
+    const { workload, failure, settingsProblems } = state.status;
+    if (this.#isRefusedForFile && settingsProblems.length === 0) {
+      this.#isRefusedForFile = false;
+      showError("");
+    }
     if (workload && this.#isUnfollowed(state)) {
       this.#current = await this.#newContributor(workload);
       adopt(workload, this.#current as EventTarget as Contributor);

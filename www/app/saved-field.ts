@@ -46,7 +46,9 @@ export class SavedField {
       const [first] = Object.values(controls);
       if (!(error instanceof Refusal) || !first) throw error;
       const own = controls[error.problem.key ?? ""];
-      this.refusal.show(own ?? first, own ? error.message : withPlace(error.problem));
+      // A fault with a line is the file's, even if it has this control's key.
+      const isAboutValue = own && error.problem.line === null;
+      this.refusal.show(own ?? first, isAboutValue ? error.message : withPlace(error.problem));
       return false;
     }
     this.#agreed = JSON.stringify(changes);

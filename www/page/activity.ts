@@ -32,6 +32,7 @@ export function setActivity(activity: Activity): void {
   stop.disabled = !isBusy;
 
   // A disabled control drops the keyboard's place, so hand it to the button that now applies.
-  if (activity === "contributing") stop.focus({ preventScroll: true });
+  // A page that opens on a run must not, or the space bar would stop the run in place of scrolling.
+  if (activity === "contributing" && focused?.matches(":disabled")) stop.focus({ preventScroll: true });
   else if (focused === stop) start.focus({ preventScroll: true });
 }

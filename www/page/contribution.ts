@@ -116,6 +116,6 @@ export class Contribution {
     showStatus(status, workload.activityName);
     showRate(status.rate, workload.rateFormat);
     showGlance(status, workload);
-    this.lifetime.follow(status);
+    if (!workload.hasOtherTotals?.(status)) this.lifetime.follow(status);
   }
 }

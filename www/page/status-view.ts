@@ -60,6 +60,7 @@ export function showError(text: string): void {
 export function closePage(why: string): void {
   showToolStatus("", why, "stopped");
   showError("");
+  byId("app-note", HTMLElement).hidden = true;
   for (const control of document.querySelectorAll<HTMLInputElement>("main :is(input, select, button)")) {
     control.disabled = true;
   }

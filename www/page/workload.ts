@@ -39,6 +39,8 @@ export interface PageWorkload<W extends Workload = Workload> {
   /** Its own options, and its server. Throws if it may not start. */
   readOptions(): Partial<ContributorOptions<W>>;
   showStatus(status: Status<W>): void;
+  /** Whether the status's lifetime totals are those of a variant that the page is not showing. */
+  hasOtherTotals?(status: Status<W>): boolean;
   /** In a few words. */
   progress(status: Status<W>): string;
   /** Clears the last run's figures, which must not stand under another server. */

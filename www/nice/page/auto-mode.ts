@@ -2,10 +2,15 @@
 import type { NiceMode, Status } from "lendwatt";
 import { readHistory } from "../../app/records";
 import type { PageWorkload, TotalsName } from "../../page/workload";
-import { AUTO, modeMenu, setModeOfAuto } from "./mode";
+import { AUTO, modeMenu, readMode, setModeOfAuto } from "./mode";
 
 /** `AutoStatus` in `src/nice/session/auto/report.rs`. */
-type StatusInApp = Status<"nice"> & { auto?: { mode: NiceMode } };
+type StatusInApp = Status<"nice"> & { auto?: { mode: NiceMode; reason: string } };
+
+/** Each worker first says that nice-only suits, and only a field bears that out. */
+function settledMode({ auto, field }: StatusInApp): NiceMode | null {
+  return auto && (field || auto.reason !== "suits") ? auto.mode : null;
+}
 
 async function lastDayOf(totals: TotalsName): Promise<string> {
   const history = await readHistory(totals).catch(() => null);
@@ -28,11 +33,13 @@ export function withAutoMode(page: PageWorkload<"nice">): PageWorkload<"nice"> {
   return {
     ...page,
     showStatus(status: StatusInApp): void {
-      if (status.auto && status.field) {
+      const mode = settledMode(status);
+      if (mode) {
         hasHeardMode = true;
-        setModeOfAuto(status.auto.mode);
+        setModeOfAuto(mode);
       }
       page.showStatus(status);
     },
+    hasOtherTotals: ({ auto }: StatusInApp) => Boolean(auto && auto.mode !== readMode()),
   };
 }

@@ -14,7 +14,7 @@ export const WHAT_MODE_FINDS: Record<NiceMode | "auto", string> = {
 };
 
 export const ODDS_IN_ANY_BASE =
-  "The odds are long. Even a whole large base has only about 1 chance in 1,000, or less, of holding a nice number.";
+  "The odds are long. Even a whole base, of those within reach, has at best about 1 chance in 1,000 of holding a nice number.";
 
 /** Such as `1 in 1,200`. Two digits are all that the estimate is good for. */
 function oneIn(expected: number): string {
