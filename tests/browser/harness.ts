@@ -134,6 +134,8 @@ export function launchOptions({ webGpu }: { webGpu: boolean }): LaunchOptions {
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-sync",
+      // Even so it calls home, for autofill and accounts. This leaves it only loopback.
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1",
       ...(webGpu ? ["--enable-unsafe-webgpu"] : []),
     ],
   };
