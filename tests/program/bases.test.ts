@@ -2,14 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { crc32 } from "node:zlib";
 import { temporaryFolder } from "../browser/embedding-rig";
 import { PROGRAM } from "../browser/harness";
-import { eventually, ON_ONE_THREAD, User } from "../browser/program";
+import { eventually, ON_ONE_THREAD, Run, User } from "../browser/program";
 
+const NOBODY = 65534;
 const tools = temporaryFolder();
 after(() => tools[Symbol.dispose]());
 const CHECKER = join(tools.path, "check-piece");
@@ -213,15 +214,80 @@ test("a nice number that one search missed shows, whichever mode or method found
     "source 1 []",
     "47 53 1",
   ]);
-  const [alone] = await report(user, listed);
-  assert.equal(alone.without_counts, "53");
-  assert.match(
-    alone.statement,
-    /^In base 10, no nice number was reported\. For 53 numbers \(100%\), that rests/,
-  );
   const both = await user.run("base", "report", listed, honest);
   assert.equal(both.code, 1);
   assert.match(both.output, /DIFFERENT: line 3 of .*listed\.txt lacks the nice number 69/);
+});
+
+test("results with no counts settle a base only once pieces with counts cover them", async () => {
+  await using user = new User();
+  const listing = async (base, name) => {
+    const [{ start, end, size }] = await user.ask("base", "list", String(base), "--untimed");
+    const file = join(user.home, name);
+    const header = `lendwatt-part 1 base ${base} mode niceonly method list start ${start} end ${end}`;
+    const source = { release: "3.4.8", since: "2026-01-01T00:00:00Z", host: name };
+    seal(file, [header, `source 1 [${JSON.stringify(source)}]`, `${start} ${size} 1`]);
+    return file;
+  };
+  const lists = [await listing(24, "ada"), await listing(24, "bob")];
+  const [alone] = await report(user, ...lists);
+  assert.deepEqual(
+    [alone.complete, alone.without_counts, alone.searched_twice, alone.agreements],
+    [false, alone.size, "0", 0],
+  );
+  assert.match(alone.statement, /^Base 24 is not settled\..* \(100%\), that rests on the word of clients/);
+  const { output } = await user.run("base", "report", ...lists);
+  assert.match(output, /NO COUNTS: .*\n.*`lendwatt base search 24 --out DIR`.*\n.*--confirm sample/);
+
+  const { out } = await search(user, 24, "parts", "--part=1/2");
+  const [half] = await report(user, ...lists, out);
+  assert.deepEqual([half.complete, half.missing], [false, [{ of: 2, parts: [2] }]]);
+  await search(user, 24, "parts", "--part=2/2");
+  const [whole] = await report(user, ...lists, out);
+  assert.deepEqual([whole.complete, whole.without_counts, whole.counts[0].name], [true, "0", "witnesses"]);
+
+  // Slices cannot be pieced together with consecutive numbers, so it is their parts that are named.
+  const slices = await search(user, 40, "slices", "--part=1/1600");
+  const [begun] = await report(user, await listing(40, "eve"), slices.out);
+  assert.deepEqual([begun.complete, begun.missing[0].parts.length], [false, 1599]);
+});
+
+test("in a folder that cannot be written, a part that is done is a success, and any other says why not", async () => {
+  await using user = new User();
+  const { out } = await search(user, 10, "parts", "--part=2/3");
+  await search(user, 9, "parts");
+  await search(user, 12, "parts");
+  const cut = join(out, "base-12-niceonly-part-1-of-1.txt");
+  writeFileSync(cut, `${linesOf(cut).slice(0, 3).join("\n")}\n`);
+  const contents = () => filesIn(out).map((file) => [file, readFileSync(file, "utf8")]);
+  const before = contents();
+
+  // No permission binds root, so another account searches in its place.
+  const account = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  const program = join(user.home, "program");
+  const data = join(user.home, "open");
+  cpSync(PROGRAM, program);
+  mkdirSync(data);
+  chmodSync(data, 0o777);
+  chmodSync(user.home, 0o755);
+  for (const file of filesIn(out)) chmodSync(file, 0o444);
+  chmodSync(out, 0o555);
+  using _restore = { [Symbol.dispose]: () => chmodSync(out, 0o755) };
+
+  for (const [words, code, said] of [
+    [["10", "--part=2/3", `--out=${out}`], 0, /Part 2\/3 of base 10 is done/],
+    [["9", `--out=${out}`], 0, /Part 1\/1 of base 9 is done/],
+    [["12", `--out=${out}`], 1, /of-1\.txt: it cannot be written, and the part is not done/],
+    [["10", "--part=1/3", `--out=${out}`], 1, /parts: it cannot be written/],
+    [["10", `--out=${out}/new`], 1, /new: it cannot be written/],
+  ]) {
+    const command = [program, "base", "search", ...words, `--data=${data}`, ...ON_ONE_THREAD];
+    await using run = new Run(command, { ...account, cwd: "/", env: user.env });
+    const ending = await run.ended();
+    assert.equal(ending.code, code, ending.log);
+    assert.match(ending.output + ending.log, said);
+  }
+  assert.deepEqual(contents(), before);
 });
 
 test("a search that counted nothing settles nothing, and an empty file verifies nothing", async () => {

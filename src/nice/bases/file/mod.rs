@@ -39,6 +39,10 @@ pub enum Trouble {
     NotAFolder,
     #[error("it holds another search than its name says. Move it away")]
     Misnamed,
+    #[error(
+        "it cannot be written, and the part is not done: {0}. Give --out a folder that can be, with a copy of what was begun"
+    )]
+    Unwritable(io::Error),
     #[error("another process changed it meanwhile. Run this again")]
     Changed,
 }

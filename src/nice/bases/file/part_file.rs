@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Read, Seek, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -45,12 +45,23 @@ pub struct Contents {
     pub withdrawn: u64,
 }
 
+/// What a reading of the file shows.
+struct Reading {
+    contents: Contents,
+    last_source_number: u32,
+    /// Where the first withdrawn line begins.
+    first_withdrawn: Option<u64>,
+    /// Where a last line begins that was cut short.
+    unended: Option<u64>,
+}
+
 pub struct PartFile {
     folder: PathBuf,
     path: PathBuf,
     format: Format,
     assignment: Assignment,
-    progress: File,
+    /// `None` for a part that is done, and that cannot be written.
+    progress: Option<File>,
     failures: Vec<Failure>,
     sources: SourceNumbers,
     /// As this task left it.
@@ -84,7 +95,6 @@ impl PartFile {
         let width = part.count().to_string().len();
         let name = format!("{}{:0width$}-of-{}.txt", name_prefix(subject), part.index(), part.count());
         let path = folder.join(name);
-        make_folder(folder)?;
         let header = if path.exists() {
             Reader::open(&path, &[]).map_err(in_file(&path))?.format.header
         } else {
@@ -93,12 +103,9 @@ impl PartFile {
         let is_same_search = header.subject.base == subject.base && header.subject.mode() == subject.mode();
         let assignment = header.assignment.clone().filter(|it| is_same_search && it.part == part);
         let assignment = assignment.ok_or(Trouble::Misnamed).map_err(in_file(&path))?;
-        let progress_path = path.with_extension("progress");
-        let progress =
-            File::options().read(true).write(true).create(true).truncate(false).open(&progress_path);
-        Ok(Self {
+        let mut file = Self {
             folder: folder.to_owned(),
-            progress: progress.map_err(in_file(&progress_path))?,
+            progress: None,
             path,
             format: Format::new(header),
             assignment,
@@ -107,7 +114,37 @@ impl PartFile {
             length: 0,
             last_time_line: Timestamp::now(),
             has_pieces_after_time_line: false,
-        })
+        };
+        match file.open_for_writing() {
+            Ok(progress) => file.progress = Some(progress),
+            Err(FileError { path, why: Trouble::Io(why) }) if is_read_only(&why) => {
+                if !file.is_done()? {
+                    return Err(FileError { path, why: Trouble::Unwritable(why) });
+                }
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(file)
+    }
+
+    /// Gives the progress file.
+    fn open_for_writing(&self) -> Result<File, FileError> {
+        make_folder(&self.folder)?;
+        if self.path.exists() {
+            File::options().append(true).open(&self.path).map_err(in_file(&self.path))?;
+        }
+        let path = self.path.with_extension("progress");
+        let progress = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        progress.map_err(in_file(if path.exists() { &path } else { &self.folder }))
+    }
+
+    /// With nothing to search, and nothing to mend.
+    fn is_done(&mut self) -> Result<bool, FileError> {
+        if !self.path.exists() {
+            return Ok(false);
+        }
+        let Contents { remaining, damaged, .. } = self.load()?;
+        Ok(remaining.pieces() == 0 && damaged == 0)
     }
 
     /// Each N in which the folder has parts of this base and mode, by their names.
@@ -134,7 +171,7 @@ impl PartFile {
 
     /// False while another task has the part. All that follows needs the lock.
     pub fn try_lock(&self) -> bool {
-        match self.progress.try_lock() {
+        match self.progress.as_ref().map_or(Ok(()), File::try_lock) {
             Ok(()) => true,
             Err(TryLockError::WouldBlock) => false,
             // Some clusters' file systems have no locks. A second task then shows by the file's length.
@@ -148,13 +185,19 @@ impl PartFile {
     /// Makes the file if there is none, takes out what is damaged or withdrawn, and reads what stands.
     pub fn load(&mut self) -> Result<Contents, FileError> {
         self.failures.extend(Failure::all_in(&self.folder)?);
-        self.mend().map_err(in_file(&self.path))
+        let contents = match self.progress {
+            Some(_) => self.mend(),
+            None => self.read().map(|reading| reading.contents),
+        };
+        contents.map_err(in_file(&self.path))
     }
 
     /// Those whose devices have failed since are left out. A damaged progress file only costs its pieces.
     pub fn unfinished<C: DeserializeOwned>(&mut self) -> Vec<Unfinished<C>> {
         let mut text = String::new();
-        let _ = self.progress.rewind().and_then(|()| self.progress.read_to_string(&mut text));
+        if let Some(progress) = &mut self.progress {
+            let _ = progress.rewind().and_then(|()| progress.read_to_string(&mut text));
+        }
         let json =
             text.lines().next().and_then(|line| self.format.unseal(line)?.strip_prefix(PROGRESS_MAGIC));
         let mut pieces: Vec<Unfinished<C>> =
@@ -189,9 +232,11 @@ impl PartFile {
     pub fn withdraw(&mut self, failure: Failure) -> Result<u64, FileError> {
         let noted = failure.write(&self.folder);
         self.failures.push(failure);
-        if noted.is_err() {
+        if noted.is_err()
+            && let Some(progress) = &self.progress
+        {
             // Nothing would tell the next run that the pieces in hand are the failed device's.
-            let _ = self.progress.set_len(0);
+            let _ = progress.set_len(0);
         }
         let contents = self.mend().map_err(in_file(&self.path))?;
         noted.map(|()| contents.withdrawn)
@@ -200,7 +245,7 @@ impl PartFile {
     pub fn close(&mut self, is_done: bool) -> Result<(), FileError> {
         let text = self.time_line();
         self.append(&text).map_err(in_file(&self.path))?;
-        if is_done {
+        if is_done && self.progress.is_some() {
             // A task that waits on the removed file finds the part done, and so writes nothing.
             let _ = fs::remove_file(self.path.with_extension("progress"));
         }
@@ -235,21 +280,17 @@ impl PartFile {
 
     /// In place, so that the lock stays.
     fn write_progress(&mut self, line: &str) -> io::Result<()> {
+        let Some(progress) = &mut self.progress else { return Ok(()) };
         // The file grows first, so that a full disk refuses the new line before the old one is overwritten.
-        let length = self.progress.seek(io::SeekFrom::End(0))? as usize;
-        self.progress.write_all(&vec![b'\n'; line.len().saturating_sub(length)])?;
-        self.progress.rewind()?;
-        self.progress.write_all(line.as_bytes())?;
-        self.progress.set_len(line.len() as u64)?;
-        self.progress.sync_data()
+        let length = progress.seek(io::SeekFrom::End(0))? as usize;
+        progress.write_all(&vec![b'\n'; line.len().saturating_sub(length)])?;
+        progress.rewind()?;
+        progress.write_all(line.as_bytes())?;
+        progress.set_len(line.len() as u64)?;
+        progress.sync_data()
     }
 
-    fn mend(&mut self) -> Result<Contents, Trouble> {
-        if !self.path.exists() {
-            let mut file = AtomicWriteFile::open(&self.path)?;
-            file.write_all(self.format.first_line().as_bytes())?;
-            file.commit()?;
-        }
+    fn read(&self) -> Result<Reading, Trouble> {
         let mut reader = Reader::open(&self.path, &self.failures)?;
         if reader.format.header != self.format.header {
             return Err(Trouble::Changed);
@@ -276,9 +317,18 @@ impl PartFile {
                 Entry::Unended => unended = Some(reader.bytes.start),
             }
         }
-        self.sources = SourceNumbers::after(reader.last_source_number());
-        drop(reader);
+        contents.remaining = done.others_below(self.assignment.pieces());
+        Ok(Reading { contents, last_source_number: reader.last_source_number(), first_withdrawn, unended })
+    }
 
+    fn mend(&mut self) -> Result<Contents, Trouble> {
+        if !self.path.exists() {
+            let mut file = AtomicWriteFile::open(&self.path)?;
+            file.write_all(self.format.first_line().as_bytes())?;
+            file.commit()?;
+        }
+        let Reading { contents, last_source_number, first_withdrawn, unended } = self.read()?;
+        self.sources = SourceNumbers::after(last_source_number);
         if contents.damaged > 0 || first_withdrawn.is_some() {
             if let Err(why) = self.rewrite() {
                 // What a failed device searched must not stand, even on a disk with no room for a copy.
@@ -291,7 +341,6 @@ impl PartFile {
             self.cut_at(offset)?;
         }
         self.length = self.end_last_line()?;
-        contents.remaining = done.others_below(self.assignment.pieces());
         Ok(contents)
     }
 
@@ -324,6 +373,10 @@ impl PartFile {
         }
         Ok(file.metadata()?.len())
     }
+}
+
+fn is_read_only(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
 }
 
 fn name_prefix(subject: Subject) -> String {

@@ -4,6 +4,7 @@ mod coverage;
 mod records;
 mod totals;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -22,11 +23,11 @@ const DIFFERENCES_KEPT: usize = 20;
 
 /// What the files with one kind of position show together.
 pub struct Merged {
-    /// Each method, with its sums. The one that covers the most is first.
+    /// Each method, with its sums. The one that has counts for the most is first.
     pub methods: Vec<(Subject, Sums)>,
     pub coverage: Coverage,
-    /// How many numbers only results with no counts cover.
-    pub without_counts: u128,
+    /// Of the pieces that have counts. Only those show that anything was searched.
+    pub with_counts: Coverage,
     pub finds: BTreeSet<Find>,
     /// Nice numbers that a piece holds and does not list, each with the first such piece.
     pub overlooked: BTreeMap<u128, Place>,
@@ -44,11 +45,12 @@ pub struct Difference {
 
 impl Merged {
     /// One for each kind of position, since slices say nothing of which consecutive numbers are covered, nor of
-    /// another shape's slices. The one that covers the most is first. `nice` has the numbers that any search has found.
+    /// another shape's slices. The one that has counts for the most is first. `nice` has the numbers that any search
+    /// has found.
     pub fn all_of(files: &[Rc<Survey>], nice: &[u128]) -> Result<Vec<Self>, FileError> {
         let kinds = grouped(files, |file| file.subject().method.slices());
         let mut all = kinds.iter().map(|files| Self::of(files, nice)).collect::<Result<Vec<_>, _>>()?;
-        all.sort_by_key(|merged| (merged.coverage.unsearched, merged.without_counts));
+        all.sort_by_key(|merged| (merged.with_counts.unsearched, merged.coverage.unsearched));
         Ok(all)
     }
 
@@ -60,12 +62,21 @@ impl Merged {
         self.subject().base.size() - self.coverage.unsearched
     }
 
+    pub fn searched_with_counts(&self) -> u128 {
+        self.subject().base.size() - self.with_counts.unsearched
+    }
+
+    /// How many numbers only results with no counts cover.
+    pub fn without_counts(&self) -> u128 {
+        self.with_counts.unsearched - self.coverage.unsearched
+    }
+
     fn of(files: &[Rc<Survey>], nice: &[u128]) -> Result<Self, FileError> {
         let assignments = files.iter().filter_map(|file| file.format.header.assignment.as_ref());
         let mut merged = Self {
             methods: Vec::new(),
-            coverage: Coverage::new(files[0].subject(), assignments),
-            without_counts: 0,
+            coverage: Coverage::new(files[0].subject(), []),
+            with_counts: Coverage::new(files[0].subject(), assignments),
             finds: BTreeSet::new(),
             overlooked: BTreeMap::new(),
             agreements: BTreeMap::new(),
@@ -74,31 +85,32 @@ impl Merged {
         };
         let subjects = grouped(files, Survey::subject).into_iter().map(|files| files[0].subject());
         let mut totals = Vec::from_iter(subjects.map(|subject| (subject, Totals::new(subject))));
-        let mut with_counts = Coverage::new(files[0].subject(), []);
         let mut records = Records::of(files)?;
         while let Some(Record { piece, place, .. }) = records.next_record()? {
             let subject = place.file.subject();
             merged.coverage.add(&piece.positions);
-            if subject.method != Method::List {
-                with_counts.add(&piece.positions);
+            let has_counts = subject.method != Method::List;
+            if has_counts {
+                merged.with_counts.add(&piece.positions);
             }
             merged.finds.extend(&piece.finds);
             merged.note_overlooked(&piece, &place, nice);
             let (_, totals) =
                 totals.iter_mut().find(|(listed, _)| *listed == subject).expect("each file's is listed");
             match totals.add(&piece, place.clone()) {
-                Some(comparison) if comparison.agree => {
-                    merged.note_agreement(&comparison.other.file, &place.file)
+                Some(comparison) if !comparison.agree => {
+                    merged.note_difference(comparison.positions, [comparison.other, place])
                 }
-                Some(comparison) => merged.note_difference(comparison.positions, [comparison.other, place]),
-                None => {}
+                Some(comparison) if has_counts => merged.note_agreement(&comparison.other.file, &place.file),
+                _ => {}
             }
         }
         merged.coverage.finish();
-        with_counts.finish();
-        merged.without_counts = with_counts.unsearched - merged.coverage.unsearched;
+        merged.with_counts.finish();
         merged.methods = totals.into_iter().map(|(subject, totals)| (subject, totals.finish())).collect();
-        merged.methods.sort_by_key(|(_, sums)| std::cmp::Reverse(sums.positions));
+        merged
+            .methods
+            .sort_by_key(|(subject, sums)| (subject.method == Method::List, Reverse(sums.positions)));
         Ok(merged)
     }
 

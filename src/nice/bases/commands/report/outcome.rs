@@ -19,7 +19,7 @@ const LEAST_RATIO: f64 = 0.1;
 
 pub struct Outcome<'a> {
     pub files: &'a [Rc<Survey>],
-    /// The search that covers the most.
+    /// The search that has counts for the most.
     pub main: Merged,
     /// Those that cut the base in other ways.
     pub others: Vec<Merged>,
@@ -123,7 +123,7 @@ impl<'a> Outcome<'a> {
     pub fn is_complete(&self) -> bool {
         // A histogram of pieces that partly overlap cannot be told.
         let has_all_counts = self.subject().mode() == Mode::NiceOnly || self.counted_share() == 1.0;
-        self.main.coverage.unsearched == 0
+        self.main.with_counts.unsearched == 0
             && has_all_counts
             && self.differences() == 0
             && self.overlooked().is_empty()
@@ -154,9 +154,12 @@ impl<'a> Outcome<'a> {
 
     /// At least. Searches that cut the base in different ways are known to overlap only if one is whole.
     pub fn searched_twice(&self) -> u128 {
-        let in_other_ways =
-            self.others.iter().filter(|_| self.main.coverage.unsearched == 0).map(Merged::searched);
-        in_other_ways.fold(self.main.coverage.searched_twice, u128::max)
+        let in_other_ways = self
+            .others
+            .iter()
+            .filter(|_| self.main.with_counts.unsearched == 0)
+            .map(Merged::searched_with_counts);
+        in_other_ways.fold(self.main.with_counts.searched_twice, u128::max)
     }
 
     /// Of the base, by its positions. It is 1 only for all of them.
@@ -219,7 +222,7 @@ impl<'a> Outcome<'a> {
                 files: it.places.each_ref().map(|place| place.file.path.display().to_string()),
                 lines: it.places.each_ref().map(|place| place.line),
             });
-        let missing = self.main.coverage.missing.iter().filter(|it| !it.indices.is_empty());
+        let missing = self.main.with_counts.missing.iter().filter(|it| !it.indices.is_empty());
         Summary {
             base,
             mode: self.subject().mode(),
@@ -233,7 +236,7 @@ impl<'a> Outcome<'a> {
             method: method.to_string(),
             counts: self.counts().into_iter().map(count).collect(),
             searched_twice: self.searched_twice().to_string(),
-            without_counts: self.main.without_counts.to_string(),
+            without_counts: self.main.without_counts().to_string(),
             overlooked: self.overlooked().keys().map(u128::to_string).collect(),
             agreements: self.agreements(),
             differences: self.differences(),

@@ -7,7 +7,7 @@ use lendwatt_nice::midout::Shape;
 use super::outcome::{Count, Outcome};
 use crate::commands::words::{exact, line_at, listed, mode_name, percent, rounded, so_many};
 use crate::file::{Searcher, Survey};
-use crate::merge::Merged;
+use crate::merge::{Coverage, Merged};
 use crate::statistics::expected_nice_numbers;
 use crate::{Method, Subject};
 
@@ -18,6 +18,7 @@ pub fn of(outcome: &Outcome) -> String {
     let verdict = if outcome.is_complete() { "complete" } else { "NOT COMPLETE" };
     let heading = format!("Base {}, {}: {verdict}", subject.base, mode_name(subject.mode()));
     let mut notes = missing(&outcome.main);
+    notes.extend(lack_of_counts(&outcome.main));
     notes.extend(outcome.all_searches().flat_map(comparisons));
     notes.extend(other_notes(outcome));
     let sections = [heading, paragraph(outcome), notes.join("\n")];
@@ -29,13 +30,14 @@ pub fn paragraph(outcome: &Outcome) -> String {
     let proof = base.proof().map(|proof| format!("Base {base} has no nice number: {proof}"));
     let is_proof_all = base.size() == 0 || outcome.subject().method == Method::Roots;
     if let Some(proof) = proof.as_ref().filter(|_| is_proof_all) {
-        let is_covered = outcome.main.coverage.unsearched == 0;
+        let is_covered = outcome.main.with_counts.unsearched == 0;
         let lack =
             if is_covered { "" } else { " That needs no search, but these files do not cover the range." };
         return format!("{proof}{lack}");
     }
     let mut sentences = vec![proof.unwrap_or_else(|| result(outcome)), extent(outcome)];
-    sentences.extend(outcome.main.methods.iter().map(|(subject, _)| method(*subject)));
+    sentences.extend(word_alone(&outcome.main));
+    sentences.extend(outcome.main.methods.iter().filter_map(|(subject, _)| method(*subject)));
     sentences.extend(counts(outcome));
     if base.proof().is_none() {
         let expected = rounded(expected_nice_numbers(base));
@@ -65,18 +67,7 @@ pub fn damage_in(file: &Survey) -> Option<String> {
 fn result(outcome: &Outcome) -> String {
     let base = outcome.subject().base;
     let nice = Vec::from_iter(outcome.nice_numbers.keys());
-    let without_counts = outcome.main.without_counts;
     match (outcome.is_complete(), nice.len() as u64) {
-        (true, count) if without_counts > 0 => format!(
-            "In base {base}, {}. For {} ({}), that rests on the word of clients that sent no counts.",
-            if count == 0 {
-                "no nice number was reported".into()
-            } else {
-                format!("the nice numbers reported were {}", listed(nice))
-            },
-            so_many(without_counts, "number"),
-            percent(without_counts, base.size())
-        ),
         (true, 0) => format!("Base {base} has no nice number."),
         (true, count) => {
             format!("Base {base} has exactly {}: {}.", so_many(count, "nice number"), listed(nice))
@@ -136,10 +127,10 @@ fn some_of(names: BTreeSet<String>) -> String {
     listed(names.into_iter().take(DEVICES_NAMED).chain(more.map(|more| format!("{more} more"))))
 }
 
-fn method(Subject { base, method }: Subject) -> String {
+fn method(Subject { base, method }: Subject) -> Option<String> {
     let classes = base.get() - 1;
     let roots = format!("n² + n³ had the wrong digit sum modulo {classes}");
-    match method {
+    Some(match method {
         Method::Histogram => "The distinct digits of each number's square and cube were counted.".into(),
         Method::MidOut(scheme) => {
             let Shape { block_digits: f, residue_digits: k } = scheme.shape();
@@ -157,10 +148,19 @@ fn method(Subject { base, method }: Subject) -> String {
             inspected.low, inspected.high_from[0], inspected.high_from[1]
         ),
         Method::Roots => format!("Unless {roots}, a number had all its digits checked."),
-        Method::List => {
-            "Some results came from clients that report only the nice numbers that they find.".into()
-        }
-    }
+        Method::List => return None,
+    })
+}
+
+fn word_alone(merged: &Merged) -> Option<String> {
+    let numbers = merged.without_counts();
+    (numbers > 0).then(|| {
+        format!(
+            "For {} ({}), that rests on the word of clients that sent no counts.",
+            so_many(numbers, "number"),
+            percent(numbers, merged.subject().base.size())
+        )
+    })
 }
 
 fn counts(outcome: &Outcome) -> Option<String> {
@@ -206,7 +206,7 @@ fn second_search(outcome: &Outcome) -> String {
 }
 
 fn missing(merged: &Merged) -> Vec<String> {
-    let coverage = &merged.coverage;
+    let coverage = &merged.with_counts;
     if coverage.gaps == 0 {
         return Vec::new();
     }
@@ -220,13 +220,31 @@ fn missing(merged: &Merged) -> Vec<String> {
         let count = parts.count();
         lines.push(format!("Search each with --part I/{count}, or with the Slurm script and PARTS={count}."));
     }
-    let more = coverage.gaps - coverage.first_gaps.len() as u64;
-    let gaps = coverage.first_gaps.iter().map(|gap| merged.subject().describe(gap));
-    lines.push(format!(
-        "Not searched: {}.",
-        listed(gaps.chain((more > 0).then(|| so_many(more, "more gap"))))
-    ));
+    if merged.coverage.gaps > 0 {
+        lines.push(format!("Not searched: {}.", gaps_in(&merged.coverage, merged.subject())));
+    }
     lines
+}
+
+fn gaps_in(coverage: &Coverage, subject: Subject) -> String {
+    let more = coverage.gaps - coverage.first_gaps.len() as u64;
+    let gaps = coverage.first_gaps.iter().map(|gap| subject.describe(gap));
+    listed(gaps.chain((more > 0).then(|| so_many(more, "more gap"))))
+}
+
+fn lack_of_counts(merged: &Merged) -> Vec<String> {
+    if merged.without_counts() == 0 {
+        return Vec::new();
+    }
+    let base = merged.subject().base;
+    vec![
+        format!(
+            "NO COUNTS: {}. A result with no counts does not show that its numbers were searched.",
+            gaps_in(&merged.with_counts, merged.subject())
+        ),
+        format!("To get them, run `lendwatt base search {base} --out DIR`, and give the report that folder too."),
+        "Or start the server with --confirm sample, which has those fields searched again, and then export anew.".into(),
+    ]
 }
 
 fn comparisons(merged: &Merged) -> Vec<String> {
@@ -273,12 +291,14 @@ fn other_notes(outcome: &Outcome) -> Vec<String> {
             "TOO FEW {name}: the search has lost numbers. `lendwatt base verify` shows where."
         ));
     }
-    if outcome.main.without_counts > 0 {
-        lines.push("To have counts for every number, search the base with `lendwatt base search`.".into());
-    }
     for other in &outcome.others {
         let share = percent(other.searched(), subject.base.size());
-        lines.push(format!("Also searched by the method {}: {share} of the base.", other.subject().method));
+        lines.push(match other.subject().method {
+            Method::List => {
+                format!("Also reported with no counts, which settles nothing: {share} of the base.")
+            }
+            method => format!("Also searched by the method {method}: {share} of the base."),
+        });
     }
     if subject.method == Method::Histogram && outcome.sums().positions < outcome.main.searched() {
         let numbers = so_many(outcome.main.searched() - outcome.sums().positions, "number");

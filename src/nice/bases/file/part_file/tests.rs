@@ -93,13 +93,13 @@ fn nothing_stands_of_a_device_that_fails_later() {
     assert_eq!(remaining(&mut second), [0]);
 
     // The other part's file still has the line, but the note withdraws it.
-    assert_eq!(merged(&folder).coverage.missing[0].list(), "1-2");
+    assert_eq!(merged(&folder).with_counts.missing[0].list(), "1-2");
     assert_eq!(remaining(&mut first), [0]);
     assert_eq!(first.unfinished::<u8>(), []);
 
     let mended = Searcher { since: Timestamp::now() + SignedDuration::from_secs(1), ..faulty[0].clone() };
     search(&mut first, &[0], &[mended].into());
-    assert_eq!(merged(&folder).coverage.missing[0].list(), "2");
+    assert_eq!(merged(&folder).with_counts.missing[0].list(), "2");
 }
 
 #[test]
