@@ -84,14 +84,19 @@ fn describe(options: server::Options) {
         stays,
         detailed_field_size,
         nice_only_field_size,
+        midout_field_size,
         confirm,
         has_spare_thread,
-        ..
     } = options.policy();
     let bases = format!("base {first_base}{}", if stays { "" } else { " and those after it" });
     tracing::info!(
         "Handing out {bases}, in detailed fields of {detailed_field_size} and nice-only fields of {nice_only_field_size}."
     );
+    if let Some(size) = midout_field_size {
+        tracing::info!(
+            "Where a base has mid-out fields, each is cut for {size} numbers. --midout-field-size auto suits them to each member."
+        );
+    }
     let searchers = if has_spare_thread { "the members and the server" } else { "the members" };
     match confirm {
         Confirm::None => tracing::info!("Every result is trusted."),

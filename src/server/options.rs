@@ -40,13 +40,17 @@ pub struct Options {
     /// How many numbers a new detailed field has, at most 1e15 [default: 1e9]
     #[arg(long, value_name = "N", value_parser = field_size)]
     pub detailed_field_size: Option<u64>,
-    /// How many numbers a new nice-only field has [default: 1e13, and for mid-out what suits each member]
+    /// How many numbers a new nice-only field has, at most 1e18 [default: 1e13]
     #[arg(long, value_name = "N", value_parser = field_size, alias = "nice-only-field-size")]
     pub niceonly_field_size: Option<u64>,
     /// Both of those at once
     #[arg(long, value_name = "N", value_parser = field_size)]
     #[serde(skip)]
     pub field_size: Option<u64>,
+    /// How many numbers a new mid-out field has, or `auto` for what suits each member [default: the nice-only size if you
+    /// give one, or else auto]
+    #[arg(long, value_name = "N|auto", value_parser = midout_size, alias = "mid-out-field-size")]
+    pub midout_field_size: Option<MidoutSize>,
     /// Requests a second [default: 2000]
     #[arg(long, value_name = "N", value_parser = limit, help_heading = LIMITS)]
     pub max_request_rate: Option<NonZeroU32>,
@@ -59,6 +63,13 @@ pub struct Options {
     /// Take a client's address from the end of X-Forwarded-For. Only the proxy may reach this server
     #[arg(long, value_name = "true|false", value_parser = switch, num_args = 0..=1, require_equals = true, default_missing_value = "true", help_heading = LIMITS)]
     pub behind_proxy: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MidoutSize {
+    Auto,
+    Numbers(u64),
 }
 
 impl Options {
@@ -92,6 +103,7 @@ impl Options {
             detailed_field_size: self.detailed_field_size.or(self.field_size).or(earlier.detailed_field_size),
             niceonly_field_size: self.niceonly_field_size.or(self.field_size).or(earlier.niceonly_field_size),
             field_size: None,
+            midout_field_size: self.midout_field_size.or(earlier.midout_field_size),
             max_request_rate: self.max_request_rate.or(earlier.max_request_rate),
             max_open_claims: self.max_open_claims.or(earlier.max_open_claims),
             max_visitors: self.max_visitors.or(earlier.max_visitors),
@@ -109,7 +121,11 @@ impl Options {
             stays: self.stay.unwrap_or(false),
             detailed_field_size: StoredField::size_for(Mode::Detailed, self.detailed_field_size),
             nice_only_field_size: StoredField::size_for(Mode::NiceOnly, self.niceonly_field_size),
-            midout_field_size: self.niceonly_field_size,
+            midout_field_size: match self.midout_field_size {
+                Some(MidoutSize::Auto) => None,
+                Some(MidoutSize::Numbers(size)) => Some(size),
+                None => self.niceonly_field_size,
+            },
             confirm: self.confirm.unwrap_or_default(),
             has_spare_thread: !self.no_spare_thread.unwrap_or(false),
         }
@@ -141,6 +157,13 @@ fn field_size(text: &str) -> Result<u64> {
         size @ 1..=only::Field::MAX_SIZE => Ok(size),
         _ => Err(anyhow!("a field has from 1 to 1e18 numbers")),
     }
+}
+
+fn midout_size(text: &str) -> Result<MidoutSize> {
+    if text.trim().eq_ignore_ascii_case("auto") {
+        return Ok(MidoutSize::Auto);
+    }
+    field_size(text).map(MidoutSize::Numbers).map_err(|_| anyhow!("give from 1 to 1e18 numbers, or auto"))
 }
 
 fn limit(text: &str) -> Result<NonZeroU32, InputError> {

@@ -69,3 +69,19 @@ fn our_client_gets_a_midout_field_accepted_where_the_base_has_them() {
         "{result}"
     );
 }
+
+#[test]
+fn the_organiser_sets_their_size_apart_from_the_consecutive_fields() {
+    let data = tempdir().unwrap();
+    // A slice of base 64 has 2^45 numbers, and a first claim gets one.
+    for (options, slices, consecutive) in [
+        ("--base 64 --no-spare-thread --midout-field-size 1e15", 28, 1e13),
+        ("--niceonly-field-size 2e14", 28, 2e14),
+        ("--midout-field-size AUTO", 1, 2e14),
+    ] {
+        let server = Served::start(data.path(), options);
+        assert_eq!(server.get::<Claim>("/claim/midout").field().unwrap().slices(), slices, "{options}");
+        let claim: lendwatt_nice::wire::Claim = server.get("/claim/niceonly");
+        assert_eq!(claim.range_size as f64, consecutive, "{options}");
+    }
+}

@@ -307,7 +307,10 @@ fn head_takes_no_claim_and_a_base_is_held_and_then_finished() {
     let server = Served::start(data.path(), "--base 10 --stay");
     assert_eq!(server.request("HEAD", "/claim/detailed", "").status(), 200);
     let claim = server.get("/claim/detailed");
-    assert_eq!(server.get::<Value>("/claim/detailed")["reason"], "held");
+    let held = server.request("GET", "/claim/detailed", "");
+    assert_eq!(held.body().parse::<Value>().unwrap()["reason"], "held");
+    // A run that ends with the search must be free to ask again soon.
+    assert_eq!(held.headers()["retry-after"], "1");
     server.submit(&answer(&claim));
     assert!(crate::relay::rig::eventually(|| server.get::<Value>("/claim/detailed")["reason"] == "finished"));
 }

@@ -34,6 +34,8 @@ const MOST_LEADERS: u32 = 1000;
 /// Quick for the reference, and still more than one workgroup.
 const VALIDATION_SIZE: u64 = 70_000;
 const RETRY_WITH_NO_WORK: Duration = Duration::from_secs(30);
+/// The last results may come at any moment, and a batch job waits for them to end.
+const RETRY_WHILE_HELD: Duration = Duration::from_secs(1);
 
 struct Coordinator {
     database: DatabaseThread,
@@ -158,7 +160,7 @@ fn explain(why: NoField) -> Option<Refusal> {
         NoField::OnlyConsecutive => return None,
         NoField::Held(base) => {
             let why = format!("Every field that is left of base {base} is claimed, or is being checked.");
-            Refusal::unavailable(why, RETRY_WITH_NO_WORK).because("held")
+            Refusal::unavailable(why, RETRY_WHILE_HELD).because("held")
         }
         NoField::Finished(base) => {
             Refusal::unavailable(format!("Base {base} is finished."), RETRY_WITH_NO_WORK).because("finished")

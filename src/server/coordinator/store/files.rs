@@ -36,7 +36,19 @@ impl Store {
     pub fn open(folder: &Path, inspection: Inspection) -> Result<Self> {
         fs::create_dir_all(folder)?;
         let folder_lock = open_lock(folder)?;
+        // Of programs that start together, one makes the files while the others wait. A file that is half made would
+        // seem to them lost, or locked.
+        if folder_lock.try_lock().is_ok() {
+            if folder.join(DATABASE_FILE).metadata().map_or(0, |found| found.len()) == 0 {
+                Self::open_files(folder, Inspection::None)?;
+            }
+            folder_lock.unlock()?;
+        }
         folder_lock.lock_shared()?;
+        Ok(Self { folder_lock: Some(folder_lock), ..Self::open_files(folder, inspection)? })
+    }
+
+    fn open_files(folder: &Path, inspection: Inspection) -> Result<Self> {
         let file = folder.join(DATABASE_FILE);
         warn_if_lost(&file, &folder.join(journal::FILE));
         set_foreign_log_aside(&file)?;
@@ -47,7 +59,7 @@ impl Store {
             db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
             Self::prepare(db, &uri(&folder.join(journal::FILE))?)
         };
-        Ok(Self { folder_lock: Some(folder_lock), ..open().map_err(name_the_cure)? })
+        open().map_err(name_the_cure)
     }
 
     /// Lets `task` write to a database that exists, which a server may be using.
@@ -231,4 +243,32 @@ pub(super) fn name_the_cure(error: Error) -> Error {
     anyhow::anyhow!(
         "{DATABASE_FILE} is corrupt ({error}). Put a backup in its place with `lendwatt admin restore FILE`"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use lendwatt_nice::wire::Contributor;
+
+    use super::*;
+
+    #[test]
+    fn programs_that_start_together_in_a_fresh_folder_all_open_one_database() {
+        const PROGRAMS: usize = 4;
+        let secret = Contributor("ab".repeat(16));
+        for _ in 0..5 {
+            let folder = tempfile::tempdir().unwrap();
+            let start = Barrier::new(PROGRAMS);
+            let open = || {
+                start.wait();
+                Store::open(folder.path(), Inspection::Quick).unwrap()
+            };
+            let stores = std::thread::scope(|scope| {
+                [(); PROGRAMS].map(|()| scope.spawn(open)).map(|thread| thread.join().unwrap())
+            });
+            let members = stores.map(|store| store.keys.contributor(&secret));
+            assert_eq!(members, [members[0]; PROGRAMS]);
+        }
+    }
 }
