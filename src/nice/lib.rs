@@ -33,7 +33,7 @@ pub use report::{AcceptedField, ScanReport, Status};
 pub use search::{Mode, Search};
 #[cfg(not(target_arch = "wasm32"))]
 pub use session::auto;
-pub use session::{Plan, Prefetch, Session};
+pub use session::{LONG_FIELD_SECONDS, Plan, Prefetch, Session};
 pub use span::Span;
 pub use tallies::{BaseTally, Tallies};
 pub use tally::{Find, Tally};

@@ -71,6 +71,7 @@ fn the_constants_are_current() {
     assert_generated("www/generated/constants.ts", &constants(shared));
     let outboxes = [nice::Span::NAME, nice::only::Field::NAME].map(|name| format!("outbox-{name}-"));
     let nice = json!({
+        "LONG_FIELD_SECONDS": nice::LONG_FIELD_SECONDS,
         "MODES": names::<nice::Mode>(),
         "PUBLIC_SERVER": nice::PUBLIC_SERVER,
         "KEY_PREFIXES": { "detailed": outboxes[0], "niceonly": outboxes[1] },

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { proxy } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, User } from "../browser/program";
 
 const get = async (url) => (await fetch(url)).json();
@@ -144,4 +145,25 @@ test("the organiser's commands work beside the running server", async () => {
   await organiser.ask("admin", "backup", join(heir.data, "coordinator.sqlite"));
   assert.deepEqual(await heir.ask("admin", "export"), await organiser.ask("admin", "export"));
   assert.equal((await organiser.run("admin", "backup", join(heir.data, "coordinator.sqlite"))).code, 1);
+});
+
+test("runs that begin together in a fresh data folder are one member, and confirm nothing of each other's", async () => {
+  await using organiser = new User();
+  await using ada = new User();
+  const options = ["--base=25", "--stay", "--field-size=1e7", "--confirm=all", "--no-spare-thread"];
+  const server = await organiser.serve(...options);
+  // Neither first claim is answered until both runs have found the folder empty.
+  const secrets = new Set();
+  let claims = 0;
+  await using gate = await proxy(server.url, async (path, body) => {
+    if (path === "/submit") secrets.add(JSON.parse(body).contributor);
+    if (path !== "/claim/detailed") return;
+    claims += 1;
+    await eventually(() => claims >= 2);
+  });
+  const words = ["nice", "--until-done", `--api-base=${gate.url}`, ...ON_ONE_THREAD];
+  for (const { code, log } of await Promise.all([ada.run(...words), ada.run(...words)])) assert.equal(code, 0, log);
+
+  const [{ finished, confirmed }] = await get(`${server.url}/progress`);
+  assert.deepEqual([secrets.size, finished, confirmed], [1, true, "0"]);
 });

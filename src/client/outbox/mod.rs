@@ -216,6 +216,13 @@ impl<'a, W: Work, C: Clone + Serialize + DeserializeOwned> Outbox<'a, W, C> {
             .collect()
     }
 
+    /// The work of the oldest of those, and how many of its candidates are done.
+    pub fn next_aside(&self) -> Option<(W, u128)> {
+        let items = self.items.borrow();
+        let item = items.iter().find(|item| self.is_aside(item, false))?;
+        Some((item.work.clone(), self.checkpoint(item).covered(&item.work)))
+    }
+
     /// Whether any claim is unfinished, or has a result that the server has yet to answer.
     pub fn has_open_claims(&self) -> bool {
         self.items.borrow().iter().any(|item| item.refused.is_none())

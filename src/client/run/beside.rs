@@ -1,6 +1,6 @@
 //! For a run that has two kinds of work, each with an engine of its own, and gives them turns.
 
-use super::{Run, Stage};
+use super::Run;
 use lendwatt_engine::{Engine, Work};
 
 impl<W: Work> Run<'_, W> {
@@ -20,12 +20,5 @@ impl<W: Work> Run<'_, W> {
     /// For when [`Self::rest`] was cancelled, which leaves its countdown showing.
     pub fn end_rests(&self) {
         self.waits.end_rests();
-    }
-
-    /// Enters [`Stage::Checking`] after work has been done, and keeps that work's count.
-    pub fn check_again(&self) {
-        let searched = self.searched();
-        self.enter(Stage::Checking);
-        self.ruled_out.set(searched);
     }
 }

@@ -37,6 +37,13 @@ impl<W: Work> Run<'_, W> {
         self.ruled_out.set(self.ruled_out.get() + candidates);
     }
 
+    /// Enters [`Stage::Checking`] after work has been done, and keeps that work's count.
+    pub fn check_again(&self) {
+        let searched = self.searched();
+        self.enter(Stage::Checking);
+        self.ruled_out.set(searched);
+    }
+
     pub fn accepted(&self) -> u64 {
         self.accepted.get()
     }

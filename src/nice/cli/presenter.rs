@@ -2,7 +2,7 @@
 
 use lendwatt_client::Overview;
 use lendwatt_nice::report::Field;
-use lendwatt_nice::{AcceptedField, KeptFind, Status};
+use lendwatt_nice::{AcceptedField, KeptFind, LONG_FIELD_SECONDS, Status};
 use prometheus_client::registry::Registry;
 
 use lendwatt_console::figures::{amount, long_time};
@@ -10,8 +10,6 @@ use lendwatt_terminal::metrics::{counter, gauge};
 use lendwatt_terminal::{Counts, Presenter};
 
 use crate::counts::NiceCounts;
-
-const LONG_FIELD_SECONDS: f64 = 300.0;
 
 pub struct NicePresenter;
 

@@ -7,6 +7,7 @@ use super::SessionError;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
+use super::forecast::is_idle;
 use super::{Allowed, Deliveries, PendingClaim, Session};
 use crate::api::{Offer, Receipt};
 use crate::{Mode, Search};
@@ -46,14 +47,24 @@ impl<'a, W: Search> Session<'a, W> {
             let open = requests.len();
             let taken = self.fields_taken.get();
             let is_planned = self.plan.fields.is_none_or(|planned| taken + (open as u64) < planned);
-            let wanted = |state: &State<W>| self.wants_a_field(state, open, usual_size);
+            let needs_sample = self.outbox.next_aside().is_some_and(|(field, _)| self.needs_sample(&field));
+            let is_ready = |state: &State<W>| !needs_sample || open == 0 && is_idle(state);
+            let wanted = |state: &State<W>| is_ready(state) && self.wants_a_field(state, open, usual_size);
             let pending = tokio::select! {
                 biased;
                 Some(claim) = requests.next() => {
                     let Some((receipt, field)) = claim? else { continue };
+                    if self.needs_sample(&field) {
+                        self.outbox.add_aside(receipt, field);
+                        continue;
+                    }
+                    self.forecast_at_present_rate(&field);
                     self.outbox.add(receipt, field)
                 }
                 () = self.run.engine.until(wanted), if is_planned => {
+                    if needs_sample {
+                        self.time_next_field().await;
+                    }
                     let Some(pending) = self.resume() else {
                         requests.push(self.claim());
                         continue;
@@ -86,7 +97,6 @@ impl<'a, W: Search> Session<'a, W> {
         match self.run.retry(self.throttle.claims.what, request).await? {
             Offer::Field(receipt, field) => {
                 self.shortage.set(None);
-                self.adopt_identity(&receipt.contributor);
                 Ok(Some((receipt, field)))
             }
             Offer::Banned => Err(SessionError::Banned(self.api.username.clone())),
@@ -95,6 +105,7 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     pub(super) fn take(&self, pending: PendingClaim<'a, W>, deliveries: &Deliveries<'a, W>) {
+        self.forecast.note_begun(&pending.work);
         self.fields_taken.update(|taken| taken + 1);
         // The receiver lives as long as the session.
         let _ = deliveries.send(pending);

@@ -1,8 +1,9 @@
-//! Says how long a field takes if that is long, and warns if the devices would not finish it while its claim lasts.
+//! Watches the field in hand: says if it has become long, as at a lower intensity, and warns if the devices would not
+//! finish it while its claim lasts.
 
 use std::time::Duration;
 
-use super::Session;
+use super::{LONG_FIELD_SECONDS, Session};
 use crate::Search;
 use crate::wire::CLAIM_SECONDS;
 use lendwatt_engine::State;
@@ -11,7 +12,6 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// A device that has just begun is slow for a moment, so it takes this many looks in a row.
 const LOOKS_TO_TELL: u32 = 2;
 const LOOKS_TO_WARN: u32 = 6;
-pub const LONG_SECONDS: f64 = 5.0 * 60.0;
 
 impl<W: Search> Session<'_, W> {
     /// Returns once it has warned.
@@ -20,20 +20,18 @@ impl<W: Search> Session<'_, W> {
         let time_for_a_field = |state: &State<W>| {
             let job = state.queue.jobs().find(|job| !job.is_finished())?;
             let seconds = state.devices.seconds_for(job.work.size() as f64, engine.clock.now())?;
-            Some((seconds, job.work.midout().is_some()))
+            Some((seconds, job.searched as f64 / job.work.size() as f64, job.work.midout().is_some()))
         };
         let mut long_looks = 0;
         let mut late_looks = 0;
-        let mut has_told = false;
         loop {
             engine.clock.sleep(INTERVAL).await;
-            let (seconds, is_midout) = engine.read(time_for_a_field).unwrap_or_default();
+            let (seconds, progress, is_midout) = engine.read(time_for_a_field).unwrap_or_default();
             // Only a mid-out field goes at one pace from its start to its end.
-            long_looks = if is_midout && seconds > LONG_SECONDS { long_looks + 1 } else { 0 };
+            long_looks = if is_midout && seconds > LONG_FIELD_SECONDS { long_looks + 1 } else { 0 };
             late_looks = if seconds > CLAIM_SECONDS as f64 { late_looks + 1 } else { 0 };
-            if long_looks == LOOKS_TO_TELL && !has_told {
-                has_told = true;
-                engine.notify(long_field_notice(seconds));
+            if long_looks == LOOKS_TO_TELL {
+                self.tell_if_long(seconds, progress);
             }
             if late_looks == LOOKS_TO_WARN {
                 return engine.notify(format!(
@@ -44,13 +42,6 @@ impl<W: Search> Session<'_, W> {
             }
         }
     }
-}
-
-pub fn long_field_notice(seconds: f64) -> String {
-    format!(
-        "This field takes about {}. You can stop at any time, and a later run goes on with it.",
-        in_words(seconds)
-    )
 }
 
 pub fn in_words(seconds: f64) -> String {

@@ -6,6 +6,7 @@ pub mod auto;
 mod claims;
 mod delivery;
 mod error;
+mod forecast;
 mod identity;
 mod lateness;
 mod no_work;
@@ -21,12 +22,14 @@ use std::time::Duration;
 use error::SessionError;
 use futures_util::future::join;
 use futures_util::{StreamExt, stream};
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 
 use super::api::Receipt;
 use super::cut::Cuts;
 use super::{AcceptedField, Api, Search, Span, Status};
 pub use claims::Prefetch;
+use forecast::Forecast;
+pub use forecast::LONG_FIELD_SECONDS;
 use lendwatt_client::{Command, Event, Outbox, Run, Stage, Storage, Store};
 use lendwatt_engine::{FallbackGroup, until};
 use no_work::Shortage;
@@ -60,12 +63,14 @@ pub struct Session<'a, W: Search = Span> {
     run: &'a Run<'a, W>,
     api: Api,
     contributor: RefCell<Option<crate::wire::Contributor>>,
-    has_new_identity: Notify,
     plan: Plan,
     storage: Storage<'a>,
     outbox: Outbox<'a, W, Receipt>,
     throttle: Throttle,
     shortage: Cell<Option<Shortage>>,
+    /// The run ends when the server's work does, though it may not be this session that ends it.
+    awaits_end: bool,
+    forecast: Forecast<W>,
     midout: MidoutSupply,
     allowed: Cell<Allowed>,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
@@ -92,8 +97,9 @@ impl<'a, W: Search> Session<'a, W> {
             throttle: Throttle::new(&Plan::default(), api.is_public()),
             api,
             contributor: RefCell::default(),
-            has_new_identity: Notify::new(),
             shortage: Cell::default(),
+            awaits_end: false,
+            forecast: Forecast::up_to(f64::INFINITY),
             midout: MidoutSupply::default(),
             allowed: Cell::new(Allowed::ALL),
             emit,
@@ -105,7 +111,12 @@ impl<'a, W: Search> Session<'a, W> {
     }
 
     pub fn with_plan(self, plan: Plan) -> Self {
-        Self { plan, throttle: Throttle::new(&plan, self.api.is_public()), ..self }
+        Self {
+            plan,
+            awaits_end: plan.until_done,
+            throttle: Throttle::new(&plan, self.api.is_public()),
+            ..self
+        }
     }
 
     /// Ends when the search has ended and every finished result has been accepted, refused or kept for a
@@ -135,11 +146,7 @@ impl<'a, W: Search> Session<'a, W> {
         // Results go out even if no device can be opened.
         let deliver = async { join(inherit, deliver).await.1 };
         let run = self.run.conduct(groups, work, deliver, || self.status(), self.emit);
-        tokio::select! {
-            biased;
-            never = self.keep_identity() => never,
-            () = self.outbox.keep_during(run) => {}
-        }
+        self.outbox.keep_during(run).await;
         (self.emit)(Event::Status(self.status()));
     }
 

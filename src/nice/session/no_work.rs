@@ -10,6 +10,8 @@ use crate::{Mode, NoWork, Search};
 pub const POLL_INTERVAL: Duration = Duration::from_secs(30);
 /// The public server searches its whole table before it answers that it has nothing.
 pub const COSTLY_POLL_INTERVAL: Duration = Duration::from_secs(5 * 60);
+/// For a run that ends with the server's work, which may be at any moment once all that is left is held.
+const LONGEST_POLL_INTERVAL_NEAR_THE_END: Duration = Duration::from_secs(4);
 const LONGEST_MIDOUT_POLL_INTERVAL: Duration = Duration::from_secs(256);
 
 #[derive(Clone, Copy)]
@@ -34,16 +36,19 @@ impl<W: Search> Session<'_, W> {
         let shortage = Shortage { why, polls: polls + 1, is_resting: true };
         self.shortage.set(Some(shortage));
         let engine = self.run.engine;
+        let holds_fields = engine.read(|state| state.queue.jobs().next().is_some());
+        let waits_for_itself = why == NoWork::Held && holds_fields;
+        let doubling = Duration::from_secs(2u64.saturating_pow(polls));
         let (error, interval) = match why {
             NoWork::None if self.plan.cuts == Cuts::MidOut => {
-                let interval = Duration::from_secs(2u64.saturating_pow(polls));
-                (SessionError::NoMidoutField, interval.min(LONGEST_MIDOUT_POLL_INTERVAL))
+                (SessionError::NoMidoutField, doubling.min(LONGEST_MIDOUT_POLL_INTERVAL))
+            }
+            NoWork::Held if self.awaits_end && !waits_for_itself => {
+                (SessionError::NoWork(why, W::MODE), doubling.min(LONGEST_POLL_INTERVAL_NEAR_THE_END))
             }
             NoWork::None => (SessionError::NoWork(why, W::MODE), COSTLY_POLL_INTERVAL),
             NoWork::Finished | NoWork::Held => (SessionError::NoWork(why, W::MODE), POLL_INTERVAL),
         };
-        let holds_fields = engine.read(|state| state.queue.jobs().next().is_some());
-        let waits_for_itself = why == NoWork::Held && holds_fields;
         let is_hopeless = (self.plan.fields.is_some() || self.plan.until_done) && why != NoWork::Held;
         if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {
             return Err(error);

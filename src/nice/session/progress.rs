@@ -7,7 +7,7 @@ use super::claims::MAX_UNSENT;
 use crate::report::FieldInHand;
 use crate::tallies::{BaseTally, Tallies};
 use crate::{Base, KeptFind, Mode, NoWork, Search, Status, Tally};
-use lendwatt_client::{KeptResults, Run, Stage};
+use lendwatt_client::{KeptResults, Phase, Run, Stage};
 use lendwatt_engine::State;
 
 const MAX_REFUSALS_IN_A_ROW: u32 = 3;
@@ -61,9 +61,11 @@ impl Progress {
         aside: KeptResults,
         no_work: Option<NoWork>,
     ) -> Status {
+        // Servers know no nice-only answers, so all that this mode checks is its speed, on a sample.
+        let is_timing = W::MODE == Mode::NiceOnly && run.stage() == Stage::Checking;
+        let has_field = run.stage() != Stage::Stopped && !is_timing;
         let (field, unsent, tallies) = run.engine.read(|state| {
-            let in_hand =
-                state.queue.jobs().find(|job| !job.is_finished()).filter(|_| run.stage() != Stage::Stopped);
+            let in_hand = state.queue.jobs().find(|job| !job.is_finished()).filter(|_| has_field);
             // Finishing takes as long as all the fields that are held.
             let counted = if run.stage() == Stage::Finishing { usize::MAX } else { 1 };
             let unfinished = state.queue.jobs().filter(|job| !job.is_finished()).take(counted);
@@ -84,8 +86,13 @@ impl Progress {
         let current = tallies.as_ref().and_then(Tallies::current);
         let doing = field.as_ref().map(|in_hand| format!("Searching base {}.", in_hand.field.base));
         let backlog = (unsent >= MAX_UNSENT).then(|| format!("It has yet to take {unsent} results"));
+        let mut overview = run.overview(doing.ok_or(backlog.as_deref()), unsent > 0);
+        if is_timing && overview.state == Phase::Checking {
+            overview.message = "Timing this machine on a nice-only field.".into();
+            overview.summary.clone_from(&overview.message);
+        }
         Status {
-            overview: run.overview(doing.ok_or(backlog.as_deref()), unsent > 0),
+            overview,
             username: username.into(),
             field,
             best: current.and_then(BaseTally::best),

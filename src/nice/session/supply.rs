@@ -50,6 +50,16 @@ impl MidoutSupply {
 
 impl<W: Search> Session<'_, W> {
     pub(super) async fn ask_for_field(&self) -> Result<Offer<W>, RequestError> {
+        let mut offer = self.ask_either_route().await?;
+        if let Offer::Field(receipt, _) = &mut offer
+            && let Some(offered) = receipt.contributor.take()
+        {
+            receipt.contributor = Some(self.identity_given(offered).await);
+        }
+        Ok(offer)
+    }
+
+    async fn ask_either_route(&self) -> Result<Offer<W>, RequestError> {
         let supply = &self.midout;
         let now = self.run.engine.clock.now();
         let is_worth_asking = now >= supply.is_empty_until.get().max(supply.is_avoided_until.get());

@@ -336,6 +336,27 @@ async fn until_done_ends_when_neither_mode_has_work_and_waits_for_held_fields() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn until_done_ends_soon_after_the_last_held_field_is_in() {
+    let plan = Plan { until_done: true, ..Plan::default() };
+    for (held_mode, is_auto, end) in
+        [(Detailed, false, 3), (Detailed, false, 65), (Detailed, true, 65), (NiceOnly, true, 65)]
+    {
+        let server =
+            server(move |mode, second| if mode == held_mode && second < end { HELD } else { FINISHED });
+        let machine = Machine { plan, ..Machine::new(&server) };
+        let heard = if is_auto {
+            machine.run(&[]).await
+        } else {
+            Tab { plan, ..Tab::new(server.clone(), &machine.store) }.run(&[]).await
+        };
+        assert!(heard.noticed("The server has no more work.") && heard.failures.is_empty());
+        // This clock is not the machine's.
+        let ended = server.began.elapsed().as_secs();
+        assert!((end..end + 10).contains(&ended), "{held_mode:?}, {is_auto}: {ended} s");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn without_repeat_one_field_is_searched_in_all() {
     for (supply, mode) in [(SHORT, NiceOnly), (AS_UPSTREAM, Detailed), (LONG, Detailed)] {
         let server = with_nice_only(supply);

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use lendwatt_client::{Command, Http, NoReply, Request, Response};
+use futures_util::future::join_all;
+use lendwatt_client::{Command, Http, NoReply, Request, Response, fingerprint};
+use lendwatt_nice::Plan;
 use lendwatt_nice::wire::{Claim, Contributor, Submission};
 
 use super::fake_server::FakeServer;
@@ -95,4 +97,30 @@ async fn a_ban_ends_the_run_and_its_results_outlast_any_ban() {
     group.banned_from.set(u128::MAX);
     assert!(tab.run(&[(1.0, Command::Finish)]).await.failures.is_empty());
     assert!(group.server.answered().starts_with(&Vec::from_iter(0..claimed)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn runs_that_begin_together_are_one_member() {
+    for (millis, is_damaged) in [(0, false), (30, false), (800, false), (30, true)] {
+        let group = Group::new(false, u128::MAX);
+        let store = FakeStore::default();
+        store.disk.latency.set(Duration::from_millis(millis));
+        if is_damaged {
+            let key = format!("contributor-{}", fingerprint("fake:"));
+            store.disk.records.borrow_mut().insert(key, "{".into());
+        }
+        let tab = |seed| Tab {
+            seed,
+            plan: Plan { fields: Some(2), ..Plan::default() },
+            ..Tab::new(group.clone(), &store)
+        };
+        let tabs = [1, 2, 3].map(tab);
+        join_all(tabs.iter().map(|tab| tab.run(&[]))).await;
+        tab(4).run(&[]).await;
+
+        let secret_in =
+            |body: &String| serde_json::from_str::<Submission>(body).unwrap().contributor.unwrap().0;
+        let secrets = Vec::from_iter(group.server.accepted.borrow().iter().map(secret_in));
+        assert_eq!(secrets, [secrets[0].as_str(); 8], "{millis} ms");
+    }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use lendwatt_client::Command::{self, Finish, Leave};
 use lendwatt_client::{Http, NoReply, Request, Response};
-use lendwatt_engine::Work;
+use lendwatt_engine::{Pace, Work};
 use lendwatt_nice::cut::{Cut, Cuts, NiceOnlyField, NiceOnlyFindings};
 use lendwatt_nice::midout::wire::{Claim, RATE_HEADER, Submission};
 use lendwatt_nice::{AcceptedField, Plan, Status, midout, only};
@@ -81,6 +81,19 @@ async fn run(
 ) -> Heard<Status, AcceptedField> {
     let gpu = FakeGpu::<NiceOnlyField> { kernels: vec![("only", 20.0)], unit: 1, ..FakeGpu::new("GPU") };
     Tab { plan, ..Tab::new(server.clone(), store) }.run_on(&[gpu], script).await
+}
+
+/// Of base 22, where one takes the usual device 23 seconds.
+fn claim_of_slices(count: u64) -> String {
+    let scheme = midout::Scheme::new(base(22), "2,4".parse().unwrap()).unwrap();
+    serde_json::to_string(&Claim::new(5, &midout::Field::of_slices(scheme, 0, count).unwrap())).unwrap()
+}
+
+/// The first sentence of each notice of a time, in the first status that has a field.
+fn told_before_the_start(heard: &Heard<Status, AcceptedField>) -> Vec<String> {
+    let first = heard.statuses.iter().find(|status| status.field.is_some()).unwrap();
+    let times = first.overview.notices.iter().filter(|notice| notice.contains("takes about"));
+    times.map(|notice| notice.split('.').next().unwrap().to_owned()).collect()
 }
 
 fn one_field() -> Plan {
@@ -234,24 +247,55 @@ async fn a_run_for_mid_out_alone_waits_for_it_or_says_that_the_server_lacks_it()
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_long_field_says_how_long_and_is_resumed() {
+async fn a_long_field_says_how_long_before_it_starts_and_is_resumed() {
     let scheme = midout::Scheme::new(base(22), "2,4".parse().unwrap()).unwrap();
     let field = midout::Field::of_slices(scheme, 0, 22).unwrap();
     let server = server((200, &serde_json::to_string(&Claim::new(5, &field)).unwrap()), (200, CANON));
     let store = FakeStore::default();
     let heard = run(&server, &store, one_field(), &[(120.0, Leave)]).await;
-    // It takes 8.5 minutes, once this slow device has ended its self-test.
-    let is_told = |minutes| heard.noticed(&format!("This field takes about {minutes} minutes"));
-    assert!((8..=10).any(is_told), "{:?}", heard.last().overview.notices);
+    assert_eq!(told_before_the_start(&heard), ["This field takes about 8 minutes"]);
+    assert!(heard.statuses.iter().any(|status| status.overview.message.starts_with("Timing this machine")));
+    // The sample is no contribution.
+    assert!(heard.last().searched.abs_diff(heard.last().overview.lifetime.unwrap().searched) < 10_000);
     let in_hand = heard.statuses.iter().find_map(|status| status.field.clone()).unwrap().field;
     assert_eq!(
         (in_hand.size, in_hand.coordinate.unwrap()),
         (field.range_size().to_string(), "midout:2,3,2".into())
     );
 
-    assert!(run(&server, &store, one_field(), &[]).await.noticed("Resumed"));
+    let resumed = run(&server, &store, one_field(), &[]).await;
+    assert!(resumed.noticed("Resumed"));
+    assert_eq!(told_before_the_start(&resumed), ["The rest of this field takes about 6 minutes"]);
     let submission: Submission = serde_json::from_str(&server.bodies("/submit/midout")[0]).unwrap();
     assert_eq!((submission.survivors, submission.checked, server.count("/claim/midout")), (2642, 96, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_time_is_told_at_any_intensity_and_only_if_it_is_long() {
+    // At full intensity, the field takes 100 seconds.
+    let gpu = FakeGpu::<NiceOnlyField> { kernels: vec![("only", 100.0)], unit: 1, ..FakeGpu::new("GPU") };
+    for (intensity, minutes) in [(100, None), (50, None), (20, Some(7..=9))] {
+        let server = server((200, &claim_of_slices(22)), (200, CANON));
+        let pace = Pace { intensity, threads: None };
+        let tab = Tab { pace, ..Tab::new(server, &FakeStore::default()) };
+        let told = told_before_the_start(&tab.run_on(std::slice::from_ref(&gpu), &[(60.0, Leave)]).await);
+        let is_told = |minutes| told == [format!("This field takes about {minutes} minutes")];
+        assert!(minutes.map_or(told.is_empty(), |mut minutes| minutes.any(is_told)), "{intensity}: {told:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_long_field_after_a_short_one_is_told_of_by_that_one_s_rate() {
+    let server = server((200, &claim_of_slices(1)), (200, CANON));
+    let store = FakeStore::default();
+    let enlarge = async {
+        sleep(Duration::from_secs(5)).await;
+        server.claim.replace((200, claim_of_slices(22)));
+    };
+    let (heard, ()) = tokio::join!(run(&server, &store, Plan::default(), &[(60.0, Leave)]), enlarge);
+    let told = heard.statuses.iter().find(|status| !status.overview.notices.is_empty()).unwrap();
+    assert!(told.field.as_ref().unwrap().progress > 0.5, "{told:?}");
+    assert!(heard.statuses.iter().all(|status| !status.overview.message.starts_with("Timing")));
 }
 
 #[test]

@@ -12,7 +12,7 @@ mod turns;
 use futures_util::future::join;
 use tokio::sync::mpsc;
 
-use super::{Plan, Session};
+use super::{Forecast, Plan, Session};
 use crate::cut::NiceOnlyField;
 use crate::{AcceptedField, Api, Mode, Span, Status};
 use lendwatt_client::{Event, Run, Store};
@@ -49,7 +49,12 @@ impl AutoSession<'_> {
         let of_detailed = |event| report.hear(Mode::Detailed, event);
         // The end of nice-only work is only the detailed search's turn.
         let nice_only_plan = Plan { until_done: false, ..plan };
-        let nice_only = Session::new(run, api.clone(), store, &of_nice_only).with_plan(nice_only_plan);
+        let nice_only = Session {
+            awaits_end: plan.until_done,
+            // A longer field is about to be given up.
+            forecast: Forecast::up_to(rule::REASONABLE_SECONDS),
+            ..Session::new(run, api.clone(), store, &of_nice_only).with_plan(nice_only_plan)
+        };
         let detailed = Session::new(&detailed_run, api, store, &of_detailed).with_plan(plan);
 
         let nice_only_channel = mpsc::unbounded_channel();

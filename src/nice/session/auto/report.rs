@@ -121,10 +121,6 @@ fn explain(status: &mut Status, turn: &AutoStatus) {
             overview.summary += &format!(" {}", turn.why);
             return;
         }
-        (Phase::Checking, Mode::NiceOnly) => {
-            status.field = None;
-            "Timing this machine on a nice-only field."
-        }
         // The session's own words advise a change of mode.
         (Phase::Waiting, Mode::NiceOnly) if status.no_work == Some(crate::NoWork::None) => {
             "Waiting for the server."

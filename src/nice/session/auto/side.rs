@@ -60,6 +60,8 @@ impl<W: Search> Side<'_, '_, W> {
 
     /// One of our servers is to know both sessions as one contributor.
     pub fn adopt_identity_of<V: Search>(&self, other: &Side<V>) {
-        self.session.adopt_identity(&other.session.contributor.borrow());
+        if self.session.contributor.borrow().is_none() {
+            self.session.contributor.replace(other.session.contributor.borrow().clone());
+        }
     }
 }

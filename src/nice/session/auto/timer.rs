@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::super::lateness::{LONG_SECONDS, in_words, long_field_notice};
+use super::super::lateness::in_words;
 use super::super::{Allowed, PendingClaim, Session};
 use super::report::Report;
 use super::rule::{FieldSeconds, Machine, REASONABLE_SECONDS, Timing, Timings, is_to_be_given_up};
@@ -119,9 +119,7 @@ impl<'s, 'a> Timer<'s, 'a> {
         let field = Some(fingerprint(&pending.work.to_string()));
         let was_kept = self.timings.borrow().field_to_finish == field;
         if was_kept || has_finds || !is_to_be_given_up(seconds, progress) {
-            if seconds > LONG_SECONDS {
-                session.run.engine.notices.add_once("long field", long_field_notice(seconds));
-            }
+            session.tell_if_long(seconds, progress);
             if seconds > 0.0 && !was_kept {
                 self.timings.borrow_mut().field_to_finish = field;
                 self.keep().await;

@@ -143,6 +143,7 @@ impl<'s, 'a> Turns<'s, 'a> {
         }
         if self.nice_only.session.has_kept_fields() && self.fields_left() > 0 {
             self.report.set_turn(AutoStatus::fields_in_hand(Mode::NiceOnly));
+            self.nice_only.session.time_next_field().await;
             self.nice_only.take_kept_fields(self.fields_left());
             self.nice_only.all_searched().await;
         }
@@ -249,7 +250,6 @@ impl<'s, 'a> Turns<'s, 'a> {
             session.allowed.set(self.timer.field_seconds().allowed());
             let (why, asked) = match session.ask_for_field().await {
                 Ok(Offer::Field(receipt, field)) => {
-                    session.adopt_identity(&receipt.contributor);
                     // One that is ruled out at once needs no turn at the devices.
                     return match field.size() {
                         0 => session.take(session.outbox.add(receipt, field), &self.nice_only.deliveries),
