@@ -1,6 +1,7 @@
 """Settles some bases in parts, sets their rates beside bench's, verifies a sample on the CPU, and prints the report.
 
-Other options, such as --backend=cuda, go to the searches and to bench. It exits with 1 if a command fails.
+The largest base goes first, since the aim is for its rate. Run again on the same folder, it goes on from where it was.
+Options that choose devices, such as --device=1, go to the searches and to bench. It exits with 1 if a command fails.
 """
 
 import argparse
@@ -15,6 +16,8 @@ FLOOR = 0.95
 FIRST_TIMED_BASE = 40
 # Each is from another random slice.
 BENCH_ROUNDS = 3
+# Bench neither pauses nor gives way, and a pause here would be a silent wait.
+LIKE_BENCH = ["--pause-on-battery=false", "--priority=normal"]
 
 parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
 parser.add_argument("program", type=Path)
@@ -43,7 +46,7 @@ def search(base):
     for index in range(1, options.parts + 1):
         part = f"--part={index}/{options.parts}"
         began = time.monotonic()
-        output = run("base", "search", base, part, "--out", parts, "--json", *device_options)
+        output = run("base", "search", base, part, "--out", parts, "--json", *LIKE_BENCH, *device_options)
         seconds += time.monotonic() - began
         statuses = [event for event in map(json.loads, output.splitlines()) if event["event"] == "status"]
         searched += int(statuses[-1]["searched"]) if statuses else 0
@@ -81,14 +84,20 @@ def settle(row):
 
 def main():
     rows = json.loads(run("base", "list", *range(options.first, options.last + 1), "--untimed", "--json"))
-    shares = [settle(row) for row in rows]
-    print(run("base", "verify", parts, f"--sample={options.sample}", "--backend=cpu", "--out", second))
+    largest, *others = reversed(rows)
+    share = settle(largest)
+    if share is None:
+        verdict = f"Base {options.last} was not timed, so there is no figure to set beside the aim of {FLOOR:.0%}."
+    else:
+        outcome = "meets" if share >= FLOOR else "MISSES"
+        verdict = f"Base {options.last} kept {share:.1%} of bench's rate, which {outcome} the aim of {FLOOR:.0%}."
+    print(verdict, flush=True)
+    for row in others:
+        settle(row)
+    print(run("base", "verify", parts, f"--sample={options.sample}", "--backend=cpu", "--out", second), flush=True)
     report = run("base", "report", *(folder for folder in (parts, second) if folder.exists()))
     (options.folder / "report.txt").write_text(report, encoding="utf-8")
-    print(f"{report}\nThe files are in {options.folder}.")
-    if shares[-1] is not None:
-        verdict = "meets" if shares[-1] >= FLOOR else "MISSES"
-        print(f"Base {options.last} kept {shares[-1]:.1%} of bench's rate, which {verdict} the aim of {FLOOR:.0%}.")
+    print(f"{report}\nThe files are in {options.folder}.\n{verdict}")
 
 
 main()

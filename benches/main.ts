@@ -5,6 +5,7 @@ import { app } from "./app";
 import { bases } from "./bases";
 import { comfort } from "./comfort";
 import { cpu } from "./cpu";
+import { firstField } from "./first-field";
 import { footprint } from "./footprint";
 import { firefox, gpu } from "./gpu";
 import { midout } from "./midout";
@@ -23,6 +24,7 @@ const GROUPS = {
   mining,
   "nice-only": niceOnly,
   midout,
+  "first-field": firstField,
   bases,
   app,
   footprint,
