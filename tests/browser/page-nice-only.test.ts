@@ -105,6 +105,18 @@ test("in the nice-only mode", { timeout: 400_000 }, async (t) => {
     assert.match(await page.evaluate("firstMessage"), /niceonly/);
   });
 
+  await t.test("the widget says how long a long mid-out field takes", async () => {
+    await using server = await serve("--base=58", "--midout-field-size=1e18", "--no-spare-thread");
+    await using page = await openPage(browser, server.url);
+    await page.evaluate(() => {
+      document.body.innerHTML = `<lendwatt-widget mode="niceonly" threads="1"></lendwatt-widget>`;
+    });
+    await click(page, "Start");
+    await untilText(page, "#status", /^Searching\. This field needs about [\d,]+ hours more\.$/);
+    await page.locator("lendwatt-widget").evaluate((it) => it.setAttribute("lang", "de"));
+    await untilText(page, "#status", /noch etwa [\d.]+ Stunden/);
+  });
+
   await t.test("the widget finds 69", async () => {
     await using server = await serve("--base=10", "--stay");
     await using page = await openPage(browser, server.url);

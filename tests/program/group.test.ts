@@ -162,7 +162,8 @@ test("runs that begin together in a fresh data folder are one member, and confir
     await eventually(() => claims >= 2);
   });
   const words = ["nice", "--until-done", `--api-base=${gate.url}`, ...ON_ONE_THREAD];
-  for (const { code, log } of await Promise.all([ada.run(...words), ada.run(...words)])) assert.equal(code, 0, log);
+  for (const { code, log } of await Promise.all([ada.run(...words), ada.run(...words)]))
+    assert.equal(code, 0, log);
 
   const [{ finished, confirmed }] = await get(`${server.url}/progress`);
   assert.deepEqual([secrets.size, finished, confirmed], [1, true, "0"]);

@@ -4,6 +4,7 @@ import type { Language } from "../widget/language";
 import type { WorkloadWords } from "../widget/workload";
 
 interface NiceWords extends WorkloadWords {
+  timeLeft(time: string): string;
   found(number: string, base: number): string;
 }
 
@@ -17,6 +18,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "Numbers searched",
     accepted: "Fields accepted",
     searching: "Searching.",
+    timeLeft: (time) => `This field needs about ${time} more.`,
     found: (number, base) => `You found a nice number: ${number}, in base ${base}!`,
   },
   de: {
@@ -28,6 +30,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "Geprüfte Zahlen",
     accepted: "Angenommene Bereiche",
     searching: "Die Suche läuft.",
+    timeLeft: (time) => `Dieser Bereich braucht noch etwa ${time}.`,
     found: (number, base) => `Sie haben eine nette Zahl gefunden: ${number}, zur Basis ${base}!`,
   },
   fr: {
@@ -39,6 +42,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "Nombres examinés",
     accepted: "Plages acceptées",
     searching: "Recherche en cours.",
+    timeLeft: (time) => `Il reste environ ${time} pour cette plage.`,
     found: (number, base) => `Vous avez trouvé un joli nombre : ${number}, en base ${base} !`,
   },
   es: {
@@ -50,6 +54,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "Números examinados",
     accepted: "Rangos aceptados",
     searching: "Buscando.",
+    timeLeft: (time) => `Faltan aproximadamente ${time} para terminar este rango.`,
     found: (number, base) => `¡Ha encontrado un número bonito: ${number}, en base ${base}!`,
   },
   pt: {
@@ -61,6 +66,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "Números examinados",
     accepted: "Intervalos aceitos",
     searching: "Procurando.",
+    timeLeft: (time) => `Faltam cerca de ${time} para concluir este intervalo.`,
     found: (number, base) => `Você encontrou um número bonito: ${number}, na base ${base}!`,
   },
   ru: {
@@ -72,6 +78,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "Проверено чисел",
     accepted: "Принято диапазонов",
     searching: "Идёт поиск.",
+    timeLeft: (time) => `На этот диапазон нужно ещё примерно ${time}.`,
     found: (number, base) => `Вы нашли красивое число: ${number}, в системе счисления с основанием ${base}!`,
   },
   ja: {
@@ -83,6 +90,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "探索した数",
     accepted: "受理された範囲",
     searching: "探索しています。",
+    timeLeft: (time) => `この範囲の残り時間は約${time}です。`,
     found: (number, base) => `ナイス数を見つけました：${number}（${base}進法）！`,
   },
   ko: {
@@ -94,6 +102,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "탐색한 수",
     accepted: "승인된 구간",
     searching: "탐색하는 중입니다.",
+    timeLeft: (time) => `이 구간은 약 ${time} 남았습니다.`,
     found: (number, base) => `나이스 수를 찾았습니다: ${number} (${base}진법)!`,
   },
   zh: {
@@ -105,6 +114,7 @@ export const WORDS: Record<Language, NiceWords> = {
     work: "已搜索的数",
     accepted: "已接受的区间",
     searching: "正在搜索。",
+    timeLeft: (time) => `此区间还需约${time}。`,
     found: (number, base) => `您找到了一个好数：${number}（${base} 进制）！`,
   },
 };

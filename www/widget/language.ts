@@ -47,6 +47,13 @@ export class Locale {
     return (percentage / 100).toLocaleString(this.tag, { style: "percent" });
   }
 
+  /** In steps of five minutes, or in hours, so that a wavering rate seldom changes it. */
+  roughTime(seconds: number): string {
+    const minutes = 5 * Math.round(seconds / 300);
+    const [count, unit] = minutes < 120 ? [minutes, "minute"] : [Math.round(minutes / 60), "hour"];
+    return count.toLocaleString(this.language, { style: "unit", unit, unitDisplay: "long" });
+  }
+
   plural(count: number, sentences: Plurals): string {
     const category = new Intl.PluralRules(this.language).select(count);
     return (sentences[category] ?? sentences.other).replace("#", this.exact(count));

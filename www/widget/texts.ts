@@ -22,7 +22,11 @@ export interface Text {
   isSitesOwn?: boolean;
 }
 
-export type Progress = Pick<Status, "state" | "reason" | "canTryNow" | "rate"> & { unsent: number };
+export type Progress = Pick<Status, "state" | "reason" | "canTryNow" | "rate"> & {
+  unsent: number;
+  /** Of the work in hand, if that is long. */
+  timeLeft?: ((locale: Locale) => string) | undefined;
+};
 
 export class Texts {
   readonly #words: Words;
@@ -43,7 +47,7 @@ export class Texts {
     return this.#replacement(name) ?? this.#builtIn(all[name]);
   }
 
-  status({ state, reason, unsent }: Progress): Text {
+  status({ state, reason, unsent, timeLeft }: Progress): Text {
     const { reasons, retrying } = this.#words;
     if (reason === "on-battery" || reason === "tab-hidden") {
       return this.#replacement("paused") ?? this.#builtIn(reasons[reason]);
@@ -52,6 +56,7 @@ export class Texts {
     if (replacement) return replacement;
 
     const sentences = state === "waiting" && reason !== null ? [] : [this.named(state).words];
+    if (state === "searching" && timeLeft) sentences.push(timeLeft(this.locale));
     if (reason !== null) sentences.push(reasons[reason]);
     if (reason !== null && reason !== "search-finished") sentences.push(retrying);
     // At other times a result is unsent for only a moment.

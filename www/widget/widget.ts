@@ -140,7 +140,11 @@ export class Widget {
       for (const [key, sentence] of workload?.news?.(detail) ?? []) this.#news.set(key, sentence);
       if (contributor !== this.#started) return;
       tally.thisRun = workload?.work(detail) ?? 0;
-      this.#progress = { ...detail, unsent: workload?.unsent?.(detail) ?? 0 };
+      this.#progress = {
+        ...detail,
+        unsent: workload?.unsent?.(detail) ?? 0,
+        timeLeft: workload?.timeLeft?.(detail),
+      };
       this.#warning = workload?.warning?.(detail);
       this.#draw();
       this.#emit("status", detail);

@@ -49,6 +49,8 @@ export interface WidgetWorkload<W extends Workload = Workload> {
   work(status: Status<W>): number;
   /** How many finished results have yet to reach the server. */
   unsent?(status: Status<W>): number;
+  /** How long the work in hand will take, if the visitor should know. */
+  timeLeft?(status: Status<W>): ((locale: Locale) => string) | undefined;
   /** Why the work does no good just now, though it runs. No text of the site's hides it. */
   warning?(status: Status<W>): ((language: Language) => string) | undefined;
   /** What no visitor may miss, by a key that tells a repeat. */
