@@ -1,29 +1,39 @@
 //! Counts the survivors, and keeps those whose powers' digits k and k + 1 repeat nothing.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
 use super::certificates::Top;
-use super::digit_tables::{DigitTables, LIMBS, ONLY, join};
+use super::digit_tables::{ONLY, join};
 use super::residues::{Residues, Rise};
+use super::screen::{BATCH, Screen};
 use super::tile::MAX_TILE;
 use crate::Base;
 
 /// A survivor, by its places in the row's residues and in the tile.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Pair(u32);
 
 impl Pair {
-    /// A row has under 2^21 residues.
+    /// A residue with the tile's first top. A row has under 2^21 residues.
     #[inline(always)]
-    pub fn new(residue: u32, top: u32) -> Self {
-        Self(residue.wrapping_mul(MAX_TILE as u32) | top)
+    pub fn first_of(residue: usize) -> Self {
+        Self((residue * MAX_TILE) as u32)
+    }
+
+    /// So many pairs on, at `MAX_TILE` to a residue.
+    #[inline(always)]
+    pub fn plus(self, pairs: u32) -> Self {
+        Self(self.0.wrapping_add(pairs))
     }
 
     #[inline(always)]
-    fn residue(self) -> usize {
+    pub fn residue(self) -> usize {
         self.0 as usize / MAX_TILE
     }
 
     #[inline(always)]
-    fn top(self) -> usize {
+    pub fn top(self) -> usize {
         self.0 as usize % MAX_TILE
     }
 }
@@ -35,8 +45,7 @@ pub struct Checked {
 }
 
 pub struct Middle<'a> {
-    base: u64,
-    tables: &'a DigitTables,
+    base: u32,
     residues: &'a Residues,
     /// The top at which the residues' lines start.
     first_digit: u32,
@@ -47,11 +56,10 @@ pub struct Middle<'a> {
 }
 
 impl<'a> Middle<'a> {
-    pub fn new(base: Base, tables: &'a DigitTables, residues: &'a Residues, first_digit: u32) -> Self {
+    pub fn new(base: Base, residues: &'a Residues, first_digit: u32) -> Self {
         let tile = [Top { low_digits: 0, high_digits: 0, top: 0 }; MAX_TILE];
         Self {
-            base: base.get().into(),
-            tables,
+            base: base.get(),
             residues,
             first_digit,
             tile,
@@ -62,51 +70,54 @@ impl<'a> Middle<'a> {
     }
 
     pub fn load(&mut self, tops: &[Top]) {
-        let modulus = self.base.pow(3) as u32;
+        let modulus = self.base.pow(3);
         self.tile[..tops.len()].copy_from_slice(tops);
         for (rise, top) in self.rises.iter_mut().zip(tops) {
             *rise = Rise::new(top.top.wrapping_sub(self.first_digit) % modulus);
         }
     }
 
-    /// A quick test comes first, which sees only most of the repeats. It takes under 256 pairs.
-    #[inline(always)]
-    pub fn test(&mut self, pairs: &[Pair]) {
-        let radix = self.base * self.base;
-        let residues = &self.residues.residues[..];
-        let sets = &*self.tables.low;
-        let mut likely = [Pair::default(); 256];
-        let mut count = 0u8;
-        for &pair in pairs {
-            let residue = &residues[pair.residue()];
-            let top = &self.tile[pair.top()];
-            let limb = |fraction: u32| (u64::from(fraction).wrapping_mul(radix) >> 32) as usize % LIMBS;
-            let [square, cube] = residue.middle_digits(self.rises[pair.top()]);
-            let repeated = (sets[limb(square)] | sets[limb(cube)]) & (residue.low_digits | top.low_digits);
-            likely[usize::from(count)] = pair;
-            count = count.wrapping_add(u8::from(repeated == 0));
-        }
+    /// It is not inlined, so that all kinds of tile share one copy.
+    #[inline(never)]
+    pub fn test(&mut self, level: Level, pairs: &[Pair]) {
         self.survivors += pairs.len() as u64;
-        for &pair in &likely[..count.into()] {
-            self.test_exactly(pair);
+        dispatch!(level, simd => self.test_with(simd, pairs));
+    }
+
+    #[inline(always)]
+    fn test_with<S: Simd>(&mut self, simd: S, pairs: &[Pair]) {
+        let residues = &self.residues.residues[..];
+        let mut screen = Screen::new();
+        for pairs in pairs.chunks(BATCH) {
+            for (place, pair) in (0..BATCH).zip(pairs) {
+                let residue = &residues[pair.residue()];
+                let set = residue.low_digits | self.tile[pair.top()].low_digits;
+                screen.put(place, set, residue.middle_digits(self.rises[pair.top()]));
+            }
+            let mut passed = screen.passed(simd, self.base) & (u64::MAX >> (BATCH - pairs.len()));
+            while passed != 0 {
+                self.test_exactly(pairs[passed.trailing_zeros() as usize]);
+                passed &= passed.wrapping_sub(1);
+            }
         }
     }
 
     #[inline(always)]
     fn test_exactly(&mut self, pair: Pair) {
         let residue = &self.residues.residues[pair.residue()];
-        let details = self.residues.details[pair.residue()];
         let top = self.tile[pair.top()];
         let mut added = 0;
-        for mut fraction in residue.middle_digits(self.rises[pair.top()]) {
+        for fraction in residue.middle_digits(self.rises[pair.top()]) {
+            let mut fraction = (fraction >> 32) as u32;
             for _ in 0..3 {
-                let product = u64::from(fraction).wrapping_mul(self.base);
+                let product = u64::from(fraction).wrapping_mul(self.base.into());
                 added |= ONLY[(product >> 32) as usize % 128];
                 fraction = product as u32;
             }
         }
-        let seen = join(residue.low_digits | top.low_digits, details.high_digits | top.high_digits);
-        self.checked.push(Checked { top: top.top, low: details.low });
+        let high_digits = self.residues.high_digits[pair.residue()] | top.high_digits;
+        let seen = join(residue.low_digits | top.low_digits, high_digits);
+        self.checked.push(Checked { top: top.top, low: self.residues.lows[pair.residue()] });
         self.checked.truncate(self.checked.len() - usize::from((added & !seen).count_ones() != 6));
     }
 }

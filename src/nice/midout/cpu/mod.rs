@@ -8,8 +8,12 @@
 mod certificates;
 mod digit_tables;
 mod extension;
+mod fits;
+mod low_powers;
+mod lows;
 mod middle;
 mod residues;
+mod screen;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -22,7 +26,6 @@ use lendwatt_engine::Work;
 use super::{Counts, Field, Findings, Row, reference};
 use certificates::Certifier;
 use digit_tables::DigitTables;
-use extension::Extension;
 use middle::Middle;
 use residues::Residues;
 use tile::Table;
@@ -40,8 +43,6 @@ pub fn search(level: Level, field: &Field) -> Findings {
         tables: &tables,
         roots: field.kind().roots(),
         certifier: Certifier::new(field.kind(), &tables),
-        residues: Residues::default(),
-        extension: Extension::default(),
         table: Table::new(),
         findings: Findings::default(),
     };
@@ -59,8 +60,6 @@ struct Search<'a> {
     tables: &'a DigitTables,
     roots: Vec<u32>,
     certifier: Certifier<'a>,
-    residues: Residues,
-    extension: Extension,
     table: Table,
     findings: Findings,
 }
@@ -74,8 +73,8 @@ impl Search<'_> {
         let top_classes = self.roots.iter().map(|root| (root + classes - below_top) % classes);
         let top_lists: Vec<_> = top_classes.map(|class| TopLists::of(scheme, row.slice, class)).collect();
 
-        self.residues.list(self.level, scheme, row, &mut self.extension);
-        let mut middle = Middle::new(scheme.base(), self.tables, &self.residues, row.digits.start);
+        let (residues, mut extension) = Residues::of(self.level, scheme, row);
+        let mut middle = Middle::new(scheme.base(), &residues, row.digits.start);
         let mut tops = Vec::new();
         for digit in row.digits.clone() {
             tops.clear();
@@ -83,8 +82,8 @@ impl Search<'_> {
                 tops.extend_from_slice(lists.ending_in(digit, self.level, &self.certifier));
             }
 
-            self.table.pair(self.level, scheme.base(), &tops, &self.extension.blocks, &mut middle);
-            self.extension.go_to_next_piece(scheme.base());
+            self.table.pair(self.level, scheme.base(), &tops, &extension.blocks, &mut middle);
+            extension.go_to_next_piece(scheme.base());
             self.findings.pieces += 1;
         }
 

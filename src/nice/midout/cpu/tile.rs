@@ -1,8 +1,7 @@
 //! Finds the survivors: the pairs of a top and a residue that share no digit.
 //!
 //! For a tile of tops, a table says which of them have none of each subset of each group of digit values. A
-//! residue then meets the whole tile with one load and one AND for each group. Under one pair in a thousand
-//! survives, at places that no branch predictor could guess, so the hits are queued without a branch.
+//! residue then meets the whole tile with one load and one AND for each group.
 
 use std::ops::Range;
 
@@ -11,34 +10,32 @@ use fearless_simd::{Level, dispatch, u64x2, u64x4, u64x8};
 
 use super::certificates::Top;
 use super::extension::{BLOCK, Block, Extended, MAX_GROUPS};
+use super::fits::{BlockFits, Fits, RUN};
 use super::middle::{Middle, Pair};
 use crate::Base;
 
 pub const MAX_TILE: usize = 512;
-/// Hits are handed over once another block's might not fit.
-const QUEUE: usize = 3 * BLOCK;
+/// Survivors are handed on once there are this many.
+const ENOUGH_PAIRS: usize = 2048;
 /// A page has 256 bytes for each subset, which groups share. It has room to spare, so that no `u16` can point
 /// past it, and the hot loop checks no bounds.
 const SUBSET_BYTES: usize = 256;
 const PAGE_BYTES: usize = (1 << 16) + SUBSET_BYTES;
 const PAGES: usize = (MAX_GROUPS * MAX_TILE / 8).div_ceil(SUBSET_BYTES);
 
+/// By group and subset, a bit for each of a tile's tops that has none of those digits.
 #[repr(align(64))]
 struct Pages([u8; PAGES * PAGE_BYTES]);
 
-/// By group and subset, a bit for each of a tile's tops that has none of those digits.
-pub struct Table(Box<Pages>);
-
-/// The residues that fit some of a tile's tops. A hit's place is that of its first word.
-#[repr(C, align(64))]
-struct Hits {
-    fits: [u64; (QUEUE + 1) * MAX_TILE / 64],
-    residues: [u32; QUEUE * MAX_TILE / 64],
+pub struct Table {
+    pages: Box<Pages>,
+    fits: Box<Fits>,
+    pairs: Vec<Pair>,
 }
 
 impl Table {
     pub fn new() -> Self {
-        Self(Box::new(Pages([0; _])))
+        Self { pages: Box::new(Pages([0; _])), fits: Box::new(Fits::new()), pairs: Vec::new() }
     }
 
     pub fn pair(&mut self, level: Level, base: Base, tops: &[Top], blocks: &[Block], middle: &mut Middle) {
@@ -60,56 +57,79 @@ impl Table {
         blocks: &[Block],
         middle: &mut Middle,
     ) {
-        let pages = &mut *self.0;
         if tops.len() <= 128 {
-            dispatch!(level, simd => pages.pair::<_, u64x2<_>, GROUPS>(simd, tops, blocks, middle));
+            dispatch!(level, simd => self.pair_with::<_, u64x2<_>, GROUPS>(simd, tops, blocks, middle));
         } else if tops.len() <= 256 {
-            dispatch!(level, simd => pages.pair::<_, u64x4<_>, GROUPS>(simd, tops, blocks, middle));
+            dispatch!(level, simd => self.pair_with::<_, u64x4<_>, GROUPS>(simd, tops, blocks, middle));
         } else {
-            dispatch!(level, simd => pages.pair::<_, u64x8<_>, GROUPS>(simd, tops, blocks, middle));
+            dispatch!(level, simd => self.pair_with::<_, u64x8<_>, GROUPS>(simd, tops, blocks, middle));
         }
     }
-}
 
-impl Pages {
     /// `V` has a bit for each top.
     #[inline(always)]
-    fn pair<S: Simd, V: SimdInt<S, Element = u64>, const GROUPS: usize>(
+    fn pair_with<S: Simd, V: SimdInt<S, Element = u64>, const GROUPS: usize>(
         &mut self,
         simd: S,
         tops: &[Top],
         blocks: &[Block],
         middle: &mut Middle,
     ) {
-        self.fill::<S, V, GROUPS>(simd, tops);
-        let mut hits = Hits { fits: [0; _], residues: [0; _] };
-        let mut sets = Extended([[0; BLOCK]; MAX_GROUPS]);
-        let mut end = 0;
-        let mut first_residue = 0;
-        for block in blocks {
-            let mut alive = block.extend::<S, GROUPS>(simd, &mut sets);
-            while alive != 0 {
-                let lane = alive.trailing_zeros() as usize % BLOCK;
-                alive &= alive.wrapping_sub(1);
-                let mut fit: V = self.get(simd, 0, sets.0[0][lane]);
-                for group in 1..GROUPS {
-                    fit &= self.get::<S, V>(simd, group, sets.0[group][lane]);
-                }
-                hits.residues[end] = (first_residue | lane) as u32;
-                fit.store_slice(&mut hits.fits[end..][..V::LEN]);
-                end += V::LEN * usize::from(fit.simd_eq(0).any_false());
+        let Self { pages, fits, pairs } = self;
+        pages.fill::<S, V, GROUPS>(simd, tops);
+        let mut sets = Extended::new();
+        for (run, blocks) in blocks.chunks(RUN / BLOCK).enumerate() {
+            for ((block, block_fits), hits) in blocks.iter().zip(&mut fits.blocks).zip(&mut fits.hits) {
+                let alive = block.extend::<S, GROUPS>(simd, &mut sets);
+                *hits = if V::LEN > S::u64s::LEN {
+                    pages.visit::<S, V, S::u64s, GROUPS>(simd, &sets, alive, block_fits)
+                } else {
+                    pages.visit::<S, V, V, GROUPS>(simd, &sets, alive, block_fits)
+                };
             }
-            first_residue += BLOCK;
-            if end > (QUEUE - BLOCK) * V::LEN || first_residue == blocks.len() * BLOCK {
-                hits.hand_over::<S, V>(simd, end / V::LEN, middle);
-                end = 0;
+            fits.drain::<S, V>(simd, run * RUN, pairs);
+            if pairs.len() >= ENOUGH_PAIRS {
+                middle.test(simd.level(), pairs);
+                pairs.clear();
             }
         }
+        middle.test(simd.level(), pairs);
+        pairs.clear();
     }
+}
 
+impl Pages {
+    /// Stores the tops that each live residue fits, and returns a bit for each that fits any.
+    ///
+    /// A tile that is wider than a register is finished one `Part` at a time. Otherwise a wasm engine would do
+    /// all the loads first, and run out of registers.
     #[inline(always)]
-    fn get<S: Simd, V: SimdInt<S>>(&self, simd: S, group: usize, subset_start: u16) -> V {
-        V::from_bytes(V::ByteVector::from_slice(simd, &self.0[Self::place::<V>(group, subset_start)]))
+    fn visit<S: Simd, V: SimdInt<S>, Part: SimdInt<S, Element = u64>, const GROUPS: usize>(
+        &self,
+        simd: S,
+        sets: &Extended,
+        mut alive: u64,
+        fits: &mut BlockFits,
+    ) -> u64 {
+        let mut hits = 0;
+        while alive != 0 {
+            let lane = alive.trailing_zeros() as usize % BLOCK;
+            alive &= alive.wrapping_sub(1);
+            let entries: [&[u8]; GROUPS] =
+                std::array::from_fn(|group| &self.0[Self::place::<V>(group, sets.subset_start(group, lane))]);
+            let mut any = Part::splat(simd, 0);
+            for word in (0..V::LEN).step_by(Part::LEN) {
+                let mut fit = Part::splat(simd, u64::MAX);
+                for entry in entries {
+                    let bytes = &entry[8 * word..][..8 * Part::LEN];
+                    fit &= Part::from_bytes(Part::ByteVector::from_slice(simd, bytes));
+                }
+                fit.store_slice(&mut fits[lane][word..][..Part::LEN]);
+                any |= fit;
+            }
+            hits |= u64::from(any.simd_eq(0).any_false()) << lane;
+        }
+        hits
     }
 
     #[inline(always)]
@@ -162,39 +182,6 @@ fn lacking_each_subset<S: Simd, V: SimdInt<S>>(present: V, holders: &[V]) -> [V;
         lacking[subset] = lacking[subset & (subset - 1)] & !holders[subset.trailing_zeros() as usize];
     }
     lacking
-}
-
-impl Hits {
-    /// Each round takes one top from every hit that has any left.
-    #[inline(always)]
-    fn hand_over<S: Simd, V: SimdInt<S, Element = u64>>(
-        &mut self,
-        simd: S,
-        mut count: usize,
-        middle: &mut Middle,
-    ) {
-        let mut open: [u8; 256] = std::array::from_fn(|hit| hit as u8);
-        let mut pairs = [Pair::default(); QUEUE];
-        while count > 0 {
-            let mut left = 0u8;
-            for at in 0..count.min(QUEUE) {
-                let hit = open[at];
-                let place = usize::from(hit) * V::LEN;
-                let residue = self.residues[place];
-                let fit = &mut self.fits[place..][..V::LEN];
-                let words = (!V::from_slice(simd, fit).simd_eq(0)).to_bitmask();
-                let word = words.trailing_zeros() as usize % V::LEN;
-                let bits = fit[word];
-                pairs[at] = Pair::new(residue, (word << 6) as u32 | bits.trailing_zeros());
-                fit[word] = bits & bits.wrapping_sub(1);
-                let other_words = words & words.wrapping_sub(1);
-                open[usize::from(left)] = hit;
-                left = left.wrapping_add(u8::from(fit[word] | other_words != 0));
-            }
-            middle.test(&pairs[..count]);
-            count = left.into();
-        }
-    }
 }
 
 /// Of each word's square of bits, by swapping ever smaller blocks.
