@@ -73,6 +73,7 @@ test("while auto has no field, the page shows one search, and only that search's
     return [isNiceOnly ? "niceonly" : "detailed", await page.textContent("#lifetime-accepted")];
   };
 
+  await untilText(page, "#lifetime-accepted", /^0$/);
   assert.deepEqual(await report("niceonly", "suits", 1), ["detailed", "0"]);
   assert.equal((await report("niceonly", "fields-in-hand", 2))[0], "niceonly");
   assert.equal((await report("detailed", "no-field", 3))[0], "detailed");

@@ -98,9 +98,11 @@ test("the app's page", { timeout: 400_000 }, async (t) => {
     writeFileSync(file, "[nice]\nintensity = 40\n");
     await page.waitForSelector("#settings-problems", { state: "hidden" });
 
-    await page.check("#to-local");
-    await eventually(() => saved(user).includes("local"));
+    // The app reads the file between writing it and answering.
+    const isSave = (reply) => reply.request().method() === "PATCH";
+    await Promise.all([page.waitForResponse(isSave), page.check("#to-local")]);
     const good = saved(user);
+    assert.match(good, /local/);
     // In one step, since an empty file would be a good one with no destination.
     writeFileSync(`${file}.new`, good.replace("40", '"lots"'));
     renameSync(`${file}.new`, file);

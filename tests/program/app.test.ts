@@ -227,7 +227,7 @@ test("`stop` kills a worker that is frozen", ON_LINUX, async () => {
   process.kill(worker, "SIGSTOP");
   await user.ask("stop");
   await eventually(() => !isAlive(worker));
-  assert.match(app.log, /stopped answering, and is killed/);
+  assert.match((await app.ended()).log, /stopped answering, and is killed/);
 });
 
 test("a server that hangs holds up no new worker", ON_LINUX, async () => {
