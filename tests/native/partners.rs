@@ -34,12 +34,12 @@ async fn a_card_that_gives_one_a_wrong_answer_is_dropped_by_both_with_its_unsent
     let for_second = FakeGpu::new(for_first.name);
     with_partners([&for_first, &for_second], async |first, second| {
         let work = span(40, START, 10_000);
-        let unsent = second.add(work.clone());
+        let unsent = second.add(work);
         unsent.findings().await;
         let busy = for_second.busy();
         assert_eq!(device_name(second).as_deref(), Some(for_first.name));
 
-        first.add(work.clone()).findings().await;
+        first.add(work).findings().await;
         assert!(Span::agree(&unsent.findings().await.unwrap(), &truth(&work)));
         assert_eq!((unsent.attempt(), device_name(second).as_deref()), (1, Some("Spare")));
         assert_eq!((for_second.openings.get(), for_second.busy()), (1, busy));
@@ -52,12 +52,12 @@ async fn a_card_that_one_loses_is_closed_by_both_before_it_is_opened_again() {
     let [for_first, for_second] = [FakeGpu::new("GPU"), FakeGpu::new("GPU")];
     with_partners([&for_first, &for_second], async |first, second| {
         let work = span(40, START, 10_000);
-        let unsent = second.add(work.clone());
+        let unsent = second.add(work);
         unsent.findings().await;
-        first.add(work.clone()).findings().await;
+        first.add(work).findings().await;
 
         for_first.is_hung.set(true);
-        first.add(work.clone()).findings().await;
+        first.add(work).findings().await;
         assert_eq!((for_first.openings.get(), device_name(second)), (2, None));
 
         second.add(work).findings().await;

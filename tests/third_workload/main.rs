@@ -31,7 +31,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Task {
     App(lendwatt_app::Options),
-    Primes(Options),
+    Primes(Box<Options>),
 }
 
 #[derive(clap::Args)]

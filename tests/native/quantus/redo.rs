@@ -126,13 +126,13 @@ async fn of_two_like_cards_only_the_wrong_one_loses_its_kernel_and_is_named() {
 #[tokio::test(start_paused = true)]
 async fn a_kernel_that_was_wrong_in_one_run_is_tried_again_in_the_next() {
     for spares_known_answers in [false, true] {
-        let remembered = Some(Rc::default());
+        let remembered = Rc::default();
         for (is_wrong, expected) in [(true, "slow"), (false, "fast"), (true, "slow"), (false, "fast")] {
             let fast = if is_wrong { wrong_once_in(1, spares_known_answers) } else { FakeGpu::new("Card") };
-            let report = search(FakeGpu { remembered: remembered.clone(), ..fast }, FakeGpu::new("Card"));
+            let report = search(FakeGpu { remembered: Some(Rc::clone(&remembered)), ..fast }, FakeGpu::new("Card"));
             assert_eq!(report.await.unwrap().kernel, expected);
         }
-        assert_eq!(remembered.unwrap().take().as_deref(), Some("fast"));
+        assert_eq!(remembered.take().as_deref(), Some("fast"));
     }
 }
 
