@@ -129,7 +129,8 @@ async fn a_kernel_that_was_wrong_in_one_run_is_tried_again_in_the_next() {
         let remembered = Rc::default();
         for (is_wrong, expected) in [(true, "slow"), (false, "fast"), (true, "slow"), (false, "fast")] {
             let fast = if is_wrong { wrong_once_in(1, spares_known_answers) } else { FakeGpu::new("Card") };
-            let report = search(FakeGpu { remembered: Some(Rc::clone(&remembered)), ..fast }, FakeGpu::new("Card"));
+            let report =
+                search(FakeGpu { remembered: Some(Rc::clone(&remembered)), ..fast }, FakeGpu::new("Card"));
             assert_eq!(report.await.unwrap().kernel, expected);
         }
         assert_eq!(remembered.take().as_deref(), Some("fast"));
