@@ -90,6 +90,11 @@ impl DeviceStats {
         Some(self.piece_meter.rate(now)).filter(|&rate| rate > 0.0).map(|rate| pieces / rate)
     }
 
+    /// One is open and has had no work yet, so the present rate is not the machine's.
+    pub fn is_gpu_starting(&self) -> bool {
+        self.open_devices.iter().any(|device| !device.is_thread && device.kernel.is_none())
+    }
+
     /// Candidates searched and verified so far.
     pub fn searched(&self) -> u128 {
         self.reading().searched

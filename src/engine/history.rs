@@ -19,18 +19,31 @@ pub struct CardHistory {
 #[derive(Default)]
 pub struct DeviceHistory {
     pub card: Rc<CardHistory>,
+    /// With this engine's work. A card may be fit for its partner's alone.
+    has_worked: Cell<bool>,
+    has_failed: Cell<bool>,
     /// The back end and the kernel that was being tried, for each time that the device failed meanwhile.
     strikes: RefCell<Vec<(&'static str, &'static str)>>,
 }
 
 impl DeviceHistory {
     pub fn of(card: Rc<CardHistory>) -> Self {
-        Self { card, strikes: RefCell::default() }
+        Self { card, ..Self::default() }
+    }
+
+    pub fn note_launch(&self) {
+        self.has_worked.set(true);
+        self.card.has_worked.set(true);
+    }
+
+    pub fn note_failure(&self) {
+        self.has_failed.set(true);
     }
 
     /// It worked, and then stopped through no wrong answer, so it may come back.
     pub fn is_gone(&self) -> bool {
-        self.card.has_worked.get() && self.card.wrong_answer.borrow().is_none()
+        let is_unfit = self.has_failed.get() && !self.has_worked.get();
+        self.card.has_worked.get() && !is_unfit && self.card.wrong_answer.borrow().is_none()
     }
 
     pub fn strike(&self, backend: &'static str, kernel: &'static str, has_hung: bool) {

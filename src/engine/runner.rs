@@ -86,6 +86,7 @@ impl<'a, W: Work> Runner<'a, W> {
                 break fault;
             }
         };
+        self.history.note_failure();
         self.engine.change(|state| {
             state.devices.close(self.id);
             for pending in self.in_flight.iter().flat_map(|launch| &launch.pending_batches).rev() {
@@ -186,7 +187,7 @@ impl<'a, W: Work> Runner<'a, W> {
         batches.extend(canary.as_ref().map(Canary::batch));
         self.launches += 1;
         self.first_launch.get_or_insert(launched);
-        self.history.card.has_worked.set(true);
+        self.history.note_launch();
         let clock = self.engine.clock.clone();
         self.completions.push_back(
             launch_or_redo(&**kernel, batches).map(move |result| (result, clock.now())).boxed_local(),

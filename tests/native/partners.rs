@@ -67,6 +67,23 @@ async fn a_card_that_one_loses_is_closed_by_both_before_it_is_opened_again() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_card_that_is_fit_for_only_one_is_not_tried_again_by_the_other() {
+    let for_first = FakeGpu::new("GPU");
+    let for_second = FakeGpu { kernels: vec![("only", 0.0)], ..FakeGpu::new("GPU") };
+    with_partners([&for_first, &for_second], async |first, second| {
+        let work = span(40, START, 10_000);
+        first.add(work).findings().await;
+        second.add(work).findings().await;
+        let openings = for_second.openings.get();
+
+        sleep(Duration::from_secs(600)).await;
+        assert_eq!((for_second.openings.get(), device_name(second).as_deref()), (openings, Some("Spare")));
+        assert!(!second.notices().concat().contains("is back"), "{:?}", second.notices());
+    })
+    .await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_gpu_is_opened_once_for_all_its_users_and_afresh_once_they_have_let_go() {
     let gpus = OpenGpus::default();
     let openings = Cell::new(0);

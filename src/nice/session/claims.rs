@@ -56,6 +56,7 @@ impl<'a, W: Search> Session<'a, W> {
                     let Some((receipt, field)) = claim? else { continue };
                     if self.needs_sample(&field) {
                         self.outbox.add_aside(receipt, field);
+                        self.fields_awaiting_sample.update(|waiting| waiting + 1);
                         continue;
                     }
                     self.forecast_at_present_rate(&field);
@@ -125,6 +126,7 @@ impl<'a, W: Search> Session<'a, W> {
     /// A field is credited to the name that claimed it, whoever finishes it.
     fn resume(&self) -> Option<PendingClaim<'a, W>> {
         let pending = self.outbox.resume(|_| true)?;
+        self.fields_awaiting_sample.update(|waiting| waiting.saturating_sub(1));
         self.note_inherited(&pending);
         if pending.claim.username != self.api.username {
             let name = lendwatt_client::for_display(&pending.claim.username);

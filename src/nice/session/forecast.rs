@@ -120,7 +120,7 @@ impl<W: Search> Session<'_, W> {
     pub(super) fn tell_if_long(&self, seconds: f64, progress: f64) {
         const BARELY_BEGUN: f64 = 0.05;
         let left = seconds * (1.0 - progress);
-        if left > LONG_FIELD_SECONDS {
+        if left > LONG_FIELD_SECONDS && !self.run.engine.read(|state| state.devices.is_gpu_starting()) {
             let what = if progress < BARELY_BEGUN { "This field" } else { "The rest of this field" };
             let notice = format!(
                 "{what} takes about {}. You can stop at any time, and a later run goes on with it.",

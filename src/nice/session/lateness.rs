@@ -30,7 +30,7 @@ impl<W: Search> Session<'_, W> {
             // Only a mid-out field goes at one pace from its start to its end.
             long_looks = if is_midout && seconds > LONG_FIELD_SECONDS { long_looks + 1 } else { 0 };
             late_looks = if seconds > CLAIM_SECONDS as f64 { late_looks + 1 } else { 0 };
-            if long_looks == LOOKS_TO_TELL {
+            if long_looks >= LOOKS_TO_TELL {
                 self.tell_if_long(seconds, progress);
             }
             if late_looks == LOOKS_TO_WARN {

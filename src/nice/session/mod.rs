@@ -71,6 +71,8 @@ pub struct Session<'a, W: Search = Span> {
     /// The run ends when the server's work does, though it may not be this session that ends it.
     awaits_end: bool,
     forecast: Forecast<W>,
+    /// This run has claimed them, so they are in hand, though they lie aside until they have been timed.
+    fields_awaiting_sample: Cell<u64>,
     midout: MidoutSupply,
     allowed: Cell<Allowed>,
     emit: &'a dyn Fn(Event<Status, AcceptedField>),
@@ -100,6 +102,7 @@ impl<'a, W: Search> Session<'a, W> {
             shortage: Cell::default(),
             awaits_end: false,
             forecast: Forecast::up_to(f64::INFINITY),
+            fields_awaiting_sample: Cell::new(0),
             midout: MidoutSupply::default(),
             allowed: Cell::new(Allowed::ALL),
             emit,
@@ -226,6 +229,7 @@ impl<'a, W: Search> Session<'a, W> {
         };
         // Fields already in hand are good, whatever ended the claiming. The devices stay open until those
         // are delivered, in case one must be done again.
+        self.take_kept_fields(self.fields_awaiting_sample.get(), &deliveries);
         self.run.enter(Stage::Finishing);
         self.outcome().await.and(result)
     }

@@ -50,7 +50,8 @@ impl<W: Search> Session<'_, W> {
             NoWork::Finished | NoWork::Held => (SessionError::NoWork(why, W::MODE), POLL_INTERVAL),
         };
         let is_hopeless = (self.plan.fields.is_some() || self.plan.until_done) && why != NoWork::Held;
-        if is_hopeless || !(waits_for_itself || self.run.may_retry(polls)) {
+        let is_sure_to_end = why == NoWork::Held && (holds_fields || self.awaits_end);
+        if is_hopeless || !(is_sure_to_end || self.run.may_retry(polls)) {
             return Err(error);
         }
         let own_fields_are_in = async {

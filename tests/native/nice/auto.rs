@@ -347,7 +347,8 @@ async fn until_done_ends_soon_after_the_last_held_field_is_in() {
         let heard = if is_auto {
             machine.run(&[]).await
         } else {
-            Tab { plan, ..Tab::new(server.clone(), &machine.store) }.run(&[]).await
+            // Waiting for held fields uses up no tries.
+            Tab { plan, retry_limit: Some(1), ..Tab::new(server.clone(), &machine.store) }.run(&[]).await
         };
         assert!(heard.noticed("The server has no more work.") && heard.failures.is_empty());
         // This clock is not the machine's.

@@ -9,7 +9,7 @@ use lendwatt_client::{Http, NoReply, Request, Response};
 use lendwatt_engine::{Pace, Work};
 use lendwatt_nice::cut::{Cut, Cuts, NiceOnlyField, NiceOnlyFindings};
 use lendwatt_nice::midout::wire::{Claim, RATE_HEADER, Submission};
-use lendwatt_nice::{AcceptedField, Plan, Status, midout, only};
+use lendwatt_nice::{AcceptedField, Plan, Prefetch, Status, midout, only};
 use serde_json::{Value, json};
 use tokio::time::{Duration, sleep};
 
@@ -296,6 +296,35 @@ async fn a_long_field_after_a_short_one_is_told_of_by_that_one_s_rate() {
     let told = heard.statuses.iter().find(|status| !status.overview.notices.is_empty()).unwrap();
     assert!(told.field.as_ref().unwrap().progress > 0.5, "{told:?}");
     assert!(heard.statuses.iter().all(|status| !status.overview.message.starts_with("Timing")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_field_that_is_still_being_timed_is_finished_with_the_rest() {
+    let server = server((200, &claim_of_slices(1)), (200, CANON));
+    let store = FakeStore::default();
+    let enlarge = async {
+        sleep(Duration::from_secs(5)).await;
+        // Another shape is another kind of work, which needs a sample.
+        let scheme = midout::Scheme::new(base(22), "2,3".parse().unwrap()).unwrap();
+        let claim = Claim::new(6, &midout::Field::of_slices(scheme, 0, 2).unwrap());
+        server.claim.replace((200, serde_json::to_string(&claim).unwrap()));
+    };
+    let plan = Plan { prefetch: Prefetch { seconds: 15.0, ..Prefetch::default() }, ..Plan::default() };
+    tokio::join!(run(&server, &store, plan, &[(20.0, Finish)]), enlarge);
+    let submitted = server.bodies("/submit/midout");
+    assert!(submitted.last().unwrap().contains(r#""claim_id":6"#), "{submitted:?}");
+    assert_eq!(submitted.len(), server.count("/claim/midout"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_time_is_told_while_a_gpu_has_yet_to_start() {
+    let gpu =
+        |name| FakeGpu::<NiceOnlyField> { kernels: vec![("only", 20.0)], unit: 1, ..FakeGpu::new(name) };
+    let starting = FakeGpu { hanging_kernel: Some("only"), ..gpu("Starting") };
+    let both = [gpu("Slow"), starting].iter().flat_map(FakeGpu::group).collect();
+    let server = server((200, &claim_of_slices(22)), (200, CANON));
+    let heard = Tab::new(server, &FakeStore::default()).run_on_groups(vec![both], &[(20.0, Leave)]).await;
+    assert!(told_before_the_start(&heard).is_empty());
 }
 
 #[test]

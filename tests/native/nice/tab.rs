@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use futures_util::future::LocalBoxFuture;
 use lendwatt_client::{Client, Command, Http, Run};
 use lendwatt_engine::SystemClock;
-use lendwatt_engine::{Clock, Engine, Pace};
+use lendwatt_engine::{Clock, Engine, FallbackGroup, Pace};
 use lendwatt_nice::{AcceptedField, Api, Plan, Search, Session, Status};
 
 use crate::fakes::{FakeGpu, FakeStore, Heard, listen_to};
@@ -69,6 +69,14 @@ impl Tab {
         gpus: &[FakeGpu<W>],
         script: &[(f64, Command)],
     ) -> Heard<Status, AcceptedField> {
+        self.run_on_groups(gpus.iter().map(FakeGpu::group).collect(), script).await
+    }
+
+    pub async fn run_on_groups<W: Search>(
+        &self,
+        groups: Vec<FallbackGroup<W>>,
+        script: &[(f64, Command)],
+    ) -> Heard<Status, AcceptedField> {
         let engine = Engine::new(Rc::new(LaterClock(SystemClock::default(), self.later)), self.seed);
         engine.set_pace(self.pace);
         let client = Client { http: self.http.clone(), root: self.root.into() };
@@ -76,7 +84,7 @@ impl Tab {
         listen_to(script, async |commands, emit| {
             let run = Run::new(&engine, commands).with_retry_limit(self.retry_limit);
             let session = Session::new(&run, api, &self.store, emit).with_plan(self.plan);
-            session.search(gpus.iter().map(FakeGpu::group).collect()).await;
+            session.search(groups).await;
         })
         .await
     }

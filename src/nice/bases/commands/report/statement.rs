@@ -237,9 +237,10 @@ fn lack_of_counts(merged: &Merged) -> Vec<String> {
         return Vec::new();
     }
     let base = merged.subject().base;
+    let heading = if merged.coverage.gaps > 0 { "NO COUNTS, or not searched" } else { "NO COUNTS" };
     vec![
         format!(
-            "NO COUNTS: {}. A result with no counts does not show that its numbers were searched.",
+            "{heading}: {}. A result with no counts does not show that its numbers were searched.",
             gaps_in(&merged.with_counts, merged.subject())
         ),
         format!("To get them, run `lendwatt base search {base} --out DIR`, and give the report that folder too."),
