@@ -305,12 +305,12 @@ async fn a_field_that_is_still_being_timed_is_finished_with_the_rest() {
     let enlarge = async {
         sleep(Duration::from_secs(5)).await;
         // Another shape is another kind of work, which needs a sample.
-        let scheme = midout::Scheme::new(base(22), "2,3".parse().unwrap()).unwrap();
+        let scheme = midout::Scheme::new(base(22), "1,4".parse().unwrap()).unwrap();
         let claim = Claim::new(6, &midout::Field::of_slices(scheme, 0, 2).unwrap());
         server.claim.replace((200, serde_json::to_string(&claim).unwrap()));
     };
     let plan = Plan { prefetch: Prefetch { seconds: 15.0, ..Prefetch::default() }, ..Plan::default() };
-    tokio::join!(run(&server, &store, plan, &[(20.0, Finish)]), enlarge);
+    tokio::join!(run(&server, &store, plan, &[(32.0, Finish)]), enlarge);
     let submitted = server.bodies("/submit/midout");
     assert!(submitted.last().unwrap().contains(r#""claim_id":6"#), "{submitted:?}");
     assert_eq!(submitted.len(), server.count("/claim/midout"));
