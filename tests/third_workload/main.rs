@@ -200,11 +200,11 @@ fn run() -> Result<ExitCode> {
             let settings = Settings::parse("settings.toml".as_ref(), worker::read_settings()?, &schema)?;
             let flags = matches.subcommand_matches("primes").expect("it is the command");
             let layers = Layers::new("primes", flags, |_| None, &settings)?;
-            layers.fill_in(&mut options)?;
+            layers.fill_in(options.as_mut())?;
             layers.fill_in(&mut shared)?;
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
             runtime
-                .block_on(contribute(options, shared))
+                .block_on(contribute(*options, shared))
                 .inspect_err(|error| worker::report_error("primes", error))
         }
     }
