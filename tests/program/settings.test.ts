@@ -37,7 +37,7 @@ test("a fault names its line, quotes no secret, and leaves the file as it was", 
   for (const [text, cause] of [
     ["[nice]\n\nusrname = 'ada'", /line 3: usrname is not an option/],
     ["[quantus]\nintensity = 0", /line 2: .*from 1 to 100/],
-    ["[mining]", /line 1: mining is not/],
+    ["[mining]", /line 1: the heading \[mining\] is not/],
     ["[quantus]\npassword = SECRET", /line 2/],
     ["#".repeat(70_000), /over 65536 bytes/],
   ]) {
