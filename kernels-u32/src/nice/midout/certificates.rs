@@ -6,15 +6,18 @@
 use cubecl::prelude::*;
 
 use super::numbers::{split, whole};
+use super::sums::{Sums, hidden_one};
 use super::{Plan, Power};
 use crate::nice::digit_set;
-use crate::nice::limbs::{add_shared, digit};
+use crate::nice::limbs::digit;
 
 /// An estimate is below 20. Its three limbs of n, its three digits of the power and its roundings leave it within
 /// a quarter of this, in any base from 40 up.
 const DOUBT: f32 = 1.0 / 4096.0;
+/// A carry gets past so many digits in only about one block in b².
+const NEAR_DIGITS: usize = 3;
 
-/// Fills an empty set with the block's certificate, and says whether that has no repeat.
+/// Fills a set with the block's certificate, and says whether that has no repeat.
 #[cube]
 pub fn certify(input: &Array<u32>, top: u32, set: &mut Array<u32>, #[comptime] plan: Plan) -> bool {
     let first = whole(input, top, split(0u32.runtime(), plan), plan);
@@ -33,10 +36,48 @@ pub fn certify(input: &Array<u32>, top: u32, set: &mut Array<u32>, #[comptime] p
         square_carry = carried(&first.square, &last.square, plan.square, plan.base);
         cube_carry = carried(&first.cube, &last.cube, plan.cube, plan.base);
     }
-    let length =
-        add_shared(set, &first.square, plan.square.high_from, plan.square.digits, square_carry, plan.base)
-            + add_shared(set, &first.cube, plan.cube.high_from, plan.cube.digits, cube_carry, plan.base);
+    let mut sums = Sums::new(hidden_one(input));
+    let length = add_shared(&mut sums, &first.square, square_carry, plan.square, plan.base)
+        + add_shared(&mut sums, &first.cube, cube_carry, plan.cube, plan.base);
+    digit_set::copy(set, &sums.set(plan.base), plan.base);
     digit_set::count(set, plan.base) == length
+}
+
+/// Adds the digits that a carry of less than b into the lowest does not reach, and returns how many they are.
+/// The far ones are added unseen, and taken out again if it does get to them.
+#[cube]
+fn add_shared(
+    sums: &mut Sums,
+    limbs: &Array<u32>,
+    first_carry: u32,
+    #[comptime] power: Power,
+    #[comptime] base: u32,
+) -> u32 {
+    let far_from = comptime!(power.digits.min(power.high_from + NEAR_DIGITS));
+    let mut carry = first_carry;
+    let mut length = comptime!((power.digits - far_from) as u32).runtime();
+    #[unroll]
+    for position in power.high_from..far_from {
+        let near = digit(limbs, position, base);
+        let is_shared = u32::cast_from(carry == 0);
+        sums.add_times(near, is_shared, base);
+        length += is_shared;
+        carry = u32::cast_from(near + carry >= base);
+    }
+    #[unroll]
+    for position in far_from..power.digits {
+        sums.add(digit(limbs, position, base), base);
+    }
+    if carry != 0 {
+        #[unroll]
+        for position in far_from..power.digits {
+            let far = digit(limbs, position, base);
+            sums.add_times(far, carry * u32::MAX, base);
+            length -= carry;
+            carry = u32::cast_from(far + carry >= base);
+        }
+    }
+    length
 }
 
 /// Across a block, a power grows by its derivative times b^f − 1. This is that in units of the lowest digit that
@@ -69,3 +110,6 @@ fn is_in_doubt(estimate: f32) -> bool {
 fn carried(first: &Array<u32>, last: &Array<u32>, #[comptime] power: Power, #[comptime] base: u32) -> u32 {
     (base + digit(last, power.high_from, base) - digit(first, power.high_from, base)) % base
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,7 +6,14 @@ use cubecl::prelude::*;
 use super::buffers::{input, output, scratch};
 use super::records::extension;
 use super::{Plan, THREADS, residues};
-use crate::shader::{Quad, quad};
+use crate::shader::{Intrinsic, Quad, intrinsic, quad};
+
+/// Brings one of two words' 64 bits to the lowest place.
+pub const SHIFT_DOWN: Intrinsic = Intrinsic {
+    name_and_mark: None,
+    wgsl: include_str!("shift_down.wgsl"),
+    cuda: include_str!("shift_down.cu"),
+};
 
 fn fours(plan: Plan) -> u32 {
     plan.base.div_ceil(4)
@@ -44,7 +51,7 @@ pub fn mark(
                 #[unroll]
                 for value in 0..4usize {
                     let digits = extension(steps, first_digit + comptime!(value as u32), plan);
-                    let seen = from_digit(steps, digits.square, plan) | from_digit(steps, digits.cube, plan);
+                    let seen = from_digit(steps, digits.square) | from_digit(steps, digits.cube);
                     repeats[value] =
                         repeats[value] >> 1 | select(digits.square == digits.cube, 1u32, seen) << 31;
                 }
@@ -81,15 +88,8 @@ pub fn marks(scratch: &Array<Quad>, class: u32, digit: u32, word: u32, #[comptim
     select(digit & 2 == 0, select(digit & 1 == 0, four[0], four[1]), select(digit & 1 == 0, four[2], four[3]))
 }
 
-/// The set, with this digit's bit the lowest.
+/// Its lowest bit says whether the residue has this digit, and is 0 for a digit from 64 up.
 #[cube]
-fn from_digit(steps: Quad, digit: u32, #[comptime] plan: Plan) -> u32 {
-    let shifted = if comptime!(plan.is_cuda) {
-        u32::cast_from(
-            (u64::cast_from(steps[1]) << 32 | u64::cast_from(steps[0])) >> u64::cast_from(digit & 63),
-        )
-    } else {
-        select(digit < 32, steps[0], steps[1]) >> (digit & 31)
-    };
-    if comptime!(plan.has_high_digits()) { select(digit < 64, shifted, 0u32) } else { shifted }
+fn from_digit(steps: Quad, digit: u32) -> u32 {
+    intrinsic(steps[0], steps[1], digit)
 }

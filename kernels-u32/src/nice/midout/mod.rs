@@ -12,6 +12,7 @@ mod panel;
 mod records;
 mod residues;
 mod sets;
+mod sums;
 mod survivors;
 mod table;
 mod tops;
@@ -105,6 +106,7 @@ impl Pass {
         });
         match self {
             Self::Join(join) if join.group_digits == 8 => shader.with(UNIFORM).with(table::ROW_INDEX),
+            Self::Extensions => shader.with(extensions::SHIFT_DOWN),
             _ => shader.with(UNIFORM),
         }
     }

@@ -6,7 +6,8 @@ use cubecl::prelude::*;
 use super::buffers::{input, output, scratch};
 use super::numbers::{Low, Powers, lowest, split};
 use super::records::{pack_lines, pack_steps};
-use super::{Plan, THREADS, sets};
+use super::sums::{Sums, hidden_one};
+use super::{Plan, THREADS};
 use crate::nice::digit_set;
 use crate::nice::limbs::digit;
 use crate::nice::list::Length;
@@ -55,7 +56,7 @@ pub fn list(
     if column < radix {
         for line in first_line..u32::min(first_line + turns, lines_in_column) {
             let low = Low { first: in_first_line.first, second: in_first_line.second + classes * line };
-            let set = digits(&lowest(input, low, comptime!(plan.residue_digits - 1), plan), plan);
+            let set = digits(input, &lowest(input, low, comptime!(plan.residue_digits - 1), plan), plan);
             if digit_set::count(&set, plan.base) == comptime!(2 * plan.residue_digits as u32 - 2) {
                 places[length.take_slot() as usize] = line * radix + column;
             }
@@ -66,7 +67,7 @@ pub fn list(
         let place = places[turn as usize];
         let powers =
             lowest(input, split(class + classes * place, plan), comptime!(plan.residue_digits + 2), plan);
-        let set = digits(&powers, plan);
+        let set = digits(input, &powers, plan);
         let slot = output[output::RESIDUES + class as usize].fetch_add(1);
         if slot < plan.residue_room {
             let at = class * plan.residue_room + slot;
@@ -89,12 +90,12 @@ pub fn count(output: &Array<Atomic<u32>>, class: u32, #[comptime] plan: Plan) ->
 
 /// Both powers' lowest k − 1. A repeat leaves the set's count short.
 #[cube]
-fn digits(powers: &Powers, #[comptime] plan: Plan) -> Array<u32> {
-    let mut set = digit_set::empty(plan.base);
+fn digits(input: &Array<u32>, powers: &Powers, #[comptime] plan: Plan) -> Array<u32> {
+    let mut sums = Sums::new(hidden_one(input));
     #[unroll]
     for position in 0..comptime!(plan.residue_digits - 1) {
-        sets::add(&mut set, digit(&powers.square, position, plan.base), plan);
-        sets::add(&mut set, digit(&powers.cube, position, plan.base), plan);
+        sums.add(digit(&powers.square, position, plan.base), plan.base);
+        sums.add(digit(&powers.cube, position, plan.base), plan.base);
     }
-    set
+    sums.set(plan.base)
 }
