@@ -70,6 +70,8 @@ pub struct Session<'a, W: Search = Span> {
     shortage: Cell<Option<Shortage>>,
     /// The run ends when the server's work does, though it may not be this session that ends it.
     awaits_end: bool,
+    /// Another mode can take over, so a server need not have this one.
+    has_other_mode: bool,
     forecast: Forecast<W>,
     /// This run has claimed them, so they are in hand, though they lie aside until they have been timed.
     fields_awaiting_sample: Cell<u64>,
@@ -101,6 +103,7 @@ impl<'a, W: Search> Session<'a, W> {
             contributor: RefCell::default(),
             shortage: Cell::default(),
             awaits_end: false,
+            has_other_mode: false,
             forecast: Forecast::up_to(f64::INFINITY),
             fields_awaiting_sample: Cell::new(0),
             midout: MidoutSupply::default(),

@@ -12,6 +12,7 @@ use crate::midout::wire::ClaimReply;
 use lendwatt_client::{RequestError, for_display};
 use lendwatt_engine::Work;
 
+const NO_ROUTE: Option<u16> = Some(404);
 const AFTER_NONE: Duration = Duration::from_secs(60);
 const AFTER_NO_ROUTE: Duration = Duration::from_secs(60 * 60);
 /// It doubles with each misfit, until a mid-out result is accepted.
@@ -80,7 +81,14 @@ impl<W: Search> Session<'_, W> {
             // With nothing else to do, the next try begins with mid-out again.
             supply.is_empty_until.take();
         }
-        offer
+        // Until the server has once answered well, a wrong address is as likely, and must not pass for an answer.
+        let may_lack_route = self.has_other_mode && self.run.has_reached_server();
+        match offer {
+            Err(error) if may_lack_route && error.status == NO_ROUTE => {
+                Ok(Offer::Nothing(NoWork::None, None))
+            }
+            offer => offer,
+        }
     }
 
     /// `None` means that a consecutive field is to be asked for instead.

@@ -232,6 +232,20 @@ async fn however_the_server_says_that_it_has_no_nice_only_field_the_detailed_sea
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_later_run_loses_no_time_on_a_server_that_lacks_the_nice_only_search() {
+    let server = with_nice_only(NO_ROUTE);
+    let machine = Machine::new(&server);
+    machine.run(&[(8.0, Leave)]).await;
+    sleep(Duration::from_secs(5)).await;
+    let claims = server.claims.borrow().len();
+    assert!(!server.open_claims().is_empty());
+
+    let heard = machine.run(&[(25.0, Finish)]).await;
+    assert!(server.claims.borrow().len() > claims + 1);
+    assert!(heard.statuses.iter().all(|status| !status.overview.message.contains("Could not claim")));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_field_that_is_ruled_out_at_once_is_answered_and_begins_a_nice_only_turn() {
     let server = server(|mode, second| match (mode, second) {
         (Detailed, _) => DETAILED,

@@ -51,6 +51,7 @@ impl AutoSession<'_> {
         let nice_only_plan = Plan { until_done: false, ..plan };
         let nice_only = Session {
             awaits_end: plan.until_done,
+            has_other_mode: true,
             // A longer field is about to be given up.
             forecast: Forecast::up_to(rule::REASONABLE_SECONDS),
             ..Session::new(run, api.clone(), store, &of_nice_only).with_plan(nice_only_plan)
