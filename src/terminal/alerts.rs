@@ -8,6 +8,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use lendwatt_input::InputError;
+use lendwatt_settings::Refusal;
 use lendwatt_settings::command_line::from_home;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
@@ -65,6 +66,13 @@ impl FromStr for NotifyCommand {
 
 impl NotifyCommand {
     pub const KEY: &str = "notify-command";
+
+    /// The first event may be months away, so a slip in the name is told before the work begins.
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        let why =
+            "the notify command names no program that can be run. Check its spelling, or give its whole path";
+        which::which(&self.program).map(drop).map_err(|_| Refusal::new(Self::KEY, why))
+    }
 
     /// What goes wrong is only logged. The arguments are not, since they may hold a token.
     pub async fn run(self, alert: Alert) {

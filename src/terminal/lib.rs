@@ -74,6 +74,9 @@ impl RunOptions {
             Some(Task::Work(app)) => Some(app),
             None => None,
         };
+        if let Some(command) = &self.notify_command {
+            command.check()?;
+        }
         let mut watcher = None;
         let first_verdict = match &app {
             Some(app) => {

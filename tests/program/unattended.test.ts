@@ -101,15 +101,20 @@ test("a terminal runs the notify command for a nice number and a failure, with t
   assert.equal((await run(rude.url)).code, 1);
   const [, failure, ...more] = notes();
   assert.deepEqual([failure.event, failure.message.includes(HOSTILE), more], ["stopped", true, []]);
+});
 
-  const { log } = await user.run(
-    "nice",
-    "--api-base",
-    rude.url,
-    "--notify-command=no-such-program",
-    ...ON_ONE_THREAD,
-  );
-  assert.match(log, /no-such-program could not be started/);
+test("a notify command that cannot be run is refused before any work, in a terminal and in the app", async () => {
+  await using user = new User();
+  await using server = await serve("--base=10");
+  const notExecutable = join(user.home, "notify.sh");
+  writeFileSync(notExecutable, "#!/bin/sh\n");
+  for (const command of ["no-such-program --loud", notExecutable]) {
+    const { code, log } = await user.run("nice", "--api-base", server.url, "--notify-command", command);
+    assert.equal(code, 2);
+    assert.match(log, /--notify-command: .* Check its spelling/);
+  }
+  await started(user, `api-base = "${server.url}"\nnotify-command = "no-such-program"`);
+  await eventually(async () => /Check its spelling/.test((await user.run("status")).output));
 });
 
 test("the app runs the file's notify command once, and its page can neither see nor set one", async () => {
