@@ -278,13 +278,13 @@ static unsigned part, parts;
 static unsigned char *is_present;
 
 static void begin_counting(const char *header, const char *method) {
+  int has_slices = sscanf(method, "midout:%d,%d", &f, &k) == 2;
+  origin = has_slices ? 0 : start;
+  positions = has_slices ? power(k - 1 - f) : end - start;
   char size[48];
   const char *words = strstr(header, " part ");
   if (!words || sscanf(words, " part %u/%u piece %47s", &part, &parts, size) != 3) return;
   if (part < 1 || part > parts || !(piece_size = read_number(size))) fail("there is no such part");
-  int has_slices = sscanf(method, "midout:%d,%d", &f, &k) == 2;
-  origin = has_slices ? 0 : start;
-  positions = has_slices ? power(k - 1 - f) : end - start;
   part_pieces = (positions / piece_size + (positions % piece_size > 0) + parts - part) / parts;
   if (!(is_present = calloc(MAX_PIECES / 8, 1))) fail("out of memory");
 }
@@ -296,6 +296,13 @@ static void count_piece(Number first, Number size) {
   if (p >= MAX_PIECES) fail("the part has too many pieces to count");
   pieces_present += !(is_present[p / 8] >> p % 8 & 1);
   is_present[p / 8] |= 1 << p % 8;
+}
+
+/* In a file that is no part, the pieces ascend. They cover so many positions before their first gap. */
+static Number unbroken;
+
+static void extend_coverage(Number first, Number size) {
+  if (first <= origin + unbroken && first + size > origin + unbroken) unbroken = first + size - origin;
 }
 
 int main(int argc, char **argv) {
@@ -331,6 +338,7 @@ int main(int argc, char **argv) {
       is_wrong |= !is_cut_short;
     } else if (sscanf(line, "%47[0-9] %47[0-9] %*d%n", first, size, &results) == 2) {
       if (is_present) count_piece(read_number(first), read_number(size));
+      else extend_coverage(read_number(first), read_number(size));
       if (!is_all && times_named == 0) continue;
       char *found = search(method, read_number(first), read_number(size), !strchr(line, '-'));
       int is_same = !strcmp(found, line + results);
@@ -346,6 +354,13 @@ int main(int argc, char **argv) {
     write_number(stdout, part_pieces);
     printf(" pieces of part %u/%u.\n", part, parts);
     is_wrong |= is_all && pieces_present < part_pieces;
+  } else if (unbroken < positions) {
+    printf("Taken in order, the pieces do NOT cover the base. Their first gap begins at ");
+    write_number(stdout, origin + unbroken);
+    puts(".");
+    is_wrong |= is_all;
+  } else {
+    puts("The pieces cover the base.");
   }
   if (!is_wrong && unchecked > 0) fail("a line that was asked for is no piece");
   return is_wrong;

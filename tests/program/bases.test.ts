@@ -207,6 +207,57 @@ test("an edit shows and is mended, and a forged count shows in every second sear
   );
 });
 
+test("searches that were cut differently claim no more than was compared, and blame no line unseen", async () => {
+  await using user = new User();
+  const { out } = await search(user, 22, "parts");
+  const [header, source, ...rest] = linesOf(filesIn(out)[0]).map(withoutChecksum);
+  const pieces = rest.filter(isPiece).map((line) => line.split(" "));
+  const fields = join(user.home, "fields.txt");
+  const sealFields = (...lines) => seal(fields, [header.replace(/ part .*/, ""), source, ...lines]);
+  const joined = (run, error = 0) => {
+    const sum = (column, radix) => run.reduce((sum, words) => sum + Number.parseInt(words[column], radix), 0);
+    const checksum = (sum(4, 16) % 2 ** 32).toString(16).padStart(8, "0");
+    return `${run[0][0]} ${sum(1, 10)} 1 ${sum(3, 10) + error} ${checksum}`;
+  };
+
+  // The second field ends inside a piece, so its counts cannot be compared.
+  const size = Number(pieces[0][1]);
+  sealFields(joined(pieces.slice(10, 20)), `${pieces[30][0]} ${5 * size + 1} 1 0 00000000`);
+  const [partly] = await report(user, out, fields);
+  assert.deepEqual([Number(partly.searched_twice), Number(partly.compared)], [15 * size + 1, 10 * size]);
+  assert.match(partly.statement, /cut differently, and only [\d,]+ \(.*\) are sure to have been compared/);
+  assert.match(check(fields, "3").stdout, new RegExp(`NOT cover the base.* begins at ${pieces[0][0]}\\.`));
+
+  sealFields(joined(pieces.slice(0, 10), 1), joined(pieces.slice(10)));
+  assert.match(check(fields, "3").stdout, /The pieces cover the base/);
+  const [atOdds] = await report(user, out, fields);
+  assert.deepEqual(
+    [atOdds.compared, atOdds.first_differences.map(({ lines }) => lines)],
+    [atOdds.size, [null]],
+  );
+  const verify = (...words) => user.run("base", "verify", out, fields, "--threads=1", ...words);
+  const few = await verify("--sample=1", "--seed=7");
+  assert.equal(few.code, 1);
+  assert.match(few.output, /NOT VERIFIED.*does not show which line is wrong/s);
+  assert.match((await verify("--sample=all")).output, /DIFFERENT: .*, at line 3 of .*fields\.txt\. It has/);
+});
+
+test("a renamed file's damage has a cure that works, and half a histogram does not replace a whole one", async () => {
+  await using user = new User();
+  const { out: first } = await search(user, 17, "first", "--mode=detailed", "--part=1/2");
+  const { out: second } = await search(user, 17, "second", "--mode=detailed", "--part=2/2");
+  const [file] = filesIn(second);
+  await report(user, first, second);
+  const whole = readFileSync(join(first, "base-17-histogram.csv"), "utf8");
+  await report(user, first);
+  assert.equal(readFileSync(join(first, "base-17-histogram.csv"), "utf8"), whole);
+  assert.notEqual(readFileSync(join(first, "base-17-histogram-incomplete.csv"), "utf8"), whole);
+
+  const renamed = join(first, "laptop.txt");
+  writeFileSync(renamed, linesOf(file).with(5, "1 2 3").join("\n"));
+  assert.match((await user.run("base", "report", first)).output, /laptop\.txt.* or delete it and search/);
+});
+
 test("a nice number that one search missed shows, whichever mode or method found it", async () => {
   await using user = new User();
   const { out: honest } = await search(user, 10, "honest");
@@ -215,7 +266,10 @@ test("a nice number that one search missed shows, whichever mode or method found
   forge(filesIn(faulty)[0], (text) => text.replace(" 69:10", ""));
   const [niceOnly, histogram] = await report(user, faulty, detailed);
   assert.deepEqual([niceOnly.complete, niceOnly.overlooked, histogram.complete], [false, ["69"], true]);
-  assert.match(niceOnly.statement, /^Base 10 is not settled\. Nice numbers found so far: 69\./);
+  assert.match(
+    niceOnly.statement,
+    /^Base 10 is not settled by this search\. Nice numbers found so far: 69\./,
+  );
 
   const listed = join(user.home, "listed.txt");
   seal(listed, [
@@ -244,9 +298,14 @@ test("results with no counts settle a base only once pieces with counts cover th
     [alone.complete, alone.without_counts, alone.searched_twice, alone.agreements],
     [false, alone.size, "0", 0],
   );
-  assert.match(alone.statement, /^Base 24 is not settled\..* \(100%\), that rests on the word of clients/);
+  assert.match(alone.statement, /^Base 24 is not settled.* \(100%\), that rests on the word of clients/);
   const { output } = await user.run("base", "report", ...lists);
   assert.match(output, /NO COUNTS: .*\n.*`lendwatt base search 24 --out DIR`.*\n.*--confirm sample/);
+
+  const second = join(user.home, "second");
+  const verified = await user.run("base", "verify", lists[0], `--out=${second}`, "--threads=1");
+  assert.match(verified.output, /with no counts: no difference.*only a nice number that was left out/s);
+  assert.equal((await report(user, ...lists, second))[0].complete, true);
 
   const { out } = await search(user, 24, "parts", "--part=1/2");
   const [half] = await report(user, ...lists, out);
@@ -513,6 +572,30 @@ test("members work until their server is done, and its export is checked as part
   for (const both of await report(user, exported, out)) {
     assert.deepEqual([both.complete, both.searched_twice, both.agreements > 0], [true, both.size, true]);
   }
+});
+
+test("an export leaves out what rests on a banned member alone", async () => {
+  await using user = new User();
+  const server = await user.serve(
+    "--base=25",
+    "--stay",
+    "--field-size=1e6",
+    "--confirm=none",
+    "--no-spare-thread",
+  );
+  for (const [name, ...more] of [["ada"], ["eve", "--until-done"]]) {
+    const member = ["-u", name, `--api-base=${server.url}`, ...more, ...ON_ONE_THREAD];
+    assert.equal((await user.run("nice", "detailed", ...member)).code, 0);
+  }
+  const exported = async (name) => {
+    const out = join(user.home, name);
+    await user.ask("admin", "export", "parts", `--out=${out}`);
+    return (await report(user, out))[0];
+  };
+  assert.equal((await exported("before")).complete, true);
+  await user.run("admin", "ban", "eve");
+  const { complete, searched } = await exported("after");
+  assert.deepEqual([complete, searched > 0], [false, true]);
 });
 
 test("a server's mid-out results are exported as slices", async () => {

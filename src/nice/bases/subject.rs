@@ -115,6 +115,14 @@ impl Subject {
         known.into_iter().flatten().find(|it| it.to_string() == method).map(|method| Self { base, method })
     }
 
+    /// A second search counts witnesses where the first counted nothing.
+    pub fn with_counts(self) -> Self {
+        match (self.method, self.base.for_kernels()) {
+            (Method::List, Some(base)) => Self { method: Method::witnesses(base), ..self },
+            _ => self,
+        }
+    }
+
     pub fn mode(self) -> Mode {
         if self.method == Method::Histogram { Mode::Detailed } else { Mode::NiceOnly }
     }

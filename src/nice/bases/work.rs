@@ -14,11 +14,8 @@ pub trait PieceWork: NativeWork<Flaw = Flaw> {
     fn counts(findings: &Self::Findings) -> Vec<u64>;
     fn finds(findings: &Self::Findings) -> &[Find];
 
-    fn piece(subject: Subject, positions: Range<u128>, findings: &Self::Findings) -> Piece {
-        let mut counts = Self::counts(findings);
-        // A list is searched as witnesses are, and keeps none of their counts.
-        counts.truncate(subject.columns());
-        Piece { positions, counts, finds: Self::finds(findings).into() }
+    fn piece(positions: Range<u128>, findings: &Self::Findings) -> Piece {
+        Piece { positions, counts: Self::counts(findings), finds: Self::finds(findings).into() }
     }
 }
 

@@ -92,9 +92,7 @@ impl Iterator for Remaining {
 impl PartFile {
     /// A part that was begun keeps its method and its pieces, even if this release would choose others.
     pub fn open(folder: &Path, subject: Subject, part: Part) -> Result<Self, FileError> {
-        let width = part.count().to_string().len();
-        let name = format!("{}{:0width$}-of-{}.txt", name_prefix(subject), part.index(), part.count());
-        let path = folder.join(name);
+        let path = folder.join(Self::name(subject, part));
         let header = if path.exists() {
             Reader::open(&path, &[]).map_err(in_file(&path))?.format.header
         } else {
@@ -145,6 +143,11 @@ impl PartFile {
         }
         let Contents { remaining, damaged, .. } = self.load()?;
         Ok(remaining.pieces() == 0 && damaged == 0)
+    }
+
+    pub fn name(subject: Subject, part: Part) -> String {
+        let width = part.count().to_string().len();
+        format!("{}{:0width$}-of-{}.txt", name_prefix(subject), part.index(), part.count())
     }
 
     /// Each N in which the folder has parts of this base and mode, by their names.

@@ -17,7 +17,7 @@ use crate::{Method, Piece, Subject};
 pub use coverage::Coverage;
 pub use records::{Place, Record, Records};
 pub use totals::Sums;
-use totals::Totals;
+use totals::{Comparison, Totals};
 
 const DIFFERENCES_KEPT: usize = 20;
 
@@ -35,12 +35,17 @@ pub struct Merged {
     pub agreements: BTreeMap<[PathBuf; 2], u64>,
     pub differences: u64,
     pub first_differences: Vec<Difference>,
+    /// At least so many numbers had their counts compared between two searches.
+    pub compared: u128,
+    compared_to: u128,
 }
 
 pub struct Difference {
     pub positions: Range<u128>,
     /// Of the last piece that each search has there.
     pub places: [Place; 2],
+    /// Otherwise the fault may lie in any of their pieces there.
+    pub is_one_piece: bool,
 }
 
 impl Merged {
@@ -82,6 +87,8 @@ impl Merged {
             agreements: BTreeMap::new(),
             differences: 0,
             first_differences: Vec::new(),
+            compared: 0,
+            compared_to: 0,
         };
         let subjects = grouped(files, Survey::subject).into_iter().map(|files| files[0].subject());
         let mut totals = Vec::from_iter(subjects.map(|subject| (subject, Totals::new(subject))));
@@ -97,12 +104,14 @@ impl Merged {
             merged.note_overlooked(&piece, &place, nice);
             let (_, totals) =
                 totals.iter_mut().find(|(listed, _)| *listed == subject).expect("each file's is listed");
-            match totals.add(&piece, place.clone()) {
-                Some(comparison) if !comparison.agree => {
-                    merged.note_difference(comparison.positions, [comparison.other, place])
-                }
-                Some(comparison) if has_counts => merged.note_agreement(&comparison.other.file, &place.file),
-                _ => {}
+            let Some(comparison) = totals.add(&piece, place.clone()) else { continue };
+            if has_counts {
+                merged.note_compared(subject, comparison.apart_from..comparison.positions.end);
+            }
+            if !comparison.agree {
+                merged.note_difference(comparison, place);
+            } else if has_counts {
+                merged.note_agreement(&comparison.other.file, &place.file);
             }
         }
         merged.coverage.finish();
@@ -123,16 +132,27 @@ impl Merged {
         }
     }
 
+    /// Comparisons may overlap, and no list of them is kept. So one that reaches back may count for too little.
+    fn note_compared(&mut self, subject: Subject, positions: Range<u128>) {
+        let new = positions.start.max(self.compared_to)..positions.end;
+        if !new.is_empty() {
+            self.compared += subject.numbers_in(&new);
+            self.compared_to = new.end;
+        }
+        self.compared = self.compared.max(subject.numbers_in(&positions));
+    }
+
     fn note_agreement(&mut self, first: &Survey, second: &Survey) {
         let mut folders = [first, second].map(|file| file.path.parent().unwrap_or(Path::new("")).to_owned());
         folders.sort();
         *self.agreements.entry(folders).or_default() += 1;
     }
 
-    fn note_difference(&mut self, positions: Range<u128>, places: [Place; 2]) {
+    fn note_difference(&mut self, comparison: Comparison<Place>, place: Place) {
         self.differences += 1;
         if self.first_differences.len() < DIFFERENCES_KEPT {
-            self.first_differences.push(Difference { positions, places });
+            let Comparison { positions, other, is_one_piece, .. } = comparison;
+            self.first_differences.push(Difference { positions, places: [other, place], is_one_piece });
         }
     }
 }

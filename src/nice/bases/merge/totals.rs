@@ -39,6 +39,8 @@ struct Chain<T> {
     start: u128,
     /// Up to here, it has been compared with another.
     compared_to: u128,
+    /// Below here, it may be made of the same pieces as another.
+    parted_at: u128,
     /// With the best sums from before its start.
     sums: Sums,
     last_origin: T,
@@ -46,7 +48,12 @@ struct Chain<T> {
 
 #[derive(Debug, PartialEq)]
 pub struct Comparison<T> {
+    /// Any difference lies within these.
     pub positions: Range<u128>,
+    /// From here to their end, the two searches surely have no piece in common.
+    pub apart_from: u128,
+    /// Each search has those positions as one piece.
+    pub is_one_piece: bool,
     pub agree: bool,
     /// Where the earlier search's last piece is from.
     pub other: T,
@@ -71,6 +78,8 @@ impl<T: Clone> Totals<T> {
         let same = self.at_this_start.iter().filter(|(earlier, _)| earlier.positions == piece.positions);
         let comparisons = same.map(|(earlier, other)| Comparison {
             positions: piece.positions.clone(),
+            apart_from: piece.positions.start,
+            is_one_piece: true,
             agree: earlier.agrees_with(piece),
             other: other.clone(),
         });
@@ -82,18 +91,24 @@ impl<T: Clone> Totals<T> {
     fn add_to_chain(&mut self, piece: &Piece, origin: T) -> Option<Comparison<T>> {
         let Range { start, end } = piece.positions;
         self.close_below(start);
-        let (chain_start, compared_to, before) = match self.open.get(&start) {
-            Some(chain) => (chain.start, chain.compared_to, &chain.sums),
-            None => (start, start, &self.best),
+        let (chain_start, compared_to, parted_at, before) = match self.open.get(&start) {
+            Some(chain) => (chain.start, chain.compared_to, chain.parted_at, &chain.sums),
+            None => (start, start, start, &self.best),
         };
+        let parted_at = if self.at_this_start.len() > 1 { start } else { parted_at };
         let sums = self.plus(before, piece);
-        let chain = Chain { start: chain_start, compared_to, sums, last_origin: origin };
+        let chain = Chain { start: chain_start, compared_to, parted_at, sums, last_origin: origin };
         match self.open.get_mut(&end) {
             Some(other) if other.start == chain.start => {
                 let from = other.compared_to.min(chain.compared_to);
                 other.compared_to = end;
-                let agree = other.sums.agree_with(&chain.sums);
-                Some(Comparison { positions: from..end, agree, other: other.last_origin.clone() })
+                Some(Comparison {
+                    positions: from..end,
+                    apart_from: other.parted_at.max(chain.parted_at),
+                    is_one_piece: false,
+                    agree: other.sums.agree_with(&chain.sums),
+                    other: other.last_origin.clone(),
+                })
             }
             Some(other) if other.sums.positions >= chain.sums.positions => None,
             _ => {
@@ -149,6 +164,10 @@ mod tests {
         Piece { positions, counts: vec![size, size * 0x9000_0001 % (1 << 32)], finds: Vec::new() }
     }
 
+    fn of_one_piece(positions: Range<u128>, agree: bool) -> Comparison<()> {
+        Comparison { apart_from: positions.start, positions, is_one_piece: true, agree, other: () }
+    }
+
     fn cut(size: u128) -> Vec<Piece> {
         (47..100).step_by(size as usize).map(|start| piece(start..(start + size).min(100))).collect()
     }
@@ -195,9 +214,8 @@ mod tests {
     fn two_searches_of_a_piece_are_compared_whatever_else_covers_it() {
         let mut wrong = piece(55..60);
         wrong.counts[1] += 1;
-        let difference = Comparison { positions: 55..60, agree: false, other: () };
         let (_, comparisons) = merged(vec![piece(47..60), piece(55..60), wrong.clone()]);
-        assert_eq!(comparisons, [difference]);
+        assert_eq!(comparisons, [of_one_piece(55..60, false)]);
 
         let mut with_no_checksum = piece(55..60);
         with_no_checksum.counts.pop();
@@ -206,9 +224,22 @@ mod tests {
     }
 
     #[test]
+    fn what_only_one_search_covers_is_not_taken_for_compared() {
+        for is_long_piece_first in [false, true] {
+            let mut pieces = [cut(5), vec![piece(57..67)]];
+            pieces.rotate_left(is_long_piece_first.into());
+            let (_, comparisons) = merged(pieces.concat());
+            assert_eq!(
+                Vec::from_iter(comparisons.iter().map(|it| (it.apart_from, it.positions.end))),
+                [(57, 67)]
+            );
+        }
+    }
+
+    #[test]
     fn pieces_with_gaps_between_them_are_summed() {
         let (sums, comparisons) = merged(vec![piece(47..50), piece(60..62), piece(60..62), piece(90..100)]);
         assert_eq!((sums.positions, sums.pieces, sums.counts[0]), (15, 3, 15));
-        assert_eq!(comparisons, [Comparison { positions: 60..62, agree: true, other: () }]);
+        assert_eq!(comparisons, [of_one_piece(60..62, true)]);
     }
 }

@@ -121,12 +121,15 @@ impl Store {
     }
 
     /// Every search that stands, the server's own among them, in order of base and of place in the base. Each has
-    /// its field's numbers, or its slices.
+    /// its field's numbers, or its slices. A banned name's stands only if someone else has confirmed it.
     pub fn for_each_search(
         &self,
         mut visit: impl FnMut(StoredResult, Range<u128>) -> Result<()>,
     ) -> Result<()> {
-        let standing = format!("{SUBMISSIONS} WHERE field_id = ?1 AND standing NOT IN ('void', 'wrong')");
+        let standing = format!(
+            "{SUBMISSIONS} WHERE field_id = ?1 AND standing NOT IN ('void', 'wrong')
+                AND (standing = 'confirmed' OR username NOT IN bans)"
+        );
         let mut query =
             self.db.prepare("SELECT * FROM fields WHERE is_searched ORDER BY base, length(start), start")?;
         let mut fields = query.query([])?;

@@ -30,10 +30,12 @@ pub fn write(outcome: &Outcome, folder: &Path) -> Result<Vec<PathBuf>, FileError
     let expected = outcome.expected();
     let share = percent(counted, subject.base.size());
     let title = format!("Base {}: {} numbers, {share} of its range", subject.base, exact(counted));
+    // It must neither pass for the whole base's, nor replace that.
+    let mark = if outcome.is_complete() { "" } else { "-incomplete" };
     make_folder(folder)?;
     let mut files = Vec::new();
     for (extension, text) in [("csv", csv(bins, &expected)), ("svg", svg(&title, bins, &expected))] {
-        let path = folder.join(format!("base-{}-histogram.{extension}", subject.base));
+        let path = folder.join(format!("base-{}-histogram{mark}.{extension}", subject.base));
         fs::write(&path, text).map_err(in_file(&path))?;
         files.push(path);
     }

@@ -12,7 +12,7 @@ use lendwatt_console::print_report;
 
 use super::{exit_code, read_folders};
 use outcome::Outcome;
-pub use statement::damage_in;
+pub use statement::{damage_in, difference};
 
 #[derive(clap::Args)]
 pub struct Options {

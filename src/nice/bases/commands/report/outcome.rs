@@ -53,6 +53,7 @@ pub struct Summary {
     method: String,
     counts: Vec<CountSummary>,
     searched_twice: String,
+    compared: String,
     without_counts: String,
     overlooked: Vec<String>,
     agreements: u64,
@@ -82,7 +83,8 @@ struct DifferenceSummary {
     first: String,
     size: String,
     files: [String; 2],
-    lines: [u64; 2],
+    /// `None` where the searches were cut differently, so that no two lines are at odds.
+    lines: Option<[u64; 2]>,
 }
 
 #[derive(Serialize)]
@@ -162,6 +164,11 @@ impl<'a> Outcome<'a> {
         in_other_ways.fold(self.main.with_counts.searched_twice, u128::max)
     }
 
+    /// At least.
+    pub fn compared(&self) -> u128 {
+        self.all_searches().map(|it| it.compared).max().unwrap_or(0)
+    }
+
     /// Of the base, by its positions. It is 1 only for all of them.
     pub fn counted_share(&self) -> f64 {
         let positions = self.subject().positions();
@@ -220,7 +227,7 @@ impl<'a> Outcome<'a> {
                 first: it.positions.start.to_string(),
                 size: (it.positions.end - it.positions.start).to_string(),
                 files: it.places.each_ref().map(|place| place.file.path.display().to_string()),
-                lines: it.places.each_ref().map(|place| place.line),
+                lines: it.is_one_piece.then(|| it.places.each_ref().map(|place| place.line)),
             });
         let missing = self.main.with_counts.missing.iter().filter(|it| !it.indices.is_empty());
         Summary {
@@ -236,6 +243,7 @@ impl<'a> Outcome<'a> {
             method: method.to_string(),
             counts: self.counts().into_iter().map(count).collect(),
             searched_twice: self.searched_twice().to_string(),
+            compared: self.compared().to_string(),
             without_counts: self.main.without_counts().to_string(),
             overlooked: self.overlooked().keys().map(u128::to_string).collect(),
             agreements: self.agreements(),

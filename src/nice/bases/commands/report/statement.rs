@@ -6,8 +6,8 @@ use lendwatt_nice::midout::Shape;
 
 use super::outcome::{Count, Outcome};
 use crate::commands::words::{exact, line_at, listed, mode_name, percent, rounded, so_many};
-use crate::file::{Searcher, Survey};
-use crate::merge::{Coverage, Merged};
+use crate::file::{PartFile, Searcher, Survey};
+use crate::merge::{Coverage, Difference, Merged};
 use crate::statistics::expected_nice_numbers;
 use crate::{Method, Subject};
 
@@ -50,8 +50,10 @@ pub fn paragraph(outcome: &Outcome) -> String {
 /// `None` for a sound file.
 pub fn damage_in(file: &Survey) -> Option<String> {
     let more = if file.damaged > file.damaged_lines.len() as u64 { " first" } else { "" };
-    let cure = match file.format.header.assignment {
-        Some(_) => "Searching its part again mends it",
+    let has_name_of = |part| file.path.ends_with(PartFile::name(file.subject(), part));
+    let cure = match &file.format.header.assignment {
+        Some(assignment) if has_name_of(assignment.part) => "Searching its part again mends it",
+        Some(_) => "Put back the files that it was made from, or delete it and search what is then missing",
         None => "Write it again",
     };
     (file.damaged > 0).then(|| {
@@ -72,8 +74,12 @@ fn result(outcome: &Outcome) -> String {
         (true, count) => {
             format!("Base {base} has exactly {}: {}.", so_many(count, "nice number"), listed(nice))
         }
-        (false, 0) => format!("Base {base} is not settled. No nice number has been found in it."),
-        (false, _) => format!("Base {base} is not settled. Nice numbers found so far: {}.", listed(nice)),
+        (false, 0) => {
+            format!("Base {base} is not settled by this search. No nice number has been found in it.")
+        }
+        (false, _) => {
+            format!("Base {base} is not settled by this search. Nice numbers found so far: {}.", listed(nice))
+        }
     }
 }
 
@@ -201,8 +207,17 @@ fn second_search(outcome: &Outcome) -> String {
         (_, 0) => format!("with no difference in {compared} of the counts"),
         (_, differences) => format!("and the counts DIFFERED in {} of {compared}", exact(differences)),
     };
-    let share = percent(twice, outcome.subject().base.size());
-    format!("Of the numbers, {} ({share}) were searched at least twice, {agreement}.", exact(twice))
+    let size = outcome.subject().base.size();
+    let share = percent(twice, size);
+    let limit = match outcome.compared() {
+        compared if compared == 0 || compared >= twice => String::new(),
+        compared => format!(
+            " The searches were cut differently, and only {} ({}) are sure to have been compared.",
+            exact(compared),
+            percent(compared, size)
+        ),
+    };
+    format!("Of the numbers, {} ({share}) were searched at least twice, {agreement}.{limit}", exact(twice))
 }
 
 fn missing(merged: &Merged) -> Vec<String> {
@@ -248,16 +263,24 @@ fn lack_of_counts(merged: &Merged) -> Vec<String> {
     ]
 }
 
+pub fn difference(Difference { positions, places, is_one_piece }: &Difference) -> String {
+    let stretch = places[0].file.subject().describe(positions);
+    if *is_one_piece {
+        return format!("DIFFERENT: {stretch}, at {}.", listed(places.iter().map(line_at)));
+    }
+    let files = listed(places.iter().map(|place| place.file.path.display()));
+    format!(
+        "DIFFERENT: {stretch}, in {files}. They are cut differently, so any of their lines there may be wrong."
+    )
+}
+
 fn comparisons(merged: &Merged) -> Vec<String> {
     let mut lines = Vec::new();
     for ([first, second], &count) in &merged.agreements {
         let folders = BTreeSet::from([first, second]).into_iter().map(|folder| folder.display());
         lines.push(format!("Agreed: {} of searches in {}.", so_many(count, "comparison"), listed(folders)));
     }
-    for difference in &merged.first_differences {
-        let places = listed(difference.places.iter().map(line_at));
-        lines.push(format!("DIFFERENT: {}, at {places}.", merged.subject().describe(&difference.positions)));
-    }
+    lines.extend(merged.first_differences.iter().map(difference));
     let more = merged.differences - merged.first_differences.len() as u64;
     if more > 0 {
         lines.push(format!("DIFFERENT: {}.", so_many(more, "more place")));

@@ -165,7 +165,7 @@ impl<'a, W: PieceWork> InHand<'a, W> {
             self.run.count_ruled_out(self.subject.numbers_in(&piece.positions));
         }
         let source = self.searchers(&piece).into();
-        self.finished.push((source, W::piece(self.subject, piece.positions, &findings)));
+        self.finished.push((source, W::piece(piece.positions, &findings)));
         self.pieces_done += 1;
         self.run.count_accepted();
         Ok(())

@@ -17,11 +17,11 @@ use lendwatt_devices::Choice;
 use lendwatt_input::whole_number;
 use lendwatt_settings::Shared;
 
-use super::report::damage_in;
+use super::report::{damage_in, difference};
 use super::search::{KernelLog, PIECES_IN_HAND};
 use super::{devices_for, exit_code, read_folders};
 use crate::file::{FileWriter, Searcher, Source, Survey};
-use crate::merge::grouped;
+use crate::merge::{Merged, grouped};
 use crate::work::{PieceWork, with_work_of};
 use crate::{Piece, Subject};
 use sample::{Population, Sample, SampleSize, Searches};
@@ -78,7 +78,7 @@ async fn verify(
     let damage = files.iter().filter_map(|file| damage_in(file)).collect();
     // An earlier sample with this seed may hold a difference, so its file must not be replaced.
     let label = format!("sample-{seed}-{:08x}", fastrand::u32(..));
-    let create = |folder| FileWriter::create(folder, subject, &label);
+    let create = |folder| FileWriter::create(folder, subject.with_counts(), &label);
     let mut outputs = Outputs {
         verdict: Verdict::new(subject, seed, &population, size, damage),
         file: out.filter(|_| size > 0).map(create).transpose()?,
@@ -103,6 +103,11 @@ async fn verify(
     }
     if let Some(file) = outputs.file {
         file.finish(Timestamp::now())?;
+    }
+    for merged in Merged::all_of(files, &[])? {
+        for dispute in &merged.first_differences {
+            outputs.verdict.note_dispute(&dispute.positions, difference(dispute));
+        }
     }
     Ok(outputs.verdict)
 }
@@ -139,7 +144,7 @@ async fn on_devices<W: PieceWork>(
                 source.push(kernels.this_run().clone());
             }
             began = now;
-            outputs.add(&first, &source.into(), W::piece(subject, first.positions(), &findings))?;
+            outputs.add(&first, &source.into(), W::piece(first.positions(), &findings))?;
             // What the device said before it failed cannot vouch for anything.
             anyhow::ensure!(
                 !engine.read(|state| outputs.verdict.relies_on(state.queue.distrusted())),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Range;
 
 use lendwatt_engine::DeviceTag;
 use lendwatt_nice::Mode;
@@ -13,7 +14,7 @@ use crate::commands::words::{exact, line_at, listed, mode_name, percent, so_many
 use crate::file::Searcher;
 use crate::merge::Record;
 use crate::statistics::{CONFIDENCE, fewest_errors_caught};
-use crate::{AnyBase, Piece, Subject};
+use crate::{AnyBase, Method, Piece, Subject};
 
 const DIFFERENCES_KEPT: usize = 20;
 
@@ -39,7 +40,11 @@ pub struct Verdict {
     catches_pieces: u64,
     confidence: f64,
     damage: Vec<String>,
+    /// Where the files differ from each other, and no piece that was searched again shows which is wrong.
+    open_disputes: Vec<String>,
     withdrawn_pieces: u64,
+    #[serde(skip)]
+    has_counts: bool,
     #[serde(skip)]
     sample_size: u64,
     #[serde(skip)]
@@ -55,6 +60,8 @@ struct Difference {
     /// The counts and finds, as a file has them.
     recorded: String,
     found: String,
+    #[serde(skip)]
+    positions: Range<u128>,
     #[serde(skip)]
     description: String,
 }
@@ -84,6 +91,8 @@ impl Verdict {
             catches_pieces: fewest_errors_caught(sample_size, pieces),
             confidence: if sample_size == pieces { 1.0 } else { CONFIDENCE },
             damage,
+            open_disputes: Vec::new(),
+            has_counts: subject.method != Method::List,
             withdrawn_pieces: population.withdrawn,
             sample_size,
             devices: BTreeSet::new(),
@@ -125,8 +134,18 @@ impl Verdict {
                 size: (positions.end - positions.start).to_string(),
                 recorded: file.format.results(piece),
                 found: file.format.results(second),
+                positions: positions.clone(),
                 description: format!("{}, at {}", file.subject().describe(positions), line_at(place)),
             });
+        }
+    }
+
+    /// For a difference between the files, once the sample has been searched.
+    pub fn note_dispute(&mut self, disputed: &Range<u128>, description: String) {
+        let explains = |wrong: &Difference| disputed.contains(&wrong.positions.start);
+        if !self.first_differences.iter().any(explains) {
+            self.passed = false;
+            self.open_disputes.push(description);
         }
     }
 
@@ -144,6 +163,11 @@ impl Verdict {
     }
 
     fn strength(&self) -> String {
+        if !self.has_counts {
+            return "They have no counts, so only a nice number that was left out could have shown. With --out, \
+                    the counts of this search are kept."
+                .into();
+        }
         if self.sampled == self.pieces {
             return "That is all of them, so any wrong count would have shown, unless both searches made it."
                 .into();
@@ -168,7 +192,8 @@ impl fmt::Display for Verdict {
             (0, false) => "DAMAGED".into(),
             (differences, _) => so_many(differences, "DIFFERENT piece"),
         };
-        let mut lines = vec![format!("Base {}, {}: {result}", self.base, mode_name(self.mode))];
+        let kind = if self.has_counts { "" } else { " with no counts" };
+        let mut lines = vec![format!("Base {}, {}{kind}: {result}", self.base, mode_name(self.mode))];
         if self.pieces == 0 {
             lines.push("There is no piece to search again.".into());
         } else {
@@ -200,6 +225,12 @@ impl fmt::Display for Verdict {
         }
         for Difference { description, recorded, found, .. } in &self.first_differences {
             lines.push(format!("DIFFERENT: {description}. It has “{recorded}”, and this search “{found}”."));
+        }
+        if !self.open_disputes.is_empty() {
+            lines.extend(self.open_disputes.iter().cloned());
+            lines.push(
+                "This sample does not show which line is wrong. Take a larger one, or --sample all.".into(),
+            );
         }
         lines.extend(self.damage.iter().cloned());
         formatter.write_str(&lines.join("\n"))
