@@ -17,7 +17,7 @@ use lendwatt_engine::State;
 /// With this many results undelivered the server is not taking them, and more would only pile up.
 pub const MAX_UNSENT: usize = 128;
 /// A field that is ruled out at once takes no time, and a base may have thousands in a row.
-const AFTER_AN_EMPTY_FIELD: Duration = Duration::from_millis(200);
+pub(super) const AFTER_AN_EMPTY_FIELD: Duration = Duration::from_millis(200);
 const MAX_AHEAD: usize = 63;
 const MAX_AHEAD_IN_PUBLIC: usize = 15;
 
@@ -108,6 +108,7 @@ impl<'a, W: Search> Session<'a, W> {
     pub(super) fn take(&self, pending: PendingClaim<'a, W>, deliveries: &Deliveries<'a, W>) {
         self.forecast.note_begun(&pending.work);
         self.fields_taken.update(|taken| taken + 1);
+        self.fields_with_work.update(|taken| taken + u64::from(pending.work.size() > 0));
         // The receiver lives as long as the session.
         let _ = deliveries.send(pending);
     }

@@ -82,6 +82,8 @@ pub struct Session<'a, W: Search = Span> {
     has_inherited: watch::Sender<bool>,
     /// Claimed or resumed.
     fields_taken: Cell<u64>,
+    /// Of those, the ones that were not ruled out at once.
+    fields_with_work: Cell<u64>,
     /// Why results cannot be delivered, which ends the claiming.
     failure: watch::Sender<Option<SessionError>>,
 }
@@ -105,6 +107,7 @@ impl<'a, W: Search> Session<'a, W> {
             awaits_end: false,
             has_other_mode: false,
             forecast: Forecast::up_to(f64::INFINITY),
+            fields_with_work: Cell::new(0),
             fields_awaiting_sample: Cell::new(0),
             midout: MidoutSupply::default(),
             allowed: Cell::new(Allowed::ALL),

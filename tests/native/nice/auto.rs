@@ -131,6 +131,8 @@ struct Machine {
     store: FakeStore,
     plan: Plan,
     pace: Pace,
+    /// When the user moves the slider back to its usual place.
+    usual_pace_after: Option<Duration>,
     nice_only: FakeGpu<NiceOnlyField>,
     detailed: FakeGpu,
 }
@@ -144,6 +146,7 @@ impl Machine {
             store: FakeStore::default(),
             plan: Plan::default(),
             pace: Pace::default(),
+            usual_pace_after: None,
             nice_only: FakeGpu { kernels: vec![("only", 4.0)], unit: 1, batch_time, ..FakeGpu::new("GPU") },
             detailed: FakeGpu { kernels: vec![("only", 1000.0)], batch_time, ..FakeGpu::new("GPU") },
         }
@@ -157,7 +160,14 @@ impl Machine {
         listen_to(script, async |commands, emit| {
             let run = Run::new(&engine, commands);
             let session = AutoSession { run: &run, api, store: &self.store, plan: self.plan, emit };
-            Box::pin(session.search(vec![self.nice_only.group()], vec![self.detailed.group()])).await;
+            let search = Box::pin(session.search(vec![self.nice_only.group()], vec![self.detailed.group()]));
+            let slider = async {
+                if let Some(time) = self.usual_pace_after {
+                    sleep(time).await;
+                    engine.set_pace(Pace::default());
+                }
+            };
+            tokio::join!(biased; search, slider);
         })
         .await
     }
@@ -222,7 +232,7 @@ async fn it_follows_the_server_s_work_there_and_back_and_abandons_nothing() {
 
 #[tokio::test(start_paused = true)]
 async fn however_the_server_says_that_it_has_no_nice_only_field_the_detailed_search_goes_on() {
-    for (supply, most_requests) in [(AS_UPSTREAM, 2), (NO_ROUTE, 2), (HELD, 6), (FAULT, 24)] {
+    for (supply, most_requests) in [(AS_UPSTREAM, 2), (NO_ROUTE, 4), (HELD, 6), (FAULT, 26)] {
         let server = with_nice_only(supply);
         let heard = Machine::new(&server).run(&[(70.0, Finish)]).await;
         assert_eq!((turns(&heard), &heard.failures), (vec![(Detailed, Reason::NoField)], &vec![]));
@@ -246,17 +256,23 @@ async fn a_later_run_loses_no_time_on_a_server_that_lacks_the_nice_only_search()
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_field_that_is_ruled_out_at_once_is_answered_and_begins_a_nice_only_turn() {
-    let server = server(|mode, second| match (mode, second) {
-        (Detailed, _) => DETAILED,
-        (NiceOnly, 20..60) => EMPTY,
-        (NiceOnly, _) => FINISHED,
-    });
+async fn fields_that_are_ruled_out_at_once_are_answered_beside_the_detailed_search() {
+    let server = with_nice_only(EMPTY);
     let machine = Machine::new(&server);
-    machine.run(&[(80.0, Finish)]).await;
-    assert!(server.received(NiceOnly).1 > 5);
-    assert!(!server.open_claims().contains(&NiceOnly));
+    machine.run(&[(150.0, Finish)]).await;
+    assert!(server.received(NiceOnly).1 > 60 && server.received(Detailed).1 > 20);
     machine.assert_totals_are_the_server_s().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_is_back_on_nice_only_soon_after_an_outage() {
+    let server = server(|mode, second| match (mode, second) {
+        (_, ..45) => FAULT,
+        (Detailed, _) => DETAILED,
+        (NiceOnly, _) => SHORT,
+    });
+    Machine::new(&server).run(&[(100.0, Finish)]).await;
+    assert!(server.received(NiceOnly).1 > 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -272,6 +288,16 @@ async fn one_field_that_takes_too_long_is_given_up_and_later_runs_claim_no_other
     assert_eq!(server.open_claims().iter().filter(|&&mode| mode == NiceOnly).count(), 1);
     assert_eq!(machine.store.keys_with("outbox"), [""; 0]);
     machine.assert_totals_are_the_server_s().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_higher_intensity_brings_back_nice_only_at_once() {
+    let mut machine = Machine::new(&with_nice_only(MIDDLING));
+    machine.pace.intensity = 10;
+    machine.usual_pace_after = Some(Duration::from_secs(150));
+    let turns = turns(&machine.run(&[(175.0, Leave)]).await);
+    assert!(turns.contains(&(Detailed, Reason::TooLong)));
+    assert_eq!(turns.last().unwrap().0, NiceOnly, "{turns:?}");
 }
 
 #[tokio::test(start_paused = true)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join;
 
+use super::super::claims::AFTER_AN_EMPTY_FIELD;
 use super::super::no_work::{COSTLY_POLL_INTERVAL, POLL_INTERVAL};
 use super::super::{Allowed, SessionError};
 use super::report::{AutoStatus, Report};
@@ -17,7 +18,7 @@ use lendwatt_client::{Command, Stage};
 use lendwatt_engine::{Work, until};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
-/// Nice-only claims may fail while detailed ones would work.
+/// Nice-only claims may fail, or bring nothing to search, while detailed ones would.
 const LONGEST_IDLE: Duration = Duration::from_secs(30);
 
 pub struct Turns<'s, 'a> {
@@ -189,11 +190,11 @@ impl<'s, 'a> Turns<'s, 'a> {
     async fn nice_only_runs_out(&self, waits_for_held_fields: bool) {
         let session = self.nice_only.session;
         let mut idle = Duration::ZERO;
-        let mut taken = self.fields_taken();
+        let mut taken = session.fields_with_work.get();
         while !self.detailed.session.has_kept_fields() && idle < LONGEST_IDLE {
             let shortage = session.shortage.get().filter(|shortage| shortage.is_resting);
-            let has_taken_more = self.fields_taken() != taken;
-            taken = self.fields_taken();
+            let has_taken_more = session.fields_with_work.get() != taken;
+            taken = session.fields_with_work.get();
             idle = match shortage.map(|shortage| shortage.why) {
                 _ if has_taken_more || self.nice_only.is_searching() => Duration::ZERO,
                 _ if session.allowed.get() == Allowed::NONE => return,
@@ -232,12 +233,18 @@ impl<'s, 'a> Turns<'s, 'a> {
         self.report.set_turn(too_long.map_or_else(AutoStatus::no_field, AutoStatus::too_long));
     }
 
-    /// Returns when a nice-only field has been claimed, or the public search's are to be timed again.
+    /// Returns when there is a nice-only field to search, or the public search's are to be timed again.
     async fn poll_for_nice_only(&self) {
         let session = self.nice_only.session;
         let mut interval = poll_interval(session.shortage.get().map(|shortage| shortage.why));
+        let mut asked = None;
         loop {
-            self.wait(interval).await;
+            let least = asked.unwrap_or_default();
+            tokio::select! {
+                biased;
+                () = self.wait(interval.max(least)) => {}
+                _ = join(self.wait(least), self.other_fields_suit()) => {}
+            }
             session.run.wait_as_asked(session.throttle.claims.what).await;
             if self.timer.needs_trial() {
                 return;
@@ -248,21 +255,28 @@ impl<'s, 'a> Turns<'s, 'a> {
             }
             self.nice_only.adopt_identity_of(&self.detailed);
             session.allowed.set(self.timer.field_seconds().allowed());
-            let (why, asked) = match session.ask_for_field().await {
-                Ok(Offer::Field(receipt, field)) => {
-                    // One that is ruled out at once needs no turn at the devices.
-                    return match field.size() {
-                        0 => session.take(session.outbox.add(receipt, field), &self.nice_only.deliveries),
-                        _ => session.outbox.add_aside(receipt, field),
-                    };
+            (interval, asked) = match session.ask_for_field().await {
+                // One that is ruled out at once needs no turn at the devices.
+                Ok(Offer::Field(receipt, field)) if field.size() == 0 => {
+                    session.take(session.outbox.add(receipt, field), &self.nice_only.deliveries);
+                    (AFTER_AN_EMPTY_FIELD, None)
                 }
-                Ok(Offer::Nothing(why, asked)) => (Some(why), asked),
-                Ok(Offer::Banned) => (None, None),
-                Err(error) => (None, error.wait),
+                Ok(Offer::Field(receipt, field)) => return session.outbox.add_aside(receipt, field),
+                Ok(Offer::Nothing(why, asked)) => (poll_interval(Some(why)), asked),
+                Ok(Offer::Banned) => (COSTLY_POLL_INTERVAL, None),
+                Err(error) => (poll_interval(None), error.wait),
             };
-            interval = poll_interval(why).max(asked.unwrap_or_default());
-            self.explain_detailed_turn();
         }
+    }
+
+    /// As when a slider has been moved. Until then, it keeps the reason for the turn up to date.
+    async fn other_fields_suit(&self) {
+        let allowed = self.timer.field_seconds().allowed();
+        while self.timer.field_seconds().allowed() == allowed {
+            self.explain_detailed_turn();
+            self.wait(LOOK_INTERVAL).await;
+        }
+        self.explain_detailed_turn();
     }
 
     async fn nice_only_field_is_inherited(&self) {
@@ -279,9 +293,10 @@ impl<'s, 'a> Turns<'s, 'a> {
     }
 }
 
+/// With no reason, the server has not answered at all, and may soon be back.
 fn poll_interval(why: Option<NoWork>) -> Duration {
     match why {
-        Some(NoWork::Finished | NoWork::Held) => POLL_INTERVAL,
-        Some(NoWork::None) | None => COSTLY_POLL_INTERVAL,
+        Some(NoWork::Finished | NoWork::Held) | None => POLL_INTERVAL,
+        Some(NoWork::None) => COSTLY_POLL_INTERVAL,
     }
 }
