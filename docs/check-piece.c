@@ -298,7 +298,7 @@ static void count_piece(Number first, Number size) {
   is_present[p / 8] |= 1 << p % 8;
 }
 
-/* In a file that is no part, the pieces ascend. They cover so many positions before their first gap. */
+/* In a file that is no part, the pieces cover so many positions before their first gap, taken in order. */
 static Number unbroken;
 
 static void extend_coverage(Number first, Number size) {
@@ -358,7 +358,6 @@ int main(int argc, char **argv) {
     printf("Taken in order, the pieces do NOT cover the base. Their first gap begins at ");
     write_number(stdout, origin + unbroken);
     puts(".");
-    is_wrong |= is_all;
   } else {
     puts("The pieces cover the base.");
   }

@@ -90,7 +90,7 @@ impl NotifyCommand {
     /// `None` if it had to be ended. The text may hold a server's words, so it is never an argument: `ssh` and
     /// `cmd` would hand that to a shell.
     async fn run_within(&self, limit: Duration, alert: &Alert) -> io::Result<Option<ExitStatus>> {
-        let mut command = Command::new(&self.program);
+        let mut command = Command::new(which::which(&self.program).map_err(io::Error::other)?);
         command.args(&self.arguments).kill_on_drop(true);
         command.env("LENDWATT_EVENT", alert.event_name()).env("LENDWATT_MESSAGE", alert.text());
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());

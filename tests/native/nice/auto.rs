@@ -52,6 +52,7 @@ struct Server {
     claims: RefCell<Vec<(Mode, u128)>>,
     answered: RefCell<Vec<usize>>,
     nice_only_requests: Cell<u32>,
+    refuses_nice_only: Cell<bool>,
 }
 
 fn server(supply: impl Fn(Mode, u64) -> Supply + 'static) -> Rc<Server> {
@@ -61,6 +62,7 @@ fn server(supply: impl Fn(Mode, u64) -> Supply + 'static) -> Rc<Server> {
         claims: RefCell::default(),
         answered: RefCell::default(),
         nice_only_requests: Cell::default(),
+        refuses_nice_only: Cell::default(),
     })
 }
 
@@ -86,6 +88,9 @@ impl Server {
         let submission: Submission = serde_json::from_str(json).unwrap();
         let id = submission.claim_id as usize;
         assert_eq!(submission.unique_distribution.is_some(), self.claims.borrow()[id].0 == Detailed);
+        if self.refuses_nice_only.get() && submission.unique_distribution.is_none() {
+            return (400, r#"{"error":"bad_request","message":""}"#.into());
+        }
         assert!(!self.answered.borrow().contains(&id));
         self.answered.borrow_mut().push(id);
         (200, r#""OK""#.into())
@@ -262,6 +267,17 @@ async fn fields_that_are_ruled_out_at_once_are_answered_beside_the_detailed_sear
     machine.run(&[(150.0, Finish)]).await;
     assert!(server.received(NiceOnly).1 > 60 && server.received(Detailed).1 > 20);
     machine.assert_totals_are_the_server_s().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_refuses_or_fails_is_asked_ever_more_seldom() {
+    for supply in [EMPTY, FAULT] {
+        let server = with_nice_only(supply);
+        server.refuses_nice_only.set(true);
+        Machine::new(&server).run(&[(900.0, Leave)]).await;
+        let requests = server.nice_only_requests.get();
+        assert!(requests < 50 && server.received(Detailed).1 > 100, "{requests}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -253,6 +253,10 @@ impl<'s, 'a> Turns<'s, 'a> {
             if self.nice_only.holds_fields() {
                 continue;
             }
+            let rest = session.progress.borrow().rest_after_refusals();
+            if let Some(rest) = rest {
+                self.wait(rest).await;
+            }
             self.nice_only.adopt_identity_of(&self.detailed);
             session.allowed.set(self.timer.field_seconds().allowed());
             (interval, asked) = match session.ask_for_field().await {
@@ -264,7 +268,7 @@ impl<'s, 'a> Turns<'s, 'a> {
                 Ok(Offer::Field(receipt, field)) => return session.outbox.add_aside(receipt, field),
                 Ok(Offer::Nothing(why, asked)) => (poll_interval(Some(why)), asked),
                 Ok(Offer::Banned) => (COSTLY_POLL_INTERVAL, None),
-                Err(error) => (poll_interval(None), error.wait),
+                Err(error) => ((2 * interval).clamp(POLL_INTERVAL, COSTLY_POLL_INTERVAL), error.wait),
             };
         }
     }
@@ -293,7 +297,7 @@ impl<'s, 'a> Turns<'s, 'a> {
     }
 }
 
-/// With no reason, the server has not answered at all, and may soon be back.
+/// With no reason, the claims have failed, and may soon work again.
 fn poll_interval(why: Option<NoWork>) -> Duration {
     match why {
         Some(NoWork::Finished | NoWork::Held) | None => POLL_INTERVAL,

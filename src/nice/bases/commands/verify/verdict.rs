@@ -127,13 +127,14 @@ impl Verdict {
             wrong.into_iter().take(DIFFERENCES_KEPT - self.first_differences.len())
         {
             let file = &place.file;
+            let counts = second.counts[..file.subject().columns()].into();
             self.first_differences.push(Difference {
                 file: file.path.display().to_string(),
                 line: place.line,
                 first: positions.start.to_string(),
                 size: (positions.end - positions.start).to_string(),
                 recorded: file.format.results(piece),
-                found: file.format.results(second),
+                found: file.format.results(&Piece { counts, ..second.clone() }),
                 positions: positions.clone(),
                 description: format!("{}, at {}", file.subject().describe(positions), line_at(place)),
             });
@@ -143,7 +144,8 @@ impl Verdict {
     /// For a difference between the files, once the sample has been searched.
     pub fn note_dispute(&mut self, disputed: &Range<u128>, description: String) {
         let explains = |wrong: &Difference| disputed.contains(&wrong.positions.start);
-        if !self.first_differences.iter().any(explains) {
+        let may_be_unlisted = self.first_differences.len() == DIFFERENCES_KEPT;
+        if !may_be_unlisted && !self.first_differences.iter().any(explains) {
             self.passed = false;
             self.open_disputes.push(description);
         }
