@@ -35,17 +35,21 @@ pub(super) struct Damage(String);
 impl Store {
     pub fn open(folder: &Path, inspection: Inspection) -> Result<Self> {
         fs::create_dir_all(folder)?;
+        Self::make_files_if_first(folder)?;
         let folder_lock = open_lock(folder)?;
-        // Of programs that start together, one makes the files while the others wait. A file that is half made would
-        // seem to them lost, or locked.
-        if folder_lock.try_lock().is_ok() {
-            if folder.join(DATABASE_FILE).metadata().map_or(0, |found| found.len()) == 0 {
-                Self::open_files(folder, Inspection::None)?;
-            }
-            folder_lock.unlock()?;
-        }
         folder_lock.lock_shared()?;
         Ok(Self { folder_lock: Some(folder_lock), ..Self::open_files(folder, inspection)? })
+    }
+
+    /// Of programs that start together, one makes the files while the others wait. A file that is half made would
+    /// seem to them lost, or locked.
+    fn make_files_if_first(folder: &Path) -> Result<()> {
+        let folder_lock = open_lock(folder)?;
+        let is_empty = || folder.join(DATABASE_FILE).metadata().map_or(0, |found| found.len()) == 0;
+        if folder_lock.try_lock().is_ok() && is_empty() {
+            Self::open_files(folder, Inspection::None)?;
+        }
+        Ok(())
     }
 
     fn open_files(folder: &Path, inspection: Inspection) -> Result<Self> {
@@ -75,7 +79,9 @@ impl Store {
     /// log: see [`has_foreign_log`]. If that fails, as on a full disk, the database is as whole as before.
     pub(super) fn leave_like_a_backup(self) {
         let Some(folder_lock) = &self.folder_lock else { return };
-        if folder_lock.unlock().is_ok() && folder_lock.try_lock().is_ok() {
+        // Under wine this reports an error though it has worked.
+        let _ = folder_lock.unlock();
+        if folder_lock.try_lock().is_ok() {
             let _ = stop_using_log(&self.db);
         }
     }
