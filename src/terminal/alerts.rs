@@ -71,7 +71,12 @@ impl NotifyCommand {
     pub(crate) fn check(&self) -> Result<(), Refusal> {
         let why =
             "the notify command names no program that can be run. Check its spelling, or give its whole path";
-        which::which(&self.program).map(drop).map_err(|_| Refusal::new(Self::KEY, why))
+        self.find_program().map(drop).map_err(|_| Refusal::new(Self::KEY, why))
+    }
+
+    /// Unlike `Command`, this also finds a `.cmd` or `.bat` file on Windows.
+    fn find_program(&self) -> io::Result<PathBuf> {
+        which::which(&self.program).map_err(io::Error::other)
     }
 
     /// What goes wrong is only logged. The arguments are not, since they may hold a token.
@@ -90,7 +95,7 @@ impl NotifyCommand {
     /// `None` if it had to be ended. The text may hold a server's words, so it is never an argument: `ssh` and
     /// `cmd` would hand that to a shell.
     async fn run_within(&self, limit: Duration, alert: &Alert) -> io::Result<Option<ExitStatus>> {
-        let mut command = Command::new(which::which(&self.program).map_err(io::Error::other)?);
+        let mut command = Command::new(self.find_program()?);
         command.args(&self.arguments).kill_on_drop(true);
         command.env("LENDWATT_EVENT", alert.event_name()).env("LENDWATT_MESSAGE", alert.text());
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -5,7 +5,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startApp } from "../browser/app-rig";
-import { listen, serve } from "../browser/harness";
+import { listen, proxy, serve } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, User } from "../browser/program";
 
 const HOSTILE = "$(touch gone); `id` & <b>";
@@ -115,6 +115,25 @@ test("a notify command that cannot be run is refused before any work, in a termi
   }
   await started(user, `api-base = "${server.url}"\nnotify-command = "no-such-program"`);
   await eventually(async () => /Check its spelling/.test((await user.run("status")).output));
+});
+
+test("a notify command that vanishes during a run is logged, and the find is still delivered", async () => {
+  await using user = new User();
+  const script = join(user.home, "notify.sh");
+  writeFileSync(script, "#!/bin/sh\n", { mode: 0o755 });
+  await using server = await serve("--base=10");
+  await using front = await proxy(server.url, async () => rmSync(script, { force: true }));
+  const { code, log } = await user.run(
+    "nice",
+    "--api-base",
+    front.url,
+    "--notify-command",
+    script,
+    ...ON_ONE_THREAD,
+  );
+  assert.equal(code, 0, log);
+  assert.match(log, /The notify command .*notify\.sh could not be started/);
+  assert.deepEqual((await server.results())[0].numbers, [{ number: "69", num_uniques: 10 }]);
 });
 
 test("the app runs the file's notify command once, and its page can neither see nor set one", async () => {

@@ -237,11 +237,12 @@ async fn it_follows_the_server_s_work_there_and_back_and_abandons_nothing() {
 
 #[tokio::test(start_paused = true)]
 async fn however_the_server_says_that_it_has_no_nice_only_field_the_detailed_search_goes_on() {
-    for (supply, most_requests) in [(AS_UPSTREAM, 2), (NO_ROUTE, 4), (HELD, 6), (FAULT, 26)] {
+    for (supply, requests) in [(AS_UPSTREAM, 2), (NO_ROUTE, 4), (HELD, 6), (FAULT, 14)] {
         let server = with_nice_only(supply);
         let heard = Machine::new(&server).run(&[(70.0, Finish)]).await;
         assert_eq!((turns(&heard), &heard.failures), (vec![(Detailed, Reason::NoField)], &vec![]));
-        assert!(server.received(Detailed).1 > 4 && server.nice_only_requests.get() <= most_requests);
+        assert!(server.received(Detailed).1 > 4);
+        assert_eq!(server.nice_only_requests.get(), requests);
         assert!(heard.statuses.iter().all(|status| !status.overview.message.contains("Choose")));
     }
 }
@@ -262,9 +263,15 @@ async fn a_later_run_loses_no_time_on_a_server_that_lacks_the_nice_only_search()
 
 #[tokio::test(start_paused = true)]
 async fn fields_that_are_ruled_out_at_once_are_answered_beside_the_detailed_search() {
-    let server = with_nice_only(EMPTY);
+    // The supply ends first, so that no claim is on its way at Finish.
+    let server = server(|mode, second| match (mode, second) {
+        (_, 145..) => FINISHED,
+        (Detailed, _) => DETAILED,
+        (NiceOnly, _) => EMPTY,
+    });
     let machine = Machine::new(&server);
     machine.run(&[(150.0, Finish)]).await;
+    assert_eq!(server.open_claims(), []);
     assert!(server.received(NiceOnly).1 > 60 && server.received(Detailed).1 > 20);
     machine.assert_totals_are_the_server_s().await;
 }

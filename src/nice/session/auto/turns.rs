@@ -253,6 +253,7 @@ impl<'s, 'a> Turns<'s, 'a> {
             if self.nice_only.holds_fields() {
                 continue;
             }
+            // Unlike a claim's rest, this one is not shown, since the detailed search goes on.
             let rest = session.progress.borrow().rest_after_refusals();
             if let Some(rest) = rest {
                 self.wait(rest).await;

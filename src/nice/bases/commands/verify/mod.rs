@@ -104,6 +104,7 @@ async fn verify(
     if let Some(file) = outputs.file {
         file.finish(Timestamp::now())?;
     }
+    // The sample sees only disputes over one piece. Searches that were cut differently may have others.
     for merged in Merged::all_of(files, &[])? {
         for dispute in &merged.first_differences {
             outputs.verdict.note_dispute(&dispute.positions, difference(dispute));
