@@ -32,7 +32,7 @@ export async function app(): Promise<void> {
   await user.ask("stop");
 
   const app = await user.app();
-  await app.request("PATCH", "/app/settings", { nice: { "api-base": server.url } });
+  await app.request("PATCH", "/app/settings", { nice: { "api-base": server.url, mode: "detailed" } });
   await app.request("POST", "/app/start/nice");
   const rate = await rateOf(user);
   print("The app, running", `${perSecond(rate)}, ${((100 * rate) / plain).toFixed(1)}% of lendwatt nice`);
