@@ -1,7 +1,8 @@
 //! A set of digits in the making, where a repeat need only be noticed: it leaves the set's count short.
 //!
 //! Choosing a digit's word takes comparisons. Instead every digit's bit goes into the same three sums, each time with
-//! another weight, and the words are solved for once at the end.
+//! another weight, and the words are solved for once at the end. That pays for many digits. For the join's few,
+//! `sets::add` is no slower.
 
 use cubecl::prelude::*;
 
