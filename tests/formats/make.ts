@@ -13,6 +13,7 @@ const SETTINGS = `# Kept by hand.
 [nice]
 username = "Zoë" # on the leaderboard
 api-base = "${SERVER}"
+mode = "detailed"
 backend = "cpu"
 threads = 1
 intensity = 5

@@ -8,7 +8,7 @@ import { listen } from "../browser/harness";
 import { eventually, ON_ONE_THREAD, User } from "../browser/program";
 import { PART_IN_HAND, reachThrough, SERVER, serverOfLongFields, TIMINGS } from "../formats/samples";
 
-const SAMPLES = "tests/formats/unreleased";
+const SAMPLES = "tests/formats/0.3.0";
 
 const readJson = (file) => JSON.parse(readFileSync(file, "utf8"));
 const expected = readJson(`${SAMPLES}/expected.json`);

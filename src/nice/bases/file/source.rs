@@ -9,7 +9,7 @@ use serde_with::{As, DisplayFromStr};
 /// One device in one run, or one member of a server.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Searcher {
-    /// Such as `lendwatt-0.2.0`.
+    /// Such as `lendwatt-0.3.0`.
     pub release: String,
     /// When the run began. It tells a second search from a copy of the first.
     #[serde(with = "As::<DisplayFromStr>")]
