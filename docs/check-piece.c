@@ -308,8 +308,12 @@ static void extend_coverage(Number first, Number size) {
 int main(int argc, char **argv) {
   static char line[MAX_LINE];
   char method[40], first[48], size[48], start_text[48], end_text[48];
-  FILE *in = argc > 2 ? fopen(argv[1], "r") : NULL;
-  if (!in) fail("give a part file that can be read, and then line numbers or `all`");
+  if (argc < 3) fail("give a part file, and then line numbers or `all`");
+  FILE *in = fopen(argv[1], "r");
+  if (!in) {
+    perror(argv[1]);
+    fail("give a part file that can be read");
+  }
   int is_all = argc == 3 && !strcmp(argv[2], "all"), unchecked = is_all ? 0 : argc - 2;
   for (int i = 2; i < argc && !is_all; i++)
     if (argv[i][strspn(argv[i], "0123456789")]) fail("give each line's number as a word of its own, or `all`");

@@ -252,6 +252,9 @@ test("the checker reads files as Lendwatt does, counts a part's pieces, and pass
   assert.deepEqual(checked(whole, "3", "3"), [0, "3 of the 3"]);
   assert.deepEqual(checked(lines.with(3, lines[2]).join("\n"), "all"), [1, "2 of the 3"]);
   for (const named of ["3-5", "3,4", "2", "99"]) assert.equal(checked(whole, named)[0], 2, named);
+  const missing = check(`${file}.gone`, "all");
+  assert.equal(missing.status, 2);
+  assert.match(missing.stderr, /\.gone: No such file/);
 });
 
 test("the checker redoes mid-out's slices and the join's witnesses", async () => {

@@ -33,8 +33,8 @@ pub enum ClusterError {
     )]
     Gaps,
     #[error(
-        "the folder has parts of {0}, but this job array would cut the base anew. To search the parts that its ids \
-         name, give --part auto/{0}, or PARTS={0} to the Slurm script"
+        "the folder's parts have N = {0}, but this job array would cut the base anew. To search the parts that its \
+         ids name, give --part auto/{0}, or PARTS={0} to the Slurm script"
     )]
     OtherCount(u32),
     #[error(

@@ -64,7 +64,7 @@ pub async fn run(options: Options, shared: &Shared) -> Result<ExitCode> {
     let part = part.resolve(&begun, |name| std::env::var(name).ok()).map_err(refusal)?;
     if !begun.is_empty() && !begun.contains(&part.count()) {
         let counts = words::listed(&begun);
-        tracing::warn!("The folder has parts of {counts}. Part {part} does not go on from those.");
+        tracing::warn!("The folder's parts have N = {counts}. Part {part} does not go on from those.");
     }
     let file = PartFile::open(&out, usual, part)?;
     let subject = file.subject();
