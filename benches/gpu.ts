@@ -20,7 +20,7 @@ export async function gpu(browser: Browser): Promise<void> {
 export async function firefox(): Promise<void> {
   await using server = await serve();
   await using opened = await openPackageInFirefox(server.url);
-  for (const workload of ["nice-detailed", "nice-only", "quantus"] as const) {
+  for (const workload of ["nice-detailed", "nice-only", "nice-midout", "quantus"] as const) {
     const { rate, kernel } = await opened.page.evaluate(
       (workload) => lendwatt.bench({ workload, backend: "webgpu" }),
       workload,

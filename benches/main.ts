@@ -12,6 +12,7 @@ import { midout } from "./midout";
 import { mining } from "./mining";
 import { native } from "./native";
 import { niceOnly } from "./nice-only";
+import { parity } from "./parity";
 import { penalty } from "./penalty";
 import { relay } from "./relay";
 import { server } from "./server";
@@ -24,6 +25,7 @@ const GROUPS = {
   mining,
   "nice-only": niceOnly,
   midout,
+  parity,
   "first-field": firstField,
   bases,
   app,
