@@ -35,7 +35,7 @@ async function fillStorage([{ name, version, stores }, items]) {
   request.result.close();
 }
 
-async function openWith(browser, server, database) {
+async function openWith(browser, server, database, items = sample("browser/local-storage.json")) {
   const context = await browser.newContext({ proxy: { server: server.url } });
   await context.addInitScript(
     `Object.defineProperty(Navigator.prototype, "hardwareConcurrency", { value: 4 })`,
@@ -44,7 +44,7 @@ async function openWith(browser, server, database) {
   await context.route(/\/claim\/(detailed|niceonly|midout)/, () => {});
   await using blank = await context.newPage();
   await blank.goto(`${SITE}/ping`);
-  await blank.evaluate(fillStorage, [database, sample("browser/local-storage.json")]);
+  await blank.evaluate(fillStorage, [database, items]);
   return await openPage(context, SITE);
 }
 
@@ -118,6 +118,16 @@ test("with what 0.1.0 stored, the page", { timeout: 400_000 }, async (t) => {
       { searched: String(1e9 + 53 + 530e9), accepted: 3 },
       { searched: "3620480", accepted: 6 },
     ]);
+  });
+
+  await t.test("shows the best find that 0.2.0 added to it", async () => {
+    const items = JSON.parse(readFileSync("tests/formats/0.2.0/browser/local-storage.json", "utf8"));
+    // The samples' records hold this find too, and a better one.
+    const database = sampleDatabase();
+    database.stores.records = {};
+    await using page = await openWith(browser, server, database, items);
+    await untilText(page, "#best-title", /Your best find/);
+    assert.equal(await page.textContent("#best-number"), "3,654,186");
   });
 
   await t.test("passes over a record that is damaged, or a later release's", async () => {

@@ -174,6 +174,12 @@ async function makeTimings() {
   cpSync(join(ada.data, "records", TIMINGS), join(out, TIMINGS));
 }
 
+function hasPieceInHand(folder) {
+  return readdirSync(folder).some((name) =>
+    readFileSync(join(folder, name), "utf8").includes('"checkpoint"'),
+  );
+}
+
 /** Gives the report on them, and that on a search of the whole part that was left unfinished. */
 async function makeParts() {
   await using ada = new User([program]);
@@ -184,8 +190,13 @@ async function makeParts() {
   }
   await succeed(zoe, "admin", "export", "parts", `--out=${join(out, "exported-parts")}`);
 
-  const unfinished = search(join(out, "unfinished-part"), ...PART_IN_HAND, SLOWLY, "--time-limit=5s");
-  assert.equal((await ada.run(...unfinished)).code, 75);
+  // The time may run out between two pieces, which leaves none in hand.
+  const unfinished = join(out, "unfinished-part");
+  do {
+    rmSync(unfinished, { recursive: true, force: true });
+    const { code } = await ada.run(...search(unfinished, ...PART_IN_HAND, SLOWLY, "--time-limit=10s"));
+    assert.equal(code, 75);
+  } while (!hasPieceInHand(unfinished));
   await succeed(ada, ...search(ada.home, ...PART_IN_HAND));
 
   const report = async (folder) => {

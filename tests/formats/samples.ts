@@ -6,8 +6,8 @@ import type { User } from "../browser/program";
 /** The server that the samples name. It does not exist: one on loopback answers for it, as the proxy. */
 export const SERVER = "http://work.test";
 
-/** The words of `base search` for the part that is left unfinished. */
-export const PART_IN_HAND = ["40", "--part=2/50"];
+/** The words of `base search` for the part that is left unfinished. A piece is several batches, so it can stop within one. */
+export const PART_IN_HAND = ["48", "--part=2/1000"];
 
 /** The record of the mode `auto`'s timings for that server. */
 export const TIMINGS = "timings-397653f4754c4abc";
