@@ -6,6 +6,8 @@ import { click, PROGRAM } from "../tests/browser/harness";
 const ROUNDS = 3;
 
 type Measure = () => number | Promise<number>;
+/** The program has other back ends than the package. */
+type NativeBenchResult = Omit<BenchResult, "backend"> & { backend: string };
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
@@ -48,7 +50,7 @@ export async function printOtherBases(rateIn: (base: number) => ReturnType<Measu
   }
 }
 
-export function nativeBench(workload: BenchOptions["workload"], ...options: string[]): BenchResult {
+export function nativeBench(workload: BenchOptions["workload"], ...options: string[]): NativeBenchResult {
   return JSON.parse(execFileSync(PROGRAM, ["bench", workload, "--json", ...options]).toString());
 }
 
