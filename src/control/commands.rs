@@ -29,6 +29,11 @@ impl Listing {
                 client.request(method.clone(), self.root() + path).bearer_auth(&self.key).send().await;
             let reply =
                 reply.with_context(|| format!("the run in process {} does not answer", self.process))?;
+            ensure!(
+                reply.status() != StatusCode::NOT_FOUND,
+                "the run in process {} is of a release that cannot do that. Stop it, and start it with this one",
+                self.process
+            );
             // It has only just begun.
             if reply.status() != StatusCode::SERVICE_UNAVAILABLE || began.elapsed() > TIMEOUT {
                 return Ok(reply.error_for_status()?.text().await?);
@@ -135,4 +140,21 @@ pub async fn give(request: Request, done: &str, shared: &Shared) -> Result<()> {
 fn title(name: &str, run: &Listing) -> String {
     let command = name.split('-').next().unwrap_or(name);
     format!("{command}, process {}", run.process)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_run_that_lacks_the_route_is_named_with_the_cure() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let port = listener.local_addr().unwrap().port();
+        tokio::spawn(async { axum::serve(listener, axum::Router::new()).await });
+        let run = Listing { port, key: "key".into(), process: 7, program: None };
+        assert_eq!(
+            run.post("/run/pause-for/3000ms").await.unwrap_err().to_string(),
+            "the run in process 7 is of a release that cannot do that. Stop it, and start it with this one"
+        );
+    }
 }
