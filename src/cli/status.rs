@@ -37,8 +37,8 @@ pub async fn run(shared: &Shared) -> Result<()> {
     let runs = statuses(shared).await;
     let store = Folder::new(&shared.data_folder()?);
     let histories = History::all(&store).await?;
-    let best = lendwatt_nice_cli::best::read(&store).await;
     let (mut finds, _) = lendwatt_nice::finds(&store).await?;
+    let best = lendwatt_nice_cli::best::among(&finds, &store).await;
     finds.sort_by(|left, right| right.date.cmp(&left.date));
     let latest = &finds[..finds.len().min(FINDS_LISTED)];
     for run in runs.iter().flatten() {

@@ -11,7 +11,13 @@ const KEY: &str = "best-nice";
 const LOCK_TRIES: u32 = 20;
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
-pub async fn read(store: &dyn Store) -> Option<KeptFind> {
+/// The folder's other `finds` count too, since some are older than its record of the best.
+pub async fn among(finds: &[KeptFind], store: &dyn Store) -> Option<KeptFind> {
+    let kept = read(store).await;
+    kept.iter().chain(finds).reduce(|best, find| if beats(find, best) { find } else { best }).cloned()
+}
+
+async fn read(store: &dyn Store) -> Option<KeptFind> {
     read_record(&store.read(KEY).await.ok()??, RECORD_VERSION).ok()
 }
 

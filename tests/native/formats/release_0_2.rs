@@ -44,6 +44,47 @@ fn no_address_can_be_worked_out_from_the_upgraded_database_or_from_a_backup_made
     assert_eq!([has_address("backup"), has_address(DATABASE)], [[false; 2]; 2]);
 }
 
+/// That release's server takes no lock on the folder. All that shows of it is its idle connection.
+#[test]
+fn the_database_is_not_upgraded_under_a_server_that_still_runs() {
+    let data = Data::copy_of(SAMPLES);
+    let open = || rusqlite::Connection::open(data.path(DATABASE)).unwrap();
+    let version = |db: &rusqlite::Connection| db.pragma_query_value(None, "user_version", |row| row.get(0));
+    let old_server = open();
+    old_server.execute_batch("PRAGMA journal_mode = WAL").unwrap();
+    assert_eq!(version(&old_server), Ok(2));
+
+    for command in ["serve --listen 0", "admin ban eve"] {
+        data.start(command).exits_with(1).has_logged("a server of an earlier release, stop it");
+        assert_eq!(version(&old_server), Ok(2));
+        old_server.execute_batch("UPDATE settings SET value = value").unwrap();
+    }
+    assert!(data.start("admin export submissions").exits_with(0).output().contains(",void,careless,"));
+
+    drop(old_server);
+    data.start("admin ban eve").exits_with(0);
+    assert_eq!(version(&open()), Ok(3));
+}
+
+#[test]
+fn programs_that_start_together_all_get_the_upgraded_database() {
+    let data = Data::copy_of(SAMPLES);
+    let programs = ["a", "b", "c"].map(|name| data.start(&format!("admin ban {name}")));
+    for program in programs {
+        program.exits_with(0);
+    }
+    let database = rusqlite::Connection::open(data.path(DATABASE)).unwrap();
+    let query = "SELECT count(*) FROM bans WHERE username IN ('a', 'b', 'c')";
+    assert_eq!(database.query_one(query, [], |row| row.get(0)), Ok(3));
+}
+
+#[test]
+fn its_finds_count_for_the_best_find() {
+    let data = Data::copy_of(SAMPLES);
+    let status = data.start("status").exits_with(1).output();
+    assert!(status.contains("The best find: 3654186 has 23 of base 25's digits"), "{status}");
+}
+
 /// The claim is good only with its contributor's secret, and the server and the name come from the settings.
 #[test]
 fn the_nice_only_field_is_resumed_at_the_same_numbers() {

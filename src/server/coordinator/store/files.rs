@@ -17,6 +17,7 @@ const LOCK_FILE: &str = "coordinator.lock";
 /// Where a database's header says whether it uses a write-ahead log, and what it has there if not.
 const LOG_FLAG_OFFSET: usize = 18;
 const WITHOUT_LOG: u8 = 1;
+const USE_LOG: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 
 /// How hard to look for damage.
 #[derive(Clone, Copy)]
@@ -32,22 +33,31 @@ pub enum Inspection {
 #[error("{0}")]
 pub(super) struct Damage(String);
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{DATABASE_FILE} must be upgraded, but another program has it open. If that is a server of an earlier release, \
+     stop it and try again"
+)]
+struct OldAndInUse;
+
 impl Store {
     pub fn open(folder: &Path, inspection: Inspection) -> Result<Self> {
         fs::create_dir_all(folder)?;
-        Self::make_files_if_first(folder)?;
+        Self::set_up_if_first(folder, inspection)?;
         let folder_lock = open_lock(folder)?;
         folder_lock.lock_shared()?;
         Ok(Self { folder_lock: Some(folder_lock), ..Self::open_files(folder, inspection)? })
     }
 
-    /// Of programs that start together, one makes the files while the others wait. A file that is half made would
-    /// seem to them lost, or locked.
-    fn make_files_if_first(folder: &Path) -> Result<()> {
+    /// Of programs that start together, one makes or upgrades the files while the others wait. A file that is half
+    /// made would seem to them lost, or locked.
+    fn set_up_if_first(folder: &Path, inspection: Inspection) -> Result<()> {
         let folder_lock = open_lock(folder)?;
-        let is_empty = || folder.join(DATABASE_FILE).metadata().map_or(0, |found| found.len()) == 0;
-        if folder_lock.try_lock().is_ok() && is_empty() {
-            Self::open_files(folder, Inspection::None)?;
+        let file = folder.join(DATABASE_FILE);
+        let is_empty = || file.metadata().map_or(0, |found| found.len()) == 0;
+        let is_old = || read_file(&file, |db| upgrade::is_due(&db)).unwrap_or(false);
+        if folder_lock.try_lock().is_ok() && (is_empty() || is_old()) {
+            Self::open_files(folder, inspection)?;
         }
         Ok(())
     }
@@ -57,10 +67,13 @@ impl Store {
         warn_if_lost(&file, &folder.join(journal::FILE));
         set_foreign_log_aside(&file)?;
         let open = || {
-            let db = Connection::open(&file)?;
+            let mut db = Connection::open(&file)?;
             inspect(&db, &file, inspection)?;
-            upgrade::version_of(&db)?;
-            db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
+            if upgrade::is_due(&db)? {
+                upgrade_alone(db)?;
+                db = Connection::open(&file)?;
+            }
+            db.execute_batch(USE_LOG)?;
             Self::prepare(db, &uri(&folder.join(journal::FILE))?)
         };
         open().map_err(name_the_cure)
@@ -118,6 +131,13 @@ impl Store {
     }
 }
 
+fn upgrade_alone(mut db: Connection) -> Result<()> {
+    db.execute_batch(USE_LOG)?;
+    lock_others_out(&db).map_err(|why| if is_locked(&why) { OldAndInUse.into() } else { why })?;
+    db.execute_batch("PRAGMA foreign_keys = ON")?;
+    upgrade::run(&mut db)
+}
+
 fn warn_if_lost(file: &Path, journal: &Path) {
     let state = match file.metadata() {
         Ok(found) if found.len() == 0 => "empty",
@@ -127,6 +147,12 @@ fn warn_if_lost(file: &Path, journal: &Path) {
     tracing::warn!(
         "{DATABASE_FILE} is {state}, so the search begins afresh. If it had results, restore a backup."
     );
+}
+
+/// Until `db` is closed. It also notices a server of an earlier release, which takes no lock on the folder, and would
+/// go on writing its own format.
+pub(super) fn lock_others_out(db: &Connection) -> Result<()> {
+    Ok(db.execute_batch("PRAGMA main.locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")?)
 }
 
 /// Moves the log into the database's own file. This fails at once if there is any other connection.
@@ -232,9 +258,10 @@ fn code_of(error: &Error) -> Option<ErrorCode> {
     error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code)
 }
 
-/// Whether opening failed only because another program is writing to the database.
+/// Whether opening failed only because another program is using the database.
 pub fn is_locked(error: &Error) -> bool {
-    matches!(code_of(error), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
+    error.is::<OldAndInUse>()
+        || matches!(code_of(error), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 
 pub(super) fn is_damage(error: &Error) -> bool {

@@ -97,6 +97,6 @@ fn keep(file: &Path) -> Result<PathBuf> {
 fn fold_log_into(file: &Path) -> Result<()> {
     let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(Duration::ZERO)?;
-    db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")?;
+    files::lock_others_out(&db)?;
     files::stop_using_log(&db)
 }

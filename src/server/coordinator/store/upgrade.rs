@@ -18,6 +18,11 @@ pub fn version_of(db: &Connection) -> Result<u32> {
     Ok(version)
 }
 
+/// Whether an earlier release made this database.
+pub fn is_due(db: &Connection) -> Result<bool> {
+    Ok((1..VERSION).contains(&version_of(db)?))
+}
+
 /// It is one transaction, so one that is cut short leaves the old format whole.
 pub fn run(db: &mut Connection) -> Result<()> {
     if version_of(db)? == VERSION {
