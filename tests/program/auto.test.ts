@@ -41,6 +41,6 @@ test("a field of the public search's size is too long for a thread, and is claim
     assert.deepEqual(upstream.claims.splice(0), expected);
     const { auto, accepted } = run.events().at(-1);
     assert.deepEqual([auto.mode, auto.reason, accepted], ["detailed", "too-long", 1]);
-    assert.match(auto.why, /about \d+ hours/);
+    assert.match(auto.why, /would take about \d+ (minutes|hours)/);
   }
 });
