@@ -40,6 +40,12 @@ function member(user, url, username, spoil = () => {}) {
   return { claim, search };
 }
 
+/** Counts one number in the wrong bin, which only a second search can show. */
+function miscount(bins) {
+  bins[15]--;
+  bins[14]++;
+}
+
 test("a base ends with the reference's histogram, through faulty and vanishing members and a kill", async () => {
   await using organiser = new User();
   await using ada = new User();
@@ -48,10 +54,7 @@ test("a base ends with the reference's histogram, through faulty and vanishing m
   const first = await organiser.serve("--base=25", ...options);
   const { url } = first;
 
-  const careless = member(organiser, url, "careless", (bins) => {
-    bins[15]--;
-    bins[14]++;
-  });
+  const careless = member(organiser, url, "careless", miscount);
   const absurd = member(organiser, url, "absurd", (bins) => {
     bins[0] += bins.splice(10, 10, ...Array(10).fill(0)).reduce((sum, count) => sum + count);
   });
@@ -114,10 +117,21 @@ test("a base ends with the reference's histogram, through faulty and vanishing m
     Number(progress.size),
   );
   await eventually(() => /Base 25 is finished.* confirmed [\d.]+% of it/.test(second.log));
-  assert.match(first.log + second.log, /Shown wrong: careless/);
-  assert.match(first.log + second.log, /A near miss: 5501174/);
+  assert.match(first.log, /A near miss: 5501174/);
   for (const run of runs) await run.until(({ message }) => /finished/.test(message));
   assert.equal((await fetch(`${url}/progress?bsae=25`)).status, 400);
+});
+
+// With no kill, which may fall between a verdict's commit and its line.
+test("the log names a member whose result is shown wrong", async () => {
+  await using organiser = new User();
+  const server = await organiser.serve("--base=25", "--stay", "--field-size=1e5", "--confirm=all");
+  assert.equal(await member(organiser, server.url, "careless", miscount).search(), 200);
+  assert.equal(
+    await eventually(() => server.log.match(/Shown wrong: .*(?=\n)/)?.[0]),
+    "Shown wrong: careless, about 100000 numbers from 3339797 in base 25. " +
+      "That result is void, with theirs since the last that was confirmed.",
+  );
 });
 
 test("the organiser's commands work beside the running server", async () => {
