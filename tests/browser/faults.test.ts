@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { chromium } from "playwright-core";
 import {
+  acceptedOn,
   assertStoredRowsAreRight,
   click,
   launch,
@@ -35,7 +36,7 @@ async function start(browser, url, query = "backend=cpu") {
 }
 
 async function acceptMore(page, fields) {
-  await untilAccepted(page, Number(await page.textContent("#accepted")) + fields);
+  await untilAccepted(page, (await acceptedOn(page)) + fields);
 }
 
 async function finish(page) {
@@ -155,11 +156,11 @@ describe("faults", { concurrency: 2, timeout: 600_000 }, () => {
     await untilText(page, "#unsent", /on the way/);
     const stored = (await server.results()).length;
     const unsent = Number.parseInt(await page.textContent("#unsent"), 10);
-    const accepted = Number(await page.textContent("#accepted"));
+    const accepted = await acceptedOn(page);
 
     await page.context().setOffline(false);
     await finish(page);
-    assert.ok(Number(await page.textContent("#accepted")) >= accepted + unsent);
+    assert.ok((await acceptedOn(page)) >= accepted + unsent);
     await assertStoredRowsAreRight(server, stored);
   });
 

@@ -14,6 +14,7 @@ import type { AcceptedField, Status } from "lendwatt";
 import { type Browser, type BrowserContext, chromium, type LaunchOptions, type Page } from "playwright-core";
 
 export const PROGRAM = process.env.LENDWATT_PROGRAM ?? "target/release/lendwatt";
+const RESULTS_PER_PAGE = 1000;
 
 declare global {
   /** The package, on a page that `openPage` has opened. */
@@ -24,7 +25,7 @@ export interface Served extends AsyncDisposable {
   url: string;
 }
 
-type StoredRow = AcceptedField & { username: string };
+type StoredRow = AcceptedField & { id: number; username: string };
 
 export interface Coordinator extends Served {
   pid: number | undefined;
@@ -49,13 +50,22 @@ export async function serveCopyOf(folder: string | null, ...options: string[]): 
   return {
     url,
     pid: server.pid,
-    results: async () => (await fetch(`${url}/results`)).json(),
+    results: () => allResults(url),
     async [Symbol.asyncDispose](): Promise<void> {
       server.kill();
       await exited;
       rmSync(data, { recursive: true });
     },
   };
+}
+
+async function allResults(url: string): Promise<StoredRow[]> {
+  const rows: StoredRow[] = [];
+  for (;;) {
+    const page: StoredRow[] = await (await fetch(`${url}/results?after=${rows.at(-1)?.id ?? 0}`)).json();
+    rows.push(...page);
+    if (page.length < RESULTS_PER_PAGE) return rows;
+  }
 }
 
 /** Searches every field again, natively: with the reference, unless they are too large for it. */
@@ -182,11 +192,15 @@ export async function untilState(page: Page, state: Status["state"]): Promise<vo
   await page.waitForSelector(`#state[data-state=${state}]`);
 }
 
+export async function acceptedOn(page: Page): Promise<number> {
+  return Number((await page.textContent("#accepted"))?.replaceAll(",", ""));
+}
+
 export async function untilAccepted(page: Page, fields: number): Promise<void> {
   const outcome = await page.waitForFunction(
     (fields) => {
       const text = (id: string): string => document.getElementById(id)?.textContent ?? "";
-      return text("error") || Number(text("accepted")) >= fields;
+      return text("error") || Number(text("accepted").replaceAll(",", "")) >= fields;
     },
     fields,
     { polling: 50 },

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { assertAccessible } from "./axe";
-import { click, launch, listen, serve } from "./harness";
+import { acceptedOn, click, launch, listen, serve } from "./harness";
 import { startUpstream } from "./upstream";
 
 const PAYEE = "The <b>Ünï</b> chess club";
@@ -53,9 +53,9 @@ test("the widget", { timeout: 300_000 }, async (t) => {
 
     await page.keyboard.press("Enter");
     await page.waitForSelector("#status[data-state=stopped]");
-    const total = Number((await page.textContent("#accepted")).replaceAll(",", ""));
+    const total = await acceptedOn(page);
     await page.keyboard.press("Enter");
-    assert.ok(Number((await page.textContent("#accepted")).replaceAll(",", "")) >= total);
+    assert.ok((await acceptedOn(page)) >= total);
 
     await page.waitForSelector("#status[data-state=searching]");
     const closed = page.workers().map((worker) => worker.waitForEvent("close"));

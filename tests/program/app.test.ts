@@ -330,9 +330,10 @@ test("a program in a new folder takes over the run and the start at login", ON_L
   await user.ask("stop");
 });
 
+// Each field takes seconds at full intensity, so that no restart meets its end.
 for (const [mode, size] of [
-  ["detailed", 5e7],
-  ["niceonly", 1e11],
+  ["detailed", 5e8],
+  ["niceonly", 3e11],
 ]) {
   test(
     `in auto, each new worker goes on with the last one's ${mode} field and counts`,
