@@ -20,7 +20,10 @@ pub async fn start(data: Option<PathBuf>) -> Result<EmbeddedServer> {
     let server = loop {
         match Server::bind(Settings::embedded(data.clone())).await {
             Err(why) if is_locked(&why) => {
-                tracing::warn!("Another program has locked the embedded server's database. Waiting for it.",);
+                tracing::warn!(
+                    "Another program has locked the embedded server's database. Waiting for it. If that is a run of \
+                     an earlier release, stop it."
+                );
                 tokio::time::sleep(LOCK_INTERVAL).await;
             }
             server => break server?,

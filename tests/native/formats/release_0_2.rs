@@ -29,19 +29,35 @@ fn the_database_keeps_its_results_their_standing_its_progress_and_its_bans() {
     data.start("admin unban careless").exits_with(0);
 }
 
+/// The salted hash of 127.0.0.1, and a contributor that may be one of an address and a name.
+fn addresses_in(data: &Data, file: &str) -> [bool; 2] {
+    let bytes = fs::read(data.path(file)).unwrap();
+    [-122_401_087_917_110_449i64, 7_861_704_519_843_417_132]
+        .map(|hash| bytes.windows(8).any(|it| it == hash.to_be_bytes()))
+}
+
 #[test]
 fn no_address_can_be_worked_out_from_the_upgraded_database_or_from_a_backup_made_before() {
     let data = Data::copy_of(SAMPLES);
-    // The salted hash of 127.0.0.1, and a contributor that may be one of an address and a name.
-    let has_address = |file: &str| {
-        let bytes = fs::read(data.path(file)).unwrap();
-        [-122_401_087_917_110_449i64, 7_861_704_519_843_417_132]
-            .map(|hash| bytes.windows(8).any(|it| it == hash.to_be_bytes()))
-    };
-    assert_eq!(has_address(DATABASE), [true; 2]);
+    assert_eq!(addresses_in(&data, DATABASE), [true; 2]);
     data.start(&format!("admin backup {}", data.path("backup").display())).exits_with(0);
     data.start("admin release").exits_with(0);
-    assert_eq!([has_address("backup"), has_address(DATABASE)], [[false; 2]; 2]);
+    assert_eq!(["backup", DATABASE].map(|file| addresses_in(&data, file)), [[false; 2]; 2]);
+}
+
+/// No start looks for them once the version is raised, so a kill just then would leave them for good.
+#[test]
+fn the_addresses_are_erased_before_the_version_is_raised() {
+    let data = Data::copy_of(SAMPLES);
+    let change = |sql| rusqlite::Connection::open(data.path(DATABASE)).unwrap().execute_batch(sql).unwrap();
+    // This is in the way of the new format's table.
+    change("CREATE TABLE uncut (id)");
+    data.start("admin release").exits_with(1).has_logged("already exists");
+    assert_eq!(addresses_in(&data, DATABASE), [false; 2]);
+
+    change("DROP TABLE uncut");
+    assert!(data.start("admin export submissions").exits_with(0).output().contains(",void,careless,"));
+    data.start("admin unban careless").exits_with(0);
 }
 
 /// That release's server takes no lock on the folder. All that shows of it is its idle connection.
@@ -60,6 +76,7 @@ fn the_database_is_not_upgraded_under_a_server_that_still_runs() {
         old_server.execute_batch("UPDATE settings SET value = value").unwrap();
     }
     assert!(data.start("admin export submissions").exits_with(0).output().contains(",void,careless,"));
+    data.start("nice --api-base local").until_logged("a run of an earlier release, stop it");
 
     drop(old_server);
     data.start("admin ban eve").exits_with(0);

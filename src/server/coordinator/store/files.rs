@@ -13,7 +13,10 @@ use rusqlite::{Connection, ErrorCode};
 use super::super::now;
 use super::{Store, journal, upgrade};
 
-const LOCK_FILE: &str = "coordinator.lock";
+/// Shared by the programs that have the database open.
+pub(super) const FOLDER_LOCK: &str = "coordinator.lock";
+const OPENING_LOCK: &str = "coordinator.opening.lock";
+const LOG_HEADER_SIZE: u64 = 32;
 /// Where a database's header says whether it uses a write-ahead log, and what it has there if not.
 const LOG_FLAG_OFFSET: usize = 18;
 const WITHOUT_LOG: u8 = 1;
@@ -43,23 +46,13 @@ struct OldAndInUse;
 impl Store {
     pub fn open(folder: &Path, inspection: Inspection) -> Result<Self> {
         fs::create_dir_all(folder)?;
-        Self::set_up_if_first(folder, inspection)?;
-        let folder_lock = open_lock(folder)?;
+        // Programs that start together take turns. To one of them, files that another is making, upgrading or
+        // giving a log would seem lost, or locked.
+        let turn = open_lock(folder, OPENING_LOCK)?;
+        turn.lock()?;
+        let folder_lock = open_lock(folder, FOLDER_LOCK)?;
         folder_lock.lock_shared()?;
         Ok(Self { folder_lock: Some(folder_lock), ..Self::open_files(folder, inspection)? })
-    }
-
-    /// Of programs that start together, one makes or upgrades the files while the others wait. A file that is half
-    /// made would seem to them lost, or locked.
-    fn set_up_if_first(folder: &Path, inspection: Inspection) -> Result<()> {
-        let folder_lock = open_lock(folder)?;
-        let file = folder.join(DATABASE_FILE);
-        let is_empty = || file.metadata().map_or(0, |found| found.len()) == 0;
-        let is_old = || read_file(&file, |db| upgrade::is_due(&db)).unwrap_or(false);
-        if folder_lock.try_lock().is_ok() && (is_empty() || is_old()) {
-            Self::open_files(folder, inspection)?;
-        }
-        Ok(())
     }
 
     fn open_files(folder: &Path, inspection: Inspection) -> Result<Self> {
@@ -134,7 +127,6 @@ impl Store {
 fn upgrade_alone(mut db: Connection) -> Result<()> {
     db.execute_batch(USE_LOG)?;
     lock_others_out(&db).map_err(|why| if is_locked(&why) { OldAndInUse.into() } else { why })?;
-    db.execute_batch("PRAGMA foreign_keys = ON")?;
     upgrade::run(&mut db)
 }
 
@@ -171,8 +163,8 @@ pub(super) fn database_in(folder: &Path) -> Result<PathBuf> {
     Ok(file)
 }
 
-pub(super) fn open_lock(folder: &Path) -> Result<File> {
-    Ok(File::options().create(true).truncate(false).read(true).write(true).open(folder.join(LOCK_FILE))?)
+pub(super) fn open_lock(folder: &Path, name: &str) -> Result<File> {
+    Ok(File::options().create(true).truncate(false).read(true).write(true).open(folder.join(name))?)
 }
 
 /// One of the files that SQLite keeps beside a database, such as `-wal`.
@@ -194,10 +186,12 @@ pub(super) fn read_file<T>(file: &Path, task: impl FnOnce(Connection) -> Result<
         db.execute_batch("PRAGMA temp_store = MEMORY")?;
         Ok(db)
     };
-    if beside(file, "-wal").exists() && !has_foreign_log(file)? {
+    // A kill can leave a log of only its header. It holds no change, and SQLite cannot read it without writing.
+    let needs_log = beside(file, "-wal").metadata().is_ok_and(|log| log.len() != LOG_HEADER_SIZE);
+    if needs_log && !has_foreign_log(file)? {
         return task(open(if beside(file, "-shm").exists() { "readonly_shm=1" } else { "" })?);
     }
-    // With no log, no program has it open. This takes no lock, so one that starts meanwhile is noticed afterwards.
+    // The file is whole by itself. This takes no lock, so a program that writes to it meanwhile is noticed afterwards.
     let modified = file.metadata()?.modified()?;
     let outcome = task(open("immutable=1")?);
     ensure!(
@@ -303,5 +297,22 @@ mod tests {
             let members = stores.map(|store| store.keys.contributor(&secret));
             assert_eq!(members, [members[0]; PROGRAMS]);
         }
+    }
+
+    #[test]
+    fn a_database_is_read_after_a_kill_that_left_only_the_header_of_its_log() {
+        let [running, killed] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let store = Store::open(running.path(), Inspection::None).unwrap();
+        store.db.execute_batch("PRAGMA main.wal_checkpoint(TRUNCATE)").unwrap();
+        store.try_writing().unwrap();
+        let [from, to] = [&running, &killed].map(|folder| folder.path().join(DATABASE_FILE));
+        for suffix in ["", "-wal", "-shm"] {
+            fs::copy(beside(&from, suffix), beside(&to, suffix)).unwrap();
+        }
+        File::options().write(true).open(beside(&to, "-wal")).unwrap().set_len(LOG_HEADER_SIZE).unwrap();
+
+        let secret = Contributor("ab".repeat(16));
+        let member = Store::read(killed.path(), |copy| Ok(copy.keys.contributor(&secret))).unwrap();
+        assert_eq!(member, store.keys.contributor(&secret));
     }
 }

@@ -35,7 +35,7 @@ pub fn backup(folder: &Path, to: &Path) -> Result<()> {
 pub fn restore(folder: &Path, from: &Path) -> Result<Option<PathBuf>> {
     ensure!(from.is_file(), "there is no file {}", from.display());
     fs::create_dir_all(folder)?;
-    let folder_lock = files::open_lock(folder)?;
+    let folder_lock = files::open_lock(folder, files::FOLDER_LOCK)?;
     match folder_lock.try_lock() {
         Err(TryLockError::WouldBlock) => bail!(IN_USE),
         outcome => outcome?,

@@ -23,14 +23,14 @@ pub fn is_due(db: &Connection) -> Result<bool> {
     Ok((1..VERSION).contains(&version_of(db)?))
 }
 
-/// It is one transaction, so one that is cut short leaves the old format whole.
+/// The format changes in one transaction, so an upgrade that is cut short leaves the old one whole.
 pub fn run(db: &mut Connection) -> Result<()> {
-    if version_of(db)? == VERSION {
+    let version = version_of(db)?;
+    if version == VERSION {
         return Ok(());
     }
+    forget_addresses_in(db)?;
     let upgrade = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    // Another program may have been first.
-    let version = version_of(&upgrade)?;
     if version < 1 {
         upgrade.execute_batch(include_str!("schema/1.sql"))?;
     }
@@ -38,27 +38,20 @@ pub fn run(db: &mut Connection) -> Result<()> {
         upgrade.execute_batch(include_str!("schema/2.sql"))?;
         progress::sum_up_earlier_results(&upgrade)?;
     }
-    if version == 2 {
-        upgrade.execute_batch(FORGET_ADDRESSES)?;
-    }
     if version < 3 {
         upgrade.execute_batch(include_str!("schema/3.sql"))?;
         note_what_is_uncut(&upgrade)?;
         merge_names(&upgrade)?;
     }
     upgrade.pragma_update(None, "user_version", VERSION)?;
-    upgrade.commit()?;
-    if version == 2 {
-        // What was deleted lingers in the file's free space until then.
-        db.execute_batch("VACUUM")?;
-    }
-    Ok(())
+    Ok(upgrade.commit()?)
 }
 
 /// Leaves the format as it is.
-pub fn forget_addresses_in(backup: &Connection) -> Result<()> {
-    if version_of(backup)? == 2 {
-        backup.execute_batch(&format!("BEGIN; {FORGET_ADDRESSES} COMMIT; VACUUM"))?;
+pub fn forget_addresses_in(db: &Connection) -> Result<()> {
+    if version_of(db)? == 2 {
+        // What is deleted lingers in the file's free space until the vacuum.
+        db.execute_batch(&format!("BEGIN; {FORGET_ADDRESSES} COMMIT; VACUUM"))?;
     }
     Ok(())
 }
