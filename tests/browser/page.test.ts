@@ -2,7 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertStoredRowsAreRight, click, launch, openPage, proxy, serve, untilAccepted } from "./harness";
+import {
+  acceptedOn,
+  assertStoredRowsAreRight,
+  click,
+  launch,
+  openPage,
+  proxy,
+  serve,
+  untilAccepted,
+} from "./harness";
 
 /** Base 50's first number, which is odd and above 2^53: a double cannot hold it. */
 const FIRST = "26507984537059635";
@@ -25,7 +34,7 @@ test("one click searches on WebGPU, and nothing runs before it or after Stop", a
 
   const results = await assertStoredRowsAreRight(server, 3);
   assert.equal(results.find(({ start }) => start === FIRST).username, "<i>Ünï</i>");
-  assert.equal(await page.textContent("#accepted"), String(results.length));
+  assert.equal(await acceptedOn(page), results.length);
   assert.equal(await page.getAttribute("#state", "data-state"), "stopped");
 });
 

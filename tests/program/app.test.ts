@@ -330,7 +330,7 @@ test("a program in a new folder takes over the run and the start at login", ON_L
   await user.ask("stop");
 });
 
-// Each field takes seconds at full intensity, so that no restart meets its end.
+// Each field outlasts the restarts at this low intensity, so that no kill meets its end.
 for (const [mode, size] of [
   ["detailed", 5e8],
   ["niceonly", 3e11],

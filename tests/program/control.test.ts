@@ -30,7 +30,9 @@ test("status, pause, resume and stop reach every run of a folder", async () => {
 
   await user.ask("pause");
   // Batches that were under way may still land.
+  let looks = 0;
   const paused = await eventually(async () => {
+    assert.ok(++looks <= 5, "the work goes on");
     const earlier = await untilBoth("paused");
     await sleep(1500);
     const later = await untilBoth("paused");

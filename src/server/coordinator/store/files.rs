@@ -11,11 +11,8 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, ErrorCode};
 
 use super::super::now;
-use super::{Store, journal, upgrade};
+use super::{Store, journal, locks, upgrade};
 
-/// Shared by the programs that have the database open.
-pub(super) const FOLDER_LOCK: &str = "coordinator.lock";
-const OPENING_LOCK: &str = "coordinator.opening.lock";
 const LOG_HEADER_SIZE: u64 = 32;
 /// Where a database's header says whether it uses a write-ahead log, and what it has there if not.
 const LOG_FLAG_OFFSET: usize = 18;
@@ -46,11 +43,8 @@ struct OldAndInUse;
 impl Store {
     pub fn open(folder: &Path, inspection: Inspection) -> Result<Self> {
         fs::create_dir_all(folder)?;
-        // Programs that start together take turns. To one of them, files that another is making, upgrading or
-        // giving a log would seem lost, or locked.
-        let turn = open_lock(folder, OPENING_LOCK)?;
-        turn.lock()?;
-        let folder_lock = open_lock(folder, FOLDER_LOCK)?;
+        let _turn = locks::wait_for_turn(folder)?;
+        let folder_lock = locks::folder_lock(folder)?;
         folder_lock.lock_shared()?;
         Ok(Self { folder_lock: Some(folder_lock), ..Self::open_files(folder, inspection)? })
     }
@@ -163,10 +157,6 @@ pub(super) fn database_in(folder: &Path) -> Result<PathBuf> {
     Ok(file)
 }
 
-pub(super) fn open_lock(folder: &Path, name: &str) -> Result<File> {
-    Ok(File::options().create(true).truncate(false).read(true).write(true).open(folder.join(name))?)
-}
-
 /// One of the files that SQLite keeps beside a database, such as `-wal`.
 pub(super) fn beside(file: &Path, suffix: &str) -> PathBuf {
     let mut name = file.as_os_str().to_owned();
@@ -255,6 +245,7 @@ fn code_of(error: &Error) -> Option<ErrorCode> {
 /// Whether opening failed only because another program is using the database.
 pub fn is_locked(error: &Error) -> bool {
     error.is::<OldAndInUse>()
+        || error.is::<locks::BeingOpened>()
         || matches!(code_of(error), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 

@@ -10,6 +10,7 @@ mod fields;
 mod files;
 mod journal;
 mod leaders;
+mod locks;
 mod members;
 mod news;
 mod penalties;

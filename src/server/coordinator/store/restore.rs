@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::super::now;
 use super::files::{self, Inspection, beside};
-use super::upgrade;
+use super::{locks, upgrade};
 
 const IN_USE: &str = "a server is using this folder's database. Stop it, and then restore";
 
@@ -35,7 +35,7 @@ pub fn backup(folder: &Path, to: &Path) -> Result<()> {
 pub fn restore(folder: &Path, from: &Path) -> Result<Option<PathBuf>> {
     ensure!(from.is_file(), "there is no file {}", from.display());
     fs::create_dir_all(folder)?;
-    let folder_lock = files::open_lock(folder, files::FOLDER_LOCK)?;
+    let folder_lock = locks::folder_lock(folder)?;
     match folder_lock.try_lock() {
         Err(TryLockError::WouldBlock) => bail!(IN_USE),
         outcome => outcome?,

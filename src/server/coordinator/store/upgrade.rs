@@ -50,8 +50,9 @@ pub fn run(db: &mut Connection) -> Result<()> {
 /// Leaves the format as it is.
 pub fn forget_addresses_in(db: &Connection) -> Result<()> {
     if version_of(db)? == 2 {
-        // What is deleted lingers in the file's free space until the vacuum.
-        db.execute_batch(&format!("BEGIN; {FORGET_ADDRESSES} COMMIT; VACUUM"))?;
+        db.execute_batch(&format!("BEGIN; {FORGET_ADDRESSES} COMMIT"))?;
+        // What was deleted would linger in the file's free space and in its log.
+        db.execute_batch("VACUUM; PRAGMA main.wal_checkpoint(TRUNCATE)")?;
     }
     Ok(())
 }
@@ -84,4 +85,34 @@ fn merge_names(db: &Connection) -> Result<()> {
         ))?;
     }
     Ok(db.execute_batch("DROP TABLE new_names")?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const SAMPLE: &str =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/formats/0.2.0/data/coordinator.sqlite");
+    const HASH_OF_LOOPBACK: i64 = -122_401_087_917_110_449;
+
+    /// A kill leaves the files as they are while the database is open.
+    #[test]
+    fn an_address_is_gone_from_the_file_and_its_log_before_they_are_closed() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(DATABASE_FILE);
+        let has_address = || {
+            let mut files =
+                fs::read_dir(&folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
+            files.any(|bytes| bytes.windows(8).any(|it| it == HASH_OF_LOOPBACK.to_be_bytes()))
+        };
+        fs::copy(SAMPLE, &file).unwrap();
+        assert!(has_address());
+
+        let mut db = Connection::open(&file).unwrap();
+        db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL").unwrap();
+        run(&mut db).unwrap();
+        assert!(!has_address());
+    }
 }
