@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PROGRAM } from "../browser/harness";
-import { eventually, ON_ONE_THREAD, Run, User } from "../browser/program";
+import { ON_ONE_THREAD, Run, User } from "../browser/program";
 
 test("with nothing running, the four commands exit with 1", async () => {
   await using user = new User();
@@ -29,15 +29,11 @@ test("status, pause, resume and stop reach every run of a folder", async () => {
   assert.match(runs[0].log, /Ada/);
 
   await user.ask("pause");
-  // Batches that were under way may still land.
-  let looks = 0;
-  const paused = await eventually(async () => {
-    assert.ok(++looks <= 5, "the work goes on");
-    const earlier = await untilBoth("paused");
-    await sleep(1500);
-    const later = await untilBoth("paused");
-    return later[0].searched === earlier[0].searched && later[1].hashes === earlier[1].hashes && later;
-  });
+  await sleep(2000);
+  const paused = await untilBoth("paused");
+  await sleep(1500);
+  const later = await untilBoth("paused");
+  assert.deepEqual([later[0].searched, later[1].hashes], [paused[0].searched, paused[1].hashes]);
 
   await user.ask("resume");
   await user.untilStatus((it) => it.hashes > paused[1].hashes);
