@@ -5,10 +5,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { deferred } from "../../www/shared/deferred";
 import { openApp, startApp } from "./app-rig";
-import { click, launch, proxy, serve, untilAccepted, untilState, untilText } from "./harness";
+import { click, digitsIn, launch, proxy, serve, untilAccepted, untilState, untilText } from "./harness";
 import { childrenOf, eventually, User } from "./program";
-
-const digitsIn = async (page, selector) => (await page.textContent(selector)).replaceAll(",", "");
 
 const workersOf = (app) => childrenOf(app).join();
 

@@ -192,8 +192,12 @@ export async function untilState(page: Page, state: Status["state"]): Promise<vo
   await page.waitForSelector(`#state[data-state=${state}]`);
 }
 
+export async function digitsIn(page: Page, selector: string): Promise<string | undefined> {
+  return (await page.textContent(selector))?.replaceAll(",", "");
+}
+
 export async function acceptedOn(page: Page): Promise<number> {
-  return Number((await page.textContent("#accepted"))?.replaceAll(",", ""));
+  return Number(await digitsIn(page, "#accepted"));
 }
 
 export async function untilAccepted(page: Page, fields: number): Promise<void> {
