@@ -1,8 +1,8 @@
 /** Measures the figures in docs/performance.md. Run it with `./x bench [PART...]`. */
 
-import { launch } from "../tests/browser/harness";
 import { app } from "./app";
 import { bases } from "./bases";
+import { launchOnGpu } from "./chromium";
 import { comfort } from "./comfort";
 import { cpu } from "./cpu";
 import { firstField } from "./first-field";
@@ -39,7 +39,7 @@ const GROUPS = {
 async function main(wanted: string[]): Promise<void> {
   const unknown = wanted.find((name) => !(name in GROUPS));
   if (unknown) throw new Error(`There is no benchmark "${unknown}", only ${Object.keys(GROUPS).join(", ")}.`);
-  await using browser = await launch({ webGpu: true });
+  await using browser = await launchOnGpu();
   console.log(`Chromium ${browser.version()}`);
   for (const [name, measure] of Object.entries(GROUPS)) {
     if (wanted.length === 0 || wanted.includes(name)) await measure(browser);
