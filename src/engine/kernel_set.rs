@@ -85,9 +85,7 @@ impl<'a, W: Work> KernelSet<'a, W> {
     pub fn record(&mut self, kind: W::Kind, timing: Timing) -> Result<(), Fault> {
         let KernelChoice { tuner, sizer, .. } = self.choice(kind)?;
         sizer.record(timing);
-        if sizer.is_warm() {
-            tuner.record(timing);
-        }
+        tuner.record(timing, sizer);
         self.note_choice(kind)
     }
 

@@ -43,6 +43,8 @@ pub(crate) struct Runner<'a, W: Work> {
     in_flight: VecDeque<Launch<W>>,
     completions: FuturesOrdered<LocalBoxFuture<'static, Completion<W>>>,
     last_completion: Duration,
+    /// When this runner last finished making a launch or checking one.
+    waiting_since: Duration,
     first_launch: Option<Duration>,
     tag: DeviceTag,
     history: &'a DeviceHistory,
@@ -68,6 +70,7 @@ impl<'a, W: Work> Runner<'a, W> {
             in_flight: VecDeque::new(),
             completions: FuturesOrdered::new(),
             last_completion: Duration::ZERO,
+            waiting_since: Duration::ZERO,
             first_launch: None,
             tag: DeviceTag::of(&device.identity()),
             history,
@@ -193,6 +196,7 @@ impl<'a, W: Work> Runner<'a, W> {
             launch_or_redo(&**kernel, batches).map(move |result| (result, clock.now())).boxed_local(),
         );
         self.in_flight.push_back(Launch { kind, kernel: name, pending_batches, canary, launched });
+        self.waiting_since = self.engine.clock.now();
         Ok(())
     }
 
@@ -232,7 +236,9 @@ impl<'a, W: Work> Runner<'a, W> {
             searched: sizes.clone().sum(),
             largest_batch: sizes.max().unwrap_or(0),
             busy: completed.saturating_sub(launched.max(self.last_completion)),
+            waited: completed.saturating_sub(self.waiting_since),
         };
+        self.waiting_since = self.engine.clock.now();
         self.last_completion = self.last_completion.max(completed);
         self.pacer.complete(timing.busy);
         let is_in_use = self.kernels.record_redo(kind, kernel, was_redone)?;

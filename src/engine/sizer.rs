@@ -2,7 +2,6 @@
 //! stirs, long enough that a large GPU stays busy.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::time::Duration;
 
 use super::size_trial::SizeTrial;
@@ -17,6 +16,8 @@ const FEW_UNITS: u64 = 256;
 /// A batch of this many fills any device.
 const PLENTY_OF_UNITS: u64 = 4096;
 const SUSPICIOUSLY_SLOW: Duration = Duration::from_secs(1);
+/// A launch that was reported together with another keeps the engine waiting for less than this.
+const SAME_REPORT: Duration = Duration::from_millis(4);
 
 /// What one launch achieved, and how long the device took over it.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +25,8 @@ pub struct Timing {
     pub searched: u64,
     pub largest_batch: u64,
     pub busy: Duration,
+    /// The part of `busy` in which the device's runner was neither making a launch nor checking one.
+    pub waited: Duration,
 }
 
 impl Timing {
@@ -32,12 +35,18 @@ impl Timing {
             searched: self.searched + other.searched,
             largest_batch: self.largest_batch.max(other.largest_batch),
             busy: self.busy + other.busy,
+            waited: self.waited + other.waited,
         }
     }
 
     pub fn rate(self) -> f64 {
         // A browser's coarse clock can make a short launch seem to take no time.
         self.searched as f64 / self.busy.as_secs_f64().max(1e-4)
+    }
+
+    /// Whether the launch was reported together with the one before, which was given the time of both.
+    pub fn came_with_previous(self) -> bool {
+        self.waited < SAME_REPORT
     }
 }
 
@@ -82,17 +91,23 @@ impl Sizer {
         self.size
     }
 
-    /// Small fields make short batches. A launch takes up to twice as many of those, as readbacks cost the host.
+    /// Small fields and rounding make short batches. A launch takes up to twice as many of those.
     pub fn has_room(&self, pace: Pace, batches: usize, searched: u64) -> bool {
         let usual = self.batches_per_launch(pace);
-        batches < usual || batches < 2 * usual && searched + self.size / 4 < usual as u64 * self.size
+        // Readbacks cost the host, and a slow one leaves the device idle after a launch that is too short.
+        let size = if self.has_slow_readbacks() { self.size.max(self.ideal as u64) } else { self.size };
+        batches < usual || batches < 2 * usual && searched + self.size / 4 < usual as u64 * size
     }
 
     /// Below full intensity, launches are as short as they can be, and so are the bursts that they make up.
     fn batches_per_launch(&self, pace: Pace) -> usize {
         let usual = if pace.is_full() { self.batching.batches_per_launch } else { 1 };
         let covering = SLOW_READBACK_COVER.div_ceil(self.batching.flights);
-        usual.max(if self.slow_for > 0 { covering } else { 1 })
+        usual.max(if self.has_slow_readbacks() { covering } else { 1 })
+    }
+
+    pub fn has_slow_readbacks(&self) -> bool {
+        self.slow_for > 0
     }
 
     pub fn record(&mut self, timing: Timing) {
@@ -106,7 +121,7 @@ impl Sizer {
         let ideal =
             (total.rate() * self.batch_time.as_secs_f64()).min((total.largest_batch * MAX_GROWTH) as f64);
         // Bursts make single timings noisy, so they are followed slowly.
-        self.ideal = if self.slow_for > 0 { (3.0 * self.ideal + ideal) / 4.0 } else { ideal };
+        self.ideal = if self.has_slow_readbacks() { (3.0 * self.ideal + ideal) / 4.0 } else { ideal };
 
         let Batching { unit, max_size, .. } = self.batching;
         let largest_to_try = max_size.min(PLENTY_OF_UNITS * unit);
@@ -129,9 +144,11 @@ impl Sizer {
 
     /// Some browsers look for finished work only now and then (Firefox every 100 ms), and report it all at once.
     fn completes_in_bursts(&self) -> bool {
-        let count =
-            |range: Range<u128>| self.recent.iter().filter(|it| range.contains(&it.busy.as_millis())).count();
-        count(30..260) >= 2 && count(0..4) >= 3
+        let was_late = |timing: &Timing| (30..260).contains(&timing.waited.as_millis());
+        let neighbours = self.recent.iter().zip(self.recent.iter().skip(1));
+        let bursts = neighbours.filter(|(first, next)| was_late(first) && next.came_with_previous()).count();
+        // One proves nothing, since any hitch of the host makes one.
+        bursts >= 2
     }
 
     /// Whether batches have stopped growing, so that timings now show the device's full rate.

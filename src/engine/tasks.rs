@@ -10,8 +10,8 @@ use ts_rs::TS;
 use super::meter::Reading;
 use super::{DeviceInUse, DeviceLoss, Engine, FallbackGroup, State, Work};
 
-/// Trying a device's kernels normally takes a second or two.
-const LONGEST_WARM_UP: Duration = Duration::from_secs(10);
+/// Trying a device's kernels normally takes a second or two, but over ten where readbacks are slow.
+const LONGEST_WARM_UP: Duration = Duration::from_secs(18);
 /// The last kernel to be tried may still have launches out for this long.
 const COMPLETION_TIME: Duration = Duration::from_millis(250);
 /// Enough copies of a small range to fill every launch.

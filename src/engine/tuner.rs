@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::sizer::Timing;
+use super::sizer::{Sizer, Timing};
 use super::{Kernel, Work};
 
 const TURN: Duration = Duration::from_millis(400);
+/// With slow readbacks, a turn's count may be out by a whole launch at each end.
+const LONG_TURN: Duration = Duration::from_millis(1600);
 /// Timings are noisy, so a later kernel must clearly beat an earlier one.
 const WINNING_MARGIN: f64 = 1.02;
 
@@ -25,6 +27,7 @@ pub struct Verdict {
 pub struct Tuner<W> {
     untried: VecDeque<&'static str>,
     remembered: Option<String>,
+    turn: Duration,
     on_trial: Option<(Loaded<W>, Timing)>,
     best: Option<(Loaded<W>, f64)>,
     rates: Vec<String>,
@@ -41,6 +44,7 @@ impl<W: Work> Tuner<W> {
         Self {
             untried: kernels.into(),
             remembered,
+            turn: TURN,
             on_trial: None,
             best: None,
             rates: Vec::new(),
@@ -74,13 +78,28 @@ impl<W: Work> Tuner<W> {
         }
     }
 
-    pub fn record(&mut self, timing: Timing) {
-        let Some((loaded, so_far)) = self.on_trial.take() else { return };
-        let total = so_far.plus(timing);
-        if total.busy < TURN {
-            self.on_trial = Some((loaded, total));
-            return;
+    pub fn record(&mut self, timing: Timing, sizer: &Sizer) {
+        let Some((_, total)) = &mut self.on_trial else { return };
+        if sizer.has_slow_readbacks() {
+            self.turn = LONG_TURN;
+            // A report's first launch carries the time of them all, so a turn is made of whole reports.
+            let begins_report = !timing.came_with_previous();
+            let has_begun = total.searched > 0;
+            if begins_report && total.busy >= self.turn {
+                self.end_turn();
+            } else if has_begun || begins_report && sizer.is_warm() {
+                *total = total.plus(timing);
+            }
+        } else if sizer.is_warm() {
+            *total = total.plus(timing);
+            if total.busy >= self.turn {
+                self.end_turn();
+            }
         }
+    }
+
+    fn end_turn(&mut self) {
+        let Some((loaded, total)) = self.on_trial.take() else { return };
         self.rates.push(format!("{} {:.3e}/s", loaded.name, total.rate()));
         if self.best.as_ref().is_none_or(|(_, best)| total.rate() > best * WINNING_MARGIN) {
             self.best = Some((loaded, total.rate()));

@@ -112,6 +112,22 @@ async fn the_fastest_kernel_that_works_is_kept() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_fastest_kernel_is_kept_however_slow_readbacks_are() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (batches_per_launch, host_ms) in [(1, 0), (4, 0), (4, 10), (4, 25)].repeat(8) {
+        let rate = f64::from(random.u32(30_000..120_000));
+        let mut kernels = vec![("fast", rate), ("middling", 0.88 * rate), ("slow", 0.8 * rate)];
+        random.shuffle(&mut kernels);
+        let (poll, host_time) = (Duration::from_millis(100), Duration::from_millis(host_ms));
+        let gpu = FakeGpu { kernels, poll, host_time, batches_per_launch, ..FakeGpu::new("GPU") };
+        // The work may begin at any moment between two polls.
+        sleep(Duration::from_millis(random.u64(..100))).await;
+        let report = engine().bench(vec![gpu.group()], span(50, START, 1 << 40), Duration::ZERO).await;
+        assert_eq!(report.unwrap().device.kernel, "fast", "{:?}", gpu.kernels);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn batches_take_8_to_16_ms_and_keep_the_device_busy_however_slow_readbacks_are() {
     for (rate, poll) in [(2e4, 1), (1e6, 1), (1e6, 100)] {
         let gpu = FakeGpu {

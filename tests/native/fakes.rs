@@ -18,7 +18,7 @@ use lendwatt_engine::{
 };
 use lendwatt_nice::Span;
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, advance, sleep, sleep_until, timeout};
 
 pub use store::{FakeStore, Trouble};
 
@@ -62,6 +62,8 @@ pub struct FakeGpu<W: Work = Span> {
     pub kernels: Vec<(&'static str, f64)>,
     /// Readbacks arrive only at multiples of this, as in Firefox.
     pub poll: Duration,
+    /// How long each launch holds up the engine's thread, as its checks do.
+    pub host_time: Duration,
     pub batch_time: Duration,
     pub batches_per_launch: usize,
     pub mischief: Rc<Mischief<W>>,
@@ -93,6 +95,7 @@ impl<W: Work> FakeGpu<W> {
             wave: 1,
             kernels: vec![("only", 1e5)],
             poll: Duration::from_millis(1),
+            host_time: Duration::ZERO,
             batch_time: Duration::from_millis(12),
             batches_per_launch: 1,
             mischief: Rc::new(|_, _| Ok(())),
@@ -199,6 +202,10 @@ impl<W: Work> FakeGpu<W> {
 impl<W: Work> Kernel<W> for FakeGpu<W> {
     fn launch(&self, batches: &[Batch<W>]) -> LocalBoxFuture<'static, Result<Vec<Outcome<W>>, Fault>> {
         self.flights.set(self.flights.get() + 1);
+        if !self.host_time.is_zero() {
+            // The clock moves at the first poll, and the rest only lets other tasks run.
+            advance(self.host_time).now_or_never();
+        }
         let works = batches.iter().map(|batch| &batch.work);
         let mut outcomes = Vec::from_iter(batches.iter().map(|batch| self.search(batch)));
         let answers = works.clone().zip(&outcomes).map(|(work, it)| (json_of(work), it.findings.clone()));
